@@ -1,0 +1,161 @@
+package configs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const instantForm = "a date and time with an offset and without quotes, such as 2030-01-01T12:00:00Z"
+
+var memberID = regexp.MustCompile(`^[\w.-]{1,64}$`)
+
+// Node configures one process of a cell.
+type Node struct {
+	ID         string   `toml:"id"` // one of Members
+	CityFile   string   `toml:"city"`
+	DataDir    string   `toml:"data_dir"`
+	Listen     string   `toml:"listen,omitempty"`      // where the API binds; by default, as in its member's URL
+	RaftListen string   `toml:"raft_listen,omitempty"` // where Raft binds; by default, its member's address
+	Members    []Member `toml:"members"`               // 1, 3 or 5, this node among them
+	Auth       Auth     `toml:"auth"`
+	Payments   Payments `toml:"payments"`
+	Raft       Raft     `toml:"raft"`
+	Testing    Testing  `toml:"testing,omitempty"`
+
+	City City `toml:"-"` // loaded from CityFile
+}
+
+// Member is one node of a cell, as the others reach it.
+type Member struct {
+	ID   string `toml:"id"`
+	Raft string `toml:"raft"` // "host:port"
+	URL  string `toml:"url"`  // "http://host:port" of its API
+}
+
+// Raft tunes replication and storage.
+type Raft struct {
+	ElectionTimeout  Duration `toml:"election_timeout"`  // silence from the leader that starts an election
+	SnapshotInterval Duration `toml:"snapshot_interval"` // how often to see whether a snapshot is due
+	SnapshotEntries  uint64   `toml:"snapshot_entries"`  // new log entries that make one due
+	TrailingEntries  uint64   `toml:"trailing_entries"`  // log entries kept behind it, for slow followers
+	FlushInterval    Duration `toml:"flush_interval"`    // how long applied state gathers in memory
+}
+
+// Testing holds settings that have no place in production.
+type Testing struct {
+	// VirtualClock, when set, makes time stand still from that instant until it
+	// is stepped over HTTP. It is in UTC after loading.
+	VirtualClock time.Time `toml:"virtual_clock,omitempty"`
+}
+
+// DefaultNode returns the settings that a node's file starts from.
+func DefaultNode() Node {
+	return Node{
+		Payments: Payments{URL: "https://api.stripe.com"},
+		Raft: Raft{
+			ElectionTimeout:  Duration(250 * time.Millisecond),
+			SnapshotInterval: Duration(30 * time.Second),
+			SnapshotEntries:  8192,
+			TrailingEntries:  100_000,
+			FlushInterval:    Duration(100 * time.Millisecond),
+		},
+	}
+}
+
+// LoadNode reads a node's file, with the city and the secrets that it names.
+// Paths come back absolute, and Listen and RaftListen filled in.
+func LoadNode(path string) (Node, error) {
+	return load(path, DefaultNode(), (*Node).complete)
+}
+
+// Self returns the node's own entry in Members, or the zero Member if there is
+// none, which LoadNode refuses.
+func (n Node) Self() Member {
+	if i := slices.IndexFunc(n.Members, func(m Member) bool { return m.ID == n.ID }); i >= 0 {
+		return n.Members[i]
+	}
+	return Member{}
+}
+
+func (n *Node) complete(f *file) {
+	if f.require("id", n.ID, "this node's id, as it stands under [[members]]") && n.Self().ID == "" && len(n.Members) > 0 {
+		ids := make([]string, len(n.Members))
+		for i, m := range n.Members {
+			ids[i] = m.ID
+		}
+		f.refuse("id", "%q is not among the members, which are %q", n.ID, ids)
+	}
+	n.City, _ = f.loadCity("city", &n.CityFile)
+	if f.require("data_dir", n.DataDir, "the directory for this node's data") {
+		n.DataDir = f.resolve(n.DataDir)
+	}
+	completeMembers(f, n.Members)
+	n.completeListeners(f)
+	n.Auth.complete(f)
+	n.Payments.complete(f)
+	n.Raft.check(f)
+	n.Testing.complete(f)
+}
+
+func completeMembers(f *file, members []Member) {
+	// An even number needs one more vote and survives no more failures.
+	if count := len(members); count != 1 && count != 3 && count != 5 {
+		f.refuse("members", "a cell has 1, 3 or 5 [[members]], not %d", count)
+	}
+	ids, addresses := map[string]string{}, map[string]string{}
+	for i := range members {
+		m := &members[i]
+		if key := entryKey("members", i, "id"); memberID.MatchString(m.ID) {
+			f.claim(ids, key, m.ID)
+		} else {
+			f.refuse(key, "%q must be 1 to 64 letters, digits, '-', '_' or '.'", m.ID)
+		}
+		if key := entryKey("members", i, "raft"); f.checkDialable(key, m.Raft, `"host:port"`) {
+			f.claim(addresses, key, strings.ToLower(m.Raft))
+		}
+		key := entryKey("members", i, "url")
+		if address, ok := f.nodeAddress(key, m.URL); ok {
+			m.URL = "http://" + address
+			f.claim(addresses, key, strings.ToLower(address))
+		}
+	}
+}
+
+func (n *Node) completeListeners(f *file) {
+	if n.Listen != "" {
+		f.checkListen("listen", n.Listen)
+	}
+	if n.RaftListen != "" {
+		f.checkListen("raft_listen", n.RaftListen)
+	}
+	self := n.Self()
+	n.Listen = cmp.Or(n.Listen, strings.TrimPrefix(self.URL, "http://"))
+	n.RaftListen = cmp.Or(n.RaftListen, self.Raft)
+}
+
+func (r Raft) check(f *file) {
+	f.checkDuration("raft.election_timeout", r.ElectionTimeout, 20*time.Millisecond)
+	f.checkDuration("raft.snapshot_interval", r.SnapshotInterval, 5*time.Millisecond) // hashicorp/raft's own floor
+	f.checkDuration("raft.flush_interval", r.FlushInterval, time.Millisecond)
+	if r.SnapshotEntries == 0 {
+		f.refuse("raft.snapshot_entries", "must be at least 1")
+	}
+}
+
+func (t *Testing) complete(f *file) {
+	const key = "testing.virtual_clock"
+	if t.VirtualClock.IsZero() {
+		return
+	}
+	// Without an offset, each node would read the time in its own host's zone.
+	if t.VirtualClock.Location() == time.Local {
+		f.refuse(key, "must be %s", instantForm)
+	}
+	t.VirtualClock = t.VirtualClock.UTC()
+	if year := t.VirtualClock.Year(); year < 2020 || year > 2080 {
+		f.refuse(key, "must be in the years 2020 to 2080, not %d", year)
+	}
+}
