@@ -1,0 +1,87 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/stripe/stripe-go/v85"
+)
+
+// secrets matches API keys and client secrets, even ones quoted only in part.
+var secrets = regexp.MustCompile(`[sr]k_(live|test)_[\w*]*|_secret_\w+`)
+
+// refusal is the provider's final no to one request.
+type refusal struct {
+	code   string
+	intent *stripe.PaymentIntent // nil unless the reply carried it
+}
+
+// asRefusal reports whether err is final. Whatever is in doubt is not.
+func asRefusal(err error) (refusal, bool) {
+	reply, ok := errors.AsType[*stripe.Error](err)
+	if !ok || !isFinal(reply) {
+		return refusal{}, false
+	}
+	return refusal{code: cmp.Or(string(reply.Code), string(reply.Type)), intent: reply.PaymentIntent}, true
+}
+
+func isFinal(reply *stripe.Error) bool {
+	// Other types say nothing about the money. After an idempotency_error, for
+	// one, the key's first request may well have moved it.
+	if reply.Type != stripe.ErrorTypeCard && reply.Type != stripe.ErrorTypeInvalidRequest {
+		return false
+	}
+	if reply.LastResponse != nil && reply.LastResponse.Header.Get("Stripe-Should-Retry") == "true" {
+		return false
+	}
+	switch reply.Code {
+	case stripe.ErrorCodeRateLimit, stripe.ErrorCodeLockTimeout, stripe.ErrorCodeIdempotencyKeyInUse:
+		return false
+	case stripe.ErrorCodeAccountInvalid, stripe.ErrorCodeAPIKeyExpired, stripe.ErrorCodeLivemodeMismatch,
+		stripe.ErrorCodeParameterUnknown, stripe.ErrorCodeSecretKeyRequired,
+		stripe.ErrorCodeTestmodeChargesOnly, stripe.ErrorCodeTLSVersionUnsupported:
+		// The operator can put these right, and they must not cost an order.
+		return false
+	case stripe.ErrorCodeResourceMissing:
+		// A missing intent means the key of another account, and the hold still
+		// stands in the first. Only a missing card is the customer's doing.
+		if reply.Param != "payment_method" {
+			return false
+		}
+		if reply.HTTPStatusCode == http.StatusNotFound {
+			return true
+		}
+	}
+	return reply.HTTPStatusCode == http.StatusBadRequest || reply.HTTPStatusCode == http.StatusPaymentRequired
+}
+
+// unsettled is the error for an intent whose status decides nothing yet.
+func unsettled(intent *stripe.PaymentIntent) error {
+	return fmt.Errorf("payment intent %q has the status %q", intent.ID, intent.Status)
+}
+
+// attempt runs one step and makes its error safe to log. The SDK's errors can
+// quote keys and whole intents, so only their redacted text gets out.
+func (g *Gateway) attempt(
+	ctx context.Context, name string, call Call, step func(context.Context, Call) (Result, error),
+) (Result, error) {
+	result, err := step(ctx, call)
+	if err == nil {
+		return result, nil
+	}
+	if ended := ctx.Err(); ended != nil {
+		return Result{}, fmt.Errorf("%s order %s: %w", name, call.OrderID, ended)
+	}
+	text := err.Error()
+	if reply, ok := errors.AsType[*stripe.Error](err); ok {
+		text = fmt.Sprintf("the provider answered %d %s: %s",
+			reply.HTTPStatusCode, cmp.Or(string(reply.Code), string(reply.Type)), reply.Msg)
+	}
+	text = secrets.ReplaceAllString(strings.ReplaceAll(text, g.secretKey, "[redacted]"), "[redacted]")
+	return Result{}, fmt.Errorf("%s order %s: %s", name, call.OrderID, text)
+}
