@@ -1,0 +1,71 @@
+package sandbox
+
+import (
+	"net/http"
+	"strings"
+)
+
+const testKeyPrefix = "sk_test_"
+
+// ServeHTTP serves Stripe's routes, the books and /livez. It drops a reply by
+// panicking with http.ErrAbortHandler.
+func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.routes.ServeHTTP(w, r)
+}
+
+// handler answers a request. An error is a failure of the sandbox itself.
+type handler func(*http.Request) (reply, error)
+
+func (s *Sandbox) newRoutes() *http.ServeMux {
+	routes := http.NewServeMux()
+	for pattern, handle := range map[string]handler{
+		"POST /v1/payment_intents":              authenticated(s.write(parseAuthorise)),
+		"POST /v1/payment_intents/{id}/capture": authenticated(s.write(parseCapture)),
+		"POST /v1/payment_intents/{id}/cancel":  authenticated(s.write(parseCancel)),
+		"POST /v1/refunds":                      authenticated(s.write(parseRefund)),
+		"GET /v1/payment_intents/{id}":          authenticated(s.retrieve),
+		"GET /sandbox/payments":                 s.showBooks,
+		"GET /livez":                            live,
+		"/":                                     unknownRoute,
+	} {
+		routes.Handle(pattern, handle)
+	}
+	return routes
+}
+
+func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+	answer, err := handle(r)
+	if err != nil {
+		answer = apiError{Type: "api_error", Message: "The sandbox failed: " + err.Error()}.
+			reply(http.StatusInternalServerError)
+	}
+	if answer.dropped {
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if answer.replayed {
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
+	w.WriteHeader(answer.status)
+	_, _ = w.Write(answer.body) // a caller that has gone will ask again
+}
+
+func authenticated(next handler) handler {
+	return func(r *http.Request) (reply, error) {
+		key, found := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "+testKeyPrefix)
+		if !found || key == "" {
+			return invalid("", "", "Send a test key, as in Authorization: Bearer "+testKeyPrefix+"sandbox.").
+				reply(http.StatusUnauthorized), nil
+		}
+		return next(r)
+	}
+}
+
+func live(*http.Request) (reply, error) {
+	return success(struct{}{}), nil
+}
+
+func unknownRoute(r *http.Request) (reply, error) {
+	return invalid("", "", "Unrecognised request URL ("+r.Method+": "+r.URL.Path+").").reply(http.StatusNotFound), nil
+}
