@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"bytes"
+
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/refusal"
+)
+
+// Limits of a menu that a cart must know too.
+const (
+	MaxOptionGroups = 30
+	MaxChoices      = 100
+)
+
+const (
+	maxItems = 5000
+	maxTags  = 20
+)
+
+// Menu is one immutable version of what a restaurant sells.
+type Menu struct {
+	Version int    `msg:"1"`
+	Items   []Item `msg:"2"`
+}
+
+// Item is one thing on a menu.
+type Item struct {
+	ID             string        `json:"id" msg:"1"`
+	Name           string        `json:"name" msg:"2"`
+	Price          int64         `json:"price" msg:"3"`
+	TaxBasisPoints int64         `json:"taxBasisPoints,omitzero" msg:"4,omitempty"`
+	Grams          int64         `json:"grams,omitzero" msg:"5,omitempty"`
+	Tags           []string      `json:"tags,omitempty" msg:"6"`
+	Options        []OptionGroup `json:"options,omitempty" msg:"7"`
+}
+
+// OptionGroup is a question about an item, answered with Min to Max of its choices.
+type OptionGroup struct {
+	ID      string   `json:"id" msg:"1"`
+	Name    string   `json:"name" msg:"2"`
+	Min     int64    `json:"min" msg:"3"`
+	Max     int64    `json:"max" msg:"4"`
+	Choices []Choice `json:"choices" msg:"5"`
+}
+
+// Choice is one answer. Its price is added to the item's.
+type Choice struct {
+	ID    string `json:"id" msg:"1"`
+	Name  string `json:"name" msg:"2"`
+	Price int64  `json:"price" msg:"3"`
+}
+
+// Item finds an item by id, or returns nil.
+func (m *Menu) Item(id string) *Item {
+	for i := range m.Items {
+		if m.Items[i].ID == id {
+			return &m.Items[i]
+		}
+	}
+	return nil
+}
+
+// Lists tells whether the menu has exactly these items, in this order.
+func (m *Menu) Lists(items []Item) bool {
+	have, _ := m.MarshalMsg(nil)
+	want, _ := (&Menu{Version: m.Version, Items: items}).MarshalMsg(nil)
+	return bytes.Equal(have, want)
+}
+
+// CheckItems refuses a menu that could not be sold from.
+func CheckItems(items []Item) error {
+	c := refusal.Checker{Code: refusal.InvalidMenu}
+	if len(items) == 0 {
+		c.Fail("items", "a menu needs at least one item")
+	}
+	ids := uniqueIDs{}
+	c.Each("items", len(items), maxItems, func(i int) {
+		item := &items[i]
+		ids.check(&c, item.ID, item.Name)
+		c.Range("price", item.Price, 0, money.Max)
+		c.Range("taxBasisPoints", item.TaxBasisPoints, 0, 10_000)
+		c.Range("grams", item.Grams, 0, 1_000_000_000)
+		c.Each("tags", len(item.Tags), maxTags, func(j int) { c.Name("", item.Tags[j], 50) })
+		groupIDs := uniqueIDs{}
+		c.Each("options", len(item.Options), MaxOptionGroups, func(j int) {
+			groupIDs.check(&c, item.Options[j].ID, item.Options[j].Name)
+			item.Options[j].check(&c)
+		})
+	})
+	return c.Err()
+}
+
+func (g *OptionGroup) check(c *refusal.Checker) {
+	if len(g.Choices) == 0 {
+		c.Fail("choices", "a group needs at least one choice")
+	}
+	ids := uniqueIDs{}
+	c.Each("choices", len(g.Choices), MaxChoices, func(i int) {
+		ids.check(c, g.Choices[i].ID, g.Choices[i].Name)
+		c.Range("price", g.Choices[i].Price, 0, money.Max)
+	})
+	c.Range("min", g.Min, 0, int64(len(g.Choices)))
+	c.Range("max", g.Max, max(g.Min, 1), MaxChoices)
+}
+
+type uniqueIDs map[string]bool
+
+func (seen uniqueIDs) check(c *refusal.Checker, id, name string) {
+	c.Slug("id", id)
+	if seen[id] {
+		c.Fail("id", "%q is used twice", id)
+	}
+	seen[id] = true
+	c.Name("name", name, 200)
+}

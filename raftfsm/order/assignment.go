@@ -1,0 +1,35 @@
+package order
+
+import (
+	"slices"
+
+	"tiffin/raftfsm/logtime"
+)
+
+// rememberedPasses bounds a child that couriers keep turning down.
+const rememberedPasses = 16
+
+// Offer reserves a child for one courier's answer. Offers are not part of the order's history.
+func (c *Change) Offer(seq int, courierID string) { c.Order.Child(seq).OfferedTo = courierID }
+
+// Withdraw takes back the offer of a child. If the courier passed it up, that is remembered.
+func (c *Change) Withdraw(seq int, passed bool) {
+	child := c.Order.Child(seq)
+	if passed {
+		c.passOn(child, child.OfferedTo)
+	}
+	child.OfferedTo = ""
+}
+
+// Assign gives a child to the courier who accepted it, and who is due at the restaurant then.
+func (c *Change) Assign(seq int, courier Actor, due logtime.Time) {
+	child := c.Order.Child(seq)
+	child.OfferedTo, child.CourierID, child.CourierDue = "", courier.ID, due
+	c.record(Event{Kind: EventCourierAssigned, Actor: courier}, seq)
+}
+
+func (c *Change) passOn(child *Child, courierID string) {
+	kept := child.Passes[max(0, len(child.Passes)-rememberedPasses+1):]
+	child.Passes = append(slices.Clip(kept), Pass{CourierID: courierID, At: c.now})
+	child.CourierID, child.CourierDue = "", 0
+}

@@ -1,0 +1,139 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/refusal"
+)
+
+const (
+	maxCartLines = 200
+	maxQuantity  = 1_000_000
+)
+
+// Cart is what a customer asks for.
+type Cart struct {
+	Lines        []CartLine `msg:"1"`
+	Address      Address    `msg:"2"`
+	Coupon       string     `msg:"3,omitempty"`
+	Tip          int64      `msg:"4,omitempty"`
+	AllOrNothing bool       `msg:"5,omitempty"`
+}
+
+// CartLine is some units of one item.
+type CartLine struct {
+	RestaurantID string      `msg:"1"`
+	MenuVersion  int         `msg:"2"` // 0: the current one
+	ItemID       string      `msg:"3"`
+	Quantity     int64       `msg:"4"`
+	Options      []Selection `msg:"5,omitempty"`
+	Note         string      `msg:"6,omitempty"`
+}
+
+// Selection is the choices made in one option group.
+type Selection struct {
+	Group   string   `msg:"1"`
+	Choices []string `msg:"2"`
+}
+
+// Address is where an order goes, and whom to ask for.
+type Address struct {
+	Location     catalog.Location `msg:"1"`
+	Text         string           `msg:"2,omitempty"`
+	Name         string           `msg:"3,omitempty"`
+	Phone        string           `msg:"4,omitempty"`
+	Instructions string           `msg:"5,omitempty"`
+}
+
+// Check refuses a cart that is malformed whatever the menus say.
+func (cart *Cart) Check() error {
+	var c refusal.Checker
+	if len(cart.Lines) == 0 {
+		c.Fail("items", "a cart needs at least one item")
+	}
+	c.Each("items", len(cart.Lines), maxCartLines, func(i int) {
+		line := &cart.Lines[i]
+		c.Name("restaurantId", line.RestaurantID, 100)
+		c.Range("menuVersion", int64(line.MenuVersion), 0, 1<<31)
+		c.Name("itemId", line.ItemID, 100)
+		c.Range("quantity", line.Quantity, 1, maxQuantity)
+		c.Text("note", line.Note, 500)
+		c.Each("options", len(line.Options), catalog.MaxOptionGroups, func(j int) {
+			c.Text("", line.Options[j].Group, 100)
+			choices := line.Options[j].Choices
+			c.Each("", len(choices), catalog.MaxChoices, func(k int) { c.Text("", choices[k], 100) })
+		})
+	})
+	cart.Address.Location.Check(&c, "address.")
+	c.Text("address.text", cart.Address.Text, 500)
+	c.Text("address.name", cart.Address.Name, 200)
+	c.Text("address.phone", cart.Address.Phone, 50)
+	c.Text("address.instructions", cart.Address.Instructions, 500)
+	c.Text("coupon", cart.Coupon, 100)
+	c.Range("tip", cart.Tip, 0, money.Max)
+	return c.Err()
+}
+
+// RestaurantIDs lists the cart's restaurants once each, in order of id.
+func (cart *Cart) RestaurantIDs() []string {
+	ids := make([]string, len(cart.Lines))
+	for i := range cart.Lines {
+		ids[i] = cart.Lines[i].RestaurantID
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// canonical returns the selections in one spelling: sorted, and without empty groups.
+func canonical(selections []Selection) []Selection {
+	var sorted []Selection
+	for _, selection := range selections {
+		if len(selection.Choices) > 0 {
+			sorted = append(sorted, Selection{Group: selection.Group, Choices: slices.Sorted(slices.Values(selection.Choices))})
+		}
+	}
+	slices.SortFunc(sorted, compareSelections)
+	return sorted
+}
+
+func compareSelections(a, b Selection) int {
+	return cmp.Or(strings.Compare(a.Group, b.Group), slices.Compare(a.Choices, b.Choices))
+}
+
+// unitPrice is the price of one unit with its options. Errors name a field of the line.
+func unitPrice(item *catalog.Item, selections []Selection) (int64, *refusal.Error) {
+	price := item.Price
+	for _, selection := range selections {
+		g := slices.IndexFunc(item.Options, func(group catalog.OptionGroup) bool { return group.ID == selection.Group })
+		if g < 0 {
+			return 0, refusal.New(refusal.InvalidOptions, "options.%s: %s has no such option group", selection.Group, item.ID)
+		}
+		choices := item.Options[g].Choices
+		for i, id := range selection.Choices {
+			c := slices.IndexFunc(choices, func(choice catalog.Choice) bool { return choice.ID == id })
+			if c < 0 {
+				return 0, refusal.New(refusal.InvalidOptions, "options.%s: there is no choice %q", selection.Group, id)
+			}
+			if i > 0 && id == selection.Choices[i-1] {
+				return 0, refusal.New(refusal.InvalidOptions, "options.%s: %q is chosen twice", selection.Group, id)
+			}
+			price += choices[c].Price
+		}
+	}
+	for _, group := range item.Options {
+		var chosen int64
+		for _, selection := range selections {
+			if selection.Group == group.ID {
+				chosen += int64(len(selection.Choices))
+			}
+		}
+		if chosen < group.Min || chosen > group.Max {
+			return 0, refusal.New(refusal.InvalidOptions, "options.%s: needs from %d to %d choices, not %d", group.ID, group.Min, group.Max, chosen)
+		}
+	}
+	return price, nil
+}

@@ -1,0 +1,80 @@
+package order
+
+import "tiffin/raftfsm/logtime"
+
+// EventKind is what happened. The numbers are stored: only append.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	EventPlaced EventKind = iota + 1
+	EventPaid
+	EventAccepted
+	EventRejected
+	EventCooking
+	EventReady
+	EventCourierAssigned
+	EventCourierReleased
+	EventCollected
+	EventDelivered
+	EventCancelled
+	EventFailedDelivery
+	EventRefunded
+	EventDeadlineExtended
+	EventPaymentAuthorised
+	EventPaymentDeclined
+	EventPaymentCaptured
+	EventPaymentVoided
+	EventPaymentRefunded
+	EventPaymentFailed
+	EventOffered
+	EventOfferDeclined
+	EventOfferExpired
+	EventOfferWithdrawn
+)
+
+var eventNames = []string{
+	"", "PLACED", "PAID", "ACCEPTED", "REJECTED", "COOKING", "READY", "COURIER_ASSIGNED", "COURIER_RELEASED",
+	"COLLECTED", "DELIVERED", "CANCELLED", "FAILED_DELIVERY", "REFUNDED", "DEADLINE_EXTENDED",
+	"PAYMENT_AUTHORISED", "PAYMENT_DECLINED", "PAYMENT_CAPTURED", "PAYMENT_VOIDED", "PAYMENT_REFUNDED", "PAYMENT_FAILED",
+	"OFFERED", "OFFER_DECLINED", "OFFER_EXPIRED", "OFFER_WITHDRAWN",
+}
+
+func (k EventKind) String() string { return eventNames[k] }
+
+// Event is one entry of the audit trail. It holds no address, contact or free text,
+// so that those can be erased while the trail stays whole.
+type Event struct {
+	Subject ChildID      `msg:"1"`           // Seq 0: the whole order
+	Seq     int          `msg:"2,omitempty"` // among the order's events; 0 for offers, which are the courier's alone
+	Kind    EventKind    `msg:"3"`
+	At      logtime.Time `msg:"4"`
+	Actor   Actor        `msg:"5"`
+	State   State        `msg:"6,omitempty"` // of the child
+	Status  Status       `msg:"7,omitempty"` // of the order, once the whole change is made
+	Arrival Arrival      `msg:"8"`
+
+	Amount    int64  `msg:"9,omitempty"`
+	Code      string `msg:"10,omitempty"` // the provider's reason for a refusal
+	CourierID string `msg:"11,omitempty"`
+	OfferID   uint64 `msg:"12,omitempty"`
+
+	// The event's places in the streams of its restaurant and its courier, if it has any.
+	Kitchen *Link `msg:"13,omitempty"`
+	Courier *Link `msg:"14,omitempty"`
+}
+
+//msgp:tuple Link
+
+// Link chains the events of one stream backwards through the feed. A stream can so be
+// resumed without an index whose random keys would dirty a page for every event.
+type Link struct {
+	Seq      uint64 // among the stream's events
+	Previous uint64 // the feed position of the one before, or 0
+}
+
+// IsOffer tells whether the event is about an offer, and so outside the order's history.
+func (e *Event) IsOffer() bool { return e.Kind >= EventOffered && e.Kind <= EventOfferWithdrawn }
+
+// IsAboutMoney tells whether the event is none of a kitchen's or courier's business.
+func (e *Event) IsAboutMoney() bool { return e.Subject.Seq == 0 || e.Kind == EventRefunded }

@@ -1,0 +1,68 @@
+// Package order holds the rules of an order: how a cart is split and priced, how its
+// children move from state to state, and what the provider must be asked next.
+// Everything here is a pure function of its inputs.
+package order
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"tiffin/raftfsm/logtime"
+)
+
+//go:generate go tool msgp -io=false -tests=false -file . -o codec_gen.go
+//msgp:replace logtime.Time with:int64
+
+// ID names a quote and the order that it becomes. From the top it has 41 bits of
+// milliseconds since 2020, 10 bits of sequence and 12 bits of city number.
+type ID uint64
+
+const (
+	cityBits     = 12
+	sequenceBits = 10
+	idEpoch      = logtime.Time(1_577_836_800_000)
+)
+
+// NextID is the id after last: ordered by time, and greater than last even if time stands still.
+func NextID(last ID, now logtime.Time, cityNumber int) ID {
+	serial := max(uint64(max(now-idEpoch, 0))<<sequenceBits, uint64(last)>>cityBits+1)
+	return ID(serial<<cityBits | uint64(cityNumber))
+}
+
+// CityNumber is the number of the city that made the id.
+func (id ID) CityNumber() int { return int(id & (1<<cityBits - 1)) }
+
+func (id ID) String() string { return strconv.FormatUint(uint64(id), 10) }
+
+// ChildID names one child of an order. Seq counts from 1; with 0 it stands for the whole order.
+type ChildID struct {
+	Order ID  `msg:"1"`
+	Seq   int `msg:"2"`
+}
+
+func (c ChildID) String() string {
+	if c.Seq == 0 {
+		return c.Order.String()
+	}
+	return c.Order.String() + "-" + strconv.Itoa(c.Seq)
+}
+
+// Before orders ids by age, then by Seq.
+func (c ChildID) Before(other ChildID) bool {
+	return c.Order < other.Order || c.Order == other.Order && c.Seq < other.Seq
+}
+
+var errNotAnID = errors.New("not an order id")
+
+// ParseID reads <orderId> or <orderId>-<seq>. Each id has one spelling.
+func ParseID(text string) (ChildID, error) {
+	orderText, seqText, _ := strings.Cut(text, "-")
+	number, _ := strconv.ParseUint(orderText, 10, 64)
+	seq, _ := strconv.ParseUint(seqText, 10, 8)
+	id := ChildID{Order: ID(number), Seq: int(seq)}
+	if number == 0 || id.String() != text {
+		return ChildID{}, errNotAnID
+	}
+	return id, nil
+}

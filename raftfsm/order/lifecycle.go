@@ -1,0 +1,146 @@
+package order
+
+// State is where a child stands. The numbers are stored: only append.
+type State uint8
+
+// The states.
+const (
+	Created State = iota + 1
+	PendingAccept
+	Accepted
+	Cooking
+	Ready
+	Collected
+	Delivered
+	Rejected
+	Cancelled
+	FailedDelivery
+)
+
+var stateNames = []string{"", "CREATED", "PENDING_ACCEPT", "ACCEPTED", "COOKING", "READY", "COLLECTED", "DELIVERED", "REJECTED", "CANCELLED", "FAILED_DELIVERY"}
+
+func (s State) String() string { return stateNames[s] }
+
+// Live tells whether the child has yet to end.
+func (s State) Live() bool { return live.has(s) }
+
+// Action is what moves a child. The numbers are stored: only append.
+type Action uint8
+
+// The actions that people take.
+const (
+	Accept Action = iota + 1
+	Reject
+	Cook
+	MarkReady
+	Collect
+	Deliver
+	Release
+	Undeliverable
+	Cancel
+)
+
+// The actions that the cell takes. They never stand in a command.
+const (
+	pay Action = iota + 128
+	declinePayment
+	timeOut
+	cancelWithSibling
+)
+
+var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel"}
+
+// String is the name of an action that people take, as it stands in its route.
+func (a Action) String() string { return actionNames[a] }
+
+// Ending says whose doing a child's end was, which decides who pays. The numbers are stored: only append.
+type Ending uint8
+
+// The endings.
+const (
+	notEnded        Ending = iota
+	fulfilled              // delivered
+	unpaid                 // the card was declined, or not authorised in time
+	refused                // rejected by the restaurant
+	unanswered             // the accept window ran out
+	byCustomer             // the customer cancelled, or was not at the door
+	byRestaurant           // the restaurant backed out, or had no food
+	byPlatform             // cancelled by support, or with a sibling
+	lostWithCourier        // collected and never delivered
+)
+
+var (
+	undecided   = of(Created, PendingAccept)
+	inKitchen   = of(Accepted, Cooking, Ready)
+	uncollected = undecided | inKitchen
+	live        = uncollected | of(Collected)
+)
+
+type transition struct {
+	action Action
+	by     Role
+	from   states
+	to     State // 0: the state stays
+	event  EventKind
+	ending Ending
+	reason string // unless the actor gives one
+}
+
+// lifecycle is every way in which a child can move. An operator acts as support or,
+// where support has no row, as the restaurant.
+var lifecycle = []transition{
+	{pay, System, of(Created), PendingAccept, EventPaid, notEnded, ""},
+	{declinePayment, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_declined"},
+	{timeOut, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_timeout"},
+
+	{Accept, Restaurant, of(PendingAccept), Accepted, EventAccepted, notEnded, ""},
+	{Reject, Restaurant, of(PendingAccept), Rejected, EventRejected, refused, "rejected"},
+	{timeOut, System, of(PendingAccept), Rejected, EventRejected, unanswered, "timeout"},
+
+	{Cook, Restaurant, of(Accepted), Cooking, EventCooking, notEnded, ""},
+	{MarkReady, Restaurant, of(Accepted, Cooking), Ready, EventReady, notEnded, ""},
+
+	// Collecting implies READY, so from the first row a child goes on to the second.
+	{Collect, Courier, of(Accepted, Cooking), Ready, EventReady, notEnded, ""},
+	{Collect, Courier, of(Ready), Collected, EventCollected, notEnded, ""},
+	{Release, Courier, inKitchen, 0, EventCourierReleased, notEnded, ""},
+	{Undeliverable, Courier, inKitchen, Cancelled, EventCancelled, byRestaurant, "no_food"},
+
+	{Deliver, Courier, of(Collected), Delivered, EventDelivered, fulfilled, ""},
+	{Undeliverable, Courier, of(Collected), FailedDelivery, EventFailedDelivery, byCustomer, "nobody_at_door"},
+	{timeOut, System, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "timeout"},
+
+	{Cancel, Customer, live, Cancelled, EventCancelled, byCustomer, "customer_cancelled"},
+	{Cancel, Restaurant, of(PendingAccept) | inKitchen, Cancelled, EventCancelled, byRestaurant, "restaurant_cancelled"},
+	{Cancel, Support, live, Cancelled, EventCancelled, byPlatform, "support_cancelled"},
+	{cancelWithSibling, System, uncollected, Cancelled, EventCancelled, byPlatform, "sibling_failed"},
+}
+
+// findTransition returns the row that lets a role take an action from a state, or nil.
+func findTransition(action Action, role Role, from State) *transition {
+	if role == Operator {
+		if row := findTransition(action, Support, from); row != nil {
+			return row
+		}
+		role = Restaurant
+	}
+	for i := range lifecycle {
+		if row := &lifecycle[i]; row.action == action && row.by == role && row.from.has(from) {
+			return row
+		}
+	}
+	return nil
+}
+
+// states is a set of states.
+type states uint16
+
+func of(members ...State) states {
+	var set states
+	for _, state := range members {
+		set |= 1 << state
+	}
+	return set
+}
+
+func (s states) has(state State) bool { return s&(1<<state) != 0 }

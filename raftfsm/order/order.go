@@ -1,0 +1,134 @@
+package order
+
+import (
+	"slices"
+
+	"tiffin/raftfsm/logtime"
+)
+
+// Order is a parent with its children. A stored Order is never changed: an apply
+// edits a Clone, so readers may keep the one they were given.
+type Order struct {
+	Quote        *Quote       `msg:"1"`
+	Version      int          `msg:"2"`
+	PlacedAt     logtime.Time `msg:"3"`
+	RulesVersion int          `msg:"4"`
+	Children     []Child      `msg:"5"` // one for each part of the plan
+	Payments     []Payment    `msg:"6,omitempty"`
+	Events       []uint64     `msg:"7"` // where each of its events stands in the city's feed
+}
+
+// Child is the progress of one part.
+type Child struct {
+	State    State        `msg:"1"`
+	Version  int          `msg:"2"`
+	Deadline logtime.Time `msg:"3,omitempty"` // when the state runs out
+	Paid     bool         `msg:"4,omitempty"` // it has reached its restaurant
+	Ending   Ending       `msg:"5,omitempty"`
+	Reason   string       `msg:"6,omitempty"`
+	Refunded int64        `msg:"7,omitempty"` // the part of its total that is no longer owed
+
+	ReadyAt     logtime.Time `msg:"8,omitempty"` // expected from ACCEPTED, actual from READY
+	CollectedAt logtime.Time `msg:"9,omitempty"`
+
+	OfferedTo  string       `msg:"10,omitempty"`
+	Passes     []Pass       `msg:"11,omitempty"`
+	CourierID  string       `msg:"12,omitempty"`
+	CourierDue logtime.Time `msg:"13,omitempty"` // expected at the restaurant
+}
+
+// Pass records that a courier declined, ignored or gave back a child.
+type Pass struct {
+	CourierID string       `msg:"1"`
+	At        logtime.Time `msg:"2"`
+}
+
+// ID is the order's id.
+func (o *Order) ID() ID { return o.Quote.ID }
+
+// Child is the child with a seq, counted from 1.
+func (o *Order) Child(seq int) *Child { return &o.Children[seq-1] }
+
+// Part is what the child with a seq contains and costs.
+func (o *Order) Part(seq int) *Part { return &o.Quote.Plan.Parts[seq-1] }
+
+// Clone copies all that a change may touch.
+func (o *Order) Clone() *Order {
+	clone := *o
+	clone.Children = slices.Clone(o.Children)
+	clone.Payments = slices.Clone(o.Payments)
+	clone.Events = slices.Clip(o.Events)
+	return &clone
+}
+
+// Deadline is the earliest time at which one of the children runs out, or 0.
+func (o *Order) Deadline() logtime.Time {
+	var earliest logtime.Time
+	for i := range o.Children {
+		if at := o.Children[i].Deadline; at != 0 && (earliest == 0 || at < earliest) {
+			earliest = at
+		}
+	}
+	return earliest
+}
+
+// Settled tells whether nothing more will happen unless someone asks for it.
+func (o *Order) Settled() bool {
+	return !o.anyChild(State.Live) && !slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Call != nil })
+}
+
+func (o *Order) anyChild(is func(State) bool) bool {
+	for i := range o.Children {
+		if is(o.Children[i].State) {
+			return true
+		}
+	}
+	return false
+}
+
+// NeedsCourier tells whether the child may be offered to one.
+func (c *Child) NeedsCourier() bool {
+	return inKitchen.has(c.State) && c.CourierID == "" && c.OfferedTo == ""
+}
+
+// Status is the parent's state as apps see it. The numbers are stored: only append.
+type Status uint8
+
+// The statuses.
+const (
+	StatusPendingPayment Status = iota + 1
+	StatusPlaced
+	StatusInProgress
+	StatusDelivered
+	StatusPartiallyFulfilled
+	StatusFailedDelivery
+	StatusCancelled
+)
+
+var statusNames = []string{"", "PENDING_PAYMENT", "PLACED", "IN_PROGRESS", "DELIVERED", "PARTIALLY_FULFILLED", "FAILED_DELIVERY", "CANCELLED"}
+
+func (s Status) String() string { return statusNames[s] }
+
+// Status is derived from the children, never stored beside them.
+func (o *Order) Status() Status {
+	var seen states
+	for i := range o.Children {
+		seen |= of(o.Children[i].State)
+	}
+	switch {
+	case seen&live == of(Created):
+		return StatusPendingPayment
+	case seen == of(PendingAccept):
+		return StatusPlaced
+	case seen&live != 0:
+		return StatusInProgress
+	case seen == of(Delivered):
+		return StatusDelivered
+	case seen.has(Delivered):
+		return StatusPartiallyFulfilled
+	case seen.has(FailedDelivery):
+		return StatusFailedDelivery
+	default:
+		return StatusCancelled
+	}
+}

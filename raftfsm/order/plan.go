@@ -1,0 +1,188 @@
+package order
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/rules"
+)
+
+// Quote is a priced plan that holds for a while. It never changes, and an order keeps it.
+type Quote struct {
+	ID           ID           `msg:"1"`
+	CustomerID   string       `msg:"2"`
+	ExpiresAt    logtime.Time `msg:"3"`
+	Address      Address      `msg:"4"`
+	AllOrNothing bool         `msg:"5,omitempty"`
+	Plan         Plan         `msg:"6"`
+}
+
+// Plan is a cart split into the parts that become an order's children.
+type Plan struct {
+	Hash  [16]byte `msg:"1"` // of the sorted lines and the split's limits
+	Parts []Part   `msg:"2"`
+}
+
+// Part is what one courier carries from one restaurant, and its share of the price.
+type Part struct {
+	RestaurantID string     `msg:"1"`
+	MenuVersion  int        `msg:"2"`
+	Lines        []Line     `msg:"3"`
+	Sums         money.Sums `msg:"4"`
+	Meters       int64      `msg:"5"` // from the restaurant to the address
+	PrepSeconds  int64      `msg:"6"`
+}
+
+// Line is some units of an item, at the price of the moment of quoting.
+type Line struct {
+	ItemID    string      `msg:"1"`
+	Name      string      `msg:"2"`
+	Options   []Selection `msg:"3,omitempty"`
+	Note      string      `msg:"4,omitempty"`
+	Quantity  int64       `msg:"5"`
+	UnitPrice int64       `msg:"6"`
+	Discount  int64       `msg:"7,omitempty"`
+	Tax       int64       `msg:"8,omitempty"`
+}
+
+//msgp:ignore Seller
+
+// Seller is what pricing needs to know of one of a cart's restaurants.
+type Seller struct {
+	Restaurant *catalog.Restaurant
+	Menu       *catalog.Menu
+	Meters     int64
+}
+
+// Sums is the parent's price: its parts' added up.
+func (p *Plan) Sums() money.Sums {
+	var sums money.Sums
+	for i := range p.Parts {
+		sums = sums.Plus(p.Parts[i].Sums)
+	}
+	return sums
+}
+
+// pick is a cart line that has been found on a menu.
+type pick struct {
+	Line
+	seller *Seller
+	item   *catalog.Item
+}
+
+// NewPlan splits and prices a checked cart. sellers has each of the cart's restaurants.
+// The order of the cart's lines makes no difference.
+func NewPlan(cart *Cart, sellers map[string]*Seller, cityRules *rules.Rules) (Plan, error) {
+	picks, err := findOnMenus(cart, sellers)
+	if err != nil {
+		return Plan{}, err
+	}
+	slices.SortFunc(picks, comparePicks)
+	bags, err := split(picks, cityRules)
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{Hash: hashInput(picks, cityRules), Parts: price(bags, cart.Tip, cityRules)}
+	if total := plan.Sums().Total; total > money.Max {
+		return Plan{}, refusal.New(refusal.InvalidRequest, "items: with tax, fee and tip the total passes the limit of %d", money.Max)
+	}
+	return plan, nil
+}
+
+func findOnMenus(cart *Cart, sellers map[string]*Seller) ([]pick, error) {
+	picks := make([]pick, len(cart.Lines))
+	room := int64(money.Max)
+	for i, line := range cart.Lines {
+		seller := sellers[line.RestaurantID]
+		item := seller.Menu.Item(line.ItemID)
+		if item == nil {
+			return nil, refusal.New(refusal.UnknownItem, "items[%d].itemId: the menu of %s has no %q", i, line.RestaurantID, line.ItemID)
+		}
+		options := canonical(line.Options)
+		unit, refused := unitPrice(item, options)
+		if refused != nil {
+			refused.Detail = fmt.Sprintf("items[%d].%s", i, refused.Detail)
+			return nil, refused
+		}
+		if unit > room/line.Quantity {
+			return nil, refusal.New(refusal.InvalidRequest, "items[%d].quantity: the subtotal passes the limit of %d", i, money.Max)
+		}
+		room -= unit * line.Quantity
+		picks[i] = pick{
+			Line:   Line{ItemID: item.ID, Name: item.Name, Options: options, Note: line.Note, Quantity: line.Quantity, UnitPrice: unit},
+			seller: seller,
+			item:   item,
+		}
+	}
+	return picks, nil
+}
+
+func comparePicks(a, b pick) int {
+	return cmp.Or(
+		strings.Compare(a.seller.Restaurant.ID, b.seller.Restaurant.ID),
+		strings.Compare(a.ItemID, b.ItemID),
+		slices.CompareFunc(a.Options, b.Options, compareSelections),
+		strings.Compare(a.Note, b.Note),
+		cmp.Compare(a.Quantity, b.Quantity),
+	)
+}
+
+func hashInput(sorted []pick, cityRules *rules.Rules) [16]byte {
+	input := make([]byte, 0, 1024)
+	input = msgp.AppendInt64(input, cityRules.MaxItemsPerChild)
+	input = msgp.AppendInt64(input, cityRules.MaxGramsPerChild)
+	input = msgp.AppendInt(input, len(cityRules.KeepApart))
+	for _, pair := range cityRules.KeepApart {
+		input = msgp.AppendString(msgp.AppendString(input, pair[0]), pair[1])
+	}
+	for i := range sorted {
+		input = msgp.AppendString(input, sorted[i].seller.Restaurant.ID)
+		input = msgp.AppendInt(input, sorted[i].seller.Menu.Version)
+		input, _ = sorted[i].MarshalMsg(input)
+	}
+	sum := sha256.Sum256(input)
+	return [16]byte(sum[:16])
+}
+
+func price(bags []*bag, tip int64, cityRules *rules.Rules) []Part {
+	parts := make([]Part, len(bags))
+	subtotals := make([]int64, len(bags))
+	for i, bag := range bags {
+		seller := bag.picks[0].seller
+		part := &parts[i]
+		*part = Part{
+			RestaurantID: seller.Restaurant.ID,
+			MenuVersion:  seller.Menu.Version,
+			Meters:       seller.Meters,
+			PrepSeconds:  seller.Restaurant.Profile.PrepSeconds,
+			Lines:        make([]Line, len(bag.picks)),
+		}
+		for j, pick := range bag.picks {
+			amount := pick.UnitPrice * pick.Quantity
+			pick.Tax = money.Tax(amount, pick.item.TaxBasisPoints, cityRules.PricesIncludeTax)
+			part.Lines[j] = pick.Line
+			part.Sums.Subtotal += amount
+			part.Sums.Tax += pick.Tax
+		}
+		subtotals[i] = part.Sums.Subtotal
+	}
+	fees, tips := money.Spread(cityRules.DeliveryFee, subtotals), money.Spread(tip, subtotals)
+	for i := range parts {
+		sums := &parts[i].Sums
+		sums.Fee, sums.Tip = fees[i], tips[i]
+		sums.Total = sums.Subtotal - sums.Discount + sums.Fee + sums.Tip
+		if !cityRules.PricesIncludeTax {
+			sums.Total += sums.Tax
+		}
+	}
+	return parts
+}

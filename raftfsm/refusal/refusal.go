@@ -1,0 +1,152 @@
+// Package refusal names the ways in which a request can be turned down.
+// A refusal is an answer, not a fault: it changes nothing.
+package refusal
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Code is the stable name that apps act on.
+type Code string
+
+// The codes. docs/api.md says when each is given.
+const (
+	InvalidRequest  Code = "invalid_request"
+	Unauthenticated Code = "unauthenticated"
+	Forbidden       Code = "forbidden"
+	NotFound        Code = "not_found"
+	WrongMethod     Code = "method_not_allowed"
+	RequestTimeout  Code = "request_timeout"
+	StaleMenu       Code = "stale_menu"
+	ItemUnavailable Code = "item_unavailable"
+	AtCapacity      Code = "at_capacity"
+	QuoteUsed       Code = "quote_used"
+	AlreadyDecided  Code = "already_decided"
+	WrongState      Code = "wrong_state"
+	QuoteExpired    Code = "quote_expired"
+	WindowClosed    Code = "window_closed"
+	OfferExpired    Code = "offer_expired"
+	TooLarge        Code = "too_large"
+	KeyReused       Code = "key_reused"
+	OutOfZone       Code = "out_of_zone"
+	UnknownItem     Code = "unknown_item"
+	InvalidOptions  Code = "invalid_options"
+	InvalidMenu     Code = "invalid_menu"
+	TooManyChildren Code = "too_many_children"
+	CouponInvalid   Code = "coupon_invalid"
+	Internal        Code = "internal"
+	Unavailable     Code = "unavailable"
+	OutcomeUnknown  Code = "outcome_unknown"
+)
+
+// Error is a refusal. Detail names the field and the cause.
+type Error struct {
+	Code    Code
+	Detail  string
+	OrderID string    // with QuoteUsed
+	Menus   []MenuRef // with StaleMenu: the current menus
+}
+
+// MenuRef names one version of a menu.
+type MenuRef struct {
+	RestaurantID string
+	Version      int
+}
+
+func (e *Error) Error() string { return string(e.Code) + ": " + e.Detail }
+
+// New makes a refusal whose detail is formatted like fmt.Sprintf.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Checker keeps the first failure of a series of checks, so that they read as a list.
+type Checker struct {
+	// Code is given to failures; InvalidRequest if empty.
+	Code  Code
+	first *Error
+}
+
+// Err is the first failure, or nil.
+func (c *Checker) Err() error {
+	if c.first == nil {
+		return nil
+	}
+	return c.first
+}
+
+// Fail records a failure of field.
+func (c *Checker) Fail(field, format string, args ...any) {
+	code := c.Code
+	if code == "" {
+		code = InvalidRequest
+	}
+	c.fail(code, field, fmt.Sprintf(format, args...))
+}
+
+func (c *Checker) fail(code Code, field, cause string) {
+	if c.first == nil {
+		c.first = &Error{Code: code, Detail: field + ": " + cause}
+	}
+}
+
+// Each checks the n elements of a list that holds at most limit. Inside check,
+// fields are named relative to the element.
+func (c *Checker) Each(field string, n, limit int, check func(i int)) {
+	if n > limit {
+		c.fail(TooLarge, field, fmt.Sprintf("has %d entries, and the limit is %d", n, limit))
+	}
+	for i := 0; i < n && c.first == nil; i++ {
+		if check(i); c.first != nil {
+			joint := "."
+			if strings.HasPrefix(c.first.Detail, ":") || strings.HasPrefix(c.first.Detail, "[") {
+				joint = ""
+			}
+			c.first.Detail = fmt.Sprintf("%s[%d]%s%s", field, i, joint, c.first.Detail)
+		}
+	}
+}
+
+// Range checks that a whole number lies from low to high.
+func (c *Checker) Range(field string, value, low, high int64) {
+	if value < low || value > high {
+		c.Fail(field, "must be from %d to %d, not %d", low, high, value)
+	}
+}
+
+// Text checks optional free text of at most limit characters.
+func (c *Checker) Text(field, value string, limit int) {
+	if n := utf8.RuneCountInString(value); n > limit {
+		c.Fail(field, "has %d characters, and the limit is %d", n, limit)
+	}
+	if strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+		c.Fail(field, "must not contain control characters")
+	}
+}
+
+// Name checks required text of at most limit characters.
+func (c *Checker) Name(field, value string, limit int) {
+	if strings.TrimSpace(value) == "" {
+		c.Fail(field, "is required")
+	}
+	c.Text(field, value, limit)
+}
+
+// Slug checks an id that may stand in a URL's path as it is.
+func (c *Checker) Slug(field, value string) {
+	const limit = 100
+	odd := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
+	switch {
+	case value == "":
+		c.Fail(field, "is required")
+	case len(value) > limit:
+		c.Fail(field, "has more than %d characters", limit)
+	case strings.ContainsFunc(value, odd) || value[0] == '.':
+		c.Fail(field, "%q may only have ASCII letters, digits, '-', '_' and, after the first, '.'", value)
+	}
+}
