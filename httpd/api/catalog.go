@@ -1,0 +1,138 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/refusal"
+)
+
+const (
+	defaultRadiusMeters = 5000
+	defaultPrepSeconds  = 900
+)
+
+// RestaurantBody is the body of PUT /restaurants/{id}.
+type RestaurantBody struct {
+	Name string `json:"name"`
+	Point
+	Kind            string         `json:"kind,omitempty"`
+	RadiusMeters    *int64         `json:"radiusMeters,omitempty"`
+	Zone            jsontext.Value `json:"zone,omitempty"`
+	Hours           string         `json:"hours,omitempty"`
+	PrepSeconds     *int64         `json:"prepSeconds,omitempty"`
+	MaxActiveOrders int64          `json:"maxActiveOrders,omitzero"`
+}
+
+// Profile fills in the defaults.
+func (b *RestaurantBody) Profile() (catalog.Profile, error) {
+	location, err := b.Location("")
+	if err != nil {
+		return catalog.Profile{}, err
+	}
+	if hours := strings.TrimSpace(b.Hours); hours != "" && hours != "24/7" {
+		return catalog.Profile{}, refusal.New(refusal.InvalidRequest, `hours: only "24/7" is supported`)
+	}
+	profile := catalog.Profile{
+		Name:            b.Name,
+		Kind:            cmp.Or(b.Kind, catalog.KindRestaurant),
+		Location:        location,
+		RadiusMeters:    *cmp.Or(b.RadiusMeters, new(int64(defaultRadiusMeters))),
+		PrepSeconds:     *cmp.Or(b.PrepSeconds, new(int64(defaultPrepSeconds))),
+		MaxActiveOrders: b.MaxActiveOrders,
+	}
+	if len(b.Zone) > 0 && b.Zone.Kind() != 'n' {
+		zone := jsontext.Value(bytes.Clone(b.Zone))
+		if err := zone.Format(jsontext.ReorderRawObjects(true)); err != nil {
+			return profile, refusal.OfJSON(err)
+		}
+		profile.Zone = zone
+	}
+	return profile, nil
+}
+
+// Listing is a restaurant in a list of those that deliver to a point.
+type Listing struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Kind        string `json:"kind"`
+	ETAMinutes  int    `json:"etaMinutes"`
+	Open        bool   `json:"open"`
+	Busy        bool   `json:"busy"`
+	MenuVersion int    `json:"menuVersion"`
+}
+
+// Listings is the reply of GET /restaurants.
+type Listings struct {
+	Restaurants []Listing `json:"restaurants"`
+	NextCursor  *string   `json:"nextCursor"`
+}
+
+// Restaurant is the reply of GET and PUT /restaurants/{id}. Its ETA is to its own door.
+type Restaurant struct {
+	Listing
+	catalog.Location
+	RadiusMeters     int64          `json:"radiusMeters,omitzero"`
+	Zone             jsontext.Value `json:"zone,omitempty"`
+	PrepSeconds      int64          `json:"prepSeconds"`
+	MaxActiveOrders  int64          `json:"maxActiveOrders,omitzero"`
+	UnavailableItems []string       `json:"unavailableItems"`
+}
+
+// MenuBody is the body of PUT /restaurants/{id}/menu.
+type MenuBody struct {
+	Items []ItemBody `json:"items"`
+}
+
+// ItemBody is an item whose price cannot be left out by mistake, and so sold for nothing.
+type ItemBody struct {
+	catalog.Item
+	Price *int64 `json:"price"`
+}
+
+// NewMenuBody lists items for publishing.
+func NewMenuBody(items []catalog.Item) MenuBody {
+	body := MenuBody{Items: make([]ItemBody, len(items))}
+	for i, item := range items {
+		body.Items[i] = ItemBody{Item: item, Price: &item.Price}
+	}
+	return body
+}
+
+// Priced returns the items, once each has a price.
+func (b *MenuBody) Priced() ([]catalog.Item, error) {
+	items := make([]catalog.Item, len(b.Items))
+	for i, item := range b.Items {
+		if item.Price == nil {
+			return nil, missing(fmt.Sprintf("items[%d].price", i))
+		}
+		items[i] = item.Item
+		items[i].Price = *item.Price
+	}
+	return items, nil
+}
+
+// Published is the reply of PUT /restaurants/{id}/menu.
+type Published struct {
+	MenuVersion int `json:"menuVersion"`
+}
+
+// Menu is one version of a menu.
+type Menu struct {
+	RestaurantID string         `json:"restaurantId"`
+	MenuVersion  int            `json:"menuVersion"`
+	Currency     string         `json:"currency"`
+	Items        []catalog.Item `json:"items"`
+}
+
+// Availability is the body and the reply of PUT /restaurants/{id}/items/{itemId}/availability.
+type Availability struct {
+	Available *bool        `json:"available"`
+	Until     logtime.Time `json:"until,omitzero"`
+}

@@ -1,0 +1,22 @@
+package api
+
+import "tiffin/raftfsm/logtime"
+
+// NodeStatus is the reply of a node's GET /status.
+type NodeStatus struct {
+	ID            string `json:"id"`
+	City          string `json:"city"`
+	Role          string `json:"role"`   // leader, follower or candidate
+	Leader        string `json:"leader"` // its id, or empty
+	Term          uint64 `json:"term"`
+	AppliedIndex  uint64 `json:"appliedIndex"`
+	SnapshotIndex uint64 `json:"snapshotIndex"`
+}
+
+// Clock is the body and the reply of POST /cities/{id}/clock, which exists only on a
+// virtual clock. The reply comes once the cell has moved to Now, fired the deadlines
+// that are due, had every open provider call answered and run one round of dispatch.
+// A Now that is absent or past leaves the time as it is.
+type Clock struct {
+	Now logtime.Time `json:"now,omitzero"`
+}

@@ -1,0 +1,57 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+
+	"tiffin/raftfsm/refusal"
+)
+
+// Problem is an error reply, as RFC 9457 has it.
+type Problem struct {
+	Title   string       `json:"title"`
+	Status  int          `json:"status"`
+	Code    refusal.Code `json:"code"`
+	Detail  string       `json:"detail"`
+	OrderID string       `json:"orderId,omitempty"` // with quote_used
+	Menus   []Menu       `json:"menus,omitempty"`   // with stale_menu
+}
+
+func (p *Problem) Error() string { return fmt.Sprintf("%d %s: %s", p.Status, p.Code, p.Detail) }
+
+var statusOf = map[refusal.Code]int{
+	refusal.InvalidRequest:  http.StatusBadRequest,
+	refusal.Unauthenticated: http.StatusUnauthorized,
+	refusal.Forbidden:       http.StatusForbidden,
+	refusal.NotFound:        http.StatusNotFound,
+	refusal.WrongMethod:     http.StatusMethodNotAllowed,
+	refusal.RequestTimeout:  http.StatusRequestTimeout,
+	refusal.StaleMenu:       http.StatusConflict,
+	refusal.ItemUnavailable: http.StatusConflict,
+	refusal.AtCapacity:      http.StatusConflict,
+	refusal.QuoteUsed:       http.StatusConflict,
+	refusal.AlreadyDecided:  http.StatusConflict,
+	refusal.WrongState:      http.StatusConflict,
+	refusal.QuoteExpired:    http.StatusGone,
+	refusal.WindowClosed:    http.StatusGone,
+	refusal.OfferExpired:    http.StatusGone,
+	refusal.TooLarge:        http.StatusRequestEntityTooLarge,
+	refusal.KeyReused:       http.StatusUnprocessableEntity,
+	refusal.OutOfZone:       http.StatusUnprocessableEntity,
+	refusal.UnknownItem:     http.StatusUnprocessableEntity,
+	refusal.InvalidOptions:  http.StatusUnprocessableEntity,
+	refusal.InvalidMenu:     http.StatusUnprocessableEntity,
+	refusal.TooManyChildren: http.StatusUnprocessableEntity,
+	refusal.CouponInvalid:   http.StatusUnprocessableEntity,
+	refusal.Unavailable:     http.StatusServiceUnavailable,
+	refusal.OutcomeUnknown:  http.StatusServiceUnavailable,
+}
+
+// ProblemOf is the reply for a refusal.
+func ProblemOf(refused *refusal.Error) *Problem {
+	status, known := statusOf[refused.Code]
+	if !known {
+		status = http.StatusInternalServerError
+	}
+	return &Problem{Title: http.StatusText(status), Status: status, Code: refused.Code, Detail: refused.Detail, OrderID: refused.OrderID}
+}

@@ -1,0 +1,122 @@
+// Package api is Tiffin's HTTP contract: its routes, bodies and problems. Nodes,
+// routers and the built-in clients all work from it.
+package api
+
+import (
+	"net/http"
+
+	"tiffin/raftfsm/order"
+)
+
+// Headers that Tiffin reads or adds.
+const (
+	// HeaderIdempotencyKey makes a caller's write safe to repeat.
+	HeaderIdempotencyKey = "Idempotency-Key"
+	// HeaderRequestID is set by whoever passes a request on to a node, and is the same on
+	// each retry. A node never passes on a request that has one.
+	HeaderRequestID = "Tiffin-Request-Id"
+	// HeaderLeader is the URL of the city's leader, as far as the answering node knows.
+	HeaderLeader = "Tiffin-Leader"
+	// HeaderLastEventID resumes a stream. The query parameter QueryLastEventID does too,
+	// and the header wins.
+	HeaderLastEventID = "Last-Event-ID"
+	// QueryLastEventID stands in for the header, which an EventSource cannot set.
+	QueryLastEventID = "lastEventId"
+)
+
+// Limits on the size of a request.
+const (
+	MaxBodyBytes      = 256 << 10
+	MaxLargeBodyBytes = 1 << 20 // a menu or a delivery zone
+	MaxKeyBytes       = 255
+)
+
+// Locator says which part of a request names its city.
+type Locator uint8
+
+// The locators.
+const (
+	CityInID         Locator = iota + 1 // {id} is the city's id
+	CityInPartyID                       // {id} is <city>.<slug>
+	CityInOrderID                       // {id} is an order's or a child's id
+	CityInQuery                         // ?city=
+	CityAtQueryPoint                    // ?lat&lng
+	CityOfCheckout                      // the body's quoteId, or else its address
+)
+
+// Route is one operation of the API.
+type Route struct {
+	Name   string
+	Method string
+	Path   string
+	Roles  []order.Role // nil: anyone, without a token
+	City   Locator
+
+	Leader    bool // only the leader can serve it
+	Stream    bool // the reply is server-sent events
+	NeedsKey  bool // Idempotency-Key is required
+	LargeBody bool
+}
+
+// An operator may do whatever support or a restaurant may.
+var (
+	operators   = []order.Role{order.Operator}
+	customers   = []order.Role{order.Customer}
+	couriers    = []order.Role{order.Courier}
+	restaurants = []order.Role{order.Restaurant, order.Operator}
+	followers   = []order.Role{order.Customer, order.Support, order.Operator}
+	cancellers  = []order.Role{order.Customer, order.Restaurant, order.Support, order.Operator}
+	fleet       = []order.Role{order.Courier, order.Support, order.Operator}
+	kitchens    = []order.Role{order.Restaurant, order.Support, order.Operator}
+	everyRole   = []order.Role{order.Customer, order.Restaurant, order.Courier, order.Support, order.Operator}
+)
+
+const (
+	get   = http.MethodGet
+	post  = http.MethodPost
+	put   = http.MethodPut
+	patch = http.MethodPatch
+)
+
+// Routes is every route that apps can call.
+var Routes = []Route{
+	{Name: "browse", Method: get, Path: "/restaurants", City: CityAtQueryPoint},
+	{Name: "getRestaurant", Method: get, Path: "/restaurants/{id}", City: CityInPartyID},
+	{Name: "getMenu", Method: get, Path: "/restaurants/{id}/menus/{version}", City: CityInPartyID},
+	{Name: "putRestaurant", Method: put, Path: "/restaurants/{id}", Roles: operators, City: CityInPartyID, Leader: true, LargeBody: true},
+	{Name: "putMenu", Method: put, Path: "/restaurants/{id}/menu", Roles: restaurants, City: CityInPartyID, Leader: true, LargeBody: true},
+	{Name: "putAvailability", Method: put, Path: "/restaurants/{id}/items/{itemId}/availability", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "listKitchenOrders", Method: get, Path: "/restaurants/{id}/orders", Roles: kitchens, City: CityInPartyID},
+	{Name: "streamKitchen", Method: get, Path: "/restaurants/{id}/events", Roles: kitchens, City: CityInPartyID, Stream: true},
+
+	{Name: "getRules", Method: get, Path: "/cities/{id}/rules", Roles: operators, City: CityInID},
+	{Name: "patchRules", Method: patch, Path: "/cities/{id}/rules", Roles: operators, City: CityInID, Leader: true},
+	{Name: "stepClock", Method: post, Path: "/cities/{id}/clock", Roles: operators, City: CityInID, Leader: true},
+
+	{Name: "quote", Method: post, Path: "/quotes", Roles: customers, City: CityOfCheckout, Leader: true},
+	{Name: "place", Method: post, Path: "/orders", Roles: customers, City: CityOfCheckout, Leader: true, NeedsKey: true},
+	{Name: "listOrders", Method: get, Path: "/orders", Roles: customers, City: CityInQuery},
+	{Name: "getOrder", Method: get, Path: "/orders/{id}", Roles: everyRole, City: CityInOrderID},
+	{Name: "getHistory", Method: get, Path: "/orders/{id}/history", Roles: followers, City: CityInOrderID},
+	{Name: "streamOrder", Method: get, Path: "/orders/{id}/events", Roles: followers, City: CityInOrderID, Stream: true},
+	action(order.Accept, restaurants),
+	action(order.Reject, restaurants),
+	action(order.Cook, restaurants),
+	action(order.MarkReady, restaurants),
+	action(order.Collect, couriers),
+	action(order.Deliver, couriers),
+	action(order.Release, couriers),
+	action(order.Undeliverable, couriers),
+	action(order.Cancel, cancellers),
+
+	{Name: "putCourier", Method: put, Path: "/couriers/{id}", Roles: operators, City: CityInPartyID, Leader: true},
+	{Name: "reportPosition", Method: post, Path: "/couriers/{id}/position", Roles: couriers, City: CityInPartyID, Leader: true},
+	{Name: "getCourier", Method: get, Path: "/couriers/{id}", Roles: fleet, City: CityInPartyID, Leader: true},
+	{Name: "streamCourier", Method: get, Path: "/couriers/{id}/events", Roles: fleet, City: CityInPartyID, Stream: true},
+	{Name: "acceptOffer", Method: post, Path: "/couriers/{id}/offers/{offerId}/accept", Roles: couriers, City: CityInPartyID, Leader: true},
+	{Name: "declineOffer", Method: post, Path: "/couriers/{id}/offers/{offerId}/decline", Roles: couriers, City: CityInPartyID, Leader: true},
+}
+
+func action(action order.Action, roles []order.Role) Route {
+	return Route{Name: action.String(), Method: post, Path: "/orders/{id}/" + action.String(), Roles: roles, City: CityInOrderID, Leader: true}
+}

@@ -1,0 +1,87 @@
+package serve
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+	"tiffin/httpd/auth"
+	"tiffin/raftfsm/refusal"
+)
+
+// Param is a copy of a path parameter, as it stands in the URL.
+func Param(ctx *fasthttp.RequestCtx, name string) string {
+	value, _ := ctx.UserValue(name).(string)
+	return string([]byte(value))
+}
+
+// Query is a copy of a query parameter.
+func Query(ctx *fasthttp.RequestCtx, name string) string { return string(ctx.QueryArgs().Peek(name)) }
+
+// Admit checks what can be checked without knowing the city: the token, its role, the
+// body's size and the idempotency key. A public route has the zero Caller.
+func Admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) (auth.Caller, error) {
+	if route.Roles == nil {
+		return auth.Caller{}, nil
+	}
+	token, err := bearerToken(ctx, route)
+	if err != nil {
+		return auth.Caller{}, err
+	}
+	caller, err := verifier.Verify(token)
+	switch {
+	case err != nil:
+		return caller, err
+	case !slices.Contains(route.Roles, caller.Role):
+		return caller, refusal.New(refusal.Forbidden, "Authorization: the role %s may not use this route", caller.Role)
+	case !route.LargeBody && len(ctx.PostBody()) > api.MaxBodyBytes:
+		return caller, bodyTooLarge(api.MaxBodyBytes)
+	}
+	switch key := IdempotencyKey(ctx); {
+	case len(key) > api.MaxKeyBytes:
+		return caller, refusal.New(refusal.TooLarge, "%s: has more than %d bytes", api.HeaderIdempotencyKey, api.MaxKeyBytes)
+	case len(key) == 0 && route.NeedsKey:
+		return caller, refusal.New(refusal.InvalidRequest, "%s: this header is required", api.HeaderIdempotencyKey)
+	}
+	return caller, nil
+}
+
+// IdempotencyKey is the caller's key, quoted or bare. It is valid until the handler returns.
+func IdempotencyKey(ctx *fasthttp.RequestCtx) []byte {
+	key := ctx.Request.Header.Peek(api.HeaderIdempotencyKey)
+	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
+		return key[1 : len(key)-1]
+	}
+	return key
+}
+
+func bearerToken(ctx *fasthttp.RequestCtx, route *api.Route) (string, error) {
+	scheme, token, _ := bytes.Cut(ctx.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte(" "))
+	if bytes.EqualFold(scheme, []byte("Bearer")) {
+		return string(bytes.TrimSpace(token)), nil
+	}
+	if token := Query(ctx, "access_token"); route.Stream && token != "" {
+		return token, nil
+	}
+	return "", refusal.New(refusal.Unauthenticated, "Authorization: a bearer token is required")
+}
+
+func bodyTooLarge(limit int) error {
+	return refusal.New(refusal.TooLarge, "body: passes the limit of %d bytes", limit)
+}
+
+// Limit reads the query parameter limit. More than most is taken as most.
+func Limit(ctx *fasthttp.RequestCtx, usual, most int) (int, error) {
+	text := Query(ctx, "limit")
+	if text == "" {
+		return usual, nil
+	}
+	limit, err := strconv.Atoi(text)
+	if err != nil || limit < 1 {
+		return 0, refusal.New(refusal.InvalidRequest, "limit: must be a whole number from 1, not %.40q", text)
+	}
+	return min(limit, most), nil
+}

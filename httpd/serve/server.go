@@ -1,0 +1,104 @@
+// Package serve is the HTTP plumbing that nodes and routers share, so that both apply
+// the same limits and give the same problems.
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/fasthttp/router"
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/refusal"
+)
+
+// IdleTimeout is how long a server keeps an unused connection. A client that pools
+// connections must drop them sooner.
+const IdleTimeout = 2 * time.Minute
+
+// MaxHeaderBytes bounds an app's request line and headers.
+const MaxHeaderBytes = 8 << 10
+
+// NewMux returns a route table that answers an unknown path or method with a problem.
+func NewMux() *router.Router {
+	mux := router.New()
+	mux.RedirectTrailingSlash, mux.RedirectFixedPath, mux.HandleOPTIONS = false, false, false
+	mux.NotFound = func(ctx *fasthttp.RequestCtx) {
+		Refuse(ctx, refusal.New(refusal.NotFound, "path: there is no route %.100q", ctx.URI().PathOriginal()))
+	}
+	mux.MethodNotAllowed = func(ctx *fasthttp.RequestCtx) {
+		Refuse(ctx, refusal.New(refusal.WrongMethod, "method: this route takes %s", ctx.Response.Header.Peek("Allow")))
+	}
+	return mux
+}
+
+// NewServer serves a handler within Tiffin's limits, and survives its panics.
+func NewServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logger) *fasthttp.Server {
+	return &fasthttp.Server{
+		Handler: func(ctx *fasthttp.RequestCtx) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					log.Error("a request panicked", "path", string(ctx.Path()), "cause", cause, "stack", string(debug.Stack()))
+					ctx.Response.Reset()
+					Refuse(ctx, refusal.New(refusal.Internal, "the request could not be served"))
+				}
+			}()
+			handler(ctx)
+		},
+		ErrorHandler:                 refuseUnreadable,
+		Logger:                       serverLog{log},
+		ReadBufferSize:               headerBytes,
+		MaxRequestBodySize:           api.MaxLargeBodyBytes,
+		ReadTimeout:                  30 * time.Second,
+		WriteTimeout:                 30 * time.Second,
+		IdleTimeout:                  IdleTimeout,
+		DisablePreParseMultipartForm: true,
+		SecureErrorLogMessage:        true,
+		NoDefaultServerHeader:        true,
+		NoDefaultContentType:         true,
+		CloseOnShutdown:              true,
+	}
+}
+
+func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
+	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
+	netErr, isNet := errors.AsType[net.Error](err)
+	switch {
+	case errors.Is(err, fasthttp.ErrBodyTooLarge):
+		refuseUnread(ctx, bodyTooLarge(api.MaxLargeBodyBytes))
+	case longHeader:
+		refuseUnread(ctx, refusal.New(refusal.TooLarge, "headers: with the request line they pass the limit of %d bytes", MaxHeaderBytes))
+	case isNet && netErr.Timeout():
+		Refuse(ctx, refusal.New(refusal.RequestTimeout, "request: it did not arrive in time"))
+	default:
+		Refuse(ctx, refusal.New(refusal.InvalidRequest, "request: not valid HTTP/1.1"))
+	}
+}
+
+// refuseUnread answers a caller who is still sending, then discards input for a moment.
+// Closing at once would reset the connection, and the caller would never see why.
+func refuseUnread(ctx *fasthttp.RequestCtx, err error) {
+	const linger, lingerBytes = 2 * time.Second, 64 << 20
+	Refuse(ctx, err)
+	ctx.SetConnectionClose()
+	conn := ctx.Conn()
+	_ = conn.SetDeadline(time.Now().Add(linger))
+	_, _ = ctx.Response.WriteTo(conn)
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
+		_ = half.CloseWrite()
+	}
+	_, _ = io.CopyN(io.Discard, conn, lingerBytes)
+	// The server is about to write the reply again; this makes that write fail.
+	_ = conn.SetDeadline(time.Now())
+}
+
+// serverLog demotes fasthttp's notes on broken connections, which are the callers' doing.
+type serverLog struct{ log *slog.Logger }
+
+func (l serverLog) Printf(format string, args ...any) { l.log.Debug(fmt.Sprintf(format, args...)) }
