@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -18,18 +19,23 @@ import (
 // exceeds it may be a secret pasted on a line of its own, so it is not shown.
 const longestShownKey = 24
 
-// keyAtLineStart finds the key of a line that the parser gave up on.
-var keyAtLineStart = regexp.MustCompile(`^\s*([\w.-]+)\s*=`)
+// keyAtLineStart finds the key of a line that the parser gave up on, and the
+// start of its value if that looks like unquoted text or an unquoted duration.
+var keyAtLineStart = regexp.MustCompile(`^\s*([\w.-]+)\s*=\s*([\d.]*[\pL/:“‘])?`)
 
 // decode fills config from the file, and rewords the parser's errors: they
 // speak of Go types, and their excerpts would show the secrets in nearby lines.
 func (f *file) decode(config any) {
 	// A first pass with no schema tells bad syntax from a wrong key or type.
-	if err := toml.Unmarshal(f.text, new(map[string]any)); err != nil {
+	var document map[string]any
+	if err := toml.Unmarshal(f.text, &document); err != nil {
 		f.refuseSyntax(err)
 		return
 	}
 	schema := reflect.TypeOf(config).Elem()
+	if f.refuseBareTimes(document, schema, ""); len(f.problems) > 0 {
+		return
+	}
 	err := toml.NewDecoder(bytes.NewReader(f.text)).DisallowUnknownFields().Decode(config)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for i := range unknown.Errors {
@@ -41,6 +47,25 @@ func (f *file) decode(config any) {
 		f.refuseLine(line, key, "must be "+describeType(expected))
 	} else if err != nil {
 		f.problems = append(f.problems, fmt.Errorf("%s: %w", f.path, err))
+	}
+}
+
+// refuseBareTimes finds numbers given for durations and dates. The decoder would
+// take 250 for nanoseconds, and refuse 0.25 without saying where it stands.
+func (f *file) refuseBareTimes(table map[string]any, schema reflect.Type, prefix string) {
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		known, expected := followKey(schema, toml.Key{key})
+		if len(known) == 0 {
+			continue
+		}
+		switch value := table[key].(type) {
+		case map[string]any:
+			f.refuseBareTimes(value, expected, prefix+key+".")
+		case int64, float64, bool:
+			if expected == reflect.TypeFor[Duration]() || expected == reflect.TypeFor[time.Time]() {
+				f.refuse(prefix+key, "must be %s", describeType(expected))
+			}
+		}
 	}
 }
 
@@ -56,6 +81,9 @@ func (f *file) refuseSyntax(err error) {
 	var key toml.Key
 	if match := keyAtLineStart.FindSubmatch(text); match != nil {
 		key = strings.Split(string(match[1]), ".")
+		if len(match[2]) > 0 {
+			cause += `; text and durations need "straight quotes"`
+		}
 	}
 	if bytes.Contains(bytes.ToLower(text), []byte("secret")) {
 		// The parser's message may quote part of the value.

@@ -25,9 +25,8 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// checkDuration also catches a bare number, which decodes as nanoseconds.
 func (f *file) checkDuration(key string, d Duration, least time.Duration) {
 	if time.Duration(d) < least {
-		f.refuse(key, "must be at least %v, not %v; write %s", least, time.Duration(d), durationForm)
+		f.refuse(key, "must be at least %v, not %v", least, time.Duration(d))
 	}
 }

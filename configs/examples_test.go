@@ -1,0 +1,199 @@
+package configs_test
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"tiffin/configs"
+)
+
+var (
+	jwtSecret  = strings.Repeat("Jw", 20)
+	paymentKey = strings.Repeat("Pk", 20)
+)
+
+// site is a temporary copy of the examples, with the secrets that they name.
+type site struct {
+	t   *testing.T
+	dir string
+}
+
+func newSite(t *testing.T) site {
+	t.Helper()
+	s := site{t, t.TempDir()}
+	if err := os.CopyFS(s.dir, os.DirFS("examples")); err != nil {
+		t.Fatal(err)
+	}
+	s.write("jwt.secret", jwtSecret+"\n")
+	s.write("stripe.secret", " "+paymentKey+"\n")
+	return s
+}
+
+func (s site) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s site) read(name string) string {
+	s.t.Helper()
+	return string(must(os.ReadFile(s.path(name)))(s.t))
+}
+
+func (s site) write(name, text string) {
+	s.t.Helper()
+	if err := os.WriteFile(s.path(name), []byte(text), 0o600); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// edit replaces the first occurrence of old, which must be there.
+func (s site) edit(name, old, replacement string) {
+	s.t.Helper()
+	text := s.read(name)
+	if !strings.Contains(text, old) {
+		s.t.Fatalf("%s does not contain %q", name, old)
+	}
+	s.write(name, strings.Replace(text, old, replacement, 1))
+}
+
+func (s site) node() configs.Node {
+	s.t.Helper()
+	return must(configs.LoadNode(s.path("node.toml")))(s.t)
+}
+
+func (s site) router() configs.Router {
+	s.t.Helper()
+	return must(configs.LoadRouter(s.path("router.toml")))(s.t)
+}
+
+func (s site) city() configs.City {
+	return configs.City{
+		ID: "blr", Number: 1, Name: "Bengaluru", Currency: "INR", Timezone: "Asia/Kolkata",
+		Boundary: s.path("blr.geojson"), File: s.path("blr.toml"), BoundaryGeoJSON: []byte(s.read("blr.geojson")),
+	}
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func wantEqual[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestExampleNode(t *testing.T) {
+	s := newSite(t)
+	members := []configs.Member{
+		{ID: "blr-1", Raft: "10.0.0.11:7001", URL: "http://10.0.0.11:7000"},
+		{ID: "blr-2", Raft: "10.0.0.12:7001", URL: "http://10.0.0.12:7000"},
+		{ID: "blr-3", Raft: "10.0.0.13:7001", URL: "http://10.0.0.13:7000"},
+	}
+	wantEqual(t, s.node(), configs.Node{
+		ID: "blr-1", CityFile: s.path("blr.toml"), City: s.city(), DataDir: "/var/lib/tiffin/blr-1",
+		Listen: "10.0.0.11:7000", RaftListen: "10.0.0.11:7001", Members: members,
+		Auth:     configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
+		Payments: configs.Payments{URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret")},
+		Raft:     configs.DefaultNode().Raft,
+	})
+
+	s.edit("node.toml", `id = "blr-1"`, `id = "blr-3"`)
+	wantEqual(t, s.node().Self(), members[2])
+}
+
+func TestExampleRouter(t *testing.T) {
+	s := newSite(t)
+	wantEqual(t, s.router(), configs.Router{
+		Listen: "127.0.0.1:8080", RetryFor: configs.Duration(4 * time.Second), AttemptTimeout: configs.Duration(2 * time.Second),
+		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
+		Cells: []configs.Cell{{
+			CityFile: s.path("blr.toml"), City: s.city(),
+			Nodes: []string{"http://10.0.0.11:7000", "http://10.0.0.12:7000", "http://10.0.0.13:7000"},
+		}},
+	})
+}
+
+func TestExamplesShowTheRealDefaults(t *testing.T) {
+	s := newSite(t)
+	node, router := s.node(), s.router()
+	commentedSetting := regexp.MustCompile(`(?m)^#(\w)`)
+	for _, name := range []string{"node.toml", "router.toml"} {
+		s.write(name, commentedSetting.ReplaceAllString(s.read(name), "$1"))
+	}
+	node.Listen, node.RaftListen = "0.0.0.0:7000", "0.0.0.0:7001"
+	wantEqual(t, s.node(), node)
+	wantEqual(t, s.router(), router)
+}
+
+func TestFilesSavedByNotepad(t *testing.T) {
+	for name, saveAs := range map[string]encoding.Encoding{
+		"UTF-8":          unicode.UTF8,
+		"UTF-8 with BOM": unicode.UTF8BOM,
+		"UTF-16 LE":      unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16 BE":      unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.edit("blr.toml", "Bengaluru", "ಬೆಂಗಳೂರು")
+			want := s.node()
+			want.City.BoundaryGeoJSON = []byte(strings.ReplaceAll(s.read("blr.geojson"), "\n", "\r\n"))
+			for _, file := range []string{"node.toml", "blr.toml", "blr.geojson", "jwt.secret", "stripe.secret"} {
+				s.write(file, must(saveAs.NewEncoder().String(strings.ReplaceAll(s.read(file), "\n", "\r\n")))(t))
+			}
+			wantEqual(t, s.node(), want)
+		})
+	}
+}
+
+func TestPathsStartFromTheFileThatHoldsThem(t *testing.T) {
+	s := newSite(t)
+	if err := os.CopyFS(s.path("cities"), os.DirFS("examples")); err != nil {
+		t.Fatal(err)
+	}
+	s.edit("node.toml", `"blr.toml"`, `"cities/blr.toml"`)
+	s.edit("node.toml", "/var/lib/tiffin/blr-1", "./data")
+	t.Chdir(s.path("cities"))
+
+	node := must(configs.LoadNode("../node.toml"))(t)
+	wantEqual(t, node.DataDir, s.path("data"))
+	wantEqual(t, node.City.Boundary, s.path("cities/blr.geojson"))
+}
+
+func TestLoadingTidiesValues(t *testing.T) {
+	s := newSite(t)
+	s.edit("blr.toml", `"INR"`, `"inr"`)
+	s.edit("node.toml", "http://10.0.0.11:7000", "http://[fd00::11]:7000/")
+	s.edit("node.toml", "[raft]", "[testing]\nvirtual_clock = 2030-01-01T05:30:00+05:30")
+
+	node := s.node()
+	wantEqual(t, node.City.Currency, "INR")
+	wantEqual(t, node.Self().URL, "http://[fd00::11]:7000")
+	wantEqual(t, node.Listen, "[fd00::11]:7000")
+	wantEqual(t, node.Testing.VirtualClock, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
+}
+
+func TestLoadAuthNeedsNoOtherFile(t *testing.T) {
+	s := newSite(t)
+	for _, name := range []string{"stripe.secret", "blr.toml"} {
+		if err := os.Remove(s.path(name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.edit("router.toml", "#retry_for", "retry_for")
+	for _, name := range []string{"node.toml", "router.toml"} {
+		wantEqual(t, must(configs.LoadAuth(s.path(name)))(t).Secret, jwtSecret)
+	}
+}
