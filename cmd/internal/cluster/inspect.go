@@ -1,0 +1,118 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/sandbox"
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/order"
+)
+
+const booksTimeout = time.Minute
+
+// Info says where everything is. It is the content of demo.json.
+type Info struct {
+	Router    string     `json:"router"`
+	Sandbox   string     `json:"sandbox"`
+	JWTSecret string     `json:"jwtSecret"`
+	Nodes     []NodeInfo `json:"nodes"`
+}
+
+// NodeInfo is one node. A dead one has the PID that it last had.
+type NodeInfo struct {
+	City   string `json:"city"`
+	ID     string `json:"id"`
+	URL    string `json:"url"`
+	PID    int    `json:"pid"`
+	Config string `json:"config"`
+}
+
+// Info describes the cluster as it is now.
+func (c *Cluster) Info() Info {
+	info := Info{Router: c.router.url(), Sandbox: c.sandbox.url(), JWTSecret: c.jwtSecret}
+	for _, node := range c.nodes {
+		info.Nodes = append(info.Nodes, NodeInfo{
+			City: node.city, ID: node.id, URL: node.url(), PID: node.current().os.Pid, Config: c.dir.configFile(node.id),
+		})
+	}
+	return info
+}
+
+// Client is a client of the router. Stop closes it.
+func (c *Cluster) Client() *client.Client { return c.client }
+
+// Status asks a node for its own view of its cell.
+func (c *Cluster) Status(nodeID string) (api.NodeStatus, error) {
+	var status api.NodeStatus
+	node, err := c.node(nodeID)
+	if err != nil {
+		return status, err
+	}
+	err = node.direct(c.jwtSecret, probeTimeout).As(order.Operator, "cluster").Do(http.MethodGet, "/status", "", nil, &status)
+	return status, err
+}
+
+// Leader waits until a city has a leader.
+func (c *Cluster) Leader(ctx context.Context, city string) (nodeID string, err error) {
+	if !slices.ContainsFunc(c.nodes, func(node *process) bool { return node.city == city }) {
+		return "", fmt.Errorf("the cluster has no city %q", city)
+	}
+	for {
+		if leader := c.leaderNow(city); leader != "" {
+			return leader, nil
+		}
+		select {
+		case <-ctx.Done():
+			return "", fmt.Errorf("wait for a leader in %s: %w", city, ctx.Err())
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// leaderNow believes only a node that leads in the newest term. Followers go on naming
+// a dead leader for a while, and a deposed one may not have heard yet.
+func (c *Cluster) leaderNow(city string) (leader string) {
+	var newestTerm uint64
+	for _, node := range c.nodes {
+		if node.city != city {
+			continue
+		}
+		status, err := c.Status(node.id)
+		if err != nil || status.Term < newestTerm {
+			continue
+		}
+		if status.Term > newestTerm {
+			newestTerm, leader = status.Term, ""
+		}
+		if status.Role == "leader" {
+			leader = node.id
+		}
+	}
+	return leader
+}
+
+// Books gives the sandbox's payments for one order or, with "", for all.
+func (c *Cluster) Books(orderID string) (sandbox.Books, error) {
+	path := "/sandbox/payments"
+	if orderID != "" {
+		path += "?order=" + url.QueryEscape(orderID)
+	}
+	var books sandbox.Books
+	err := c.sandbox.direct("", booksTimeout).Anyone().Do(http.MethodGet, path, "", nil, &books)
+	return books, err
+}
+
+func (c *Cluster) node(id string) (*process, error) {
+	for _, node := range c.nodes {
+		if node.id == id {
+			return node, nil
+		}
+	}
+	return nil, fmt.Errorf("the cluster has no node %q", id)
+}
