@@ -1,6 +1,7 @@
 package geoindex
 
 import (
+	"math"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -50,25 +51,34 @@ func BenchmarkNearest(b *testing.B) {
 	b.Run("town, none wanted", func(b *testing.B) { searchFrom(b, town, inTown, func(Position) bool { return false }) })
 }
 
-// The writer runs flat out, far above the 50,000 reports a second that the
-// city's couriers would send at one every four seconds.
 func BenchmarkNearestDuringReports(b *testing.B) {
 	x, positions := populated(cityCouriers, cityWidthMeters)
 	reports := append(moves(positions), moves(moves(positions))...)
-	var (
-		writer  sync.WaitGroup
-		stop    atomic.Bool
-		written int
-	)
-	writer.Go(func() {
-		for ; !stop.Load(); written++ {
-			x.Report(reports[written%len(reports)])
-		}
-	})
-	searchFrom(b, x, positions, nil)
-	stop.Store(true)
-	writer.Wait()
-	b.ReportMetric(float64(written)/b.Elapsed().Seconds(), "reports/s")
+	// Every courier reporting every four seconds, and then one writer flat out.
+	for _, pace := range []struct {
+		name      string
+		perSecond float64
+	}{{"paced", cityCouriers / 4}, {"flat out", math.Inf(1)}} {
+		b.Run(pace.name, func(b *testing.B) {
+			var (
+				writer  sync.WaitGroup
+				stop    atomic.Bool
+				written int
+			)
+			writer.Go(func() {
+				for start := time.Now(); !stop.Load(); {
+					if float64(written) <= time.Since(start).Seconds()*pace.perSecond {
+						x.Report(reports[written%len(reports)])
+						written++
+					}
+				}
+			})
+			searchFrom(b, x, positions, nil)
+			stop.Store(true)
+			writer.Wait()
+			b.ReportMetric(float64(written)/b.Elapsed().Seconds(), "reports/s")
+		})
+	}
 }
 
 func BenchmarkSince(b *testing.B) {

@@ -152,7 +152,7 @@ func (r *zoneReader) readPolygon(positions geoPolygon, path string) error {
 		if err != nil {
 			return err
 		}
-		rings[i] = ring{bounds: vertices.Bound(), vertices: vertices}
+		rings[i] = newRing(vertices)
 	}
 	r.polygons = append(r.polygons, polygon{outline: rings[0], holes: rings[1:]})
 	return nil

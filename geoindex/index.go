@@ -1,13 +1,12 @@
 package geoindex
 
 import (
+	"slices"
 	"sync"
 	"time"
-
-	"github.com/uber/h3-go/v4"
 )
 
-// A pass over all couriers lets go of the lock after this many, so that it
+// A pass over all couriers lets go of the lock after about this many, so that it
 // holds up reports and searches for microseconds, not milliseconds.
 const couriersPerLock = 512
 
@@ -22,21 +21,17 @@ type Position struct {
 // Index holds the latest position of each courier. It is safe for concurrent
 // use and never reads a clock.
 type Index struct {
-	ttl time.Duration
+	ttl   time.Duration
+	inbox inbox
 
-	mu       sync.RWMutex
-	couriers map[string]*courier
-	tree     tree
+	mu   sync.RWMutex
+	tree tree
 }
 
 // NewIndex returns an empty index, in which a position is live while
 // now < At+ttl.
 func NewIndex(ttl time.Duration) *Index {
-	return &Index{
-		ttl:      ttl,
-		couriers: make(map[string]*courier),
-		tree:     tree{nodes: make(map[h3.Cell]*node)},
-	}
+	return &Index{ttl: ttl, tree: newTree()}
 }
 
 // Report records a courier's position. It ignores an invalid point and a
@@ -45,39 +40,55 @@ func (x *Index) Report(p Position) {
 	if p.Point.Check() != nil {
 		return
 	}
-	// Most of the cost is here, outside the lock.
-	cell, place := p.Point.cell(leafResolution), vectorOf(p.Point)
-
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	c, known := x.couriers[p.ID]
-	if !known {
-		c = new(courier)
-		x.couriers[p.ID] = c
-	} else if p.At.Before(c.At) {
-		return
+	// Finding the cell is most of the cost, and needs no lock.
+	waiting := x.inbox.add(report{occupant{vectorOf(p.Point), p}, p.Point.cell(leafResolution)})
+	if waiting >= inboxLimit {
+		x.catchUp()
+	} else if x.mu.TryLock() {
+		x.applyInbox()
+		x.mu.Unlock()
 	}
-	c.Position = p
-	x.tree.put(c, cell, place)
+}
+
+// catchUp comes before every read, which therefore sees all earlier reports.
+func (x *Index) catchUp() {
+	if !x.inbox.isEmpty() {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.applyInbox()
+	}
+}
+
+// applyInbox needs the write lock.
+func (x *Index) applyInbox() {
+	for _, r := range x.inbox.take() {
+		if old, known := x.tree.seats[r.ID]; !known || !r.At.Before(old.occupant().At) {
+			x.tree.put(r.occupant, r.cell, old)
+		}
+	}
 }
 
 // Find returns a courier's position, if it is live.
 func (x *Index) Find(id string, now time.Time) (Position, bool) {
+	x.catchUp()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	if c, known := x.couriers[id]; known && c.At.After(x.liveAfter(now)) {
-		return c.Position, true
+	if s, known := x.tree.seats[id]; known && s.occupant().At.After(x.liveAfter(now)) {
+		return s.occupant().Position, true
 	}
 	return Position{}, false
 }
 
 // Since returns the positions with At >= t, in no particular order, for passing
-// on to followers. Those reported during the call may or may not be included.
+// on to followers. A courier who reports during the call may be left out, or
+// appear with both positions.
 func (x *Index) Since(t time.Time) []Position {
 	var positions []Position
-	x.eachCourier(x.mu.RLocker(), func(c *courier) {
-		if !c.At.Before(t) {
-			positions = append(positions, c.Position)
+	x.eachNode(x.mu.RLocker(), func(n *node) {
+		for i := range n.occupants {
+			if o := &n.occupants[i]; !o.At.Before(t) {
+				positions = append(positions, o.Position)
+			}
 		}
 	})
 	return positions
@@ -87,10 +98,12 @@ func (x *Index) Since(t time.Time) []Position {
 // those in any case, so it needs calling only now and then.
 func (x *Index) Expire(now time.Time) {
 	liveAfter := x.liveAfter(now)
-	x.eachCourier(&x.mu, func(c *courier) {
-		if !c.At.After(liveAfter) {
-			x.tree.remove(c)
-			delete(x.couriers, c.ID)
+	x.eachNode(&x.mu, func(n *node) {
+		// Backwards, since a removal moves the last occupant.
+		for slot, o := range slices.Backward(n.occupants) {
+			if !o.At.After(liveAfter) {
+				x.tree.remove(seat{n, slot})
+			}
 		}
 	})
 }
@@ -98,24 +111,28 @@ func (x *Index) Expire(now time.Time) {
 // Len returns the number of positions held, counting those that are no longer
 // live until Expire frees them.
 func (x *Index) Len() int {
+	x.catchUp()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return len(x.couriers)
+	return len(x.tree.seats)
 }
 
 func (x *Index) liveAfter(now time.Time) time.Time {
 	return now.Add(-x.ttl)
 }
 
-// eachCourier calls visit under lock. A map may change between the steps of a
+// eachNode calls visit under lock. A map may change between the steps of a
 // range, and still yields each entry that stays in it exactly once.
-func (x *Index) eachCourier(lock sync.Locker, visit func(*courier)) {
+func (x *Index) eachNode(lock sync.Locker, visit func(*node)) {
+	x.catchUp()
 	lock.Lock()
 	defer lock.Unlock()
-	visited := 0
-	for _, c := range x.couriers {
-		visit(c)
-		if visited++; visited%couriersPerLock == 0 {
+	couriers := 0
+	for _, n := range x.tree.nodes {
+		couriers += len(n.occupants)
+		visit(n)
+		if couriers >= couriersPerLock {
+			couriers = 0
 			lock.Unlock()
 			lock.Lock()
 		}

@@ -118,15 +118,42 @@ func populated(couriers int, widthMeters float64) (*Index, []Position) {
 	return x, positions
 }
 
+func TestReportDuringASearchIsSeenAfterIt(t *testing.T) {
+	here := Position{ID: "here", Point: bengaluru, At: noon}
+	late := Position{ID: "late", Point: offset(bengaluru, 100, 0), At: noon}
+	for name, sees := range map[string]func(*Index) bool{
+		"Find":    func(x *Index) bool { p, _ := x.Find(late.ID, noon); return p == late },
+		"Nearest": func(x *Index) bool { return len(x.Nearest(late.Point, 1, 0, noon, nil)) == 1 },
+		"Since":   func(x *Index) bool { return slices.Contains(x.Since(noon), late) },
+		"Len":     func(x *Index) bool { return x.Len() == 2 },
+	} {
+		x := NewIndex(ttl)
+		x.Report(here)
+		x.Nearest(bengaluru, 1, 0, noon, func(Position) bool {
+			// Both must return while the search holds the lock, and keep their order.
+			x.Report(Position{ID: late.ID, Point: bengaluru, At: noon})
+			x.Report(late)
+			return true
+		})
+		if !sees(x) {
+			t.Errorf("%s missed the report", name)
+		}
+	}
+}
+
 func TestConcurrentUse(t *testing.T) {
-	const couriers = 3 * couriersPerLock
+	const couriers, moving = 4 * couriersPerLock, 2 * couriersPerLock
 	x, positions := populated(couriers, 5000)
+	for _, p := range positions[moving:] {
+		p.At = noon.Add(time.Second)
+		x.Report(p)
+	}
 	var group sync.WaitGroup
 	for seed := range uint64(2) {
 		group.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 2))
 			for i := range 5000 {
-				x.Report(Position{ID: positions[i%couriers].ID, Point: scatter(random, bengaluru, 5000), At: noon})
+				x.Report(Position{ID: positions[i%moving].ID, Point: scatter(random, bengaluru, 5000), At: noon})
 				x.Report(Position{ID: "stale-" + strconv.Itoa(i), Point: scatter(random, bengaluru, 5000), At: noon.Add(-ttl)})
 			}
 		})
@@ -143,8 +170,8 @@ func TestConcurrentUse(t *testing.T) {
 		group.Go(func() {
 			for range 50 {
 				x.Expire(noon)
-				if got := len(x.Since(noon)); got != couriers {
-					t.Errorf("Since gave %d of %d moving couriers", got, couriers)
+				if got := len(x.Since(noon.Add(time.Second))); got != couriers-moving {
+					t.Errorf("Since gave %d of the %d couriers who stood still", got, couriers-moving)
 				}
 			}
 		})

@@ -27,9 +27,10 @@ func (x *Index) Nearest(origin Point, n int, withinMeters float64, now time.Time
 	s := search{origin: origin, place: vectorOf(origin), n: n, liveAfter: x.liveAfter(now), wanted: wanted}
 	s.narrowTo(withinMeters)
 
+	x.catchUp()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	s.best = make([]candidate, 0, min(n, len(x.couriers)))
+	s.best = make([]candidate, 0, min(n, len(x.tree.seats)))
 	s.descend(&x.tree.root)
 	return s.neighbours()
 }
@@ -52,7 +53,7 @@ type search struct {
 
 type candidate struct {
 	meters  float64
-	courier *courier
+	courier *Position
 }
 
 func compareCandidates(a, b candidate) int {
@@ -69,33 +70,45 @@ func (s *search) narrowTo(meters float64) {
 // descend visits the nearest child first, since what it finds there narrows
 // the reach and usually rules out the rest.
 func (s *search) descend(n *node) {
-	for _, o := range n.occupants {
-		if o.place.squaredChordTo(s.place) <= s.reachSquaredChord {
-			s.consider(o.courier)
+	for i := range n.occupants {
+		if o := &n.occupants[i]; o.place.squaredChordTo(s.place) <= s.reachSquaredChord {
+			s.consider(&o.Position)
 		}
 	}
 
-	type branch struct {
-		squaredChord float64
-		node         *node
-	}
-	branches := make([]branch, 0, 7) // a cell's children fit, on the stack
+	queue := make([]branch, 0, 7) // a cell's children fit, on the stack
 	for _, child := range n.children {
 		if squaredChord := child.bounds.squaredChordTo(s.place); squaredChord <= s.reachSquaredChord {
-			branches = append(branches, branch{squaredChord, child})
+			queue = enqueue(queue, branch{squaredChord, child})
 		}
 	}
-	slices.SortFunc(branches, func(a, b branch) int { return cmp.Compare(a.squaredChord, b.squaredChord) })
-	for _, b := range branches {
-		if b.squaredChord > s.reachSquaredChord {
+	for _, next := range queue {
+		if next.squaredChord > s.reachSquaredChord {
 			return
 		}
-		s.descend(b.node)
+		s.descend(next.node)
 	}
 }
 
-func (s *search) consider(c *courier) {
-	if !c.At.After(s.liveAfter) || (s.wanted != nil && !s.wanted(c.Position)) {
+// branch is a child that is within reach.
+type branch struct {
+	squaredChord float64
+	node         *node
+}
+
+// enqueue keeps a short queue sorted, nearest first.
+func enqueue(queue []branch, b branch) []branch {
+	at := len(queue)
+	queue = append(queue, b)
+	for ; at > 0 && queue[at-1].squaredChord > b.squaredChord; at-- {
+		queue[at] = queue[at-1]
+	}
+	queue[at] = b
+	return queue
+}
+
+func (s *search) consider(c *Position) {
+	if !c.At.After(s.liveAfter) || (s.wanted != nil && !s.wanted(*c)) {
 		return
 	}
 	found := candidate{Meters(s.origin, c.Point), c}
@@ -122,7 +135,7 @@ func (s *search) neighbours() []Neighbour {
 	}
 	neighbours := make([]Neighbour, len(s.best))
 	for i, c := range s.best {
-		neighbours[i] = Neighbour{c.courier.Position, c.meters}
+		neighbours[i] = Neighbour{*c.courier, c.meters}
 	}
 	return neighbours
 }

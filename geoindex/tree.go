@@ -20,6 +20,7 @@ const leafResolution = 9
 type tree struct {
 	root  node
 	nodes map[h3.Cell]*node
+	seats map[string]seat // by courier ID
 }
 
 type node struct {
@@ -32,35 +33,41 @@ type node struct {
 	cell      h3.Cell
 }
 
-// occupant keeps the place beside the pointer, so that a search scans a leaf
-// in one run of memory and follows only the pointers that are near enough.
+// occupant is held in its leaf by value: searches are bound by cache misses,
+// and this way a leaf is one run of memory.
 type occupant struct {
-	place   vector
-	courier *courier
-}
-
-// courier is a position and where the tree holds it.
-type courier struct {
+	place vector
 	Position
-	leaf *node // nil until placed
-	slot int   // in leaf.occupants
 }
 
-// put places c, or moves it, to a place in the given leaf cell.
-func (t *tree) put(c *courier, cell h3.Cell, place vector) {
-	if c.leaf != nil && c.leaf.cell == cell {
-		c.leaf.occupants[c.slot].place = place
+// seat is where the tree holds a courier.
+type seat struct {
+	leaf *node
+	slot int
+}
+
+func (s seat) occupant() *occupant { return &s.leaf.occupants[s.slot] }
+
+func newTree() tree {
+	return tree{nodes: make(map[h3.Cell]*node), seats: make(map[string]seat)}
+}
+
+// put seats a courier in a leaf cell, taking it from its old seat, if it has one.
+func (t *tree) put(o occupant, cell h3.Cell, old seat) {
+	leaf := old.leaf
+	if leaf != nil && leaf.cell == cell {
+		*old.occupant() = o
 	} else {
-		// Made before the old leaf is pruned, so that shared ancestors survive.
-		leaf := t.nodeFor(cell, leafResolution)
-		if c.leaf != nil {
-			t.remove(c)
+		leaf = t.nodeFor(cell, leafResolution)
+		t.seats[o.ID] = seat{leaf, len(leaf.occupants)}
+		leaf.occupants = append(leaf.occupants, o)
+		// Last, so that ancestors which the two leaves share are not pruned.
+		if old.leaf != nil {
+			t.vacate(old)
 		}
-		c.leaf, c.slot = leaf, len(leaf.occupants)
-		leaf.occupants = append(leaf.occupants, occupant{place, c})
 	}
-	for n := c.leaf; n != nil && !n.bounds.contains(place); n = n.parent {
-		n.bounds.extend(place)
+	for n := leaf; n != nil && !n.bounds.contains(o.place); n = n.parent {
+		n.bounds.extend(o.place)
 	}
 }
 
@@ -80,12 +87,19 @@ func (t *tree) nodeFor(cell h3.Cell, resolution int) *node {
 	return n
 }
 
-// remove takes c out of its leaf and drops the nodes that this leaves empty.
-func (t *tree) remove(c *courier) {
-	leaf := c.leaf
-	last := len(leaf.occupants) - 1
-	leaf.occupants[c.slot] = leaf.occupants[last]
-	leaf.occupants[c.slot].courier.slot = c.slot
+func (t *tree) remove(s seat) {
+	delete(t.seats, s.occupant().ID)
+	t.vacate(s)
+}
+
+// vacate gives a seat to its leaf's last occupant, and drops the nodes that
+// this leaves empty.
+func (t *tree) vacate(s seat) {
+	leaf, last := s.leaf, len(s.leaf.occupants)-1
+	if s.slot != last {
+		*s.occupant() = leaf.occupants[last]
+		t.seats[s.occupant().ID] = s
+	}
 	leaf.occupants = slices.Delete(leaf.occupants, last, last+1)
 
 	for n := leaf; n.parent != nil && len(n.occupants)+len(n.children) == 0; n = n.parent {

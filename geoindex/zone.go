@@ -5,9 +5,13 @@ import (
 	"github.com/paulmach/orb/planar"
 )
 
-// Few points of a slanted border can be written exactly as floats, so a point
-// within about a micrometre of a border is on it.
-const borderDegrees = 1e-11
+const (
+	// Few points of a slanted border can be written exactly as floats, so a
+	// point within about a micrometre of a border is on it.
+	borderDegrees = 1e-11
+
+	edgesPerStretch = 32
+)
 
 // Zone is an area made of polygons, which may have holes. It is immutable and
 // safe for concurrent use.
@@ -24,9 +28,25 @@ type polygon struct {
 	holes   []ring
 }
 
+// ring is cut into stretches, each with its bounds. A real city's border has
+// thousands of edges, and a test needs only those level with the point.
 type ring struct {
-	bounds   orb.Bound
-	vertices orb.Ring
+	bounds    orb.Bound
+	stretches []stretch
+}
+
+type stretch struct {
+	bounds   orb.Bound // padded by borderDegrees
+	vertices orb.LineString
+}
+
+func newRing(vertices orb.Ring) ring {
+	r := ring{bounds: vertices.Bound()}
+	for from := 0; from < len(vertices)-1; from += edgesPerStretch {
+		line := orb.LineString(vertices[from:min(from+edgesPerStretch+1, len(vertices))])
+		r.stretches = append(r.stretches, stretch{line.Bound().Pad(borderDegrees), line})
+	}
+	return r
 }
 
 func newZone(polygons []polygon) *Zone {
@@ -57,23 +77,61 @@ func (z *Zone) Bounds() (southWest, northEast Point) {
 	return Point{Lat: z.bounds.Bottom(), Lng: z.bounds.Left()}, Point{Lat: z.bounds.Top(), Lng: z.bounds.Right()}
 }
 
-// contains differs from planar.PolygonContains in keeping the borders of holes.
 func (p *polygon) contains(point orb.Point) bool {
-	if !p.outline.encloses(point) {
-		return p.outline.touches(point)
+	if side := p.outline.sideOf(point); side != inside {
+		return side == onBorder
 	}
 	for i := range p.holes {
-		if hole := &p.holes[i]; hole.encloses(point) && !hole.touches(point) {
+		if p.holes[i].sideOf(point) == inside {
 			return false
 		}
 	}
 	return true
 }
 
-func (r *ring) encloses(point orb.Point) bool {
-	return r.bounds.Contains(point) && planar.RingContains(r.vertices, point)
+type side int
+
+const (
+	outside side = iota
+	onBorder
+	inside
+)
+
+// sideOf counts the edges that lie due east of point: an odd number means inside.
+// planar.RingContains visits every edge, and cannot tell a border from the inside.
+func (r *ring) sideOf(point orb.Point) side {
+	if !r.bounds.Contains(point) {
+		return outside
+	}
+	crossings := 0
+	for i := range r.stretches {
+		s := &r.stretches[i]
+		if point.Lat() < s.bounds.Bottom() || point.Lat() > s.bounds.Top() || point.Lon() > s.bounds.Right() {
+			continue
+		}
+		if s.bounds.Contains(point) && planar.DistanceFrom(s.vertices, point) <= borderDegrees {
+			return onBorder
+		}
+		crossings += s.crossingsEastOf(point)
+	}
+	if crossings%2 == 1 {
+		return inside
+	}
+	return outside
 }
 
-func (r *ring) touches(point orb.Point) bool {
-	return r.bounds.Contains(point) && planar.DistanceFrom(r.vertices, point) <= borderDegrees
+func (s *stretch) crossingsEastOf(point orb.Point) int {
+	crossings := 0
+	for i, to := range s.vertices[1:] {
+		from := s.vertices[i]
+		// A vertex level with the point counts as below it, for both of its edges.
+		if (from.Lat() > point.Lat()) == (to.Lat() > point.Lat()) {
+			continue
+		}
+		share := (point.Lat() - from.Lat()) / (to.Lat() - from.Lat())
+		if from.Lon()+share*(to.Lon()-from.Lon()) > point.Lon() {
+			crossings++
+		}
+	}
+	return crossings
 }

@@ -6,10 +6,14 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/planar"
 )
 
 const (
@@ -70,6 +74,29 @@ func TestSlantedBordersAreInside(t *testing.T) {
 		for share := 0.01; share < 1; share += 0.01 {
 			if p := (Point{from.Lat + share*(to.Lat-from.Lat), from.Lng + share*(to.Lng-from.Lng)}); !zone.Contains(p) {
 				t.Errorf("%v is on a border, but outside", p)
+			}
+		}
+	}
+}
+
+// The rings are long enough for several stretches, and cross themselves. Their
+// vertices are on whole degrees, so points are often level with one or on an edge.
+func TestContainsAgreesWithOrb(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		vertices := orb.Ring{{0, 0}}
+		for range 3 + random.IntN(4*edgesPerStretch) {
+			last := vertices[len(vertices)-1]
+			vertices = append(vertices, orb.Point{last.Lon() + float64(random.IntN(3)-1), last.Lat() + float64(random.IntN(3)-1)})
+		}
+		vertices = append(vertices, vertices[0])
+		zone := newZone([]polygon{{outline: newRing(vertices)}})
+		for range 500 {
+			p := Point{float64(random.IntN(80)-40) / 4, float64(random.IntN(80)-40) / 4}
+			point := orb.Point{p.Lng, p.Lat}
+			want := planar.RingContains(vertices, point) || planar.DistanceFrom(vertices, point) <= borderDegrees
+			if got := zone.Contains(p); got != want {
+				t.Fatalf("seed %d: got %v for %v", seed, got, p)
 			}
 		}
 	}
@@ -152,9 +179,11 @@ func FuzzParseZone(f *testing.F) {
 func wantOutlinesInside(t *testing.T, zone *Zone) {
 	t.Helper()
 	for _, p := range zone.polygons {
-		for _, vertex := range p.outline.vertices {
-			if !zone.Contains(Point{vertex.Lat(), vertex.Lon()}) {
-				t.Fatalf("the vertex %v is outside its own zone", vertex)
+		for _, s := range p.outline.stretches {
+			for _, vertex := range s.vertices {
+				if !zone.Contains(Point{vertex.Lat(), vertex.Lon()}) {
+					t.Fatalf("the vertex %v is outside its own zone", vertex)
+				}
 			}
 		}
 	}
