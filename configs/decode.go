@@ -85,7 +85,13 @@ func (f *file) refuseSyntax(err error) {
 			cause += `; text and durations need "straight quotes"`
 		}
 	}
-	if bytes.Contains(bytes.ToLower(text), []byte("secret")) {
+	switch {
+	case bytes.Contains(bytes.TrimSuffix(text, []byte("\r")), []byte("\r")):
+		cause = "not valid TOML: lines must end in LF or CRLF, not CR alone"
+	case bytes.ContainsRune(text, '\u00a0'):
+		// Invisible in an editor, and the parser names only its first byte.
+		cause = "not valid TOML: the line has a no-break space, as pasted text often does; retype its spaces"
+	case bytes.Contains(bytes.ToLower(text), []byte("secret")):
 		// The parser's message may quote part of the value.
 		cause = "not valid TOML: give the key once, with its value in 'single quotes' on one line"
 	}

@@ -45,6 +45,8 @@ func TestCityRefusals(t *testing.T) {
 		"loaded field":     {"number = 1", "file = 'x'", ": file:", "unknown key"},
 		"unquoted text":    {`"Bengaluru"`, "Bengaluru", ":9: name:", "straight quotes"},
 		"legacy encoding":  {"Bengaluru", "K\xf8benhavn", ":9: name:", "UTF-8"},
+		"no-break space":   {"number = 1", "number =\u00a01", ":7: number:", "no-break space"},
+		"lone CR":          {"number = 1\n", "number = 1\r#", ":7: number:", "CR alone"},
 		"repeated key":     {"number = 1", "number = 1\nnumber = 2", ":8: number:", "already"},
 		"quoted number":    {"number = 1", `number = "1"`, ":7: number:", "whole number"},
 		"no id":            {`id = "blr"`, "", ": id:", "missing"},
