@@ -1,0 +1,72 @@
+package router
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"net"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const eventStreamType = "text/event-stream"
+
+// feed is a stream from one node. It has a socket of its own, since a pooled client's
+// buffers and deadlines do not suit a connection that idles for an hour.
+type feed struct {
+	node     *node
+	conn     net.Conn
+	messages messageReader
+}
+
+// openFeed asks the city's nodes for a stream. With no feed and the outcome answered,
+// reply holds a node's refusal.
+func (c *city) openFeed(ctx context.Context, terms search, request *fasthttp.Request, reply *fasthttp.Response) (*feed, outcome) {
+	var opened *feed
+	result := c.try(terms, func(n *node, timeout time.Duration) outcome {
+		var err error
+		switch opened, err = n.openFeed(ctx, request, reply, timeout); {
+		case opened != nil:
+			return answered
+		case ctx.Err() != nil: // the router is stopping, which is not the node's fault
+			return notApplied
+		}
+		return c.judge(n, reply, err)
+	})
+	return opened, result
+}
+
+// openFeed returns neither a feed nor an error if the node gave an ordinary reply.
+func (n *node) openFeed(ctx context.Context, request *fasthttp.Request, reply *fasthttp.Response, timeout time.Duration) (opened *feed, err error) {
+	deadline := time.Now().Add(timeout)
+	conn, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, "tcp", n.address)
+	if err != nil {
+		return nil, err
+	}
+	defer closeOnEnd(ctx, conn)()
+	defer func() {
+		if opened == nil {
+			_ = conn.Close()
+		}
+	}()
+	_ = conn.SetDeadline(deadline)
+	request.URI().SetHost(n.address)
+	if _, err := request.WriteTo(conn); err != nil {
+		return nil, err
+	}
+	reader := bufio.NewReader(conn)
+	if err := reply.Header.Read(reader); err != nil {
+		return nil, err
+	}
+	if reply.StatusCode() != fasthttp.StatusOK || !bytes.HasPrefix(reply.Header.ContentType(), []byte(eventStreamType)) {
+		return nil, reply.ReadBody(reader, maxReplyBytes)
+	}
+	early, _ := reader.Peek(reader.Buffered())
+	return &feed{node: n, conn: conn, messages: messageReader{buffer: bytes.Clone(early)}}, nil
+}
+
+// closeOnEnd interrupts whatever waits on conn if ctx ends before stop is called.
+func closeOnEnd(ctx context.Context, conn net.Conn) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { _ = conn.Close() })
+}

@@ -1,0 +1,79 @@
+package router
+
+import (
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+	"tiffin/httpd/serve"
+	"tiffin/raftfsm/refusal"
+)
+
+// passedOn is the caller's headers that a node sees.
+var passedOn = []string{
+	fasthttp.HeaderAuthorization,
+	fasthttp.HeaderContentType,
+	fasthttp.HeaderIfNoneMatch,
+	api.HeaderIdempotencyKey,
+	api.HeaderLastEventID,
+}
+
+// heldBack is a node's headers that the caller does not see.
+var heldBack = []string{api.HeaderLeader, fasthttp.HeaderConnection, fasthttp.HeaderKeepAlive}
+
+// forward has a node of the city answer. Even a write that timed out is sent again,
+// because the cell answers a repeated request id with its first answer.
+func (r *Router) forward(ctx *fasthttp.RequestCtx, route *api.Route, city *city, id []byte) {
+	request := fasthttp.AcquireRequest()
+	defer fasthttp.ReleaseRequest(request)
+	copyHead(request, ctx, id)
+	request.SetBodyRaw(ctx.PostBody())
+
+	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
+	if route.Name == "stepClock" {
+		terms = search{retryFor: clockStepTimeout, attemptTimeout: clockStepTimeout}
+	}
+	result := city.try(terms, func(n *node, timeout time.Duration) outcome {
+		return city.judge(n, &ctx.Response, n.send(request, &ctx.Response, timeout))
+	})
+	switch {
+	case result == answered:
+		holdBack(&ctx.Response.Header)
+	case result == maybeApplied && route.Method != fasthttp.MethodGet:
+		ctx.Response.Reset()
+		serve.Refuse(ctx, refusal.New(refusal.OutcomeUnknown,
+			"city: %s did not confirm the request, which may have been applied; retry with the same %s", city.id, api.HeaderIdempotencyKey))
+	default:
+		refuseUnavailable(ctx, city)
+	}
+}
+
+// copyHead fills in all of a node's request but its host and body.
+func copyHead(request *fasthttp.Request, ctx *fasthttp.RequestCtx, id []byte) {
+	// The node must see the path as it was routed here, neither decoded nor tidied.
+	uri := request.URI()
+	uri.DisablePathNormalizing = true
+	uri.SetPathBytes(ctx.URI().PathOriginal())
+	uri.SetQueryStringBytes(ctx.URI().QueryString())
+
+	request.Header.SetMethodBytes(ctx.Method())
+	request.Header.SetNoDefaultContentType(true)
+	for _, name := range passedOn {
+		if value := ctx.Request.Header.Peek(name); len(value) > 0 {
+			request.Header.SetBytesV(name, value)
+		}
+	}
+	request.Header.SetBytesV(api.HeaderRequestID, id)
+}
+
+func holdBack(header *fasthttp.ResponseHeader) {
+	for _, name := range heldBack {
+		header.Del(name)
+	}
+}
+
+func refuseUnavailable(ctx *fasthttp.RequestCtx, city *city) {
+	ctx.Response.Reset()
+	serve.Refuse(ctx, refusal.New(refusal.Unavailable, "city: no node of %s can serve the request now; nothing was changed", city.id))
+}

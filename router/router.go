@@ -1,0 +1,105 @@
+// Package router is the front door for every city. It finds the city that a request is
+// for and a node that will serve it, and hides elections and dead nodes from the caller.
+//
+// It keeps no durable state and leaves tokens and bodies for the nodes to check, so any
+// number of routers can stand side by side.
+package router
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/configs"
+	"tiffin/httpd/api"
+	"tiffin/httpd/auth"
+	"tiffin/httpd/serve"
+)
+
+// Router passes requests on to the cells of its configuration.
+type Router struct {
+	server   *fasthttp.Server
+	cities   *directory
+	verifier *auth.Verifier
+	timing   *timing
+	streams  streamGroup
+
+	idPrefix string // random, so that no other router or run makes the same request ids
+	idCount  atomic.Uint64
+
+	running context.Context // ends when Shutdown starts
+	stop    context.CancelFunc
+}
+
+// New makes a router from a loaded configuration. It contacts no node.
+func New(config configs.Router, log *slog.Logger) (*Router, error) {
+	timing := newTiming(config)
+	cities, err := newDirectory(config.Cells, timing, log)
+	if err != nil {
+		return nil, err
+	}
+	r := &Router{
+		cities:   cities,
+		verifier: auth.NewVerifier(config.Auth.Secret, time.Now),
+		timing:   timing,
+		idPrefix: rand.Text() + "-",
+	}
+	r.running, r.stop = context.WithCancel(context.Background())
+
+	mux := serve.NewMux()
+	for i := range api.Routes {
+		route := &api.Routes[i]
+		mux.Handle(route.Method, route.Path, func(ctx *fasthttp.RequestCtx) { r.handle(ctx, route) })
+	}
+	// Readiness ignores the cells: one city's outage must not take the router from the rest.
+	mux.GET("/livez", healthy)
+	mux.GET("/readyz", healthy)
+	r.server = serve.NewServer(mux.Handler, serve.MaxHeaderBytes, log)
+	r.server.KeepHijackedConns = true // so that a stream outlives its request's buffers
+	return r, nil
+}
+
+// Serve answers on listener until Shutdown, and then returns nil.
+func (r *Router) Serve(listener net.Listener) error {
+	// The server would miss a Shutdown that came before it knew of the listener.
+	defer context.AfterFunc(r.running, func() { _ = listener.Close() })()
+	return r.server.Serve(listener)
+}
+
+// Shutdown stops listening, ends every stream, and waits for the requests under way or
+// for ctx to end.
+func (r *Router) Shutdown(ctx context.Context) error {
+	r.stop()
+	defer r.cities.closeIdleConnections()
+	if err := r.server.ShutdownWithContext(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	return r.streams.wait(ctx)
+}
+
+func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
+	var space [64]byte
+	id := strconv.AppendUint(append(space[:0], r.idPrefix...), r.idCount.Add(1), 36)
+
+	switch city := r.cities.locate(ctx, route); {
+	case city == nil:
+		r.answerWithoutCity(ctx, route)
+	case route.Stream:
+		r.openStream(ctx, city, string(id))
+	default:
+		r.forward(ctx, route, city, id)
+	}
+	ctx.Response.Header.SetBytesV(api.HeaderRequestID, id)
+}
+
+func healthy(ctx *fasthttp.RequestCtx) {
+	ctx.SetContentType("text/plain; charset=utf-8")
+	ctx.SetBodyString("ok\n")
+}

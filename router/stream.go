@@ -1,0 +1,153 @@
+package router
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+)
+
+const (
+	keepAliveComment = ":\n\n"
+	comeBackLater    = "retry: 1000\n\n"
+)
+
+var errSilent = errors.New("a stream's heartbeats stopped")
+
+// stream is one caller's server-sent events, carried from node to node.
+type stream struct {
+	running context.Context
+	city    *city
+	caller  net.Conn
+
+	request  []byte // as the first node got it; far smaller than a fasthttp.Request
+	position string // the last id or mark that the caller was sent
+
+	wroteAt time.Time
+	gone    bool // a write to the caller failed
+}
+
+// openStream takes over the caller's connection once a node has agreed to stream.
+func (r *Router) openStream(ctx *fasthttp.RequestCtx, city *city, id string) {
+	request := fasthttp.AcquireRequest()
+	defer fasthttp.ReleaseRequest(request)
+	copyHead(request, ctx, []byte(id))
+
+	terms := search{
+		retryFor:       r.timing.retryFor,
+		attemptTimeout: r.timing.attemptTimeout,
+		wanted:         func() bool { return r.running.Err() == nil },
+	}
+	first, result := city.openFeed(r.running, terms, request, &ctx.Response)
+	switch {
+	case first != nil:
+		s := &stream{running: r.running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
+		ctx.HijackSetNoResponse(true)
+		// Returning from the hijack frees the server's buffers, so the stream runs apart.
+		ctx.Hijack(func(net.Conn) {
+			if !r.streams.start(func() { s.run(first, id) }) {
+				_, _ = first.conn.Close(), s.caller.Close()
+			}
+		})
+	case result == answered:
+		holdBack(&ctx.Response.Header)
+	case bytes.Contains(ctx.Request.Header.Peek(fasthttp.HeaderAccept), []byte(eventStreamType)):
+		// An EventSource gives up for good on a 503, but comes back after a stream ends.
+		ctx.Response.Reset()
+		ctx.SetContentType(eventStreamType)
+		ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
+		ctx.SetBodyString(comeBackLater)
+		ctx.SetConnectionClose()
+	default:
+		refuseUnavailable(ctx, city)
+	}
+}
+
+func (s *stream) run(from *feed, id string) {
+	defer s.caller.Close()
+	defer closeOnEnd(s.running, s.caller)()
+	timing := s.city.timing
+
+	s.write([]byte(strings.TrimSuffix(api.StreamHead, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n\r\n"))
+	var giveUpAt time.Time
+	for from != nil {
+		s.relay(from)
+		if from.messages.position != "" || giveUpAt.IsZero() {
+			giveUpAt = timing.now().Add(timing.retryFor)
+		} else {
+			// A node that opens a stream and drops it at once has not brought the city back.
+			timing.sleep(roundPause)
+		}
+		s.position = cmp.Or(from.messages.position, s.position)
+		from = s.resume(from.node, giveUpAt.Sub(timing.now()))
+	}
+}
+
+// relay passes on whole messages until the node or the caller is lost, and closes the feed.
+func (s *stream) relay(from *feed) {
+	defer from.conn.Close()
+	defer closeOnEnd(s.running, from.conn)()
+	for missed := 0; s.write(from.messages.take()); {
+		_ = from.conn.SetReadDeadline(time.Now().Add(s.city.timing.heartbeat))
+		switch err := from.messages.fill(from.conn); {
+		case err == nil:
+			missed = 0
+		case !errors.Is(err, os.ErrDeadlineExceeded):
+			s.write(from.messages.take()) // a last read may bring both data and the end
+			return
+		case missed+1 == silentHeartbeats:
+			from.node.markDown(errSilent)
+			return
+		default:
+			missed++
+			s.keepAlive()
+		}
+	}
+}
+
+// resume opens the stream again from its position, or returns nil if it is over.
+func (s *stream) resume(lost *node, retryFor time.Duration) *feed {
+	if retryFor <= 0 || !s.keepAlive() {
+		return nil
+	}
+	request, reply := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
+	defer fasthttp.ReleaseRequest(request)
+	defer fasthttp.ReleaseResponse(reply)
+	if request.Header.Read(bufio.NewReaderSize(bytes.NewReader(s.request), len(s.request))) != nil {
+		return nil
+	}
+	request.URI().DisablePathNormalizing = true
+	if s.position != "" {
+		request.Header.Set(api.HeaderLastEventID, s.position)
+	}
+	terms := search{retryFor: retryFor, attemptTimeout: s.city.timing.attemptTimeout, skipOnce: lost, wanted: s.keepAlive}
+	next, _ := s.city.openFeed(s.running, terms, request, reply)
+	return next
+}
+
+// keepAlive stands in for the node's heartbeat, and tells whether the stream is still wanted.
+func (s *stream) keepAlive() bool {
+	if timing := s.city.timing; timing.now().Sub(s.wroteAt) >= timing.heartbeat/2 {
+		s.write([]byte(keepAliveComment))
+	}
+	return !s.gone && s.running.Err() == nil
+}
+
+// write tells whether the caller is still there.
+func (s *stream) write(text []byte) bool {
+	if len(text) > 0 && !s.gone {
+		_ = s.caller.SetWriteDeadline(time.Now().Add(s.city.timing.callerTimeout))
+		_, err := s.caller.Write(text)
+		s.gone, s.wroteAt = err != nil, s.city.timing.now()
+	}
+	return !s.gone
+}

@@ -1,0 +1,41 @@
+package router
+
+import (
+	"time"
+
+	"tiffin/configs"
+	"tiffin/httpd/api"
+)
+
+const (
+	// roundPause follows a round in which no node answered. It is short beside an election.
+	roundPause = 20 * time.Millisecond
+
+	// clockStepTimeout is for stepClock, which waits for all the work that falls due.
+	clockStepTimeout = time.Minute
+
+	// silentHeartbeats is how many heartbeats a stream's node may miss.
+	silentHeartbeats = 3
+)
+
+// timing holds the waits that tests replace, and the clock by which retries run out.
+type timing struct {
+	retryFor       time.Duration
+	attemptTimeout time.Duration
+	heartbeat      time.Duration
+	callerTimeout  time.Duration // for one write to a stream's caller
+
+	now   func() time.Time
+	sleep func(time.Duration)
+}
+
+func newTiming(config configs.Router) *timing {
+	return &timing{
+		retryFor:       time.Duration(config.RetryFor),
+		attemptTimeout: time.Duration(config.AttemptTimeout),
+		heartbeat:      api.StreamHeartbeat,
+		callerTimeout:  15 * time.Second,
+		now:            time.Now,
+		sleep:          time.Sleep,
+	}
+}
