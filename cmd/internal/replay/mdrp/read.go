@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Beyond these limits, a figure is taken for a mistake, such as another unit.
@@ -63,19 +65,22 @@ func Read(dir string) (*Day, error) {
 	return &d.day, nil
 }
 
+// nameKey is the same for a name whether its accents were saved composed or apart.
+func nameKey(name string) string { return norm.NFC.String(name) }
+
 // compareNames puts c2 before c10.
 func compareNames(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
 func (d *dayReader) addRestaurant(r *row) {
 	restaurant := d.place(r, "restaurant")
-	d.restaurants[restaurant.Name] = &restaurant
+	d.restaurants[nameKey(restaurant.Name)] = &restaurant
 	d.day.Restaurants = append(d.day.Restaurants, &restaurant)
 }
 
 func (d *dayReader) addOrder(r *row) {
 	order := &Order{
 		Place:      d.place(r, "order"),
-		Restaurant: d.restaurants[r.text("restaurant")],
+		Restaurant: d.restaurants[nameKey(r.text("restaurant"))],
 		PlacedAt:   r.number("placement_time", 0, lastMinute),
 		ReadyAt:    r.number("ready_time", 0, lastMinute),
 	}
@@ -120,14 +125,14 @@ func (d *dayReader) place(r *row, column string) Place {
 		X:    r.number("x", -maxCoordinate, maxCoordinate),
 		Y:    r.number("y", -maxCoordinate, maxCoordinate),
 	}
-	if earlier := d.namedAt[place.Name]; earlier != nil {
+	if earlier := d.namedAt[nameKey(place.Name)]; earlier != nil {
 		r.fail("the name %q is already used at %s", place.Name, earlier.position())
 	}
-	d.namedAt[place.Name] = r
+	d.namedAt[nameKey(place.Name)] = r
 	d.first = cmp.Or(d.first, &place)
 	if away := meters(d.first, &place); away > maxReachMeters {
 		r.fail("x and y put %q %.0f km from %q (%s); a day's places lie within %d km of it",
-			place.Name, away/1000, d.first.Name, d.namedAt[d.first.Name].position(), maxReachMeters/1000)
+			place.Name, away/1000, d.first.Name, d.namedAt[nameKey(d.first.Name)].position(), maxReachMeters/1000)
 	}
 	return place
 }

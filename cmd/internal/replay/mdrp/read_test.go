@@ -103,6 +103,7 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 		{orders, ordersHeader + "o1\t1\t1\t5\tr1\t2000\n", "orders.txt:2: ready_time 2000 is more than a day after"},
 		{orders, plainOrders + "o2\t1\t1\t5\tr1\t6\n", `orders.txt:4: the name "o2" is already used`},
 		{orders, ordersHeader + "r1\t1\t1\t5\tr1\t6\n", `orders.txt:2: the name "r1" is already used`},
+		{orders, ordersHeader + "\u00e9\t1\t1\t5\tr1\t6\ne\u0301\t1\t1\t5\tr1\t6\n", "orders.txt:3: the name \"e\u0301\" is already used"},
 		{orders, ordersHeader + "0\t1\t1\t5\tr1\t6\n", `orders.txt:2: order cannot be "0"`},
 		{couriers, couriersHeader + "Ana\u00a0Lee\t1\t1\t5\t6\n", `couriers.txt:2: courier "Ana\u00a0Lee" has a space`},
 		{couriers, couriersHeader + "Jos\xe9\t1\t1\t5\t6\n", "couriers.txt:2: courier \"Jos\uFFFD\" is not UTF-8"},
