@@ -81,13 +81,16 @@ func (s *stream) run(from *feed, id string) {
 	var giveUpAt time.Time
 	for from != nil {
 		s.relay(from)
+		// A node that opens a stream and drops it at once has not brought the city back.
 		if from.messages.position != "" || giveUpAt.IsZero() {
 			giveUpAt = timing.now().Add(timing.retryFor)
-		} else {
-			// A node that opens a stream and drops it at once has not brought the city back.
-			timing.sleep(roundPause)
 		}
 		s.position = cmp.Or(from.messages.position, s.position)
+		from.messages = messageReader{}
+		if !s.keepAlive() {
+			return
+		}
+		timing.sleep(roundPause) // or nodes that keep closing the stream would be asked in a tight loop
 		from = s.resume(from.node, giveUpAt.Sub(timing.now()))
 	}
 }
@@ -116,7 +119,7 @@ func (s *stream) relay(from *feed) {
 
 // resume opens the stream again from its position, or returns nil if it is over.
 func (s *stream) resume(lost *node, retryFor time.Duration) *feed {
-	if retryFor <= 0 || !s.keepAlive() {
+	if retryFor <= 0 {
 		return nil
 	}
 	request, reply := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
