@@ -11,7 +11,7 @@ const (
 	statusRequiresAction = "requires_action"
 	statusHeld           = "requires_capture"
 	statusCaptured       = "succeeded"
-	statusCancelled      = "canceled" //nolint:misspell // Stripe's spelling
+	statusCancelled      = "canceled"
 )
 
 // intent is a payment as it is stored. Its currency and amounts are in Stripe's form.

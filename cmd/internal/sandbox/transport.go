@@ -63,5 +63,5 @@ func (t transport) serve(r *http.Request, replies chan<- *http.Response) {
 	}()
 	recorder := httptest.NewRecorder()
 	t.sandbox.ServeHTTP(recorder, r)
-	replies <- recorder.Result() //nolint:bodyclose // RoundTrip's caller closes it
+	replies <- recorder.Result()
 }
