@@ -35,6 +35,7 @@ type Options struct {
 	Port         int    // the router's; 0 picks a free one
 	CityFiles    []string
 	NodesPerCity int                 // 0 means 3
+	Prepare      func() error        // optional: runs once Dir is this cluster's alone, before any process
 	Tune         func(*configs.Node) // optional: adjusts each node's config before it is saved
 	RestartAfter time.Duration       // restart a dead process after this long; 0: never
 

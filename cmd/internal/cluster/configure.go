@@ -17,6 +17,11 @@ func (c *Cluster) configure(cities []configs.City) error {
 		return err
 	}
 	c.dir, c.held = dir, append(c.held, claim)
+	if c.options.Prepare != nil {
+		if err := c.options.Prepare(); err != nil {
+			return err
+		}
+	}
 	if c.jwtSecret, err = dir.jwtSecret(); err != nil {
 		return err
 	}
