@@ -1,0 +1,153 @@
+package demo
+
+import (
+	"context"
+	"time"
+
+	"tiffin/cmd/internal/client"
+	"tiffin/geoindex"
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+const (
+	reportWhileBusy = time.Second
+	reportWhileIdle = 4 * time.Second
+	answerTime      = time.Second
+)
+
+// courier keeps no plan of their own. An event only says that something has changed, and
+// they then ask what there is to do, so no outage or restart leaves them confused.
+type courier struct {
+	*simulation
+	id    string
+	app   *client.Caller
+	place geoindex.Point
+	job   *job // nil while free
+	stale bool // whether job may be out of date
+}
+
+// job is the next place to ride to, for one child.
+type job struct {
+	childID string
+	target  geoindex.Point
+	action  order.Action // what to do there; 0: wait for the food
+}
+
+func (s *simulation) runCourier(ctx context.Context, id string) {
+	c := &courier{simulation: s, id: id, app: s.router.As(order.Courier, id), place: s.town.somewhere()}
+	news := make(chan struct{}, 1)
+	s.actors.Go(func() {
+		s.stayTuned(ctx, c.app, "/couriers/"+id+"/events", func(api.Event) { nudge(news) })
+	})
+	for {
+		if err := c.work(ctx); err != nil {
+			c.stale = true
+			// A job that has been taken away is not found.
+			if !isOvertaken(err) && client.CodeOf(err) != refusal.NotFound {
+				s.complain(ctx, id, err)
+			}
+		}
+		wait, setOff := reportWhileIdle, time.Now()
+		if c.job != nil || c.stale {
+			wait = reportWhileBusy
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-news:
+			c.stale = true
+		case <-time.After(wait):
+		}
+		if c.job != nil {
+			c.place = towards(c.place, c.job.target, time.Since(setOff).Minutes()*float64(s.town.rules.CourierMetersPerMinute))
+		}
+	}
+}
+
+// work does what is due where the courier stands.
+func (c *courier) work(ctx context.Context) error {
+	if err := c.app.ReportPosition(c.id, api.Position{Point: api.At(c.place.Lat, c.place.Lng)}); err != nil {
+		return err
+	}
+	if c.stale {
+		if err := c.catchUp(ctx); err != nil {
+			return err
+		}
+		c.stale = false
+	}
+	if c.job == nil || c.job.action == 0 || c.place != c.job.target {
+		return nil
+	}
+	_, err := c.app.Act(c.job.childID, c.job.action, api.ActionBody{})
+	c.stale = true
+	return err
+}
+
+func (c *courier) catchUp(ctx context.Context) error {
+	me, err := c.app.Courier(c.id)
+	if err != nil {
+		return err
+	}
+	if len(me.ChildIDs) == 0 {
+		c.job = nil
+	} else if c.job, err = c.jobFor(me.ChildIDs[0]); err != nil {
+		return err
+	}
+	if me.Offer == nil || !pause(ctx, about(answerTime)) {
+		return nil
+	}
+	accept := !c.declinedOffer.happens()
+	if err := c.app.AnswerOffer(c.id, me.Offer.OfferID, accept); err != nil {
+		return err
+	}
+	if !accept {
+		// Offers are not part of an order's stream, so nobody else can tell of this.
+		c.log.add(entry{city: c.town.ID, subject: me.Offer.ChildIDs[0], tone: quiet, what: courierName(c.id) + " passes on the offer"})
+	}
+	return nil
+}
+
+// jobFor returns nil if the child has ended meanwhile.
+func (c *courier) jobFor(childID string) (*job, error) {
+	seen, err := c.app.Order(childID)
+	if err != nil {
+		return nil, err
+	}
+	child := childOf(&seen, childID)
+	if child == nil || seen.Address == nil {
+		return nil, nil
+	}
+	if child.State == order.Collected.String() {
+		door, err := seen.Address.Location("address.")
+		return &job{childID: childID, target: geoindex.Point(door), action: order.Deliver}, err
+	}
+	card, err := restaurantCard(c.app, child.RestaurantID)
+	if err != nil {
+		return nil, err
+	}
+	pickup := &job{childID: childID, target: geoindex.Point(card.Location)}
+	if child.State == order.Ready.String() {
+		pickup.action = order.Collect
+	}
+	return pickup, nil
+}
+
+// towards moves in a straight line, and stops exactly at the target.
+func towards(from, target geoindex.Point, meters float64) geoindex.Point {
+	left := geoindex.Meters(from, target)
+	if meters >= left {
+		return target
+	}
+	share := meters / left
+	return geoindex.Point{Lat: from.Lat + (target.Lat-from.Lat)*share, Lng: from.Lng + (target.Lng-from.Lng)*share}
+}
+
+// nudge wakes whoever waits on a channel with room for one, and never blocks.
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,78 @@
+package demo
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"tiffin/raftfsm/order"
+)
+
+// The lines to paste suit sh, bash and zsh alike, and need nothing but curl and sed.
+const (
+	orderingGuide = `In another terminal, browse Bengaluru, price a mixed cart, order it and follow it to the door:
+
+  . %s
+  curl "$TIFFIN/restaurants?lat=12.9716&lng=77.5946"
+  QUOTE=$(curl -sS $TIFFIN/quotes -H "$AS_CUSTOMER" -d '{"address": {"lat": 12.9716, "lng": 77.5946},
+    "items": [{"restaurantId": "blr.dosa-corner", "itemId": "masala", "quantity": 2},
+              {"restaurantId": "blr.pantry", "itemId": "ice-cream", "quantity": 1}]}'); echo "$QUOTE"
+  ID=$(echo "$QUOTE" | sed 's/.*"quoteId":"\([0-9]*\)".*/\1/')
+  curl $TIFFIN/orders -H "$AS_CUSTOMER" -H "Idempotency-Key: $ID" \
+    -d '{"quoteId": "'$ID'", "paymentMethodId": "pm_card_visa"}'
+  curl -N $TIFFIN/orders/$ID/events -H "$AS_CUSTOMER"
+
+`
+	operatingGuide = `There is no simulated traffic. In another terminal, call the API as an operator:
+
+  . %s
+  curl $TIFFIN/cities/%s/rules -H "$AS_OPERATOR"
+
+`
+	killingGuide = `Kill the leader of %s, and watch another node take over:
+
+  kill -9 $(cat %s)
+
+`
+)
+
+// welcome prints the banner, and writes the files that it mentions.
+func (d *demo) welcome() error {
+	info, router := d.cluster.Info(), d.cluster.Client()
+	env := fmt.Sprintf("TIFFIN=%s\nAS_CUSTOMER='Authorization: Bearer %s'\nAS_OPERATOR='Authorization: Bearer %s'\n",
+		info.Router, router.As(order.Customer, "you").Token(), router.As(order.Operator, "you").Token())
+	if err := writeFile(d.dir.envFile(), []byte(env)); err != nil {
+		return err
+	}
+	guide := d.guide()
+	if err := writeFile(d.dir.guideFile(), []byte(guide)); err != nil {
+		return err
+	}
+	names := make([]string, len(d.cities))
+	for i, city := range d.cities {
+		names[i] = fmt.Sprintf("%s (%s, %s)", city.Name, city.ID, city.Currency)
+	}
+	d.log.print(fmt.Sprintf("\n%s Ctrl-C stops it.\n\n  API       %s\n  Cities    %s; three nodes each\n  Payments  %s/sandbox/payments\n  Data      %s\n\n%s",
+		d.log.paint(strong, "Tiffin is running."), info.Router, strings.Join(names, ", "), info.Sandbox, d.dir, guide))
+	d.log.open("Try it yourself, with the curl lines from: cat " + shellWord(d.dir.guideFile()))
+	return nil
+}
+
+func (d *demo) guide() string {
+	env, city := shellWord(d.dir.envFile()), d.cities[0]
+	calls := fmt.Sprintf(operatingGuide, env, city.ID)
+	if len(d.towns) > 0 {
+		calls = fmt.Sprintf(orderingGuide, env)
+	}
+	return calls + fmt.Sprintf(killingGuide, city.Name, shellWord(d.dir.leaderFile(city.ID)))
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+// shellWord quotes text if a shell would not take it as it stands.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

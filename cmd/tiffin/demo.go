@@ -1,0 +1,22 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"golang.org/x/term"
+
+	"tiffin/cmd/internal/demo"
+)
+
+type demoCommand struct {
+	Dir  string   `default:"./tiffin-demo" placeholder:"D" help:"Where to keep the data; a later run carries on from it (default: ${default})."`
+	Port uint16   `default:"8080" placeholder:"P" help:"The router's port on loopback; 0 picks a free one (default: ${default})."`
+	City []string `sep:"none" placeholder:"FILE" help:"Run this city, empty and with no traffic, instead of the built-in ones. May be repeated."`
+}
+
+// Run runs the demo until ctx ends.
+func (c *demoCommand) Run(ctx context.Context) error {
+	colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return demo.Run(ctx, demo.Options{Dir: c.Dir, Port: int(c.Port), CityFiles: c.City, Out: os.Stdout, Colour: colour})
+}
