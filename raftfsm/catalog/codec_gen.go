@@ -709,46 +709,31 @@ func (z *Profile) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Restaurant) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// check for omitted fields
-	zb0001Len := uint32(4)
-	var zb0001Mask uint8 /* 4 bits */
-	_ = zb0001Mask
-	if z.SoldOut == nil {
-		zb0001Len--
-		zb0001Mask |= 0x8
+	// map header, size 4
+	// string "1"
+	o = append(o, 0x84, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.ID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Profile.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Profile")
+		return
 	}
-	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
-
-	// skip if no fields are to be emitted
-	if zb0001Len != 0 {
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendInt(o, z.MenuVersion)
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.SoldOut)))
+	for za0001 := range z.SoldOut {
+		// map header, size 2
 		// string "1"
-		o = append(o, 0xa1, 0x31)
-		o = msgp.AppendString(o, z.ID)
+		o = append(o, 0x82, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.SoldOut[za0001].ItemID)
 		// string "2"
 		o = append(o, 0xa1, 0x32)
-		o, err = z.Profile.MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Profile")
-			return
-		}
-		// string "3"
-		o = append(o, 0xa1, 0x33)
-		o = msgp.AppendInt(o, z.MenuVersion)
-		if (zb0001Mask & 0x8) == 0 { // if not omitted
-			// string "4"
-			o = append(o, 0xa1, 0x34)
-			o = msgp.AppendArrayHeader(o, uint32(len(z.SoldOut)))
-			for za0001 := range z.SoldOut {
-				// map header, size 2
-				// string "1"
-				o = append(o, 0x82, 0xa1, 0x31)
-				o = msgp.AppendString(o, z.SoldOut[za0001].ItemID)
-				// string "2"
-				o = append(o, 0xa1, 0x32)
-				o = msgp.AppendInt64(o, int64(z.SoldOut[za0001].Until))
-			}
-		}
+		o = msgp.AppendInt64(o, int64(z.SoldOut[za0001].Until))
 	}
 	return
 }

@@ -65,7 +65,7 @@ type Restaurant struct {
 	ID          string    `msg:"1"`
 	Profile     Profile   `msg:"2"`
 	MenuVersion int       `msg:"3"` // 0 until the first menu
-	SoldOut     []SoldOut `msg:"4,omitempty"`
+	SoldOut     []SoldOut `msg:"4"`
 }
 
 // SoldOut marks an item as unavailable.

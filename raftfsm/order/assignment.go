@@ -33,3 +33,14 @@ func (c *Change) passOn(child *Child, courierID string) {
 	child.Passes = append(slices.Clip(kept), Pass{CourierID: courierID, At: c.now})
 	child.CourierID, child.CourierDue = "", 0
 }
+
+// Holder is the courier whose job the child is now, or "".
+func (c *Child) Holder() string {
+	if !c.State.Live() {
+		return ""
+	}
+	return c.CourierID
+}
+
+// Lost tells whether the child was collected and never delivered.
+func (c *Child) Lost() bool { return c.Ending == lostWithCourier }

@@ -73,7 +73,7 @@ func (c *Change) Act(id ChildID, step Step) ([]int, error) {
 	case step.Action == Cancel:
 		return c.cancel(id, seqs, step)
 	case len(seqs) > 1:
-		return nil, refusal.New(refusal.InvalidRequest, "id: order %s has several children; name one, such as %s", id, ChildID{id.Order, seqs[0]})
+		return nil, refusal.New(refusal.InvalidRequest, "id: order %s has several children; name one, such as %s", id, o.ChildID(seqs[0]))
 	}
 	// A deadline belongs to the state: it holds even if its timer has not fired yet.
 	c.Expire()
@@ -108,7 +108,7 @@ func (c *Change) cancel(id ChildID, seqs []int, step Step) ([]int, error) {
 }
 
 func (c *Change) whyNot(seq int, action Action) error {
-	id, child := ChildID{c.Order.ID(), seq}, c.Order.Child(seq)
+	id, child := c.Order.ChildID(seq), c.Order.Child(seq)
 	deciding := action == Accept || action == Reject
 	switch {
 	case deciding && child.Ending == unanswered:
@@ -231,7 +231,7 @@ func (c *Change) chargeAtMost(seq int, amount int64) {
 // record adds an event about one child or, with seq 0, the order, and moves the versions on.
 func (c *Change) record(event Event, seq int) {
 	c.Order.Version++
-	event.Subject, event.Seq, event.At = ChildID{c.Order.ID(), seq}, c.Order.Version, c.now
+	event.Subject, event.Seq, event.At = c.Order.ChildID(seq), c.Order.Version, c.now
 	if seq != 0 {
 		child := c.Order.Child(seq)
 		child.Version++

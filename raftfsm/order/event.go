@@ -73,8 +73,13 @@ type Link struct {
 	Previous uint64 // the feed position of the one before, or 0
 }
 
-// IsOffer tells whether the event is about an offer, and so outside the order's history.
-func (e *Event) IsOffer() bool { return e.Kind >= EventOffered && e.Kind <= EventOfferWithdrawn }
+// LinkFor is the event's place in the restaurant's or the courier's stream, or nil.
+func (e *Event) LinkFor(role Role) *Link {
+	if role == Restaurant {
+		return e.Kitchen
+	}
+	return e.Courier
+}
 
 // IsAboutMoney tells whether the event is none of a kitchen's or courier's business.
 func (e *Event) IsAboutMoney() bool { return e.Subject.Seq == 0 || e.Kind == EventRefunded }

@@ -53,6 +53,11 @@ var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "
 // String is the name of an action that people take, as it stands in its route.
 func (a Action) String() string { return actionNames[a] }
 
+// TakesReason tells whether whoever takes the action may say why.
+func (a Action) TakesReason() bool {
+	return a == Reject || a == Release || a == Undeliverable || a == Cancel
+}
+
 // Ending says whose doing a child's end was, which decides who pays. The numbers are stored: only append.
 type Ending uint8
 

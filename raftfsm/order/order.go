@@ -46,11 +46,23 @@ type Pass struct {
 // ID is the order's id.
 func (o *Order) ID() ID { return o.Quote.ID }
 
+// ChildID is the id of the child with a seq.
+func (o *Order) ChildID(seq int) ChildID { return ChildID{Order: o.ID(), Seq: seq} }
+
 // Child is the child with a seq, counted from 1.
 func (o *Order) Child(seq int) *Child { return &o.Children[seq-1] }
 
 // Part is what the child with a seq contains and costs.
 func (o *Order) Part(seq int) *Part { return &o.Quote.Plan.Parts[seq-1] }
+
+// All yields each child with its id.
+func (o *Order) All(yield func(ChildID, *Child) bool) {
+	for i := range o.Children {
+		if !yield(o.ChildID(i+1), &o.Children[i]) {
+			return
+		}
+	}
+}
 
 // Clone copies all that a change may touch.
 func (o *Order) Clone() *Order {

@@ -1,0 +1,88 @@
+// Package browse answers which restaurants deliver to a point, for browsing and checkout alike.
+package browse
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"tiffin/geoindex"
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+)
+
+// Model knows a city's boundary, and keeps its restaurants' zones parsed.
+type Model struct {
+	boundary *geoindex.Zone
+	zones    sync.Map // restaurant id → *parsedZone
+}
+
+type parsedZone struct {
+	source []byte
+	zone   *geoindex.Zone // nil if source does not parse
+}
+
+// Match is a restaurant that delivers to a point.
+type Match struct {
+	Rank
+	Restaurant *catalog.Restaurant
+}
+
+// Rank is a match's place in a list. It does not depend on the other matches, so a
+// cursor that holds one stays good while restaurants come and go.
+type Rank struct {
+	Minutes int
+	ID      string
+}
+
+// Compare orders ranks, quickest first.
+func (r Rank) Compare(other Rank) int {
+	return cmp.Or(cmp.Compare(r.Minutes, other.Minutes), strings.Compare(r.ID, other.ID))
+}
+
+// New returns the model of a city.
+func New(boundary *geoindex.Zone) *Model { return &Model{boundary: boundary} }
+
+// InCity tells whether a point is in the city. Every zone ends at its boundary.
+func (m *Model) InCity(at catalog.Location) bool { return m.boundary.Contains(geoindex.Point(at)) }
+
+// Reach is the distance from a restaurant to a point, and whether its zone covers it.
+func (m *Model) Reach(restaurant *catalog.Restaurant, to catalog.Location) (meters int64, delivers bool) {
+	profile := &restaurant.Profile
+	meters = int64(math.Ceil(geoindex.Meters(geoindex.Point(profile.Location), geoindex.Point(to))))
+	if len(profile.Zone) == 0 {
+		return meters, meters <= profile.RadiusMeters
+	}
+	zone := m.zoneOf(restaurant)
+	return meters, zone != nil && zone.Contains(geoindex.Point(to))
+}
+
+func (m *Model) zoneOf(restaurant *catalog.Restaurant) *geoindex.Zone {
+	source := restaurant.Profile.Zone
+	if cached, ok := m.zones.Load(restaurant.ID); ok && bytes.Equal(cached.(*parsedZone).source, source) {
+		return cached.(*parsedZone).zone
+	}
+	zone, _ := geoindex.ParseZone(source) // it parsed before it was stored
+	m.zones.Store(restaurant.ID, &parsedZone{source: source, zone: zone})
+	return zone
+}
+
+// Matches ranks those of the restaurants that deliver to a point.
+func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location, cityRules *rules.Rules) []Match {
+	if !m.InCity(to) {
+		return nil
+	}
+	var matches []Match
+	for _, restaurant := range restaurants {
+		if meters, delivers := m.Reach(restaurant, to); delivers {
+			arrival := order.FirstArrival(restaurant.Profile.PrepSeconds, meters, cityRules)
+			matches = append(matches, Match{Rank: Rank{Minutes: arrival.Minutes, ID: restaurant.ID}, Restaurant: restaurant})
+		}
+	}
+	slices.SortFunc(matches, func(a, b Match) int { return a.Compare(b.Rank) })
+	return matches
+}

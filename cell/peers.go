@@ -1,0 +1,117 @@
+package cell
+
+import (
+	"context"
+	"net"
+	"net/rpc"
+	"sync"
+	"time"
+
+	"tiffin/geoindex"
+)
+
+const peerTimeout = 2 * time.Second
+
+// peers carries the calls between nodes that are not Raft's own.
+type peers struct {
+	links map[string]*peerLink // by member id, without this node
+}
+
+// peerService is what a node answers its peers.
+type peerService struct{ node *Node }
+
+// ReadIndex gives the index that a linearizable read must wait for.
+func (s peerService) ReadIndex(_ bool, index *uint64) (err error) {
+	ctx, cancel := context.WithTimeout(s.node.life, peerTimeout)
+	defer cancel()
+	*index, err = s.node.leaderReadIndex(ctx)
+	return err
+}
+
+// Positions takes a batch from the leader.
+func (s peerService) Positions(batch []geoindex.Position, _ *bool) error {
+	for _, position := range batch {
+		s.node.positions.Report(position)
+	}
+	return nil
+}
+
+func servePeers(n *Node) *peers {
+	p, link := &peers{links: map[string]*peerLink{}}, n.consensus.wire
+	if link == nil {
+		return p
+	}
+	for _, member := range n.config.Members {
+		if member.ID != n.config.ID {
+			p.links[member.ID] = &peerLink{wire: link, address: member.Raft}
+		}
+	}
+	server := rpc.NewServer()
+	if err := server.RegisterName("Peer", peerService{n}); err != nil {
+		panic(err) // only if peerService has no methods of the right shape
+	}
+	n.workers.Go(func() {
+		for conn, err := link.accept(peerChannel); err == nil; conn, err = link.accept(peerChannel) {
+			n.workers.Go(func() { server.ServeConn(conn) })
+		}
+	})
+	return p
+}
+
+func (p *peers) close() {
+	for _, link := range p.links {
+		link.drop(nil)
+	}
+}
+
+// peerLink is a connection to one peer, made when it is needed.
+type peerLink struct {
+	wire    *wire
+	address string
+
+	mu     sync.Mutex
+	conn   net.Conn
+	client *rpc.Client
+}
+
+// call may go on writing to reply after it has returned an error.
+func (l *peerLink) call(ctx context.Context, method string, args, reply any) error {
+	client, err := l.connect()
+	if err != nil {
+		return err
+	}
+	select {
+	case done := <-client.Go("Peer."+method, args, reply, nil).Done:
+		if _, answered := done.Error.(rpc.ServerError); done.Error != nil && !answered { //nolint:errorlint // net/rpc never wraps it
+			l.drop(client)
+		}
+		return done.Error
+	case <-ctx.Done():
+		l.drop(client)
+		return ctx.Err()
+	}
+}
+
+func (l *peerLink) connect() (*rpc.Client, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.client == nil {
+		conn, err := l.wire.dial(peerChannel, l.address, peerTimeout/4)
+		if err != nil {
+			return nil, err
+		}
+		l.conn, l.client = conn, rpc.NewClient(conn)
+	}
+	// A frozen peer must not block the sender for ever.
+	return l.client, l.conn.SetWriteDeadline(time.Now().Add(peerTimeout))
+}
+
+// drop closes the connection if it is still the one that failed, or any with nil.
+func (l *peerLink) drop(failed *rpc.Client) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.client != nil && (failed == nil || failed == l.client) {
+		l.client.Close()
+		l.client = nil
+	}
+}

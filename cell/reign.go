@@ -1,0 +1,102 @@
+package cell
+
+import (
+	"context"
+	"sync"
+
+	"tiffin/cell/dispatch"
+	"tiffin/cell/payments"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+)
+
+// reign is one term of this node's leadership, and all that runs only during it.
+type reign struct {
+	*Node
+	ctx        context.Context
+	clock      clock
+	proposer   *proposer
+	quorum     *quorum
+	dispatcher *dispatch.Dispatcher
+	stepping   sync.Mutex
+
+	timersWake, outboxWake, dispatchWake signal
+}
+
+// followLeadership starts and ends reigns. Two wins in a row mean that one was lost between.
+func (n *Node) followLeadership() {
+	var current sync.WaitGroup
+	abdicate := func() {}
+	for leading := false; n.life.Err() == nil; {
+		select {
+		case leading = <-n.consensus.LeaderCh():
+		case <-n.life.Done():
+			leading = false
+		}
+		abdicate()
+		current.Wait()
+		if leading {
+			ctx, cancel := context.WithCancel(n.life)
+			abdicate = cancel
+			current.Go(func() { n.lead(ctx) })
+		}
+	}
+	abdicate()
+	current.Wait()
+}
+
+// lead rebuilds the leader's work from the state, and carries it out until ctx ends.
+func (n *Node) lead(ctx context.Context) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	term := n.consensus.CurrentTerm()
+	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), outboxWake: newSignal(), dispatchWake: newSignal()}
+	r.proposer = newProposer(ctx, n.consensus, r.clock, n.founding)
+	r.quorum = newQuorum(n.consensus, n.config, term)
+	r.dispatcher = dispatch.New(r, n.positions)
+	workers.Go(r.proposer.run)
+
+	// Once a command of its own term is applied, the leader has everything before it.
+	for _, err := r.Propose(ctx, &n.founding); err != nil; _, err = r.Propose(ctx, &n.founding) {
+		if !pause(ctx, retryPause) {
+			return
+		}
+	}
+	n.View(func(s *raftfsm.State) { r.clock.advanceTo(s.Now()) })
+	n.reign.Store(r)
+	n.log.Info("leading", "term", term)
+
+	workers.Go(func() { r.quorum.run(ctx) })
+	workers.Go(func() { payments.Run(ctx, r, n.gateway, r.outboxWake, n.log) })
+	for _, link := range n.peers.links {
+		workers.Go(func() { r.sharePositions(link) })
+	}
+	if !n.onVirtualClock() {
+		workers.Go(r.runTimers)
+		workers.Go(func() { r.dispatcher.Run(ctx, r.dispatchWake) })
+	}
+	<-ctx.Done()
+	n.reign.Store(nil)
+	n.log.Info("no longer leading", "term", term)
+}
+
+// Now is the time that the next log entry would carry.
+func (r *reign) Now() logtime.Time { return r.clock.now() }
+
+// Propose applies one of the cell's own commands.
+func (r *reign) Propose(ctx context.Context, command raftfsm.Command) (raftfsm.Outcome, error) {
+	return r.proposer.propose(ctx, raftfsm.Request{Command: command})
+}
+
+func (r *reign) onChange(changes raftfsm.Changes) {
+	r.timersWake.notify()
+	if changes.Outbox {
+		r.outboxWake.notify()
+	}
+	if changes.Dispatch {
+		r.dispatchWake.notify()
+	}
+}
+
+// Leads tells whether this node takes writes.
+func (n *Node) Leads() bool { return n.reign.Load() != nil }

@@ -1,0 +1,61 @@
+package cell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/raft"
+
+	"tiffin/raftfsm"
+)
+
+// snapshotStore holds snapshots of two kinds. One that this node took is a few bytes that
+// vouch for its state file; one that it received holds a whole state file.
+type snapshotStore struct {
+	raft.SnapshotStore
+	fsm *raftfsm.FSM
+}
+
+func openSnapshots(dataDir string, fsm *raftfsm.FSM, logger hclog.Logger) (*snapshotStore, error) {
+	// One is enough: the log that an older one would need is gone.
+	files, err := raft.NewFileSnapshotStoreWithLogger(dataDir, 1, logger)
+	if err != nil {
+		return nil, err
+	}
+	snapshots := &snapshotStore{SnapshotStore: files, fsm: fsm}
+	return snapshots, snapshots.vouch()
+}
+
+// vouch makes sure that the state has all that the newest snapshot stands for, as Raft
+// will assume. It has not if the node died between receiving a snapshot and installing it.
+func (s *snapshotStore) vouch() error {
+	newestFirst, err := s.List()
+	if err != nil || len(newestFirst) == 0 {
+		return err
+	}
+	_, snapshot, err := s.SnapshotStore.Open(newestFirst[0].ID)
+	if err != nil {
+		return fmt.Errorf("snapshot %s: %w", newestFirst[0].ID, err)
+	}
+	return errors.Join(s.fsm.Restore(snapshot), snapshot.Close())
+}
+
+// Open gives Raft a snapshot that another node can install.
+func (s *snapshotStore) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
+	meta, stored, err := s.SnapshotStore.Open(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if raftfsm.HoldsState(meta.Size) {
+		return meta, stored, nil
+	}
+	if err := stored.Close(); err != nil {
+		return nil, nil, err
+	}
+	// The file is further on than meta says. The follower skips the entries that it then has.
+	exported, size, err := s.fsm.Export()
+	meta.Size = size
+	return meta, exported, err
+}

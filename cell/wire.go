@@ -1,0 +1,143 @@
+package cell
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"tiffin/configs"
+)
+
+// A connection between nodes opens with its channel, then the length and the id of its city.
+const (
+	raftChannel byte = 'R'
+	peerChannel byte = 'P'
+
+	greetingTimeout = 5 * time.Second
+)
+
+// wire is a node's one port for its peers. As a raft.StreamLayer it gives the Raft channel.
+type wire struct {
+	listener   net.Listener
+	advertised raftAddress
+	city       string
+	log        *slog.Logger
+	accepted   map[byte]chan net.Conn
+
+	open context.Context // every connection ends with it
+	shut context.CancelFunc
+}
+
+type raftAddress string
+
+func (raftAddress) Network() string  { return "tcp" }
+func (a raftAddress) String() string { return string(a) }
+
+func listen(config configs.Node, log *slog.Logger) (*wire, error) {
+	listener, err := net.Listen("tcp", config.RaftListen)
+	if err != nil {
+		return nil, fmt.Errorf("raft_listen: %w", err)
+	}
+	w := &wire{
+		listener:   listener,
+		advertised: raftAddress(config.Self().Raft),
+		city:       config.City.ID,
+		log:        log,
+		accepted:   map[byte]chan net.Conn{raftChannel: make(chan net.Conn), peerChannel: make(chan net.Conn)},
+	}
+	w.open, w.shut = context.WithCancel(context.Background())
+	go w.acceptAll()
+	return w, nil
+}
+
+func (w *wire) acceptAll() {
+	for {
+		if conn, err := w.listener.Accept(); err == nil {
+			go w.sort(w.own(conn))
+		} else if !pause(w.open, 50*time.Millisecond) {
+			return
+		}
+	}
+}
+
+// sort hands a connection to its channel.
+func (w *wire) sort(conn net.Conn) {
+	channel, city, err := readGreeting(conn)
+	if err == nil && w.accepted[channel] != nil && city == w.city {
+		select {
+		case w.accepted[channel] <- conn:
+			return
+		case <-w.open.Done():
+		}
+	} else if err == nil && w.accepted[channel] != nil {
+		w.log.Warn("refused a peer of another city", "from", conn.RemoteAddr(), "itsCity", city)
+	}
+	conn.Close()
+}
+
+func readGreeting(conn net.Conn) (channel byte, city string, err error) {
+	_ = conn.SetReadDeadline(time.Now().Add(greetingTimeout))
+	var head [2]byte
+	if _, err := io.ReadFull(conn, head[:]); err != nil {
+		return 0, "", err
+	}
+	id := make([]byte, head[1])
+	if _, err := io.ReadFull(conn, id); err != nil {
+		return 0, "", err
+	}
+	return head[0], string(id), conn.SetReadDeadline(time.Time{})
+}
+
+func (w *wire) accept(channel byte) (net.Conn, error) {
+	select {
+	case conn := <-w.accepted[channel]:
+		return conn, nil
+	case <-w.open.Done():
+		return nil, net.ErrClosed
+	}
+}
+
+func (w *wire) dial(channel byte, address string, timeout time.Duration) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(w.open, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Write(append([]byte{channel, byte(len(w.city))}, w.city...)); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return w.own(conn), nil
+}
+
+// own ties a connection's life to the wire's.
+func (w *wire) own(conn net.Conn) net.Conn {
+	return &ownedConn{Conn: conn, release: context.AfterFunc(w.open, func() { conn.Close() })}
+}
+
+type ownedConn struct {
+	net.Conn
+	release func() bool
+}
+
+func (c *ownedConn) Close() error {
+	c.release()
+	return c.Conn.Close()
+}
+
+func (w *wire) Accept() (net.Conn, error) { return w.accept(raftChannel) }
+
+func (w *wire) Dial(address raft.ServerAddress, timeout time.Duration) (net.Conn, error) {
+	return w.dial(raftChannel, string(address), timeout)
+}
+
+func (w *wire) Addr() net.Addr { return w.advertised }
+
+func (w *wire) Close() error {
+	w.shut()
+	return w.listener.Close()
+}

@@ -1,0 +1,77 @@
+package raftfsm
+
+import (
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+// Act is a person's action on a child, or on an order.
+type Act struct {
+	ID      order.ChildID `msg:"1"`
+	Action  order.Action  `msg:"2"`
+	Reason  string        `msg:"3,omitempty"`
+	ReadyAt logtime.Time  `msg:"4,omitempty"`
+}
+
+// Acted is where an action left an order.
+type Acted struct {
+	ID      order.ChildID `msg:"1"` // Seq is 0 if several children moved
+	State   order.State   `msg:"2"`
+	Status  order.Status  `msg:"3"`
+	Version int           `msg:"4"`
+	Waived  int64         `msg:"5,omitempty"` // what the customer stopped owing for the children that moved
+	Owed    int64         `msg:"6,omitempty"` // what they still owe for them
+}
+
+func (c *Act) check() error {
+	var checker refusal.Checker
+	checker.Range("action", int64(c.Action), int64(order.Accept), int64(order.Cancel))
+	checker.Text("reason", c.Reason, 500)
+	if c.Reason != "" && !c.Action.TakesReason() {
+		checker.Fail("reason", "unknown field")
+	}
+	if c.ReadyAt != 0 && c.Action != order.Accept {
+		checker.Fail("readyAt", "unknown field")
+	}
+	return checker.Err()
+}
+
+func (c *Act) apply(t *txn) error {
+	change := t.edit(c.ID.Order)
+	if change == nil {
+		return order.NotFound(c.ID)
+	}
+	moved, err := change.Act(c.ID, order.Step{Actor: t.Actor, Action: c.Action, Reason: c.Reason, ReadyAt: c.ReadyAt})
+	if err != nil {
+		return err
+	}
+	before, after := t.Order(c.ID.Order), change.Order
+	acted := &Acted{ID: order.ChildID{Order: after.ID()}, Status: after.Status(), Version: after.Version}
+	if len(moved) == 1 {
+		acted.ID.Seq, acted.State = moved[0], after.Child(moved[0]).State
+	}
+	for _, seq := range moved {
+		acted.Waived += after.Child(seq).Refunded - before.Child(seq).Refunded
+		acted.Owed += after.Part(seq).Sums.Total - after.Child(seq).Refunded
+	}
+	t.outcome.Acted = acted
+	return nil
+}
+
+// ConfirmCall records the provider's final answer to a frozen call.
+type ConfirmCall struct {
+	OrderID order.ID         `msg:"1"`
+	Result  order.CallResult `msg:"2"`
+}
+
+func (*ConfirmCall) check() error { return nil }
+
+func (c *ConfirmCall) apply(t *txn) error {
+	change := t.edit(c.OrderID)
+	if change == nil {
+		return order.NotFound(order.ChildID{Order: c.OrderID})
+	}
+	change.Confirm(c.Result)
+	return nil
+}

@@ -1,0 +1,238 @@
+package raftfsm
+
+import (
+	"fmt"
+	"slices"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/store"
+)
+
+// Survey is what the leader measured about a cart. Geometry rests on floating point,
+// which may differ between machines, so an apply is told the results.
+type Survey struct {
+	InCity  bool    `msg:"1,omitempty"`
+	Reaches []Reach `msg:"2"`
+}
+
+// Reach is how one restaurant stands to an address.
+type Reach struct {
+	RestaurantID string `msg:"1"`
+	Delivers     bool   `msg:"2"`
+	Meters       int64  `msg:"3"`
+}
+
+// MakeQuote prices and splits a cart, and keeps the result for a while.
+type MakeQuote struct {
+	Cart order.Cart `msg:"1"`
+}
+
+func (c *MakeQuote) check() error { return c.Cart.Check() }
+
+func (c *MakeQuote) apply(t *txn) error {
+	quote, err := t.quote(&c.Cart)
+	if err != nil {
+		return err
+	}
+	t.later(func() {
+		t.store.Put(store.Quotes, numberKey(quote.ID), quote)
+		t.sweeps.Set(sweepOf(quote))
+	})
+	// The reply has no address, so the receipt need not keep one.
+	t.outcome.Quote = &order.Quote{ID: quote.ID, ExpiresAt: quote.ExpiresAt, Plan: quote.Plan}
+	return nil
+}
+
+func (t *txn) quote(cart *order.Cart) (*order.Quote, error) {
+	sellers, err := t.sellers(cart)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := order.NewPlan(cart, sellers, t.Rules())
+	if err != nil {
+		return nil, err
+	}
+	if cart.Coupon != "" {
+		return nil, refusal.New(refusal.CouponInvalid, "coupon: there is no coupon %q", cart.Coupon)
+	}
+	id := order.NextID(t.meta.LastID, t.now, t.City().Number)
+	t.later(func() {
+		if t.meta.LastID = id; t.meta.FirstID == 0 {
+			t.meta.FirstID = id
+		}
+	})
+	return &order.Quote{
+		ID:           id,
+		CustomerID:   t.Actor.ID,
+		ExpiresAt:    t.now.Plus(t.Rules().QuoteSeconds),
+		Address:      cart.Address,
+		AllOrNothing: cart.AllOrNothing,
+		Plan:         plan,
+	}, t.checkOrderable(&plan)
+}
+
+// sellers finds each of a cart's restaurants, if all deliver there from the menus it names.
+func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
+	if !t.Survey.InCity {
+		return nil, refusal.New(refusal.OutOfZone, "address: it lies outside the city %s", t.City().ID)
+	}
+	sellers := map[string]*order.Seller{}
+	var stale []refusal.MenuRef
+	for i := range cart.Lines {
+		line := &cart.Lines[i]
+		seller := sellers[line.RestaurantID]
+		if seller == nil {
+			var err error
+			if seller, err = t.seller(line.RestaurantID, fmt.Sprintf("items[%d].restaurantId", i)); err != nil {
+				return nil, err
+			}
+			sellers[line.RestaurantID] = seller
+		}
+		if line.MenuVersion != 0 {
+			stale = noteIfStale(stale, seller.Restaurant, line.MenuVersion)
+		}
+	}
+	return sellers, refuseStale(stale)
+}
+
+func (t *txn) seller(id, field string) (*order.Seller, error) {
+	restaurant := t.Restaurant(id)
+	surveyed := slices.IndexFunc(t.Survey.Reaches, func(reach Reach) bool { return reach.RestaurantID == id })
+	switch city := catalog.CityOf(id); {
+	case city != "" && city != t.City().ID:
+		return nil, refusal.New(refusal.OutOfZone, "%s: %q is not in %s, where the address is", field, id, t.City().ID)
+	case restaurant == nil || surveyed < 0:
+		return nil, NoRestaurant(field, id)
+	case !t.Survey.Reaches[surveyed].Delivers:
+		return nil, refusal.New(refusal.OutOfZone, "address: %s does not deliver there", id)
+	case restaurant.MenuVersion == 0:
+		return nil, refusal.New(refusal.UnknownItem, "%s: %s has no menu yet", field, id)
+	}
+	return &order.Seller{Restaurant: restaurant, Menu: t.Menu(id, restaurant.MenuVersion), Meters: t.Survey.Reaches[surveyed].Meters}, nil
+}
+
+func noteIfStale(stale []refusal.MenuRef, restaurant *catalog.Restaurant, version int) []refusal.MenuRef {
+	current := refusal.MenuRef{RestaurantID: restaurant.ID, Version: restaurant.MenuVersion}
+	if version == current.Version || slices.Contains(stale, current) {
+		return stale
+	}
+	return append(stale, current)
+}
+
+func refuseStale(stale []refusal.MenuRef) error {
+	if len(stale) == 0 {
+		return nil
+	}
+	refused := refusal.New(refusal.StaleMenu, "menuVersion: the menu of %s is now version %d", stale[0].RestaurantID, stale[0].Version)
+	refused.Menus = stale
+	return refused
+}
+
+// checkOrderable refuses a plan that its restaurants cannot take now. It runs at the
+// quote and again at placement.
+func (t *txn) checkOrderable(plan *order.Plan) error {
+	var stale []refusal.MenuRef
+	for i := range plan.Parts {
+		stale = noteIfStale(stale, t.Restaurant(plan.Parts[i].RestaurantID), plan.Parts[i].MenuVersion)
+	}
+	if err := refuseStale(stale); err != nil {
+		return err
+	}
+	for i := range plan.Parts {
+		restaurant := t.Restaurant(plan.Parts[i].RestaurantID)
+		for _, line := range plan.Parts[i].Lines {
+			if restaurant.IsSoldOut(line.ItemID, t.now) {
+				return refusal.New(refusal.ItemUnavailable, "items: %s is sold out at %s", line.ItemID, restaurant.ID)
+			}
+		}
+		if t.AtCapacity(restaurant) {
+			return refusal.New(refusal.AtCapacity, "items: %s has all the orders it can take just now", restaurant.ID)
+		}
+	}
+	return nil
+}
+
+// Place makes an order of a stored quote or, if Cart is set, of a quote made on the spot.
+type Place struct {
+	QuoteID  order.ID    `msg:"1,omitempty"`
+	Cart     *order.Cart `msg:"2,omitempty"`
+	MethodID string      `msg:"3,omitempty"`
+}
+
+func (c *Place) check() error {
+	var checker refusal.Checker
+	if checker.Text("paymentMethodId", c.MethodID, 255); checker.Err() != nil || c.Cart == nil {
+		return checker.Err()
+	}
+	return c.Cart.Check()
+}
+
+func (c *Place) apply(t *txn) error {
+	var quote *order.Quote
+	var err error
+	if c.Cart != nil {
+		quote, err = t.quote(c.Cart)
+	} else {
+		quote, err = t.takeQuote(c.QuoteID)
+	}
+	if err != nil {
+		return err
+	}
+	if c.MethodID == "" && quote.Plan.Sums().Total > 0 {
+		return refusal.New(refusal.InvalidRequest, "paymentMethodId: is required")
+	}
+	change := t.orders.add(quote.ID, order.Place(quote, c.MethodID, t.Rules(), len(t.rules), t.now))
+	t.later(func() { t.listForCustomer(quote) })
+	t.outcome.PlacedID, t.outcome.Placed = quote.ID, change.Order
+	return nil
+}
+
+// takeQuote uses up a stored quote. Its id becomes the order's, so it makes one order at most.
+func (t *txn) takeQuote(id order.ID) (*order.Quote, error) {
+	quote := store.Get[order.Quote](t.store, store.Quotes, numberKey(id))
+	switch {
+	case quote == nil:
+		return nil, t.whyNoQuote(id)
+	case quote.CustomerID != t.Actor.ID:
+		return nil, noQuote(id)
+	case t.now >= quote.ExpiresAt:
+		return nil, refusal.New(refusal.QuoteExpired, "quoteId: the quote expired at %s", quote.ExpiresAt)
+	}
+	t.later(func() {
+		t.store.Delete(store.Quotes, numberKey(id))
+		t.sweeps.Delete(sweepOf(quote))
+	})
+	return quote, t.checkOrderable(&quote.Plan)
+}
+
+func (t *txn) whyNoQuote(id order.ID) error {
+	switch placed := t.Order(id); {
+	case placed != nil && placed.Quote.CustomerID == t.Actor.ID:
+		refused := refusal.New(refusal.QuoteUsed, "quoteId: the quote has already become order %s", id)
+		refused.OrderID = id.String()
+		return refused
+	case placed == nil && id.CityNumber() == t.City().Number && id >= t.meta.FirstID && id <= t.meta.SweptID:
+		// Ids are in time order, so a swept quote can be told from one that never was.
+		return refusal.New(refusal.QuoteExpired, "quoteId: the quote has expired")
+	default:
+		return noQuote(id)
+	}
+}
+
+func noQuote(id order.ID) error {
+	return refusal.New(refusal.NotFound, "quoteId: there is no quote %s", id)
+}
+
+// asPlaced is an order as its placement left it.
+func (s *State) asPlaced(id order.ID) *order.Order {
+	o := s.Order(id)
+	var methodID string
+	if len(o.Payments) > 0 {
+		methodID = o.Payments[0].MethodID
+	}
+	change := order.Place(o.Quote, methodID, s.RulesOf(o), o.RulesVersion, o.PlacedAt)
+	change.Finish()
+	return change.Order
+}

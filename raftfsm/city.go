@@ -1,0 +1,85 @@
+package raftfsm
+
+import (
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/store"
+)
+
+// Outage is the silence in the log beyond which open windows are extended. While any
+// is open, a working leader logs a Tick far more often.
+const Outage = 10 * logtime.Second
+
+// City is what never changes about a city.
+type City struct {
+	ID       string `msg:"1"`
+	Number   int    `msg:"2"`
+	Currency string `msg:"3"`
+}
+
+// City is zero until the first leader has founded it.
+func (s *State) City() City { return s.meta.City }
+
+// Rules are the current rules. The city must have been founded.
+func (s *State) Rules() *rules.Rules { return s.RulesAt(len(s.rules)) }
+
+// RulesAt is one version of the rules, counted from 1.
+func (s *State) RulesAt(version int) *rules.Rules { return s.rules[version-1] }
+
+// RulesOf is the rules that an order was placed under.
+func (s *State) RulesOf(o *order.Order) *rules.Rules { return s.RulesAt(o.RulesVersion) }
+
+func (t *txn) putRules(next *rules.Rules) {
+	t.outcome.RulesVersion = len(t.rules) + 1
+	t.later(func() {
+		t.rules = append(t.rules, next)
+		t.store.Put(store.Rules, numberKey(len(t.rules)), next)
+	})
+}
+
+// Lead is each leader's first command. The very first founds the city. Later ones make
+// up for an outage, which is no restaurant's or courier's fault; that also keeps a
+// new leader's wrong clock from ending orders.
+type Lead struct {
+	City       City        `msg:"1"`
+	FirstRules rules.Rules `msg:"2"`
+}
+
+func (*Lead) check() error { return nil }
+
+func (c *Lead) apply(t *txn) error {
+	if t.City().ID == "" {
+		t.later(func() { t.meta.City = c.City })
+		t.putRules(&c.FirstRules)
+		return nil
+	}
+	if silence := t.now - t.before; silence > Outage {
+		for due := range t.deadlines.Scan {
+			if due.courier != "" {
+				t.editCourier(due.courier).Offer.ExpiresAt += silence
+			} else {
+				t.edit(due.order).Extend(silence)
+			}
+		}
+	}
+	return nil
+}
+
+// PatchRules lays a JSON object over the rules. Orders under way keep the old ones.
+type PatchRules struct {
+	Patch []byte `msg:"1"`
+}
+
+func (c *PatchRules) check() error {
+	_, err := rules.Default().Patched(c.Patch)
+	return err
+}
+
+func (c *PatchRules) apply(t *txn) error {
+	next, err := t.Rules().Patched(c.Patch)
+	if err == nil {
+		t.putRules(&next)
+	}
+	return err
+}

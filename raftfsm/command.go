@@ -1,0 +1,152 @@
+package raftfsm
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+)
+
+//msgp:ignore Command Request decoded
+
+// logFormat is the first byte of every log entry.
+const logFormat = 1
+
+// Command is one change to a city.
+type Command interface {
+	msgp.Marshaler
+	msgp.Unmarshaler
+	// check refuses what is malformed. It runs before the command enters the log and never
+	// on replay, so that a later release may be stricter without changing history.
+	check() error
+	// apply stages the change, or refuses it.
+	apply(*txn) error
+}
+
+// commands gives each command the number that stands for it in the log: only append.
+var commands = []Command{
+	1:  (*Lead)(nil),
+	2:  (*Tick)(nil),
+	3:  (*PatchRules)(nil),
+	4:  (*PutRestaurant)(nil),
+	5:  (*PutMenu)(nil),
+	6:  (*SetAvailability)(nil),
+	7:  (*MakeQuote)(nil),
+	8:  (*Place)(nil),
+	9:  (*Act)(nil),
+	10: (*ConfirmCall)(nil),
+	11: (*PutCourier)(nil),
+	12: (*MakeOffers)(nil),
+	13: (*AnswerOffer)(nil),
+}
+
+var commandNumbers = func() map[reflect.Type]int {
+	numbers := map[reflect.Type]int{}
+	for number, command := range commands {
+		numbers[reflect.TypeOf(command)] = number
+	}
+	return numbers
+}()
+
+// Request is a command with all else that its apply may know.
+type Request struct {
+	Command Command
+	Actor   order.Actor
+	Survey  Survey
+	// A repeat of a request with the same Key, or failing that the same RequestID, gets
+	// the first success again.
+	Key       string
+	RequestID string
+}
+
+// digest is a truncated SHA-256.
+type digest [16]byte
+
+func digestOf(data []byte) digest {
+	sum := sha256.Sum256(data)
+	return digest(sum[:len(digest{})])
+}
+
+// envelope follows each command in the log.
+type envelope struct {
+	Actor       order.Actor `msg:"1"`
+	Survey      Survey      `msg:"2"`
+	Memory      memory      `msg:"3,omitempty"`
+	Name        digest      `msg:"4"` // of the caller and their key or request id
+	Fingerprint digest      `msg:"5"` // of the command, which leaves out the survey
+}
+
+// Encode checks a request and returns its form in the log.
+func Encode(request Request) ([]byte, error) {
+	if err := request.Command.check(); err != nil {
+		return nil, err
+	}
+	encoded := msgp.AppendInt(nil, commandNumbers[reflect.TypeOf(request.Command)])
+	encoded, err := request.Command.MarshalMsg(encoded)
+	if err != nil {
+		return nil, err
+	}
+	sealed := envelope{Actor: request.Actor, Survey: request.Survey}
+	name := request.Key
+	if name != "" {
+		sealed.Memory = byKey
+	} else if name = request.RequestID; name != "" {
+		sealed.Memory = byRequestID
+	}
+	if name != "" {
+		sealed.Name = digestOf(msgp.AppendString(msgp.AppendString(nil, request.Actor.String()), name))
+		sealed.Fingerprint = digestOf(encoded)
+	}
+	return sealed.MarshalMsg(encoded)
+}
+
+// Pack makes one log entry of encoded requests, which are applied in order at one time.
+func Pack(at logtime.Time, requests [][]byte) []byte {
+	size := 1 + msgp.Int64Size
+	for _, request := range requests {
+		size += len(request)
+	}
+	entry := msgp.AppendInt64(append(make([]byte, 0, size), logFormat), int64(at))
+	for _, request := range requests {
+		entry = append(entry, request...)
+	}
+	return entry
+}
+
+type decoded struct {
+	command  Command
+	envelope envelope
+}
+
+const upgradeAdvice = "upgrade this node to the release that the leader runs"
+
+// unpack decodes a whole entry before any of it is applied.
+func unpack(entry []byte) (logtime.Time, []decoded, error) {
+	if len(entry) == 0 || entry[0] != logFormat {
+		return 0, nil, fmt.Errorf("its format is not %d, which this release reads; %s", logFormat, upgradeAdvice)
+	}
+	at, rest, err := msgp.ReadInt64Bytes(entry[1:])
+	var requests []decoded
+	for err == nil && len(rest) > 0 {
+		var number int
+		if number, rest, err = msgp.ReadIntBytes(rest); err != nil {
+			break
+		}
+		if number < 1 || number >= len(commands) {
+			return 0, nil, fmt.Errorf("this release does not know command %d; %s", number, upgradeAdvice)
+		}
+		request := decoded{command: reflect.New(reflect.TypeOf(commands[number]).Elem()).Interface().(Command)}
+		if rest, err = request.command.UnmarshalMsg(rest); err == nil {
+			rest, err = request.envelope.UnmarshalMsg(rest)
+		}
+		requests = append(requests, request)
+	}
+	if err != nil {
+		return 0, nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	return logtime.Time(at), requests, nil
+}

@@ -1,0 +1,112 @@
+package raftfsm
+
+import (
+	"maps"
+	"slices"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/store"
+)
+
+// flagLostOrder marks a courier who collected an order and never delivered it.
+const flagLostOrder = "failed_delivery"
+
+// Courier is what the log knows of a courier. Positions never enter it.
+type Courier struct {
+	ID    string          `msg:"1"`
+	Name  string          `msg:"2"`
+	Offer *Offer          `msg:"3,omitempty"` // one at a time
+	Jobs  []order.ChildID `msg:"4"`
+	Flags []string        `msg:"5"`
+}
+
+func (c *Courier) free() bool { return c.Offer == nil && len(c.Jobs) == 0 }
+
+func (c Courier) clone() *Courier {
+	if c.Offer != nil {
+		c.Offer = new(*c.Offer)
+	}
+	c.Jobs, c.Flags = slices.Clone(c.Jobs), slices.Clone(c.Flags)
+	return &c
+}
+
+// Courier returns a courier, or nil.
+func (s *State) Courier(id string) *Courier { return s.couriers[id] }
+
+// NoCourier is the one answer for a courier who does not exist and for somebody else.
+func NoCourier(id string) error {
+	return refusal.New(refusal.NotFound, "id: there is no courier %.100q", id)
+}
+
+func (s *State) putCourier(courier *Courier) {
+	s.store.Put(store.Couriers, courier.ID, courier)
+	s.indexCourier(courier)
+}
+
+func (s *State) indexCourier(courier *Courier) {
+	if previous := s.couriers[courier.ID]; previous != nil && previous.Offer != nil {
+		s.deadlines.Delete(deadline{at: previous.Offer.ExpiresAt, courier: courier.ID})
+	}
+	s.couriers[courier.ID] = courier
+	if courier.Offer != nil {
+		s.deadlines.Set(deadline{at: courier.Offer.ExpiresAt, courier: courier.ID})
+	}
+	if courier.free() {
+		delete(s.busy, courier.ID)
+		s.changes.Dispatch = true
+	} else {
+		s.busy[courier.ID] = true
+	}
+}
+
+// BusyCouriers returns a copy of the set of couriers who cannot be made an offer.
+func (s *State) BusyCouriers() map[string]bool { return maps.Clone(s.busy) }
+
+// freeCouriers ends the offers and jobs of children that have ended or been given
+// back, whichever command did that.
+func (t *txn) freeCouriers() {
+	// Withdrawing an offer may stage further orders, so the list is not ranged over.
+	for i := 0; i < len(t.orders.inOrder); i++ {
+		after := t.orders.inOrder[i].Order
+		before := t.live[after.ID()]
+		for id, child := range after.All {
+			if child.OfferedTo != "" && !child.State.Live() {
+				t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
+			}
+			if before == nil {
+				continue
+			}
+			if holder := before.Child(id.Seq).Holder(); holder != "" && holder != child.Holder() {
+				courier := t.editCourier(holder)
+				courier.Jobs = slices.DeleteFunc(courier.Jobs, func(job order.ChildID) bool { return job == id })
+				if child.Lost() && !slices.Contains(courier.Flags, flagLostOrder) {
+					courier.Flags = append(courier.Flags, flagLostOrder)
+				}
+			}
+		}
+	}
+}
+
+// PutCourier adds a courier, or renames one.
+type PutCourier struct {
+	ID   string `msg:"1"`
+	Name string `msg:"2"`
+}
+
+func (c *PutCourier) check() error {
+	var checker refusal.Checker
+	catalog.CheckID(&checker, "id", c.ID)
+	checker.Name("name", c.Name, 200)
+	return checker.Err()
+}
+
+func (c *PutCourier) apply(t *txn) error {
+	courier := t.editCourier(c.ID)
+	if courier == nil {
+		courier = t.fleet.add(c.ID, &Courier{ID: c.ID})
+	}
+	courier.Name = c.Name
+	return nil
+}

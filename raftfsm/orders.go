@@ -1,0 +1,98 @@
+package raftfsm
+
+import (
+	"iter"
+	"slices"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/store"
+)
+
+// Order returns an order, live or ended, or nil.
+func (s *State) Order(id order.ID) *order.Order {
+	if o := s.live[id]; o != nil {
+		return o
+	}
+	return store.Get[order.Order](s.store, store.EndedOrders, numberKey(id))
+}
+
+// putOrder keeps an order with the live ones until it is settled. History is so
+// written once, and near the end of its table.
+func (s *State) putOrder(o *order.Order) {
+	key := numberKey(o.ID())
+	if previous := s.live[o.ID()]; previous != nil {
+		s.unindexOrder(previous)
+	}
+	if o.Settled() {
+		s.store.Delete(store.LiveOrders, key)
+		s.store.Put(store.EndedOrders, key, o)
+		return
+	}
+	s.store.Put(store.LiveOrders, key, o)
+	s.indexOrder(o)
+}
+
+func (s *State) indexOrder(o *order.Order) {
+	s.live[o.ID()] = o
+	if at := o.Deadline(); at != 0 {
+		s.deadlines.Set(deadline{at: at, order: o.ID()})
+	}
+	if slices.ContainsFunc(o.Payments, func(p order.Payment) bool { return p.Call != nil }) {
+		s.outbox.Insert(o.ID())
+		s.changes.Outbox = true
+	}
+	for id, child := range o.All {
+		if child.NeedsCourier() {
+			s.waiting.Set(id)
+			s.changes.Dispatch = true
+		}
+		if child.State.Live() {
+			restaurantID := o.Part(id.Seq).RestaurantID
+			if s.kitchens[restaurantID] == nil {
+				s.kitchens[restaurantID] = newTree(order.ChildID.Before)
+			}
+			s.kitchens[restaurantID].Set(id)
+		}
+	}
+}
+
+func (s *State) unindexOrder(o *order.Order) {
+	delete(s.live, o.ID())
+	s.deadlines.Delete(deadline{at: o.Deadline(), order: o.ID()})
+	s.outbox.Delete(o.ID())
+	for id, child := range o.All {
+		s.waiting.Delete(id)
+		if child.State.Live() {
+			s.kitchens[o.Part(id.Seq).RestaurantID].Delete(id)
+		}
+	}
+}
+
+// Outbox yields the orders that have a frozen provider call, oldest first.
+func (s *State) Outbox(yield func(*order.Order) bool) {
+	s.outbox.Scan(func(id order.ID) bool { return yield(s.live[id]) })
+}
+
+// Waiting yields the children that need a courier, with their seq, oldest first.
+func (s *State) Waiting(yield func(*order.Order, int) bool) {
+	s.waiting.Scan(func(id order.ChildID) bool { return yield(s.live[id.Order], id.Seq) })
+}
+
+// Kitchen yields a restaurant's live children that are paid, with their seq, oldest first.
+func (s *State) Kitchen(restaurantID string) iter.Seq2[*order.Order, int] {
+	return func(yield func(*order.Order, int) bool) {
+		if children := s.kitchens[restaurantID]; children != nil {
+			children.Scan(func(id order.ChildID) bool {
+				o := s.live[id.Order]
+				return !o.Child(id.Seq).Paid || yield(o, id.Seq)
+			})
+		}
+	}
+}
+
+// AtCapacity tells whether a restaurant has as many live children, paid or not, as it allows.
+func (s *State) AtCapacity(restaurant *catalog.Restaurant) bool {
+	children, limit := s.kitchens[restaurant.ID], restaurant.Profile.MaxActiveOrders
+	return limit > 0 && children != nil && int64(children.Len()) >= limit
+}

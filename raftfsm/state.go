@@ -1,0 +1,145 @@
+package raftfsm
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/maypok86/otter/v2"
+	"github.com/tidwall/btree"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/store"
+)
+
+//msgp:ignore State Counts
+
+// stateFormat is the version of the state file's tables and records.
+const stateFormat = 1
+
+const metaKey = "meta"
+
+// meta is the state that belongs to no table.
+type meta struct {
+	Format  int          `msg:"format"`
+	Applied uint64       `msg:"1"`
+	Now     logtime.Time `msg:"2"`
+	City    City         `msg:"3"`
+
+	FirstID    order.ID `msg:"4"`
+	LastID     order.ID `msg:"5"`
+	SweptID    order.ID `msg:"6"` // the highest quote that has been swept
+	Placements uint64   `msg:"7"`
+	LastEvent  uint64   `msg:"8"`
+	LastOffer  uint64   `msg:"9"`
+}
+
+// State is a city as of some log entry. What is live is held in memory, with indexes
+// that are rebuilt from it on opening; history is read from the store when asked for.
+type State struct {
+	store   *store.Store
+	meta    meta
+	changes Changes
+
+	rules       []*rules.Rules // version n is at n-1
+	restaurants map[string]*catalog.Restaurant
+	menus       *otter.Cache[string, *catalog.Menu]
+	couriers    map[string]*Courier
+	busy        map[string]bool // couriers with an offer or a job
+	live        map[order.ID]*order.Order
+	receipts    [memories]receiptIndex
+
+	deadlines *btree.BTreeG[deadline]
+	sweeps    *btree.BTreeG[deadline]
+	outbox    btree.Set[order.ID]
+	waiting   *btree.BTreeG[order.ChildID]
+	kitchens  map[string]*btree.BTreeG[order.ChildID]
+}
+
+func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
+	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
+}
+
+func openState(path string) (state *State, err error) {
+	records := store.InMemory()
+	if path != "" {
+		if records, err = store.Open(path); err != nil {
+			return nil, err
+		}
+	}
+	state = &State{
+		store:       records,
+		meta:        meta{Format: stateFormat},
+		restaurants: map[string]*catalog.Restaurant{},
+		menus:       newMenuCache(),
+		couriers:    map[string]*Courier{},
+		busy:        map[string]bool{},
+		live:        map[order.ID]*order.Order{},
+		deadlines:   newTree(deadline.before),
+		sweeps:      newTree(deadline.before),
+		waiting:     newTree(order.ChildID.Before),
+		kitchens:    map[string]*btree.BTreeG[order.ChildID]{},
+	}
+	if err := state.load(); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), records.Close())
+	}
+	return state, nil
+}
+
+// load reads what is live, and never scans history.
+func (s *State) load() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if stored := store.Get[meta](s.store, store.Meta, metaKey); stored != nil {
+		s.meta = *stored
+	}
+	if s.meta.Format != stateFormat {
+		return fmt.Errorf("its format is %d, and this release reads %d", s.meta.Format, stateFormat)
+	}
+	for _, value := range s.store.Scan(store.Rules, "") {
+		s.rules = append(s.rules, store.Decode[rules.Rules](value))
+	}
+	for id, value := range s.store.Scan(store.Restaurants, "") {
+		s.restaurants[id] = store.Decode[catalog.Restaurant](value)
+	}
+	for _, value := range s.store.Scan(store.Couriers, "") {
+		s.indexCourier(store.Decode[Courier](value))
+	}
+	for _, value := range s.store.Scan(store.Quotes, "") {
+		s.sweeps.Set(sweepOf(store.Decode[order.Quote](value)))
+	}
+	for _, value := range s.store.Scan(store.LiveOrders, "") {
+		s.indexOrder(store.Decode[order.Order](value))
+	}
+	s.loadReceipts()
+	return nil
+}
+
+// numberKey sorts as its number does.
+func numberKey[N ~uint64 | ~int64 | ~int](n N) string {
+	return string(binary.BigEndian.AppendUint64(nil, uint64(n)))
+}
+
+func numberAt(key string) uint64 { return binary.BigEndian.Uint64([]byte(key[:8])) }
+
+// Applied is the index of the last log entry in the state.
+func (s *State) Applied() uint64 { return s.meta.Applied }
+
+// Now is the time of the last log entry in the state.
+func (s *State) Now() logtime.Time { return s.meta.Now }
+
+// Counts is the size of what is live.
+type Counts struct {
+	Quotes, Orders, Calls, Waiting int
+}
+
+// Counts returns the size of what is live.
+func (s *State) Counts() Counts {
+	return Counts{Quotes: s.sweeps.Len(), Orders: len(s.live), Calls: s.outbox.Len(), Waiting: s.waiting.Len()}
+}

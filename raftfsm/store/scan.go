@@ -1,0 +1,89 @@
+package store
+
+import (
+	"iter"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Scan yields a table's records in key order, from a key on. The loop's body must not
+// use the store: a second transaction inside the first can deadlock with a flush.
+func (s *Store) Scan(table Table, from string) iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		sources := []*source{layerSource(s.pending, table, from)}
+		if s.frozen != nil {
+			sources = append(sources, layerSource(s.frozen, table, from))
+		}
+		if s.db == nil {
+			merge(sources, yield)
+		}
+		s.view(table, func(bucket *bolt.Bucket) { merge(append(sources, fileSource(bucket, from)), yield) })
+	}
+}
+
+// Everything yields every record, with its table's name before its key.
+func (s *Store) Everything(yield func(string, Value) bool) {
+	for table := range tableCount {
+		for key, value := range s.Scan(table, "") {
+			if !yield(tables[table].bucket+"/"+key, value) {
+				return
+			}
+		}
+	}
+}
+
+// source is a cursor over one layer or over the file.
+type source struct {
+	key     string
+	value   Value
+	valid   bool
+	advance func()
+}
+
+func layerSource(changes *layer, table Table, from string) *source {
+	cursor := changes[table].Iter()
+	src := new(source)
+	load := func(valid bool) {
+		if src.valid = valid; valid {
+			src.key, src.value = cursor.Key(), Value{record: cursor.Value()}
+		}
+	}
+	src.advance = func() { load(cursor.Next()) }
+	load(cursor.Seek(from))
+	return src
+}
+
+func fileSource(bucket *bolt.Bucket, from string) *source {
+	cursor := bucket.Cursor()
+	src := new(source)
+	load := func(key, encoded []byte) {
+		src.key, src.value, src.valid = string(key), Value{encoded: encoded}, key != nil
+	}
+	src.advance = func() { load(cursor.Next()) }
+	load(cursor.Seek([]byte(from)))
+	return src
+}
+
+// merge yields each key once, from the first of the sources that has it.
+func merge(newestFirst []*source, yield func(string, Value) bool) {
+	for {
+		var least *source
+		for _, src := range newestFirst {
+			if src.valid && (least == nil || src.key < least.key) {
+				least = src
+			}
+		}
+		if least == nil {
+			return
+		}
+		key, value := least.key, least.value
+		if deleted := value.record == nil && value.encoded == nil; !deleted && !yield(key, value) {
+			return
+		}
+		for _, src := range newestFirst {
+			if src.valid && src.key == key {
+				src.advance()
+			}
+		}
+	}
+}

@@ -1,0 +1,184 @@
+// Package store keeps the state machine's records in bbolt, behind layers of changes
+// that gather in memory. The Raft log is the write-ahead log, so the layers may reach
+// the file late, many applies to one transaction.
+//
+// A Store does no locking. Its owner excludes Put, Delete, Freeze, Thaw and Close from
+// everything else; reads, Flush and Export may run together.
+package store
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/btree"
+	"github.com/tinylib/msgp/msgp"
+	bolt "go.etcd.io/bbolt"
+)
+
+// Table is one kind of record.
+type Table uint8
+
+// The tables. docs/architecture.md gives their keys.
+const (
+	Meta Table = iota
+	Rules
+	Restaurants
+	Menus
+	Couriers
+	Quotes
+	LiveOrders
+	EndedOrders
+	CustomerOrders
+	Events
+	Streams
+	Keys
+	Requests
+	tableCount
+)
+
+// fill is how full pages are left when they split. Tables that only grow at the end need no slack.
+var tables = [tableCount]struct {
+	bucket string
+	fill   float64
+}{
+	Meta:           {"meta", bolt.DefaultFillPercent},
+	Rules:          {"rules", 1},
+	Restaurants:    {"restaurants", bolt.DefaultFillPercent},
+	Menus:          {"menus", bolt.DefaultFillPercent},
+	Couriers:       {"couriers", bolt.DefaultFillPercent},
+	Quotes:         {"quotes", 1},
+	LiveOrders:     {"live_orders", bolt.DefaultFillPercent},
+	EndedOrders:    {"ended_orders", 0.9},
+	CustomerOrders: {"customer_orders", bolt.DefaultFillPercent},
+	Events:         {"events", 1},
+	Streams:        {"streams", bolt.DefaultFillPercent},
+	Keys:           {"keys", 1},
+	Requests:       {"requests", 1},
+}
+
+// Record is a stored value. It must not change once it has been put: it is encoded only
+// when it is flushed, and readers share it until then.
+type Record = msgp.Marshaler
+
+// layer holds changes by key. A nil Record is a deletion.
+type layer [tableCount]btree.Map[string, Record]
+
+// Store is an ordered map of records for each table.
+type Store struct {
+	db      *bolt.DB // nil: memory only
+	pending *layer
+	frozen  *layer // on its way to the file, or nil
+}
+
+// Fault is the panic of a read that found the file damaged. Going on would serve wrong data.
+type Fault struct{ error }
+
+// InMemory returns a store without a file.
+func InMemory() *Store { return &Store{pending: new(layer)} }
+
+// Put sets a record.
+func (s *Store) Put(table Table, key string, record Record) { s.pending[table].Set(key, record) }
+
+// Delete removes a record.
+func (s *Store) Delete(table Table, key string) {
+	if s.db == nil {
+		s.pending[table].Delete(key)
+	} else {
+		s.pending[table].Set(key, nil)
+	}
+}
+
+// Backlog is the number of changes that wait for the next flush.
+func (s *Store) Backlog() int {
+	if s.db == nil {
+		return 0
+	}
+	n := 0
+	for table := range s.pending {
+		n += s.pending[table].Len()
+	}
+	return n
+}
+
+// Value is a record in whichever form the store holds it. It is valid only during a scan.
+type Value struct {
+	record  Record
+	encoded []byte
+}
+
+// Bytes is the value as it is, or will be, in the file.
+func (v Value) Bytes() []byte {
+	if v.record == nil {
+		return v.encoded
+	}
+	encoded, err := v.record.MarshalMsg(nil)
+	if err != nil {
+		panic(Fault{err})
+	}
+	return encoded
+}
+
+type decodable[T any] interface {
+	*T
+	Record
+	msgp.Unmarshaler
+}
+
+// Decode returns a value's record.
+func Decode[T any, P decodable[T]](v Value) *T {
+	if v.record != nil {
+		return v.record.(P)
+	}
+	record := new(T)
+	if _, err := P(record).UnmarshalMsg(v.encoded); err != nil {
+		panic(Fault{fmt.Errorf("the state file is damaged: a %T does not decode: %w", record, err)})
+	}
+	return record
+}
+
+// Get returns a record, or nil.
+func Get[T any, P decodable[T]](s *Store, table Table, key string) *T {
+	for _, changes := range [...]*layer{s.pending, s.frozen} {
+		if changes == nil {
+			continue
+		}
+		if record, changed := changes[table].Get(key); changed && record == nil {
+			return nil
+		} else if changed {
+			return record.(P)
+		}
+	}
+	var found *T
+	s.view(table, func(bucket *bolt.Bucket) {
+		if encoded := bucket.Get([]byte(key)); encoded != nil {
+			found = Decode[T, P](Value{encoded: encoded})
+		}
+	})
+	return found
+}
+
+func (s *Store) view(table Table, read func(*bolt.Bucket)) {
+	if s.db == nil {
+		return
+	}
+	// bbolt panics on a damaged page.
+	defer func() {
+		if cause := recover(); cause != nil {
+			if fault, ok := cause.(Fault); ok {
+				panic(fault)
+			}
+			panic(Fault{fmt.Errorf("reading %s from the state file: %v", tables[table].bucket, cause)})
+		}
+	}()
+	err := s.db.View(func(tx *bolt.Tx) error {
+		bucket := tx.Bucket([]byte(tables[table].bucket))
+		if bucket == nil {
+			return errors.New("the table is missing")
+		}
+		read(bucket)
+		return nil
+	})
+	if err != nil {
+		panic(err)
+	}
+}
