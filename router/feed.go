@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/serve"
 )
 
 const eventStreamType = "text/event-stream"
@@ -44,7 +46,7 @@ func (n *node) openFeed(ctx context.Context, request *fasthttp.Request, reply *f
 	if err != nil {
 		return nil, err
 	}
-	defer closeOnEnd(ctx, conn)()
+	defer serve.CloseOnEnd(ctx, conn)()
 	defer func() {
 		if opened == nil {
 			_ = conn.Close()
@@ -64,9 +66,4 @@ func (n *node) openFeed(ctx context.Context, request *fasthttp.Request, reply *f
 	}
 	early, _ := reader.Peek(reader.Buffered())
 	return &feed{node: n, conn: conn, messages: messageReader{buffer: bytes.Clone(early)}}, nil
-}
-
-// closeOnEnd interrupts whatever waits on conn if ctx ends before stop is called.
-func closeOnEnd(ctx context.Context, conn net.Conn) (stop func() bool) {
-	return context.AfterFunc(ctx, func() { _ = conn.Close() })
 }

@@ -10,15 +10,6 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-// passedOn is the caller's headers that a node sees.
-var passedOn = []string{
-	fasthttp.HeaderAuthorization,
-	fasthttp.HeaderContentType,
-	fasthttp.HeaderIfNoneMatch,
-	api.HeaderIdempotencyKey,
-	api.HeaderLastEventID,
-}
-
 // heldBack is a node's headers that the caller does not see.
 var heldBack = []string{api.HeaderLeader, fasthttp.HeaderConnection, fasthttp.HeaderKeepAlive}
 
@@ -27,7 +18,7 @@ var heldBack = []string{api.HeaderLeader, fasthttp.HeaderConnection, fasthttp.He
 func (r *Router) forward(ctx *fasthttp.RequestCtx, route *api.Route, city *city, id []byte) {
 	request := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(request)
-	copyHead(request, ctx, id)
+	serve.CopyHead(request, ctx, id)
 	request.SetBodyRaw(ctx.PostBody())
 
 	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
@@ -47,24 +38,6 @@ func (r *Router) forward(ctx *fasthttp.RequestCtx, route *api.Route, city *city,
 	default:
 		refuseUnavailable(ctx, city)
 	}
-}
-
-// copyHead fills in all of a node's request but its host and body.
-func copyHead(request *fasthttp.Request, ctx *fasthttp.RequestCtx, id []byte) {
-	// The node must see the path as it was routed here, neither decoded nor tidied.
-	uri := request.URI()
-	uri.DisablePathNormalizing = true
-	uri.SetPathBytes(ctx.URI().PathOriginal())
-	uri.SetQueryStringBytes(ctx.URI().QueryString())
-
-	request.Header.SetMethodBytes(ctx.Method())
-	request.Header.SetNoDefaultContentType(true)
-	for _, name := range passedOn {
-		if value := ctx.Request.Header.Peek(name); len(value) > 0 {
-			request.Header.SetBytesV(name, value)
-		}
-	}
-	request.Header.SetBytesV(api.HeaderRequestID, id)
 }
 
 func holdBack(header *fasthttp.ResponseHeader) {

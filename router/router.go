@@ -8,7 +8,6 @@ package router
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"log/slog"
 	"net"
 	"strconv"
@@ -25,17 +24,13 @@ import (
 
 // Router passes requests on to the cells of its configuration.
 type Router struct {
-	server   *fasthttp.Server
+	front    *serve.Server
 	cities   *directory
 	verifier *auth.Verifier
 	timing   *timing
-	streams  streamGroup
 
 	idPrefix string // random, so that no other router or run makes the same request ids
 	idCount  atomic.Uint64
-
-	running context.Context // ends when Shutdown starts
-	stop    context.CancelFunc
 }
 
 // New makes a router from a loaded configuration. It contacts no node.
@@ -51,7 +46,6 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 		timing:   timing,
 		idPrefix: rand.Text() + "-",
 	}
-	r.running, r.stop = context.WithCancel(context.Background())
 
 	mux := serve.NewMux()
 	for i := range api.Routes {
@@ -59,29 +53,20 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 		mux.Handle(route.Method, route.Path, func(ctx *fasthttp.RequestCtx) { r.handle(ctx, route) })
 	}
 	// Readiness ignores the cells: one city's outage must not take the router from the rest.
-	mux.GET("/livez", healthy)
-	mux.GET("/readyz", healthy)
-	r.server = serve.NewServer(mux.Handler, serve.MaxHeaderBytes, log)
-	r.server.KeepHijackedConns = true // so that a stream outlives its request's buffers
+	mux.GET("/livez", serve.Healthy)
+	mux.GET("/readyz", serve.Healthy)
+	r.front = serve.NewServer(mux.Handler, serve.MaxHeaderBytes, log)
 	return r, nil
 }
 
 // Serve answers on listener until Shutdown, and then returns nil.
-func (r *Router) Serve(listener net.Listener) error {
-	// The server would miss a Shutdown that came before it knew of the listener.
-	defer context.AfterFunc(r.running, func() { _ = listener.Close() })()
-	return r.server.Serve(listener)
-}
+func (r *Router) Serve(listener net.Listener) error { return r.front.Serve(listener) }
 
 // Shutdown stops listening, ends every stream, and waits for the requests under way or
 // for ctx to end.
 func (r *Router) Shutdown(ctx context.Context) error {
-	r.stop()
 	defer r.cities.closeIdleConnections()
-	if err := r.server.ShutdownWithContext(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
-		return err
-	}
-	return r.streams.wait(ctx)
+	return r.front.Shutdown(ctx)
 }
 
 func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
@@ -97,9 +82,4 @@ func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
 		r.forward(ctx, route, city, id)
 	}
 	ctx.Response.Header.SetBytesV(api.HeaderRequestID, id)
-}
-
-func healthy(ctx *fasthttp.RequestCtx) {
-	ctx.SetContentType("text/plain; charset=utf-8")
-	ctx.SetBodyString("ok\n")
 }

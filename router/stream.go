@@ -14,6 +14,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"tiffin/httpd/api"
+	"tiffin/httpd/serve"
 )
 
 const (
@@ -40,24 +41,18 @@ type stream struct {
 func (r *Router) openStream(ctx *fasthttp.RequestCtx, city *city, id string) {
 	request := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(request)
-	copyHead(request, ctx, []byte(id))
+	serve.CopyHead(request, ctx, []byte(id))
 
 	terms := search{
 		retryFor:       r.timing.retryFor,
 		attemptTimeout: r.timing.attemptTimeout,
-		wanted:         func() bool { return r.running.Err() == nil },
+		wanted:         func() bool { return r.front.Running.Err() == nil },
 	}
-	first, result := city.openFeed(r.running, terms, request, &ctx.Response)
+	first, result := city.openFeed(r.front.Running, terms, request, &ctx.Response)
 	switch {
 	case first != nil:
-		s := &stream{running: r.running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
-		ctx.HijackSetNoResponse(true)
-		// Returning from the hijack frees the server's buffers, so the stream runs apart.
-		ctx.Hijack(func(net.Conn) {
-			if !r.streams.start(func() { s.run(first, id) }) {
-				_, _ = first.conn.Close(), s.caller.Close()
-			}
-		})
+		s := &stream{running: r.front.Running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
+		r.front.Streams.TakeOver(ctx, func(net.Conn) { s.run(first, id) }, func() { _ = first.conn.Close() })
 	case result == answered:
 		holdBack(&ctx.Response.Header)
 	case bytes.Contains(ctx.Request.Header.Peek(fasthttp.HeaderAccept), []byte(eventStreamType)):
@@ -73,8 +68,7 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, city *city, id string) {
 }
 
 func (s *stream) run(from *feed, id string) {
-	defer s.caller.Close()
-	defer closeOnEnd(s.running, s.caller)()
+	defer serve.CloseOnEnd(s.running, s.caller)()
 	timing := s.city.timing
 
 	s.write([]byte(strings.TrimSuffix(api.StreamHead, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n\r\n"))
@@ -98,7 +92,7 @@ func (s *stream) run(from *feed, id string) {
 // relay passes on whole messages until the node or the caller is lost, and closes the feed.
 func (s *stream) relay(from *feed) {
 	defer from.conn.Close()
-	defer closeOnEnd(s.running, from.conn)()
+	defer serve.CloseOnEnd(s.running, from.conn)()
 	for missed := 0; s.write(from.messages.take()); {
 		_ = from.conn.SetReadDeadline(time.Now().Add(s.city.timing.heartbeat))
 		switch err := from.messages.fill(from.conn); {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -31,21 +30,6 @@ func (c *routerCommand) Run(ctx context.Context, log *slog.Logger) error {
 		return fmt.Errorf("%s: listen: %w", c.Config, err)
 	}
 	log.Info("the router is listening", "address", listener.Addr().String(), "cities", len(config.Cells))
-
-	served := make(chan error, 1)
-	go func() { served <- front.Serve(listener) }()
-	select {
-	case err = <-served:
-	case <-ctx.Done():
-	}
-
 	// A request that has only just arrived may need all of its retries.
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(config.RetryFor)+2*time.Second)
-	defer cancel()
-	stopErr := front.Shutdown(drain)
-	if errors.Is(stopErr, context.DeadlineExceeded) {
-		log.Warn("the router stopped with connections still open")
-		return err
-	}
-	return errors.Join(err, stopErr)
+	return serveUntil(ctx, front, listener, time.Duration(config.RetryFor)+2*time.Second, log)
 }

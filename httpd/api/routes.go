@@ -54,6 +54,7 @@ type Route struct {
 
 	Leader    bool // only the leader can serve it
 	Stream    bool // the reply is server-sent events
+	Creates   bool // a success is 201
 	NeedsKey  bool // Idempotency-Key is required
 	LargeBody bool
 }
@@ -93,8 +94,8 @@ var Routes = []Route{
 	{Name: "patchRules", Method: patch, Path: "/cities/{id}/rules", Roles: operators, City: CityInID, Leader: true},
 	{Name: "stepClock", Method: post, Path: "/cities/{id}/clock", Roles: operators, City: CityInID, Leader: true},
 
-	{Name: "quote", Method: post, Path: "/quotes", Roles: customers, City: CityOfCheckout, Leader: true},
-	{Name: "place", Method: post, Path: "/orders", Roles: customers, City: CityOfCheckout, Leader: true, NeedsKey: true},
+	{Name: "quote", Method: post, Path: "/quotes", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},
+	{Name: "place", Method: post, Path: "/orders", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true, NeedsKey: true},
 	{Name: "listOrders", Method: get, Path: "/orders", Roles: customers, City: CityInQuery},
 	{Name: "getOrder", Method: get, Path: "/orders/{id}", Roles: everyRole, City: CityInOrderID},
 	{Name: "getHistory", Method: get, Path: "/orders/{id}/history", Roles: followers, City: CityInOrderID},

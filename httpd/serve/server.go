@@ -3,6 +3,7 @@
 package serve
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -38,8 +39,45 @@ func NewMux() *router.Router {
 	return mux
 }
 
-// NewServer serves a handler within Tiffin's limits, and survives its panics.
-func NewServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logger) *fasthttp.Server {
+// Healthy answers a probe.
+func Healthy(ctx *fasthttp.RequestCtx) {
+	ctx.SetContentType("text/plain; charset=utf-8")
+	ctx.SetBodyString("ok\n")
+}
+
+// Server serves a handler within Tiffin's limits, and survives its panics.
+type Server struct {
+	Streams Streams
+	Running context.Context // ends when Shutdown starts
+
+	stop context.CancelFunc
+	http *fasthttp.Server
+}
+
+// NewServer makes a server that takes request heads of up to headerBytes.
+func NewServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logger) *Server {
+	s := &Server{http: newHTTPServer(handler, headerBytes, log)}
+	s.Running, s.stop = context.WithCancel(context.Background())
+	return s
+}
+
+// Serve answers on listener until Shutdown, and then returns nil.
+func (s *Server) Serve(listener net.Listener) error {
+	// The server would miss a Shutdown that came before it knew of the listener.
+	defer context.AfterFunc(s.Running, func() { _ = listener.Close() })()
+	return s.http.Serve(listener)
+}
+
+// Shutdown stops listening, and waits for the requests and streams under way or for ctx to end.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.stop()
+	if err := s.http.ShutdownWithContext(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	return s.Streams.wait(ctx)
+}
+
+func newHTTPServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logger) *fasthttp.Server {
 	return &fasthttp.Server{
 		Handler: func(ctx *fasthttp.RequestCtx) {
 			defer func() {
@@ -62,6 +100,7 @@ func NewServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logge
 		SecureErrorLogMessage:        true,
 		NoDefaultServerHeader:        true,
 		NoDefaultContentType:         true,
+		KeepHijackedConns:            true, // so that a stream outlives its request's buffers
 		CloseOnShutdown:              true,
 	}
 }

@@ -1,0 +1,29 @@
+PREFIX ?= /usr/local
+LINTER_VERSION := v2.15.0
+LINTER := bin/golangci-lint-$(LINTER_VERSION)/golangci-lint
+
+.PHONY: build demo test lint generate install
+
+build:
+	go build -o bin/tiffin ./cmd/tiffin
+
+demo: build
+	bin/tiffin demo
+
+test:
+	go test -race ./...
+
+lint: $(LINTER)
+	go vet ./...
+	$(LINTER) run
+
+# The codecs of the log and the state file are committed, so building needs no generator.
+generate:
+	go generate ./...
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/tiffin "$(DESTDIR)$(PREFIX)/bin/tiffin"
+
+$(LINTER):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)

@@ -1,0 +1,52 @@
+package replay
+
+import (
+	"math"
+	"time"
+
+	"tiffin/cmd/internal/replay/mdrp"
+	"tiffin/configs"
+	"tiffin/geoindex"
+	"tiffin/raftfsm/logtime"
+)
+
+const (
+	cityID       = "replay"
+	cityCurrency = "USD"
+	// A degree either way holds every place that a day may have.
+	cityBoundary = `{"type":"Polygon","coordinates":[[[-1,-1],[1,-1],[1,1],[-1,1],[-1,-1]]]}`
+	deliveryFee  = 299
+)
+
+var (
+	dayStart        = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	metersPerDegree = geoindex.Meters(geoindex.Point{}, geoindex.Point{Lng: 1})
+)
+
+// cityFor is a city whose rules are as near to the day's as the cell can state them.
+func cityFor(day *mdrp.Day) configs.City {
+	return configs.City{
+		ID: cityID, Number: 1, Name: "Replay", Currency: cityCurrency, Timezone: "UTC",
+		BoundaryGeoJSON: []byte(cityBoundary),
+		Rules: map[string]any{
+			"courierMetersPerMinute": int64(math.Round(day.MetersPerMinute)),
+			"handoverSeconds":        int64(math.Round(60 * (day.PickupMinutes + day.DropoffMinutes) / 2)),
+			"deliveryFee":            int64(deliveryFee),
+			// The problem limits neither how far a courier is sent nor how long they take.
+			"dispatchRadiusMeters":   int64(100_000),
+			"deliveryTimeoutSeconds": int64(7 * 24 * 3600),
+		},
+	}
+}
+
+// instant is a minute of the day on the cell's clock.
+func instant(minute float64) logtime.Time {
+	return logtime.Of(dayStart) + logtime.Time(math.Round(minute*60*float64(logtime.Second)))
+}
+
+// locate puts a place on Earth. The day's first restaurant stands on the equator, where
+// great-circle distances agree best with the plane's.
+func locate(day *mdrp.Day, place *mdrp.Place) geoindex.Point {
+	origin := day.Restaurants[0]
+	return geoindex.Point{Lat: (place.Y - origin.Y) / metersPerDegree, Lng: (place.X - origin.X) / metersPerDegree}
+}

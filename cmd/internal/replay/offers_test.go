@@ -1,0 +1,81 @@
+package replay
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/replay/mdrp"
+	"tiffin/httpd/api"
+)
+
+// offered sets ana an offer of the village's orders, at a minute, from a cell that
+// agrees to everything. calls gathers what she then tells it.
+func offered(t *testing.T, readyTimes ReadyTimes, now float64, names ...string) (s *simulation, ana *courier, calls *[]string) {
+	t.Helper()
+	day, err := mdrp.Read(village)
+	if err != nil {
+		t.Fatal(err)
+	}
+	calls = new([]string)
+	s = newSimulation(day, client.Over(func(request *fasthttp.Request, response *fasthttp.Response) error {
+		if rest, action := path.Split(string(request.URI().Path())); action != "clock" {
+			*calls = append(*calls, instant(s.now).Clock().Format("15:04 ")+action+" "+path.Base(rest))
+		}
+		response.SetBodyString("{}")
+		return nil
+	}, "secret"), readyTimes)
+	for _, o := range day.Orders {
+		s.byChild[o.Name] = &meal{Order: o, kitchen: s.kitchens[o.Restaurant], childID: o.Name}
+	}
+	s.now = now
+	ana = s.couriers[slices.IndexFunc(s.couriers, func(c *courier) bool { return c.Name == "ana" })]
+	ana.offer = &api.Offer{OfferID: "offer", ChildIDs: names, Stops: []api.Stop{{Kind: api.StopPickup}}}
+	for _, name := range names {
+		ana.offer.Stops = append(ana.offer.Stops, api.Stop{Kind: api.StopDropoff, ChildID: name})
+	}
+	return s, ana, calls
+}
+
+func TestACourierAnswersAnOfferAndCarriesItOut(t *testing.T) {
+	// Ana needs five minutes to a pickup at the mill, and her shift ends at 01:00.
+	for name, c := range map[string]struct {
+		readyTimes ReadyTimes
+		now        float64
+		bundle     []string
+		want       string
+	}{
+		"a bundle":                 {Known, 40, []string{"bun", "soup"}, "00:40 accept offer, 00:45 collect bun, 00:45 collect soup, 00:54 deliver bun, 01:13 deliver soup"},
+		"just within the shift":    {Known, 55, []string{"bun"}, "00:55 accept offer, 01:00 collect bun, 01:09 deliver bun"},
+		"too far to get there":     {Estimated, 56, []string{"bun"}, "00:56 decline offer"},
+		"known to be ready late":   {Known, 40, []string{"supper"}, "00:40 decline offer"},
+		"turning out to be so":     {Estimated, 40, []string{"supper"}, "00:40 accept offer, 01:00 release supper"},
+		"a bundle with a late one": {Estimated, 40, []string{"bun", "supper"}, "00:40 accept offer, 01:00 release bun, 01:00 release supper"},
+	} {
+		s, ana, calls := offered(t, c.readyTimes, c.now, c.bundle...)
+		err := s.answer(ana)
+		for ; err == nil && ana.job != nil; s.now++ {
+			err = s.work(ana)
+		}
+		if got := strings.Join(*calls, ", "); err != nil || got != c.want {
+			t.Errorf("%s: got %s (%v), want %s", name, got, err, c.want)
+		}
+	}
+}
+
+func TestAnOfferThatTheProblemForbidsStopsTheDay(t *testing.T) {
+	for want, bundle := range map[string][]string{
+		"several restaurants": {"soup", "pie"},
+		"is not waiting":      {"cake"},
+		"0 drop-offs":         {},
+	} {
+		s, ana, _ := offered(t, Known, 20, bundle...)
+		if err := s.answer(ana); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

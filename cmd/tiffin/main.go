@@ -1,0 +1,54 @@
+// Command tiffin is the order backend of a food and grocery delivery business.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const exitFailure, exitUsage = 1, 2
+
+type commands struct {
+	Demo    demoCommand    `cmd:"" help:"Run cities, a router and the payment sandbox on this machine."`
+	Cell    cellCommand    `cmd:"" help:"Run one node of a city's cell."`
+	Router  routerCommand  `cmd:"" help:"Run a router, which sends each request to its city."`
+	Sandbox sandboxCommand `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
+	Token   tokenCommand   `cmd:"" help:"Mint a bearer token."`
+	Replay  replayCommand  `cmd:"" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal then ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	parser := kong.Must(&commands{},
+		kong.Name("tiffin"),
+		kong.Description("The order backend of a food and grocery delivery business."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "tiffin: %v\nRun \"tiffin --help\" for the commands and their flags.\n", err)
+		return exitUsage
+	}
+	if err := command.Run(); err != nil {
+		fmt.Fprintf(os.Stderr, "tiffin: %v\n", err)
+		return exitFailure
+	}
+	return 0
+}

@@ -1,0 +1,44 @@
+package httpd
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tiffin/httpd/api"
+	"tiffin/httpd/view"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/refusal"
+)
+
+const clockStepTimeout = 50 * time.Second
+
+func getRules(c *call) (any, error) {
+	return c.readLatest(func(v view.Viewer) (any, error) { return v.State.Rules(), nil })
+}
+
+func patchRules(c *call) (any, error) {
+	// One spelling, so that a repeat under the same key is the same request.
+	patch := jsontext.Value(bytes.Clone(api.JSONText(c.http.PostBody())))
+	if err := patch.Format(jsontext.ReorderRawObjects(true)); err != nil {
+		return nil, refusal.OfJSON(err)
+	}
+	outcome, err := c.submit(&raftfsm.PatchRules{Patch: patch})
+	if err != nil {
+		return nil, err
+	}
+	return c.look(func(v view.Viewer) (any, error) { return v.State.RulesAt(outcome.RulesVersion), nil })
+}
+
+func stepClock(c *call) (any, error) {
+	var body api.Clock
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(c.Running, clockStepTimeout)
+	defer cancel()
+	now, err := c.node.StepClock(ctx, body.Now)
+	return api.Clock{Now: now}, err
+}

@@ -1,0 +1,75 @@
+package httpd
+
+import (
+	"net/http"
+	"strconv"
+
+	"tiffin/httpd/api"
+	"tiffin/httpd/view"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+)
+
+func putCourier(c *call) (any, error) {
+	var body api.CourierBody
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	if _, err := c.submit(&raftfsm.PutCourier{ID: c.param("id"), Name: body.Name}); err != nil {
+		return nil, err
+	}
+	return c.look(c.courier(c.param("id")))
+}
+
+func getCourier(c *call) (any, error) {
+	courier, err := c.party(order.Courier)
+	if err != nil {
+		return nil, err
+	}
+	return c.readLatest(c.courier(courier.ID))
+}
+
+func (c *call) courier(id string) reading {
+	online := c.node.Online(id)
+	return func(v view.Viewer) (any, error) {
+		courier := v.State.Courier(id)
+		if courier == nil {
+			return nil, raftfsm.NoCourier(id)
+		}
+		return v.Courier(courier, online), nil
+	}
+}
+
+func reportPosition(c *call) (any, error) {
+	courier, err := c.party(order.Courier)
+	if err != nil {
+		return nil, err
+	}
+	var body api.Position
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	at, err := body.Location("")
+	if err != nil {
+		return nil, err
+	}
+	c.http.SetStatusCode(http.StatusNoContent)
+	return nil, c.node.ReportPosition(courier.ID, at, body.ShiftEndsAt)
+}
+
+func answerOffer(accept bool) handler {
+	return func(c *call) (any, error) {
+		if _, err := c.party(order.Courier); err != nil {
+			return nil, err
+		}
+		if err := c.decode(&struct{}{}); err != nil {
+			return nil, err
+		}
+		offerID, err := strconv.ParseUint(c.param("offerId"), 10, 64)
+		if err != nil {
+			offerID = 0 // which no offer has
+		}
+		outcome, err := c.submit(&raftfsm.AnswerOffer{OfferID: offerID, Accept: accept})
+		return api.Answered{OfferID: c.param("offerId"), ChildIDs: view.IDs(outcome.Jobs)}, err
+	}
+}

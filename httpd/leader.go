@@ -1,0 +1,57 @@
+package httpd
+
+import (
+	"crypto/rand"
+	"errors"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+	"tiffin/httpd/serve"
+	"tiffin/raftfsm/refusal"
+)
+
+const leaderTimeout = 8 * time.Second
+
+var errNotLeader = refusal.New(refusal.Unavailable, "this node is not its city's leader, and cannot reach one")
+
+func newLeaderClient() *fasthttp.Client {
+	return &fasthttp.Client{
+		DialTimeout: func(address string, timeout time.Duration) (net.Conn, error) {
+			conn, err := net.DialTimeout("tcp", address, timeout)
+			if err != nil {
+				return nil, errNotLeader
+			}
+			return conn, nil
+		},
+		MaxIdemponentCallAttempts: 1,
+		MaxIdleConnDuration:       serve.IdleTimeout / 4,
+		DisablePathNormalizing:    true,
+	}
+}
+
+// passToLeader serves a caller who came straight to a follower. A router is only told
+// where the leader is, which saves a hop from then on and rules out loops.
+func (c *call) passToLeader() error {
+	leader := c.node.Leader()
+	if leader.ID == "" || leader.ID == c.config.ID || len(c.http.Request.Header.Peek(api.HeaderRequestID)) > 0 {
+		return errNotLeader
+	}
+	request := fasthttp.AcquireRequest()
+	defer fasthttp.ReleaseRequest(request)
+	serve.CopyHead(request, c.http, []byte(rand.Text()))
+	request.URI().SetHost(strings.TrimPrefix(leader.URL, "http://"))
+	request.SetBodyRaw(c.http.PostBody())
+	err := c.leader.DoTimeout(request, &c.http.Response, leaderTimeout)
+	if err == nil {
+		return nil
+	}
+	c.http.Response.Reset()
+	if c.http.IsGet() || errors.Is(err, errNotLeader) || errors.Is(err, fasthttp.ErrNoFreeConns) {
+		return errNotLeader
+	}
+	return refusal.New(refusal.OutcomeUnknown, "the leader did not answer, and the write may have been applied; repeat it with the same %s", api.HeaderIdempotencyKey)
+}

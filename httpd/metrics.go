@@ -1,0 +1,72 @@
+package httpd
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/valyala/fasthttp"
+	"github.com/valyala/fasthttp/fasthttpadaptor"
+
+	"tiffin/cell"
+	"tiffin/raftfsm"
+)
+
+type metrics struct {
+	registry *prometheus.Registry
+	replies  *prometheus.CounterVec
+	seconds  *prometheus.HistogramVec
+	streams  prometheus.Gauge
+}
+
+func newMetrics(node *cell.Node) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	gauge := func(name, help string, read func() float64) {
+		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+	count := func(name, help string, pick func(raftfsm.Counts) int) {
+		gauge(name, help, func() (n float64) {
+			node.View(func(s *raftfsm.State) { n = float64(pick(s.Counts())) })
+			return n
+		})
+	}
+	gauge("tiffin_leader", "1 while this node leads its cell.", func() float64 {
+		if node.Leads() {
+			return 1
+		}
+		return 0
+	})
+	gauge("tiffin_raft_term", "The current Raft term.", func() float64 { return float64(node.Status().Term) })
+	gauge("tiffin_applied_index", "The last log entry in this node's state.", func() float64 { return float64(node.Status().Applied) })
+	count("tiffin_open_quotes", "Quotes that are neither used nor swept.", func(c raftfsm.Counts) int { return c.Quotes })
+	count("tiffin_live_orders", "Orders that are not settled.", func(c raftfsm.Counts) int { return c.Orders })
+	count("tiffin_open_provider_calls", "Orders that wait for the payment provider.", func(c raftfsm.Counts) int { return c.Calls })
+	count("tiffin_waiting_children", "Children that need a courier.", func(c raftfsm.Counts) int { return c.Waiting })
+	return &metrics{
+		registry: registry,
+		replies:  add.NewCounterVec(prometheus.CounterOpts{Name: "tiffin_http_replies_total", Help: "Replies by route and status."}, []string{"route", "status"}),
+		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "tiffin_http_reply_seconds", Help: "Time to a reply, by route.", Buckets: prometheus.ExponentialBuckets(0.0005, 3, 9),
+		}, []string{"route"}),
+		streams: add.NewGauge(prometheus.GaugeOpts{Name: "tiffin_open_streams", Help: "Open event streams."}),
+	}
+}
+
+func (m *metrics) measure(route string, serve fasthttp.RequestHandler) fasthttp.RequestHandler {
+	seconds := m.seconds.WithLabelValues(route)
+	return func(ctx *fasthttp.RequestCtx) {
+		began := time.Now()
+		serve(ctx)
+		seconds.Observe(time.Since(began).Seconds())
+		m.replies.WithLabelValues(route, strconv.Itoa(ctx.Response.StatusCode())).Inc()
+	}
+}
+
+func (m *metrics) handler() fasthttp.RequestHandler {
+	return fasthttpadaptor.NewFastHTTPHandler(promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+}

@@ -1,0 +1,34 @@
+package serve
+
+import (
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+)
+
+// passedOn is the caller's headers that a node sees.
+var passedOn = []string{
+	fasthttp.HeaderAuthorization,
+	fasthttp.HeaderContentType,
+	fasthttp.HeaderIfNoneMatch,
+	api.HeaderIdempotencyKey,
+	api.HeaderLastEventID,
+}
+
+// CopyHead fills in all of a node's request but its host and body.
+func CopyHead(request *fasthttp.Request, ctx *fasthttp.RequestCtx, id []byte) {
+	// The node must see the path as it was routed here, neither decoded nor tidied.
+	uri := request.URI()
+	uri.DisablePathNormalizing = true
+	uri.SetPathBytes(ctx.URI().PathOriginal())
+	uri.SetQueryStringBytes(ctx.URI().QueryString())
+
+	request.Header.SetMethodBytes(ctx.Method())
+	request.Header.SetNoDefaultContentType(true)
+	for _, name := range passedOn {
+		if value := ctx.Request.Header.Peek(name); len(value) > 0 {
+			request.Header.SetBytesV(name, value)
+		}
+	}
+	request.Header.SetBytesV(api.HeaderRequestID, id)
+}

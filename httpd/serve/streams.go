@@ -1,0 +1,61 @@
+package serve
+
+import (
+	"context"
+	"net"
+	"sync"
+
+	"github.com/valyala/fasthttp"
+)
+
+// Streams runs and counts the open streams, which a server forgets once they are hijacked.
+type Streams struct {
+	mu     sync.Mutex
+	closed bool
+	open   sync.WaitGroup
+}
+
+// TakeOver gives the request's connection to run, and closes it afterwards. If the server
+// is stopping, refused is called instead. The stream has a goroutine of its own, because
+// only returning from the hijack frees the server's buffers.
+func (s *Streams) TakeOver(ctx *fasthttp.RequestCtx, run func(net.Conn), refused func()) {
+	conn := ctx.Conn()
+	ctx.HijackSetNoResponse(true)
+	ctx.Hijack(func(net.Conn) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.closed {
+			_ = conn.Close()
+			refused()
+			return
+		}
+		s.open.Go(func() {
+			defer conn.Close()
+			run(conn)
+		})
+	})
+}
+
+// wait admits no more streams, and returns once those that are open have ended.
+func (s *Streams) wait(ctx context.Context) error {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+
+	ended := make(chan struct{})
+	go func() {
+		s.open.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// CloseOnEnd interrupts whatever waits on conn if ctx ends before stop is called.
+func CloseOnEnd(ctx context.Context, conn net.Conn) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { _ = conn.Close() })
+}

@@ -1,0 +1,51 @@
+// Package view shows the state in the API's terms, and decides what each role sees of it.
+package view
+
+import (
+	"tiffin/httpd/api"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+)
+
+// Viewer is somebody looking at a city at one instant. What it returns outlives the state's lock.
+type Viewer struct {
+	State *raftfsm.State
+	Actor order.Actor
+	Now   logtime.Time
+}
+
+// Listing is a restaurant as a list shows it.
+func (v Viewer) Listing(restaurant *catalog.Restaurant, etaMinutes int) api.Listing {
+	return api.Listing{
+		ID: restaurant.ID, Name: restaurant.Profile.Name, Kind: restaurant.Profile.Kind, MenuVersion: restaurant.MenuVersion,
+		ETAMinutes: etaMinutes, Open: true, Busy: v.State.AtCapacity(restaurant),
+	}
+}
+
+// Restaurant is a restaurant's card.
+func (v Viewer) Restaurant(restaurant *catalog.Restaurant) api.Restaurant {
+	profile := &restaurant.Profile
+	card := api.Restaurant{
+		Listing:          v.Listing(restaurant, order.FirstArrival(profile.PrepSeconds, 0, v.State.Rules()).Minutes),
+		Location:         profile.Location,
+		Zone:             profile.Zone,
+		PrepSeconds:      profile.PrepSeconds,
+		MaxActiveOrders:  profile.MaxActiveOrders,
+		UnavailableItems: restaurant.Unavailable(v.Now),
+	}
+	if len(profile.Zone) == 0 {
+		card.RadiusMeters = profile.RadiusMeters
+	}
+	return card
+}
+
+// Menu is one version of a menu, or nil.
+func (v Viewer) Menu(restaurantID string, version int) *api.Menu {
+	menu := v.State.Menu(restaurantID, version)
+	if menu == nil {
+		return nil
+	}
+	return &api.Menu{RestaurantID: restaurantID, MenuVersion: menu.Version, Currency: v.State.City().Currency, Items: menu.Items}
+}

@@ -1,0 +1,126 @@
+package view
+
+import (
+	"encoding/hex"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+)
+
+// Quote is a priced plan.
+func Quote(quote *order.Quote, currency string) api.Quote {
+	plan := &quote.Plan
+	shown := api.Quote{QuoteID: quote.ID.String(), ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(plan.Hash[:]), Currency: currency, Sums: plan.Sums()}
+	for i := range plan.Parts {
+		shown.Children = append(shown.Children, part(&plan.Parts[i], i+1))
+	}
+	return shown
+}
+
+func part(from *order.Part, seq int) api.Part {
+	lines := make([]api.Line, len(from.Lines))
+	for i, line := range from.Lines {
+		lines[i] = api.Line{
+			Line: i + 1, ItemID: line.ItemID, Name: line.Name, Note: line.Note,
+			Quantity: line.Quantity, UnitPrice: line.UnitPrice, Discount: line.Discount, Tax: line.Tax,
+		}
+		if len(line.Options) > 0 {
+			lines[i].Options = map[string][]string{}
+		}
+		for _, selection := range line.Options {
+			lines[i].Options[selection.Group] = selection.Choices
+		}
+	}
+	return api.Part{Seq: seq, RestaurantID: from.RestaurantID, MenuVersion: from.MenuVersion, Lines: lines, Sums: from.Sums}
+}
+
+// Order is an order with the children that the viewer may know of.
+func (v Viewer) Order(o *order.Order) api.Order {
+	id, quote := o.ID().String(), o.Quote
+	shown := api.Order{
+		OrderID: id, Status: o.Status().String(), Version: o.Version, PlacedAt: o.PlacedAt,
+		QuoteID: id, ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(quote.Plan.Hash[:]),
+		Currency: v.State.City().Currency, AllOrNothing: quote.AllOrNothing,
+	}
+	seesAll := v.Actor.Role == order.Customer || v.Actor.IsStaff()
+	seesAddress := seesAll
+	for _, seq := range o.Visible(v.Actor, order.ChildID{}) {
+		shown.Children = append(shown.Children, v.Child(o, seq))
+		shown.Sums = shown.Plus(o.Part(seq).Sums)
+		seesAddress = seesAddress || v.Actor.Role == order.Courier && o.Child(seq).Holder() == v.Actor.ID
+	}
+	if to := &quote.Address; seesAddress {
+		shown.Address = &api.Address{Point: api.At(to.Location.Lat, to.Location.Lng), Text: to.Text, Name: to.Name, Phone: to.Phone, Instructions: to.Instructions}
+	}
+	if seesAll {
+		shown.CustomerID, shown.Payment = quote.CustomerID, payment(o)
+	}
+	return shown
+}
+
+func payment(o *order.Order) *api.Payment {
+	shown := &api.Payment{Debt: o.Debt()}
+	for i := range o.Payments {
+		p := &o.Payments[i]
+		shown.Authorised += p.Authorised
+		shown.Captured += p.Captured
+		shown.Refunded += p.Refunded
+	}
+	return shown
+}
+
+// Child is one child.
+func (v Viewer) Child(o *order.Order, seq int) api.Child {
+	child := o.Child(seq)
+	shown := api.Child{
+		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
+		Reason: orNull(child.Reason), CourierID: orNull(child.CourierID), Refunded: child.Refunded, ReadyAt: child.ReadyAt,
+		ETA: eta(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq),
+	}
+	if child.State == order.PendingAccept {
+		shown.AcceptBy = child.Deadline
+	}
+	return shown
+}
+
+func eta(arrival order.Arrival) api.ETA {
+	if !arrival.Expected {
+		return api.ETA{}
+	}
+	earliest, latest := arrival.Range()
+	return api.ETA{ETAMinutes: &arrival.Minutes, ETARangeMinutes: &[2]int{earliest, latest}}
+}
+
+// Acted is the reply to an action.
+func Acted(action order.Action, acted *raftfsm.Acted) api.Acted {
+	shown := api.Acted{OrderID: acted.ID.Order.String(), Status: acted.Status.String(), Version: acted.Version}
+	if acted.ID.Seq != 0 {
+		shown.ChildID, shown.State = acted.ID.String(), acted.State.String()
+	}
+	if action == order.Cancel {
+		shown.Refund, shown.Amount = "PARTIAL", &acted.Waived
+		if acted.Owed == 0 {
+			shown.Refund = "FULL"
+		} else if acted.Waived == 0 {
+			shown.Refund = "NONE"
+		}
+	}
+	return shown
+}
+
+// IDs spells out children's ids.
+func IDs(children []order.ChildID) []string {
+	ids := make([]string, len(children))
+	for i, id := range children {
+		ids[i] = id.String()
+	}
+	return ids
+}
+
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
