@@ -15,7 +15,7 @@ import (
 // a leader that wakes from a pause could serve a stale read. Reads that wait together
 // share one heartbeat, and each follower has one under way at most.
 type quorum struct {
-	transport raft.Transport
+	consensus *consensus
 	heartbeat raft.AppendEntriesRequest
 	followers []*witness
 
@@ -34,7 +34,7 @@ func newQuorum(c *consensus, config configs.Node, term uint64) *quorum {
 	self := raft.ServerID(config.ID)
 	address := c.transport.EncodePeer(self, c.transport.LocalAddr())
 	q := &quorum{
-		transport: c.transport,
+		consensus: c,
 		heartbeat: raft.AppendEntriesRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(self), Addr: address}, Term: term},
 	}
 	for _, server := range c.GetConfiguration().Configuration().Servers {
@@ -53,7 +53,8 @@ func (q *quorum) confirm(ctx context.Context) error {
 	if err := q.changed.await(ctx, func() bool { return q.confirmed(question) || q.over.Load() }); err != nil {
 		return err
 	}
-	if !q.confirmed(question) {
+	// The leader's own vote counts only if it has not gone to a successor. A reign ends a little later.
+	if !q.confirmed(question) || q.consensus.CurrentTerm() != q.heartbeat.Term {
 		return errNotLeader
 	}
 	return nil
@@ -88,7 +89,7 @@ func (q *quorum) keepAsking(reign context.Context, follower *witness) {
 		}
 		question, heartbeat := q.asked.Load(), q.heartbeat
 		var reply raft.AppendEntriesResponse
-		err := q.transport.AppendEntries(follower.ID, follower.Address, &heartbeat, &reply)
+		err := q.consensus.transport.AppendEntries(follower.ID, follower.Address, &heartbeat, &reply)
 		if err == nil && reply.Success && reply.Term == heartbeat.Term {
 			follower.answered.Store(question)
 			q.changed.notify()
