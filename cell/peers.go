@@ -2,6 +2,7 @@ package cell
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/rpc"
 	"sync"
@@ -76,7 +77,7 @@ type peerLink struct {
 
 // call may go on writing to reply after it has returned an error.
 func (l *peerLink) call(ctx context.Context, method string, args, reply any) error {
-	client, err := l.connect()
+	client, err := l.connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -87,14 +88,21 @@ func (l *peerLink) call(ctx context.Context, method string, args, reply any) err
 		}
 		return done.Error
 	case <-ctx.Done():
-		l.drop(client)
+		// A caller who has merely gone away must not cut off the others.
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			l.drop(client)
+		}
 		return ctx.Err()
 	}
 }
 
-func (l *peerLink) connect() (*rpc.Client, error) {
+func (l *peerLink) connect(ctx context.Context) (*rpc.Client, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	// Callers queue here while a peer is unreachable, and must not each dial in turn.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	if l.client == nil {
 		conn, err := l.wire.dial(peerChannel, l.address, peerTimeout/4)
 		if err != nil {
