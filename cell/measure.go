@@ -68,7 +68,10 @@ func (n *Node) Browse(at catalog.Location) []browse.Match {
 		for restaurant := range s.Restaurants() {
 			restaurants = append(restaurants, restaurant)
 		}
-		cityRules = s.Rules()
+		// A city that is yet to be founded has neither restaurants nor rules.
+		if len(restaurants) > 0 {
+			cityRules = s.Rules()
+		}
 	})
 	return n.browse.Matches(restaurants, at, cityRules)
 }

@@ -9,6 +9,7 @@ import (
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/refusal"
 )
 
 // positionLife is the silence after which a courier is offline.
@@ -19,6 +20,10 @@ func (n *Node) ReportPosition(courierID string, at catalog.Location, shiftEnd lo
 	r := n.reign.Load()
 	if r == nil {
 		return errNotLeader
+	}
+	var checker refusal.Checker
+	if at.Check(&checker, ""); checker.Err() != nil {
+		return checker.Err()
 	}
 	var known bool
 	if n.View(func(s *raftfsm.State) { known = s.Courier(courierID) != nil }); !known {
