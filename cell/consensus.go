@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -19,7 +20,10 @@ import (
 // consensus is Raft with the stores and the network that it runs on.
 type consensus struct {
 	*raft.Raft
-	transport raft.Transport
+	transport interface {
+		raft.Transport
+		raft.WithClose
+	}
 	snapshots raft.SnapshotStore
 	wire      *wire // nil in memory
 	closeLog  func() error
@@ -67,7 +71,7 @@ func startOnDisk(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (c *co
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLogCoversState(logs, logPath, fsm); err != nil {
+	if err := checkLog(logs, logPath, snapshots, config); err != nil {
 		return nil, err
 	}
 	cached, err := raft.NewLogCache(cachedEntries, logs)
@@ -96,32 +100,6 @@ func startOnDisk(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (c *co
 	return c, nil
 }
 
-// checkLogCoversState refuses a state without its log: a new log would number its
-// entries from 1 again, and the state machine would skip them all.
-func checkLogCoversState(logs *raftboltdb.BoltStore, logPath string, fsm *raftfsm.FSM) error {
-	var applied uint64
-	fsm.View(func(s *raftfsm.State) { applied = s.Applied() })
-	if term, _ := logs.GetUint64([]byte("CurrentTerm")); term == 0 && applied > 0 {
-		return fmt.Errorf("%s is missing or empty, but the state beside it has %d entries applied", logPath, applied)
-	}
-	return nil
-}
-
-// checkMembers refuses a config that names other members than the cell has, since editing it changes nothing.
-func checkMembers(node *raft.Raft, config configs.Node) error {
-	stored := node.GetConfiguration().Configuration().Servers
-	book := newAddressBook(config.Members)
-	same := len(stored) == len(config.Members)
-	ids := make([]raft.ServerID, len(stored))
-	for i, server := range stored {
-		ids[i], same = server.ID, same && book[server.ID] != ""
-	}
-	if !same {
-		return fmt.Errorf("members: the cell in %s has the members %v, and the config must list exactly those", config.DataDir, ids)
-	}
-	return nil
-}
-
 func startInMemory(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (*consensus, error) {
 	settings := raftConfig(config, log)
 	// Alone, it need not wait for anyone before it leads.
@@ -146,17 +124,13 @@ func membership(members []configs.Member) (configuration raft.Configuration) {
 }
 
 func (c *consensus) snapshotIndex() uint64 {
-	if newestFirst, _ := c.snapshots.List(); len(newestFirst) > 0 {
-		return newestFirst[0].Index
-	}
-	return 0
+	index, _ := strconv.ParseUint(c.Stats()["last_snapshot_index"], 10, 64)
+	return index
 }
 
 func (c *consensus) stop() error {
 	stopping := c.Shutdown()
 	// Raft waits for its calls to peers, and a frozen peer would not answer them.
-	if c.wire != nil {
-		_ = c.wire.Close()
-	}
-	return errors.Join(stopping.Error(), c.closeLog())
+	disconnected := c.transport.Close()
+	return errors.Join(disconnected, stopping.Error(), c.closeLog())
 }

@@ -54,7 +54,8 @@ type Node struct {
 
 	life      context.Context // ends when the node closes or fails
 	end       context.CancelCauseFunc
-	workers   sync.WaitGroup
+	reigns    sync.WaitGroup // end before Raft stops
+	workers   sync.WaitGroup // end after it
 	closeOnce func() error
 }
 
@@ -76,7 +77,7 @@ func Start(options Options) (*Node, error) {
 		return nil, errors.Join(err, n.fsm.Close())
 	}
 	n.peers = servePeers(n)
-	n.workers.Go(n.followLeadership)
+	n.reigns.Go(n.followLeadership)
 	n.workers.Go(func() { every(n.life, time.Duration(n.config.Raft.FlushInterval), n.flush) })
 	n.workers.Go(func() { every(n.life, positionLife, n.expirePositions) })
 	n.closeOnce = sync.OnceValue(n.close)
@@ -101,7 +102,7 @@ func newNode(options Options) (*Node, error) {
 	n := &Node{
 		config:    config,
 		log:       options.Log,
-		founding:  raftfsm.Lead{City: raftfsm.City{ID: city.ID, Number: city.Number, Currency: city.Currency}, FirstRules: firstRules},
+		founding:  raftfsm.Lead{City: cityOf(config), FirstRules: firstRules},
 		gateway:   provider,
 		browse:    browse.New(boundary),
 		positions: geoindex.NewIndex(positionLife),
@@ -134,9 +135,10 @@ func (n *Node) openState(inMemory bool) (err error) {
 	if n.fsm, err = raftfsm.Open(options); err != nil {
 		return err
 	}
-	if stored, want := n.city(), n.founding.City; stored.ID != "" && stored != want {
-		return errors.Join(fmt.Errorf("%s holds the city %s (number %d, %s), but %s describes %s (number %d, %s); id, number and currency cannot change",
-			n.config.DataDir, stored.ID, stored.Number, stored.Currency, n.config.City.File, want.ID, want.Number, want.Currency), n.fsm.Close())
+	if n.Founded() {
+		if err := checkCity(describe(n.city()), n.config); err != nil {
+			return errors.Join(err, n.fsm.Close())
+		}
 	}
 	return nil
 }
@@ -174,6 +176,7 @@ func (n *Node) close() error {
 		}
 	}
 	n.end(nil)
+	n.reigns.Wait()
 	stopped := n.consensus.stop()
 	n.peers.close()
 	n.workers.Wait()

@@ -20,6 +20,7 @@ const (
 	// With few entries under way, commands gather and share the disk's syncs.
 	maxEntriesUnderWay = 2
 	proposeTimeout     = 5 * time.Second
+	drainTimeout       = time.Second
 	retryPause         = 20 * time.Millisecond
 )
 
@@ -94,6 +95,7 @@ func (p *proposer) propose(ctx context.Context, request raftfsm.Request) (raftfs
 
 func (p *proposer) run() {
 	underWay := make(chan struct{}, maxEntriesUnderWay)
+	defer drain(underWay)
 	for {
 		select {
 		case underWay <- struct{}{}:
@@ -102,6 +104,7 @@ func (p *proposer) run() {
 		}
 		batch := p.gather()
 		if batch == nil {
+			<-underWay
 			return
 		}
 		future := p.consensus.Apply(p.pack(batch), proposeTimeout)
@@ -109,6 +112,19 @@ func (p *proposer) run() {
 			answer(batch, future)
 			<-underWay
 		}()
+	}
+}
+
+// drain waits a little for the entries under way. Once Raft has stopped it may never
+// answer for them, and their goroutines would be left behind.
+func drain(underWay chan<- struct{}) {
+	timeout := time.After(drainTimeout)
+	for range cap(underWay) {
+		select {
+		case underWay <- struct{}{}:
+		case <-timeout:
+			return
+		}
 	}
 }
 

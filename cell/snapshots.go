@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
@@ -19,6 +22,9 @@ type snapshotStore struct {
 }
 
 func openSnapshots(dataDir string, fsm *raftfsm.FSM, logger hclog.Logger) (*snapshotStore, error) {
+	if err := removeUnfinishedSnapshots(dataDir); err != nil {
+		return nil, err
+	}
 	// One is enough: the log that an older one would need is gone.
 	files, err := raft.NewFileSnapshotStoreWithLogger(dataDir, 1, logger)
 	if err != nil {
@@ -26,6 +32,15 @@ func openSnapshots(dataDir string, fsm *raftfsm.FSM, logger hclog.Logger) (*snap
 	}
 	snapshots := &snapshotStore{SnapshotStore: files, fsm: fsm}
 	return snapshots, snapshots.vouch()
+}
+
+// removeUnfinishedSnapshots frees what a crash left half received, which Raft never does.
+func removeUnfinishedSnapshots(dataDir string) error {
+	unfinished, err := fs.Glob(os.DirFS(dataDir), "snapshots/*.tmp")
+	for _, name := range unfinished {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dataDir, name)))
+	}
+	return err
 }
 
 // vouch makes sure that the state has all that the newest snapshot stands for, as Raft
