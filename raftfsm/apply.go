@@ -48,6 +48,8 @@ func (s *State) applyEntry(entry []byte, log *slog.Logger) (results []Result, er
 	results = make([]Result, len(requests))
 	for i := range requests {
 		results[i] = s.applyRequest(&requests[i], before, log)
+		// A silence is made up for once, and only by the request that ends it.
+		before = s.meta.Now
 	}
 	return results, nil
 }
@@ -71,7 +73,7 @@ type txn struct {
 	*State
 	*envelope
 	now    logtime.Time
-	before logtime.Time // the time of the previous entry
+	before logtime.Time // the time of the previous request
 
 	orders      edits[order.ID, *order.Change]
 	fleet       edits[string, *Courier]
