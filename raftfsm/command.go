@@ -9,12 +9,17 @@ import (
 
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 )
 
 //msgp:ignore Command Request decoded
 
 // logFormat is the first byte of every log entry.
 const logFormat = 1
+
+// maxActorBytes bounds a caller's id. It becomes part of a key, and a key too long for
+// the state file would halt every node.
+const maxActorBytes = 1024
 
 // Command is one change to a city.
 type Command interface {
@@ -82,6 +87,9 @@ type envelope struct {
 
 // Encode checks a request and returns its form in the log.
 func Encode(request Request) ([]byte, error) {
+	if len(request.Actor.ID) > maxActorBytes {
+		return nil, refusal.New(refusal.InvalidRequest, "sub: the token's subject has more than %d bytes", maxActorBytes)
+	}
 	if err := request.Command.check(); err != nil {
 		return nil, err
 	}
