@@ -29,7 +29,15 @@ type snapshotHeader struct {
 	Magic    [8]byte // ends in the format's version
 	Applied  uint64  // the state has come at least this far
 	Size     int64
-	Checksum uint32
+	Checksum uint32 // of the state file
+	Seal     uint32 // of the fields above, which decide whether the file is read at all
+}
+
+func (h snapshotHeader) sealed() snapshotHeader {
+	h.Seal = 0
+	encoded, _ := binary.Append(nil, binary.BigEndian, h) // it fails only for a type without a fixed size
+	h.Seal = crc32.Checksum(encoded, castagnoli)
+	return h
 }
 
 func readHeader(snapshot io.Reader) (header snapshotHeader, err error) {
@@ -38,6 +46,9 @@ func readHeader(snapshot io.Reader) (header snapshotHeader, err error) {
 	}
 	if header.Magic != snapshotMagic {
 		return header, fmt.Errorf("a snapshot's format is %q, and this release reads %q", header.Magic, snapshotMagic)
+	}
+	if header != header.sealed() {
+		return header, errors.New("a snapshot's header is damaged")
 	}
 	return header, nil
 }
@@ -60,7 +71,7 @@ func (m marker) Persist(sink raft.SnapshotSink) error {
 	if err := m.fsm.Flush(); err != nil {
 		return err
 	}
-	return binary.Write(sink, binary.BigEndian, snapshotHeader{Magic: snapshotMagic, Applied: m.applied})
+	return binary.Write(sink, binary.BigEndian, snapshotHeader{Magic: snapshotMagic, Applied: m.applied}.sealed())
 }
 
 func (marker) Release() {}
@@ -92,7 +103,7 @@ func (f *FSM) Export() (snapshot io.ReadCloser, size int64, err error) {
 		return nil, 0, err
 	}
 	header.Checksum = checksum.Sum32()
-	return copied, headerSize + header.Size, binary.Write(io.NewOffsetWriter(copied, 0), binary.BigEndian, header)
+	return copied, headerSize + header.Size, binary.Write(io.NewOffsetWriter(copied, 0), binary.BigEndian, header.sealed())
 }
 
 // HoldsState tells from its size whether a snapshot contains a state file, or only vouches for this node's own.
