@@ -56,10 +56,13 @@ func (c *MakeOffers) apply(t *txn) error {
 }
 
 func (t *txn) allNeedCourier(children []order.ChildID) bool {
-	return len(children) > 0 && !slices.ContainsFunc(children, func(id order.ChildID) bool {
+	for i, id := range children {
 		_, waiting := t.waiting.Get(id)
-		return !waiting || !t.edit(id.Order).Order.Child(id.Seq).NeedsCourier()
-	})
+		if !waiting || slices.Contains(children[:i], id) || !t.edit(id.Order).Order.Child(id.Seq).NeedsCourier() {
+			return false
+		}
+	}
+	return len(children) > 0
 }
 
 func (t *txn) recordOffer(courier *Courier, kind order.EventKind) {
