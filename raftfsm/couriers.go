@@ -67,9 +67,9 @@ func (s *State) BusyCouriers() map[string]bool { return maps.Clone(s.busy) }
 // freeCouriers ends the offers and jobs of children that have ended or been given
 // back, whichever command did that.
 func (t *txn) freeCouriers() {
-	// Withdrawing an offer may stage further orders, so the list is not ranged over.
-	for i := 0; i < len(t.orders.inOrder); i++ {
-		after := t.orders.inOrder[i].Order
+	// Withdrawing an offer may stage further orders, but ends nothing in them.
+	for _, change := range t.orders.inOrder {
+		after := change.Order
 		before := t.live[after.ID()]
 		for id, child := range after.All {
 			if child.OfferedTo != "" && !child.State.Live() {
