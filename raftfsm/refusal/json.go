@@ -2,6 +2,7 @@ package refusal
 
 import (
 	"cmp"
+	"encoding"
 	"errors"
 	"io"
 	"reflect"
@@ -31,7 +32,7 @@ func OfJSON(err error) *Error {
 		return New(InvalidRequest, "%s: unknown field", field)
 	case errors.Is(cause, strconv.ErrRange):
 		return New(InvalidRequest, "%s: the number is out of range", field)
-	case cause == nil || errors.Is(cause, strconv.ErrSyntax):
+	case cause == nil || errors.Is(cause, strconv.ErrSyntax) || isText(semantic.GoType) && semantic.JSONKind != '"':
 		return New(InvalidRequest, "%s: must be %s", field, describe(semantic.GoType))
 	default:
 		return New(InvalidRequest, "%s: %.200v", field, cause)
@@ -55,11 +56,15 @@ func fieldAt(pointer jsontext.Pointer) string {
 	return cmp.Or(strings.TrimPrefix(field.String(), "."), "body")
 }
 
+func isText(goType reflect.Type) bool {
+	return goType != nil && reflect.PointerTo(goType).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
 func describe(goType reflect.Type) string {
 	if goType == nil {
 		return "of another type"
 	}
-	if _, isText := reflect.PointerTo(goType).MethodByName("UnmarshalText"); isText {
+	if isText(goType) {
 		return "a string"
 	}
 	switch goType.Kind() {
