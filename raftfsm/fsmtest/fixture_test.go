@@ -1,0 +1,159 @@
+package fsmtest
+
+import (
+	"crypto/sha256"
+	"log/slog"
+	"path/filepath"
+	"testing"
+
+	"github.com/hashicorp/raft"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+)
+
+// founded is midnight on 1 January 2030.
+const founded logtime.Time = 1_893_456_000_000
+
+var (
+	operator = order.Actor{Role: order.Operator, ID: "olga"}
+	asha     = order.Actor{Role: order.Customer, ID: "asha"}
+
+	restaurants = []string{"blr.cafe", "blr.dosa", "blr.mart"}
+	couriers    = []string{"blr.kiran", "blr.meena"}
+	menus       = map[string][]catalog.Item{
+		"blr.cafe": {{ID: "chai", Name: "Chai", Price: 200}, {ID: "water", Name: "Water"}},
+		"blr.dosa": {{ID: "masala", Name: "Masala dosa", Price: 1000, TaxBasisPoints: 500, Tags: []string{"hot"}}},
+		"blr.mart": {
+			{ID: "kulfi", Name: "Kulfi", Price: 300, Tags: []string{"frozen"}},
+			{ID: "samosa", Name: "Samosa", Price: 101, Tags: []string{"hot"}},
+		},
+	}
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// node is one replica.
+type node struct {
+	*raftfsm.FSM
+	t      *testing.T
+	path   string
+	halts  []error
+	topics []raftfsm.Topic // of the last change
+}
+
+const inMemory = ""
+
+func onDisk(t *testing.T) string { return filepath.Join(t.TempDir(), "state.db") }
+
+func newNode(t *testing.T, path string) *node {
+	n := &node{t: t, path: path}
+	n.open()
+	t.Cleanup(func() { must(t, n.Close()) })
+	return n
+}
+
+func (n *node) open() {
+	var err error
+	n.FSM, err = raftfsm.Open(raftfsm.Options{
+		Path:     n.path,
+		Log:      slog.New(slog.NewTextHandler(n.t.Output(), nil)),
+		OnChange: func(changes raftfsm.Changes) { n.topics = changes.Topics },
+		OnHalt:   func(cause error) { n.halts = append(n.halts, cause) },
+	})
+	must(n.t, err)
+}
+
+// restart loses what was not flushed, as a crash would.
+func (n *node) restart() {
+	must(n.t, n.Close())
+	n.open()
+}
+
+// state may be kept until the next restart or restore, since these tests have one goroutine.
+func (n *node) state() (state *raftfsm.State) {
+	n.View(func(s *raftfsm.State) { state = s })
+	return state
+}
+
+func (n *node) hash() [sha256.Size]byte { return n.state().Hash() }
+
+// city is a node that leads: it stamps requests with its own clock, and keeps the log.
+type city struct {
+	*node
+	now     logtime.Time
+	log     []*raft.Log
+	answers [][]raftfsm.Result // for each entry of the log
+}
+
+func lead() *raftfsm.Lead {
+	return &raftfsm.Lead{City: raftfsm.City{ID: "blr", Number: 1, Currency: "INR"}, FirstRules: rules.Default()}
+}
+
+// newCity founds a city with the default rules, and the restaurants, menus and couriers above.
+func newCity(t *testing.T, path string) *city {
+	c := &city{node: newNode(t, path), now: founded}
+	commands := []raftfsm.Command{lead()}
+	for _, id := range restaurants {
+		commands = append(commands, putRestaurant(id, 0), &raftfsm.PutMenu{RestaurantID: id, Items: menus[id]})
+	}
+	for _, id := range couriers {
+		commands = append(commands, &raftfsm.PutCourier{ID: id, Name: id})
+	}
+	for _, command := range commands {
+		must(t, c.submit(raftfsm.Request{Command: command, Actor: operator}).Err)
+	}
+	return c
+}
+
+func putRestaurant(id string, maxActiveOrders int64) *raftfsm.PutRestaurant {
+	profile := catalog.Profile{Name: id, Kind: catalog.KindRestaurant, RadiusMeters: 5000, PrepSeconds: 600, MaxActiveOrders: maxActiveOrders}
+	return &raftfsm.PutRestaurant{ID: id, Profile: profile}
+}
+
+// nearby is the survey of an address that every restaurant delivers to.
+func nearby() raftfsm.Survey {
+	survey := raftfsm.Survey{InCity: true}
+	for _, id := range restaurants {
+		survey.Reaches = append(survey.Reaches, raftfsm.Reach{RestaurantID: id, Delivers: true, Meters: 1500})
+	}
+	return survey
+}
+
+func (c *city) submit(request raftfsm.Request) raftfsm.Result {
+	encoded, err := raftfsm.Encode(request)
+	if err != nil {
+		return raftfsm.Result{Err: err}
+	}
+	return c.commit(encoded)[0]
+}
+
+func (c *city) encode(request raftfsm.Request) []byte {
+	encoded, err := raftfsm.Encode(request)
+	must(c.t, err)
+	return encoded
+}
+
+// commit logs encoded requests as one entry, and applies it.
+func (c *city) commit(requests ...[]byte) []raftfsm.Result {
+	entry := c.nextEntry(raftfsm.Pack(c.now, requests))
+	results, applied := c.Apply(entry).([]raftfsm.Result)
+	if !applied {
+		c.t.Fatalf("entry %d was not applied: %v", entry.Index, c.halts)
+	}
+	c.log, c.answers = append(c.log, entry), append(c.answers, results)
+	return results
+}
+
+// nextEntry leaves holes between indexes, as Raft's own entries do.
+func (c *city) nextEntry(data []byte) *raft.Log {
+	return &raft.Log{Index: uint64(2*len(c.log) + 1), Type: raft.LogCommand, Data: data}
+}

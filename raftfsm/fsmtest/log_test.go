@@ -1,0 +1,81 @@
+package fsmtest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/raft"
+	"github.com/tinylib/msgp/msgp"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+)
+
+func TestAnEntryThatCannotBeReadHaltsAndSkipsNothing(t *testing.T) {
+	known, err := raftfsm.Encode(raftfsm.Request{Command: &raftfsm.PutCourier{ID: "blr.new", Name: "New"}})
+	must(t, err)
+	for want, data := range map[string][]byte{
+		"does not know command 9999; upgrade this node": raftfsm.Pack(founded+1, [][]byte{known, msgp.AppendInt(nil, 9999)}),
+		"its format is not 1":                           append([]byte{2}, raftfsm.Pack(founded+1, [][]byte{known})[1:]...),
+		"it is damaged":                                 raftfsm.Pack(founded+1, [][]byte{known, known[:len(known)/2]}),
+	} {
+		t.Run(want, func(t *testing.T) {
+			c := newCity(t, onDisk(t))
+			must(t, c.Flush())
+			before, unreadable := c.hash(), c.nextEntry(data)
+			sound := &raft.Log{Index: unreadable.Index + 1, Data: raftfsm.Pack(founded+2, [][]byte{known})}
+
+			for _, answer := range append(c.ApplyBatch([]*raft.Log{unreadable, sound}), c.Apply(sound)) {
+				if answer != nil {
+					t.Errorf("an entry was answered with %v", answer)
+				}
+			}
+			if got := fmt.Sprint(c.halts); len(c.halts) != 1 || !strings.Contains(got, want) || !strings.Contains(got, fmt.Sprint("log entry ", unreadable.Index)) {
+				t.Errorf("halted with %s", got)
+			}
+			if c.Flush() == nil || c.hash() != before {
+				t.Error("the node went on")
+			}
+			if c.restart(); c.hash() != before {
+				t.Error("the file changed")
+			}
+		})
+	}
+}
+
+func TestRequestsOfOneEntryStandOrFallAlone(t *testing.T) {
+	s := newScript(t, inMemory)
+	s.run("quote A cafe/chai")
+	take := s.encode(raftfsm.Request{Actor: asha, Command: &raftfsm.Place{QuoteID: s.ids["A"], MethodID: "card"}})
+	withoutCard := s.encode(raftfsm.Request{Actor: asha, Command: &raftfsm.Place{QuoteID: s.ids["A"]}})
+
+	results := s.commit(withoutCard, take, take)
+	for i, want := range []string{"invalid_request: paymentMethodId", "<nil>", "quote_used"} {
+		if got := fmt.Sprint(results[i].Err); !strings.HasPrefix(got, want) {
+			t.Errorf("request %d: got %s, want %s", i, got, want)
+		}
+	}
+}
+
+// A leader that retries its first command after a freeze logs it twice in one entry.
+func TestAnOutageIsMadeUpForOnce(t *testing.T) {
+	s := newScript(t, inMemory)
+	s.run("place A cafe/chai")
+	s.run("wait 1h")
+	again := s.encode(raftfsm.Request{Command: lead()})
+	s.commit(again, again)
+	if got, want := s.state().Order(s.ids["A"]).Deadline(), s.now.Plus(300); got != want {
+		t.Errorf("the deadline is %s, want %s", got, want)
+	}
+}
+
+// A customer's id becomes a key, and a key that the file refuses would halt every node.
+func TestAnOverlongCallerNeverEntersTheLog(t *testing.T) {
+	s := newScript(t, onDisk(t))
+	caller := order.Actor{Role: order.Customer, ID: strings.Repeat("a", 40_000)}
+	if err := s.run("place A cafe/chai as=" + caller.String()).Err; !strings.HasPrefix(fmt.Sprint(err), "invalid_request: sub:") {
+		t.Errorf("got %v", err)
+	}
+	must(t, s.Flush())
+}

@@ -1,0 +1,146 @@
+package fsmtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+)
+
+// follow applies the leader's log from its start up to a position, in random batches. It
+// calls between after each, and fails if an answer differs from the leader's.
+func (n *node) follow(leader *city, to int, random *rand.Rand, between func()) {
+	for from := 0; from < to; {
+		batch, applied := leader.log[from:min(to, from+1+random.IntN(40))], n.state().Applied()
+		for i, answer := range n.ApplyBatch(batch) {
+			results, _ := answer.([]raftfsm.Result)
+			want := leader.answers[from+i]
+			if batch[i].Index <= applied {
+				want = nil
+			}
+			if !slices.EqualFunc(results, want, sameResult) {
+				n.t.Fatalf("entry %d gave %+v, want %+v", batch[i].Index, results, want)
+			}
+		}
+		from += len(batch)
+		between()
+	}
+}
+
+func sameResult(a, b raftfsm.Result) bool {
+	first, _ := a.Outcome.MarshalMsg(nil)
+	second, _ := b.Outcome.MarshalMsg(nil)
+	return slices.Equal(first, second) && slices.Equal(describeResult(a), describeResult(b))
+}
+
+// indexes spells out what a node keeps beside its records, which the hash does not cover.
+func (n *node) indexes() string {
+	var text strings.Builder
+	s := n.state()
+	nextTick, windowsOpen := s.NextTick()
+	fmt.Fprintln(&text, s.Counts(), nextTick, windowsOpen, s.BusyCouriers())
+	for o := range s.Outbox {
+		fmt.Fprintln(&text, "outbox", o.ID())
+	}
+	for o, seq := range s.Waiting {
+		fmt.Fprintln(&text, "waiting", o.ChildID(seq))
+	}
+	for _, id := range restaurants {
+		for o, seq := range s.Kitchen(id) {
+			fmt.Fprintln(&text, id, o.ChildID(seq))
+		}
+	}
+	return text.String()
+}
+
+func (n *node) mustMatch(other *node) {
+	n.t.Helper()
+	if got, want := n.hash(), other.hash(); got != want {
+		n.t.Fatalf("the hash is %x, want %x", got, want)
+	}
+	if got, want := n.indexes(), other.indexes(); got != want {
+		n.t.Fatalf("the indexes are\n%swant\n%s", got, want)
+	}
+}
+
+func TestOneLogGivesOneState(t *testing.T) {
+	leader := randomCity(t, 2000)
+	end := len(leader.log)
+	for name, replicate := range map[string]func(*node, *rand.Rand){
+		"other batches": func(n *node, random *rand.Rand) { n.follow(leader.city, end, random, func() {}) },
+		"flushes": func(n *node, random *rand.Rand) {
+			n.follow(leader.city, end, random, func() { must(n.t, n.Flush()) })
+		},
+		"flushes during applies": func(n *node, random *rand.Rand) {
+			flushed := make(chan error, end)
+			flushes := 0
+			n.follow(leader.city, end, random, func() { flushes++; go func() { flushed <- n.Flush() }() })
+			for range flushes {
+				must(n.t, <-flushed)
+			}
+			n.restart()
+		},
+		"crashes and replays from the start": func(n *node, random *rand.Rand) {
+			for crash := 1; crash <= 10; crash++ {
+				n.restart()
+				n.follow(leader.city, end*crash/10, random, func() {
+					if random.IntN(3) == 0 {
+						must(n.t, n.Flush())
+					}
+				})
+			}
+		},
+		"snapshots handed from node to node": func(n *node, random *rand.Rand) {
+			donor := newNode(n.t, onDisk(n.t))
+			for hop := range 3 {
+				donor.follow(leader.city, end*(hop+1)/4, random, func() {})
+				next := newNode(n.t, onDisk(n.t))
+				must(n.t, next.restore(donor.export()))
+				next.mustMatch(donor)
+				donor = next
+			}
+			must(n.t, n.restore(donor.export()))
+			n.follow(leader.city, end, random, func() {})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			replica := newNode(t, onDisk(t))
+			replicate(replica, rand.New(rand.NewPCG(*seed, 1)))
+			replica.mustMatch(leader.node)
+		})
+	}
+}
+
+func TestEveryOrderSettlesForWhatIsOwed(t *testing.T) {
+	w := randomCity(t, 4000)
+	w.windDown()
+	if got := w.indexes(); got != "{0 0 0 0} 1970-01-01T00:00:00.000Z false map[]\n" {
+		t.Errorf("left over: %s", got)
+	}
+	endings := map[order.Status]bool{}
+	for _, name := range w.names {
+		o := w.state().Order(w.ids[name])
+		if o == nil {
+			continue
+		}
+		endings[o.Status()] = true
+		for _, p := range o.Payments {
+			if paid := p.Captured - p.Refunded; p.Captured > p.Authorised || !p.RefundRefused && paid+o.Debt() != o.Owed() {
+				t.Errorf("%s owes %d, with the payment %+v", name, o.Owed(), p)
+			}
+		}
+		history := w.state().History(o, 0)
+		for i, event := range history {
+			if event.Seq != i+1 || event.Subject.Order != o.ID() || len(history) != o.Version {
+				t.Fatalf("%s at version %d: event %d of %d is %+v", name, o.Version, i+1, len(history), event)
+			}
+		}
+	}
+	if !endings[order.StatusDelivered] || !endings[order.StatusPartiallyFulfilled] || !endings[order.StatusCancelled] {
+		t.Errorf("the workload reached only %v", endings)
+	}
+}

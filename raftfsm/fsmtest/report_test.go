@@ -1,0 +1,144 @@
+package fsmtest
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+// reporter says what has changed since it was last asked, so that a transcript also shows what has not.
+type reporter struct {
+	*script
+	lines   []string
+	shown   map[string]string // the last line about each subject
+	lastSeq map[string]uint64 // of each order's and courier's stream
+}
+
+func newReporter(s *script) *reporter {
+	r := &reporter{script: s, shown: map[string]string{}, lastSeq: map[string]uint64{}}
+	r.report()
+	return r
+}
+
+func (r *reporter) report() []string {
+	r.lines = nil
+	for _, name := range r.names {
+		if o := r.state().Order(r.ids[name]); o != nil {
+			r.reportOrder(o)
+		}
+	}
+	for _, id := range couriers {
+		r.reportCourier(r.state().Courier(id))
+	}
+	r.show("quotes held", fmt.Sprint(r.state().Counts().Quotes))
+	return r.lines
+}
+
+func (r *reporter) show(subject, line string) {
+	if r.shown[subject] != line {
+		r.shown[subject], r.lines = line, append(r.lines, subject+": "+line)
+	}
+}
+
+func (r *reporter) reportOrder(o *order.Order) {
+	name := o.ID().String()
+	for _, e := range r.state().History(o, r.lastSeq[name]) {
+		r.lastSeq[name]++
+		r.lines = append(r.lines, fmt.Sprintf("event %d %s %s", e.Seq, e.Kind, e.Subject)+
+			field("amount", e.Amount)+field("code", e.Code)+field("by", e.Actor))
+	}
+	r.show(name, fmt.Sprintf("%s v%d", o.Status(), o.Version))
+	for id, child := range o.All {
+		r.show(id.String(), fmt.Sprintf("%s v%d", child.State, child.Version)+field("until", elapsed(child.Deadline))+
+			field("reason", child.Reason)+field("refunded", child.Refunded)+field("courier", child.CourierID)+field("offeredTo", child.OfferedTo))
+	}
+	for _, p := range o.Payments {
+		call := "no call"
+		if p.Call != nil {
+			call = "call " + p.Call.Key + field("amount", p.Call.Amount)
+		}
+		r.show(name+" payment", call+field("authorised", p.Authorised)+field("captured", p.Captured)+field("refunded", p.Refunded)+field("debt", o.Debt()))
+	}
+}
+
+func (r *reporter) reportCourier(courier *raftfsm.Courier) {
+	events, _ := r.state().EventsAfter(order.Actor{Role: order.Courier, ID: courier.ID}, r.lastSeq[courier.ID])
+	for _, e := range events {
+		if r.lastSeq[courier.ID]++; e.OfferID != 0 {
+			r.lines = append(r.lines, fmt.Sprintf("offer %d %s %s", e.OfferID, e.Kind, courier.ID))
+		}
+	}
+	line := fmt.Sprint("jobs=", courier.Jobs) + field("flags", strings.Join(courier.Flags, ","))
+	if offer := courier.Offer; offer != nil {
+		line += fmt.Sprintf(" offer=%v pay=%d until=%s", offer.Children, offer.Pay, elapsed(offer.ExpiresAt))
+	}
+	r.show(courier.ID, line)
+}
+
+// describeResult is what the caller is told.
+func describeResult(result raftfsm.Result) []string {
+	if refused, ok := errors.AsType[*refusal.Error](result.Err); ok {
+		line := "refused " + refused.Error() + field("orderId", refused.OrderID)
+		if refused.Menus != nil {
+			line += fmt.Sprint(" menus=", refused.Menus)
+		}
+		return []string{line}
+	}
+	switch outcome := result.Outcome; {
+	case result.Err != nil:
+		return []string{"failed: " + result.Err.Error()}
+	case outcome.Quote != nil:
+		return describeQuote(outcome.Quote)
+	case outcome.Placed != nil:
+		o := outcome.Placed
+		return []string{fmt.Sprintf("ok %s %s v%d%s", o.ID(), o.Status(), o.Version, describeSums(o.Quote.Plan.Sums()))}
+	case outcome.Acted != nil:
+		a := outcome.Acted
+		return []string{fmt.Sprintf("ok %s", a.ID) + field("state", a.State) + field("waived", a.Waived) + field("owed", a.Owed)}
+	case outcome.MenuVersion != 0 || outcome.RulesVersion != 0:
+		return []string{"ok" + field("menuVersion", outcome.MenuVersion) + field("rulesVersion", outcome.RulesVersion)}
+	default:
+		return nil
+	}
+}
+
+func describeQuote(quote *order.Quote) []string {
+	lines := []string{fmt.Sprintf("ok %s until=%s%s", quote.ID, elapsed(quote.ExpiresAt), describeSums(quote.Plan.Sums()))}
+	for i, part := range quote.Plan.Parts {
+		var items []string
+		for _, line := range part.Lines {
+			items = append(items, fmt.Sprintf("%s*%d", line.ItemID, line.Quantity))
+		}
+		lines = append(lines, fmt.Sprintf("part %d %s %v%s", i+1, part.RestaurantID, items, describeSums(part.Sums)))
+	}
+	return lines
+}
+
+func describeSums(s money.Sums) string {
+	return field("subtotal", s.Subtotal) + field("discount", s.Discount) + field("tax", s.Tax) +
+		field("fee", s.Fee) + field("tip", s.Tip) + field("total", s.Total)
+}
+
+// field leaves out a zero value.
+func field[T comparable](name string, value T) string {
+	var zero T
+	if value == zero {
+		return ""
+	}
+	return fmt.Sprintf(" %s=%v", name, value)
+}
+
+// elapsed counts from the city's founding, and keeps "none" as 0.
+func elapsed(at logtime.Time) time.Duration {
+	if at == 0 {
+		return 0
+	}
+	return at.Clock().Sub(founded.Clock())
+}

@@ -1,0 +1,104 @@
+package fsmtest
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+)
+
+// script runs lines of text against a city. Quotes and orders go by the names that it gave them.
+type script struct {
+	*city
+	names []string // oldest first
+	ids   map[string]order.ID
+}
+
+func newScript(t *testing.T, path string) *script {
+	return &script{city: newCity(t, path), ids: map[string]order.ID{}}
+}
+
+// words is a line after its verb: plain arguments, and options of the form name=value.
+type words struct {
+	args    []string
+	options map[string]string
+}
+
+// take uses up an option, so that a misspelt one is left over.
+func (w words) take(name string) string {
+	value := w.options[name]
+	delete(w.options, name)
+	return value
+}
+
+// run takes `verb args… options…`. Every verb has the options as=role:id, key= and request=.
+func (s *script) run(line string) raftfsm.Result {
+	fields, w := strings.Fields(line), words{options: map[string]string{}}
+	for _, field := range fields[1:] {
+		if name, value, isOption := strings.Cut(field, "="); isOption {
+			w.options[name] = value
+		} else {
+			w.args = append(w.args, field)
+		}
+	}
+	verb := verbs[fields[0]]
+	if verb == nil {
+		s.t.Fatalf("%s: unknown verb", line)
+	}
+	request := verb(s, w)
+	request.Key, request.RequestID = w.take("key"), w.take("request")
+	if roleName, id, given := strings.Cut(w.take("as"), ":"); given {
+		role, known := order.ParseRole(roleName)
+		if !known {
+			s.t.Fatalf("%s: unknown role", line)
+		}
+		request.Actor = order.Actor{Role: role, ID: id}
+	}
+	if len(w.options) > 0 {
+		s.t.Fatalf("%s: unknown options %v", line, w.options)
+	}
+	if request.Command == nil {
+		return raftfsm.Result{}
+	}
+	result := s.submit(request)
+	if quote := result.Outcome.Quote; quote != nil {
+		s.name(w.args[0], quote.ID)
+	} else if id := result.Outcome.PlacedID; id != 0 {
+		s.name(w.args[0], id)
+	}
+	return result
+}
+
+func (s *script) name(name string, id order.ID) {
+	if known, taken := s.ids[name]; !taken {
+		s.names, s.ids[name] = append(s.names, name), id
+	} else if known != id {
+		s.t.Fatalf("%s was %s, and is now %s", name, known, id)
+	}
+}
+
+// id reads A or A-2. A name that was never given stands for an id that was never made.
+func (s *script) id(text string) order.ChildID {
+	name, seq, _ := strings.Cut(text, "-")
+	id, known := s.ids[name]
+	if !known {
+		id = 1
+	}
+	return order.ChildID{Order: id, Seq: int(s.number(seq))}
+}
+
+func (s *script) withNames(text string) string {
+	for _, name := range s.names {
+		text = strings.ReplaceAll(text, s.ids[name].String(), name)
+	}
+	return text
+}
+
+// number reads nothing as 0.
+func (s *script) number(text string) int64 {
+	n, err := strconv.ParseInt("0"+text, 10, 64)
+	must(s.t, err)
+	return n
+}
