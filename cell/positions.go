@@ -29,6 +29,8 @@ func (n *Node) ReportPosition(courierID string, at catalog.Location, shiftEnd lo
 	if n.View(func(s *raftfsm.State) { known = s.Courier(courierID) != nil }); !known {
 		return raftfsm.NoCourier(courierID)
 	}
+	r.reporting.RLock()
+	defer r.reporting.RUnlock()
 	position := geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: r.Now().Clock()}
 	if shiftEnd != 0 {
 		position.ShiftEnd = shiftEnd.Clock()
@@ -52,7 +54,7 @@ func (r *reign) sharePositions(follower *peerLink) {
 	every(r.ctx, interval, func() {
 		ctx, cancel := context.WithTimeout(r.ctx, peerTimeout)
 		defer cancel()
-		now := r.Now().Clock()
+		now := r.indexedUntil()
 		for batch := range slices.Chunk(r.positions.Since(sent), batchSize) {
 			if follower.call(ctx, "Positions", batch, new(bool)) != nil {
 				// It may have restarted empty, so it gets everything next time.
@@ -62,4 +64,12 @@ func (r *reign) sharePositions(follower *peerLink) {
 		}
 		sent = now
 	})
+}
+
+// indexedUntil is now, once every report stamped earlier has reached the index. One that
+// was still on its way would be too late for this round of sharing, and too old for the next.
+func (r *reign) indexedUntil() time.Time {
+	r.reporting.Lock()
+	defer r.reporting.Unlock()
+	return r.Now().Clock()
 }

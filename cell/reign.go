@@ -19,6 +19,7 @@ type reign struct {
 	quorum     *quorum
 	dispatcher *dispatch.Dispatcher
 	stepping   sync.Mutex
+	reporting  sync.RWMutex // shared, from stamping a position until it is indexed
 
 	timersWake, outboxWake, dispatchWake signal
 }
