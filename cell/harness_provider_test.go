@@ -1,0 +1,55 @@
+package cell
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// provider authorises, captures and voids whatever it is asked to, as Stripe would answer.
+type provider struct {
+	silent   atomic.Bool  // calls hang until their caller gives up
+	failures atomic.Int64 // how many more calls get a 503
+
+	mu    sync.Mutex
+	calls []providerCall
+}
+
+type providerCall struct{ path, key, form string }
+
+func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := request.ParseForm(); err != nil {
+		return nil, err
+	}
+	silent := p.silent.Load()
+	p.mu.Lock()
+	p.calls = append(p.calls, providerCall{request.URL.Path, request.Header.Get("Idempotency-Key"), request.PostForm.Encode()})
+	p.mu.Unlock()
+	if silent {
+		<-request.Context().Done()
+		return nil, request.Context().Err()
+	}
+	reply := httptest.NewRecorder()
+	switch {
+	case p.failures.Add(-1) >= 0:
+		reply.WriteHeader(http.StatusServiceUnavailable)
+		fmt.Fprint(reply, `{"error":{"type":"api_error"}}`)
+	case strings.HasSuffix(request.URL.Path, "/capture"):
+		fmt.Fprintf(reply, `{"id":"pi_1","status":"succeeded","amount_received":%s}`, request.PostForm.Get("amount_to_capture"))
+	case strings.HasSuffix(request.URL.Path, "/cancel"):
+		fmt.Fprint(reply, `{"id":"pi_1","status":"canceled"}`)
+	default:
+		fmt.Fprint(reply, `{"id":"pi_1","status":"requires_capture"}`)
+	}
+	return reply.Result(), nil
+}
+
+func (p *provider) received() []providerCall {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.calls)
+}

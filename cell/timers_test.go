@@ -1,0 +1,115 @@
+package cell
+
+import (
+	"testing"
+	"time"
+
+	"tiffin/configs"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+var noon = logtime.Of(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC))
+
+func withVirtualClock(config *configs.Node) { config.Testing.VirtualClock = noon.Clock() }
+
+func (c *testCell) stepTo(to logtime.Time) (now logtime.Time) {
+	c.t.Helper()
+	c.onLeader(func(n *Node) (err error) {
+		now, err = n.StepClock(c.t.Context(), to)
+		return err
+	})
+	return now
+}
+
+func TestAnAcceptWindowRunsOutOnTheRealClock(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1, withRule("accept_window_seconds", 1))
+	only := c.members[0]
+	c.openKitchen()
+	ended := c.awaitOrder(only, c.place(), (*order.Order).Settled)
+	at := map[order.EventKind]logtime.Time{}
+	only.View(func(s *raftfsm.State) {
+		for _, event := range s.History(ended, 0) {
+			at[event.Kind] = event.At
+		}
+	})
+	if ended.Child(1).Reason != "timeout" || at[order.EventRejected] < at[order.EventPaid].Plus(1) || at[order.EventPaymentVoided] == 0 {
+		t.Errorf("the order ended for the reason %q, with the events %v", ended.Child(1).Reason, at)
+	}
+	_, err := only.StepClock(t.Context(), noon)
+	wantRefusal(t, "StepClock", err, refusal.NotFound)
+}
+
+func TestTheLogKeepsMovingWhileAWindowIsOpen(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	c.openKitchen()
+	only := c.members[0]
+	c.awaitOrder(only, c.place(), awaitsKitchen)
+	quietFrom := only.Status().Applied
+	eventually(t, "a tick is logged", func() bool { return only.Status().Applied > quietFrom })
+}
+
+func TestALeaderThatWasFrozenExtendsOpenWindows(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	c.openKitchen()
+	only := c.members[0]
+	waiting := c.awaitOrder(only, c.place(), awaitsKitchen)
+	only.reign.Load().clock.advanceTo(waiting.Deadline().Plus(60))
+	c.accept(waiting.ID())
+	if state := orderOn(only.Node, waiting.ID()).Child(1).State; state != order.Accepted {
+		t.Errorf("the child is %s", state)
+	}
+}
+
+func TestStepClockDoesAllThatIsDueBeforeItReturns(t *testing.T) {
+	t.Parallel()
+	c := newCell(t, 1, withVirtualClock)
+	options, only := c.options(c.members[0].config), c.members[0]
+	options.InMemory = true
+	var err error
+	only.Node, err = Start(options)
+	must(t, err)
+	c.openKitchen()
+	c.addCouriers(1)
+	ignored, accepted := c.place(), c.place()
+
+	c.stepTo(noon.Plus(299))
+	if child := orderOn(only.Node, ignored).Child(1); child.State != order.PendingAccept || child.Deadline != noon.Plus(300) {
+		t.Fatalf("a second early, the child is %s until %s", child.State, child.Deadline)
+	}
+	c.accept(accepted)
+	c.report(c.couriers[0])
+	if now := c.stepTo(noon.Plus(300)); now != noon.Plus(300) {
+		t.Errorf("the clock stands at %s", now)
+	}
+	if o := orderOn(only.Node, ignored); o.Child(1).State != order.Rejected || !o.Settled() {
+		t.Errorf("at its deadline the child is %s, with the payments %+v", o.Child(1).State, o.Payments)
+	}
+	if offerTo(only.Node, c.couriers[0]) == nil {
+		t.Error("the courier has no offer")
+	}
+	if c.stepTo(noon.Plus(400)); only.Online(c.couriers[0]) || offerTo(only.Node, c.couriers[0]) != nil {
+		t.Error("a silent courier is still online, or still has an offer")
+	}
+}
+
+func TestAVirtualClockNeverGoesBack(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 3, withVirtualClock)
+	later := noon.Plus(3600)
+	c.stepTo(later)
+	c.crash(c.leader())
+	if now := c.stepTo(noon); now != later {
+		t.Errorf("under a new leader, a step back gave %s, want %s", now, later)
+	}
+	for _, m := range c.running() {
+		if c.catchUp(m); m.Now() != later {
+			t.Errorf("on %s it is %s, want %s", m.config.ID, m.Now(), later)
+		}
+	}
+}
