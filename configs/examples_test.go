@@ -105,9 +105,11 @@ func TestExampleNode(t *testing.T) {
 	wantEqual(t, s.node(), configs.Node{
 		ID: "blr-1", CityFile: s.path("blr.toml"), City: s.city(), DataDir: "/var/lib/tiffin/blr-1",
 		Listen: "10.0.0.11:7000", RaftListen: "10.0.0.11:7001", Members: members,
-		Auth:     configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
-		Payments: configs.Payments{URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret")},
-		Raft:     configs.DefaultNode().Raft,
+		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
+		Payments: configs.Payments{
+			URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret"), CallsPerSecond: 100,
+		},
+		Raft: configs.DefaultNode().Raft,
 	})
 
 	s.edit("node.toml", `id = "blr-1"`, `id = "blr-3"`)

@@ -36,6 +36,7 @@ func encode(config any) ([]byte, error) {
 	case Node:
 		c.Auth.Secret = inlineSecret(c.Auth.Secret, c.Auth.SecretFile)
 		c.Payments.SecretKey = inlineSecret(c.Payments.SecretKey, c.Payments.SecretKeyFile)
+		c.Payments.WebhookSecret = inlineSecret(c.Payments.WebhookSecret, c.Payments.WebhookSecretFile)
 		return toml.Marshal(c)
 	case Router:
 		c.Auth.Secret = inlineSecret(c.Auth.Secret, c.Auth.SecretFile)

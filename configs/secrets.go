@@ -15,14 +15,6 @@ type Auth struct {
 	SecretFile string `toml:"jwt_secret_file,omitempty"`
 }
 
-// Payments says how to reach the payment provider. A file gives exactly one of
-// SecretKey and SecretKeyFile; after loading, SecretKey holds the key either way.
-type Payments struct {
-	URL           string `toml:"url"`
-	SecretKey     string `toml:"secret_key,omitempty"`
-	SecretKeyFile string `toml:"secret_key_file,omitempty"`
-}
-
 // LoadAuth reads the [auth] table of a node's or a router's file. It opens none
 // of the other files named there, so it works without the payment key.
 func LoadAuth(path string) (Auth, error) {
@@ -47,12 +39,6 @@ func (a *Auth) complete(f *file) {
 	}
 	f.refuse(key, "the secret must have at least %d bytes, not %d; make one with `openssl rand -hex 32`",
 		shortestJWTSecret, len(a.Secret))
-}
-
-func (p *Payments) complete(f *file) {
-	p.URL = strings.TrimRight(p.URL, "/")
-	f.checkServiceURL("payments.url", p.URL)
-	f.loadSecret("payments.secret_key", &p.SecretKey, &p.SecretKeyFile)
 }
 
 // loadSecret settles a secret that is given either under key or in the file
