@@ -1,88 +1,150 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/stripe/stripe-go/v85"
+
+	"tiffin/raftfsm/order"
 )
 
-// Authorise holds Amount on the card MethodID. A card that is declined, unknown
-// or in need of 3-D Secure is a refusal.
-func (g *Gateway) Authorise(ctx context.Context, call Call) (Result, error) {
-	return g.attempt(ctx, "authorise", call, g.authorise)
-}
+const (
+	// customerSuffix derives the key under which a saved card's owner is created.
+	customerSuffix = ":customer"
 
-func (g *Gateway) authorise(ctx context.Context, call Call) (Result, error) {
-	params, err := call.params()
-	if err != nil {
-		return Result{}, err
+	refusedAbandoned = "abandoned"
+	refusedLapsed    = "hold_lapsed"
+)
+
+func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, error) {
+	giveUp := r.Abandoned && r.Age > searchLag
+	if r.Intent.ID != "" || giveUp || r.keyMayHaveExpired() {
+		intent, err := g.findIntent(ctx, r)
+		switch {
+		case err != nil:
+			return order.CallResult{}, err
+		case intent != nil:
+			return g.concludeAuthorisation(r, intent)
+		case giveUp:
+			return order.CallResult{Refusal: refusedAbandoned, Intent: order.Intent{Hold: order.HoldClosed}}, nil
+		}
 	}
-	amount, err := g.unit.toStripe(call.Amount)
+	params, err := g.authoriseParams(ctx, r)
 	if err != nil {
-		return Result{}, err
+		return order.CallResult{}, err
 	}
-	intent, err := g.provider.V1PaymentIntents.Create(ctx, &stripe.PaymentIntentCreateParams{
-		Params:                params,
-		Amount:                &amount,
-		Currency:              new(g.unit.code),
-		PaymentMethod:         new(call.MethodID),
-		PaymentMethodTypes:    []*string{new("card")},
-		CaptureMethod:         stripe.String(stripe.PaymentIntentCaptureMethodManual),
-		Confirm:               new(true),
-		ErrorOnRequiresAction: new(true),
-		Metadata:              call.metadata("authorise"),
-	})
-	refused, final := asRefusal(err)
-	switch {
+	intent, err := g.provider.V1PaymentIntents.Create(ctx, params)
+	switch refused, final := asRefusal(err); {
 	case final && refused.intent == nil:
-		return Result{Refusal: refused.code}, nil
-	case final && holdsNothing(refused.intent):
-		return Result{IntentID: refused.intent.ID, Refusal: refused.code}, nil
+		return order.CallResult{Refusal: refused.code, Intent: order.Intent{Hold: order.HoldClosed}}, nil
+	case final && isDeclined(refused.intent):
+		return order.CallResult{Refusal: refused.code, Intent: g.intentOf(refused.intent)}, nil
 	case final:
-		intent = refused.intent
-	case err != nil:
-		return Result{}, err
-	}
-	if intent.Status != stripe.PaymentIntentStatusRequiresCapture && !holdsNothing(intent) {
-		if intent, err = g.fetch(ctx, intent.ID); err != nil {
-			return Result{}, err
+		intent, err = g.fetch(ctx, refused.intent.ID)
+	case isKeySpent(err):
+		fault := err
+		if intent, err = g.findIntent(ctx, r); intent == nil {
+			err = cmp.Or(err, fault)
 		}
+	case err == nil && isReplay(intent.LastResponse.Header):
+		intent, err = g.fetch(ctx, intent.ID)
 	}
-	return g.concludeAuthorisation(ctx, call, intent)
+	if err != nil {
+		return order.CallResult{}, err
+	}
+	return g.concludeAuthorisation(r, intent)
 }
 
-func (g *Gateway) concludeAuthorisation(ctx context.Context, call Call, intent *stripe.PaymentIntent) (Result, error) {
+func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.PaymentIntentCreateParams, error) {
+	amount, err := g.unit.toStripe(r.Amount)
+	if err != nil {
+		return nil, err
+	}
+	params := &stripe.PaymentIntentCreateParams{
+		Params:             under(r.Key),
+		Amount:             &amount,
+		Currency:           new(g.unit.code),
+		PaymentMethod:      new(r.Card.MethodID),
+		PaymentMethodTypes: []*string{new("card")},
+		CaptureMethod:      stripe.String(stripe.PaymentIntentCaptureMethodManual),
+		Confirm:            new(true),
+		Expand:             withCharge(),
+		Metadata:           r.metadata(authoriseField),
+	}
+	if !g.capturesWhole() {
+		params.PaymentMethodOptions = &stripe.PaymentIntentCreatePaymentMethodOptionsParams{
+			Card: &stripe.PaymentIntentCreatePaymentMethodOptionsCardParams{RequestMulticapture: new("if_available")},
+		}
+	}
+	if r.OffSession {
+		params.OffSession = new(true)
+	}
+	// Stripe saves a card only while its holder is there.
+	owner, save := r.Card.OwnerID, r.SaveCard && !r.OffSession
+	if save && owner == "" {
+		if owner, err = g.createOwner(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	if owner != "" {
+		params.Customer = &owner
+		if save {
+			params.SetupFutureUsage = stripe.String(stripe.PaymentIntentSetupFutureUsageOffSession)
+		}
+	}
+	return params, nil
+}
+
+// createOwner gives no id once a fault is stored under its key. Every repeat will see
+// the same, and an unsaved card is better than a lost order.
+func (g *Gateway) createOwner(ctx context.Context, r Request) (string, error) {
+	customer, err := g.provider.V1Customers.Create(ctx, &stripe.CustomerCreateParams{
+		Params:   under(r.Key + customerSuffix),
+		Metadata: r.metadata(authoriseField),
+	})
 	switch {
-	case intent.ID == "":
-		return Result{}, unsettled(intent)
-	case intent.Status == stripe.PaymentIntentStatusRequiresCapture:
-		return Result{IntentID: intent.ID}, nil
-	case holdsNothing(intent):
-		code := stripe.ErrorCodePaymentIntentPaymentAttemptFailed
-		if intent.LastPaymentError != nil && intent.LastPaymentError.Code != "" {
-			code = intent.LastPaymentError.Code
-		}
-		return Result{IntentID: intent.ID, Refusal: string(code)}, nil
-	case intent.Status == stripe.PaymentIntentStatusRequiresAction:
-		// Left alone, it could still be completed and become a hold.
-		return g.releaseAndRefuse(ctx, call, intent.ID, string(stripe.ErrorCodeAuthenticationRequired))
+	case isReplayedFault(err):
+		return "", nil
+	case err != nil:
+		return "", err
 	default:
-		return Result{}, unsettled(intent)
+		return customer.ID, nil
 	}
 }
 
-// holdsNothing reports whether an intent has neither a hold nor an attempt under way.
-func holdsNothing(intent *stripe.PaymentIntent) bool {
-	return intent.Status == stripe.PaymentIntentStatusRequiresPaymentMethod ||
-		intent.Status == stripe.PaymentIntentStatusCanceled
+func (g *Gateway) concludeAuthorisation(r Request, intent *stripe.PaymentIntent) (order.CallResult, error) {
+	result := g.describeHold(r, intent)
+	switch {
+	case result.Intent.ID == "" || result.Intent.Hold == order.HoldNotAsked:
+		return order.CallResult{}, unsettled(intent)
+	case intent.Status == stripe.PaymentIntentStatusCanceled:
+		result.Refusal = refusedLapsed
+	}
+	return result, nil
 }
 
-// fetch reads an intent as it is now. The reply to a write may be a replay, which
-// shows the old status for as long as the key lives.
-func (g *Gateway) fetch(ctx context.Context, intentID string) (*stripe.PaymentIntent, error) {
-	if intentID == "" {
-		return nil, errors.New("the provider's reply names no payment intent")
+// describeHold says how an authorisation stands.
+func (g *Gateway) describeHold(r Request, intent *stripe.PaymentIntent) order.CallResult {
+	result := order.CallResult{Intent: g.intentOf(intent)}
+	needsAction := intent.Status == stripe.PaymentIntentStatusRequiresAction
+	switch {
+	case needsAction && r.OffSession:
+		result.Refusal = string(stripe.ErrorCodeAuthenticationRequired)
+	case needsAction:
+		result.Intent.ClientSecret = intent.ClientSecret
+	case isDeclined(intent):
+		result.Refusal = declineCode(intent)
+		if r.Intent.Hold == order.HoldNeedsAction {
+			// Whatever went wrong, the customer has the client secret and could confirm it again.
+			result.Intent.Hold = order.HoldNeedsAction
+		}
+	case r.SaveCard && result.Intent.Authorised > 0 && intent.Customer != nil && intent.PaymentMethod != nil:
+		card := chargedCard(intent)
+		result.Saved = &order.Card{
+			MethodID: intent.PaymentMethod.ID, OwnerID: intent.Customer.ID,
+			Brand: string(card.Brand), Last4: card.Last4, ExpMonth: card.ExpMonth, ExpYear: card.ExpYear,
+		}
 	}
-	return g.provider.V1PaymentIntents.Retrieve(ctx, intentID, nil)
+	return result
 }

@@ -5,48 +5,56 @@ import (
 	"context"
 
 	"github.com/stripe/stripe-go/v85"
+
+	"tiffin/raftfsm/order"
 )
 
-// Capture takes Amount from the hold and releases the rest for good. If the
-// capture is refused the whole hold is released, and a later Void still succeeds.
-func (g *Gateway) Capture(ctx context.Context, call Call) (Result, error) {
-	return g.attempt(ctx, "capture", call, g.capture)
-}
-
-func (g *Gateway) capture(ctx context.Context, call Call) (Result, error) {
-	params, err := call.intentParams()
+func (g *Gateway) capture(ctx context.Context, r Request) (order.CallResult, error) {
+	amount, err := g.unit.toStripe(r.Amount)
 	if err != nil {
-		return Result{}, err
+		return order.CallResult{}, err
 	}
-	amount, err := g.unit.toStripe(call.Amount)
-	if err != nil {
-		return Result{}, err
-	}
-	intent, err := g.provider.V1PaymentIntents.Capture(ctx, call.IntentID, &stripe.PaymentIntentCaptureParams{
-		Params:          params,
-		AmountToCapture: &amount,
-		Metadata:        call.metadata("capture"),
-	})
-	refused, final := asRefusal(err)
-	if err != nil && !final {
-		return Result{}, err
-	}
-	if final || intent.Status != stripe.PaymentIntentStatusSucceeded {
-		// An earlier attempt may have done the job.
-		if intent, err = g.fetch(ctx, call.IntentID); err != nil {
-			return Result{}, err
+	if r.keyMayHaveExpired() {
+		intent, err := g.fetch(ctx, r.Intent.ID)
+		if err != nil {
+			return order.CallResult{}, err
+		}
+		if result, settled := g.concludeCapture(r, intent, ""); settled {
+			return result, nil
 		}
 	}
-	captured := intent.Status == stripe.PaymentIntentStatusSucceeded
-	switch {
-	case captured && intent.AmountReceived == amount:
-		return Result{IntentID: call.IntentID}, nil
-	case captured && final, holdsNothing(intent):
-		code := cmp.Or(refused.code, string(stripe.ErrorCodePaymentIntentPaymentAttemptFailed))
-		return Result{IntentID: call.IntentID, Refusal: code}, nil
-	case final && intent.Status == stripe.PaymentIntentStatusRequiresCapture:
-		return g.releaseAndRefuse(ctx, call, call.IntentID, refused.code)
-	default:
-		return Result{}, unsettled(intent)
+	params := &stripe.PaymentIntentCaptureParams{
+		Params:          under(r.Key),
+		AmountToCapture: &amount,
+		Expand:          withCharge(),
+		Metadata:        r.metadata(captureField),
 	}
+	if r.KeepHold {
+		params.FinalCapture = new(false)
+	}
+	reply, fault := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, params)
+	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, fault)
+	if err != nil {
+		return order.CallResult{}, err
+	}
+	refused, _ := asRefusal(fault)
+	if result, settled := g.concludeCapture(r, intent, refused.code); settled {
+		return result, nil
+	}
+	return order.CallResult{}, cmp.Or(fault, unsettled(intent))
+}
+
+// concludeCapture goes by the intent before the refusal, since an earlier attempt
+// or somebody in the dashboard may have done the job.
+func (g *Gateway) concludeCapture(r Request, intent *stripe.PaymentIntent, refusal string) (result order.CallResult, settled bool) {
+	result.Intent = g.intentOf(intent)
+	switch {
+	case result.Intent.Captured >= r.Intent.Captured+r.Amount:
+		return result, true
+	case result.Intent.Hold == order.HoldClosed:
+		result.Refusal = cmp.Or(refusal, refusedLapsed)
+	case result.Intent.Hold != order.HoldNotAsked:
+		result.Refusal = refusal
+	}
+	return result, result.Refusal != ""
 }

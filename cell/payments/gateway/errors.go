@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/stripe/stripe-go/v85"
 )
 
-// secrets matches API keys and client secrets, even ones quoted only in part.
-var secrets = regexp.MustCompile(`[sr]k_(live|test)_[\w*]*|_secret_\w+`)
+// secrets matches API keys, signing secrets and client secrets, even ones quoted only in part.
+var secrets = regexp.MustCompile(`[sr]k_(live|test)_[\w*]*|whsec_\w+|_secret_\w+`)
 
 // refusal is the provider's final no to one request.
 type refusal struct {
@@ -49,8 +50,8 @@ func isFinal(reply *stripe.Error) bool {
 		return false
 	case stripe.ErrorCodeResourceMissing:
 		// A missing intent means the key of another account, and the hold still
-		// stands in the first. Only a missing card is the customer's doing.
-		if reply.Param != "payment_method" {
+		// stands in the first. Only a missing card, or its owner, is final.
+		if reply.Param != "payment_method" && reply.Param != "customer" {
 			return false
 		}
 		if reply.HTTPStatusCode == http.StatusNotFound {
@@ -65,23 +66,41 @@ func unsettled(intent *stripe.PaymentIntent) error {
 	return fmt.Errorf("payment intent %q has the status %q", intent.ID, intent.Status)
 }
 
-// attempt runs one step and makes its error safe to log. The SDK's errors can
-// quote keys and whole intents, so only their redacted text gets out.
-func (g *Gateway) attempt(
-	ctx context.Context, name string, call Call, step func(context.Context, Call) (Result, error),
-) (Result, error) {
-	result, err := step(ctx, call)
-	if err == nil {
-		return result, nil
-	}
+// isKeySpent tells whether err leaves the outcome unknown, and would only come again
+// under the same key. A look-up is then the one way on.
+func isKeySpent(err error) bool {
+	reply, ok := errors.AsType[*stripe.Error](err)
+	return ok && (reply.HTTPStatusCode >= http.StatusInternalServerError || reply.Type == stripe.ErrorTypeIdempotency)
+}
+
+// isReplayedFault tells whether err is a 5xx that the provider has stored under the key.
+func isReplayedFault(err error) bool {
+	reply, ok := errors.AsType[*stripe.Error](err)
+	return ok && reply.HTTPStatusCode >= http.StatusInternalServerError && isReplay(reply.LastResponse.Header)
+}
+
+// redact makes an error safe to log. The SDK's errors can quote keys and whole
+// intents, so only their text gets out.
+func (g *Gateway) redact(ctx context.Context, err error) error {
 	if ended := ctx.Err(); ended != nil {
-		return Result{}, fmt.Errorf("%s order %s: %w", name, call.OrderID, ended)
+		return ended
 	}
 	text := err.Error()
 	if reply, ok := errors.AsType[*stripe.Error](err); ok {
 		text = fmt.Sprintf("the provider answered %d %s: %s",
 			reply.HTTPStatusCode, cmp.Or(string(reply.Code), string(reply.Type)), reply.Msg)
 	}
-	text = secrets.ReplaceAllString(strings.ReplaceAll(text, g.secretKey, "[redacted]"), "[redacted]")
-	return Result{}, fmt.Errorf("%s order %s: %s", name, call.OrderID, text)
+	return errors.New(secrets.ReplaceAllString(strings.ReplaceAll(text, g.config.SecretKey, "[redacted]"), "[redacted]"))
+}
+
+// isDenied tells whether the provider will not serve a read at all.
+func isDenied(err error) bool {
+	reply, ok := errors.AsType[*stripe.Error](err)
+	return ok && reply.Code != stripe.ErrorCodeRateLimit &&
+		slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, reply.HTTPStatusCode)
+}
+
+func isMissing(err error) bool {
+	reply, ok := errors.AsType[*stripe.Error](err)
+	return ok && reply.Code == stripe.ErrorCodeResourceMissing
 }

@@ -1,14 +1,10 @@
 // Package gateway is Tiffin's one payment adapter. It speaks Stripe's
-// PaymentIntents protocol, to Stripe or to the local sandbox.
-//
-// Every call keeps one contract. A nil error is a final answer: the call is
-// done, or it is refused for good, has moved no money and leaves no hold open.
-// An error means that the outcome is unknown or that the trouble will pass, and
-// the caller must repeat the identical Call, from any node. The gateway has no
-// retry loop of its own.
+// PaymentIntents protocol, to Stripe or to the local sandbox. All the amounts
+// that it takes and gives are in ISO 4217 minor units.
 package gateway
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,83 +13,86 @@ import (
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
+
+	"tiffin/configs"
+	"tiffin/raftfsm/order"
 )
 
 const (
-	pooledConnections = 64
-	// requestTimeout is a backstop for a context that has no deadline.
-	requestTimeout = 80 * time.Second
-	// maxKeyBytes is Stripe's limit, less the room that releasing a hold needs.
-	maxKeyBytes = 255 - len(releaseSuffix)
+	// maxKeyBytes is Stripe's limit, less room for the longest suffix.
+	maxKeyBytes = 255 - len(customerSuffix)
+	// keyLife keeps an hour short of the 24 that Stripe promises.
+	keyLife = 23 * time.Hour
+)
+
+// The names in an object's metadata. Each step has its own for its key, because
+// a capture's metadata is merged into the authorisation's.
+const (
+	orderField     = "order_id"
+	authoriseField = "authorise_key"
+	captureField   = "capture_key"
+	refundField    = "refund_key"
 )
 
 // Options says which provider account to use.
 type Options struct {
-	// URL is the provider's address. It has no default, so that nothing reaches
-	// Stripe by accident.
-	URL       string
-	SecretKey string
+	// Config's URL has no default here, so that nothing reaches Stripe by accident.
+	Config configs.Payments
 	// Currency is the ISO 4217 code, in upper case, of every amount.
 	Currency string
 	// Transport defaults to a pool sized for 64 calls at once.
 	Transport http.RoundTripper
 }
 
-// Call is one request to the provider. Once tried, it must never change.
-type Call struct {
-	// Key is the idempotency key, unique within the provider account.
-	Key     string
+// Request is a frozen call, and what the state knows about its payment.
+type Request struct {
+	order.Call
 	OrderID string
-	// Amount is in ISO 4217 minor units. Void ignores it.
-	Amount int64
-	// MethodID is the card, for Authorise.
-	MethodID string
-	// IntentID is what Authorise returned, for every other call.
-	IntentID string
-}
-
-// Result is the provider's final answer.
-type Result struct {
-	// IntentID is empty only if an authorisation was refused before it began.
-	IntentID string
-	// Refusal is empty on success, and otherwise the provider's stable code,
-	// such as card_declined.
-	Refusal string
+	// Age is the time since the call was frozen.
+	Age        time.Duration
+	Card       order.Card
+	SaveCard   bool
+	OffSession bool
+	// Intent may have its ID even for an open Authorise, from a webhook.
+	Intent order.Intent
+	// Abandoned says that the order has ended, so an Authorise is no longer wanted.
+	Abandoned bool
 }
 
 // Gateway makes calls for one account and currency. It is safe for concurrent use.
 type Gateway struct {
 	provider   *stripe.Client
 	httpClient *http.Client
-	secretKey  string
+	config     configs.Payments
 	unit       unit
 }
 
 // New checks the options. It does not contact the provider.
 func New(options Options) (*Gateway, error) {
-	address, err := url.Parse(options.URL)
+	config := options.Config
+	address, err := url.Parse(config.URL)
 	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, errors.New("the payment provider's URL must start with http:// or https:// and name a host")
 	}
-	if options.SecretKey == "" {
+	if config.SecretKey == "" {
 		return nil, errors.New("the payment provider's secret key is empty")
 	}
 	unit, err := unitOf(options.Currency)
 	if err != nil {
 		return nil, err
 	}
-	httpClient := newHTTPClient(options.Transport)
+	httpClient := newHTTPClient(options.Transport, config.CallsPerSecond)
 	backends := stripe.NewBackendsWithConfig(&stripe.BackendConfig{
-		URL:               new(options.URL),
+		URL:               new(config.URL),
 		HTTPClient:        httpClient,
 		MaxNetworkRetries: new(int64(0)),
 		EnableTelemetry:   new(false),
 		LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
 	})
 	return &Gateway{
-		provider:   stripe.NewClient(options.SecretKey, stripe.WithBackends(backends)),
+		provider:   stripe.NewClient(config.SecretKey, stripe.WithBackends(backends)),
 		httpClient: httpClient,
-		secretKey:  options.SecretKey,
+		config:     config,
 		unit:       unit,
 	}, nil
 }
@@ -103,46 +102,48 @@ func (g *Gateway) Close() {
 	g.httpClient.CloseIdleConnections()
 }
 
-func newHTTPClient(transport http.RoundTripper) *http.Client {
-	if transport == nil {
-		transport = &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			ForceAttemptHTTP2:   true,
-			MaxIdleConns:        pooledConnections,
-			MaxIdleConnsPerHost: pooledConnections,
-			IdleConnTimeout:     time.Minute,
-			TLSHandshakeTimeout: 10 * time.Second,
-		}
+// Do makes one attempt at a call. A nil error is a final answer. An error means
+// that the outcome is unknown or that the trouble will pass, and the caller must
+// repeat the request, from any node. Only Age, Intent.ID and Abandoned may change.
+func (g *Gateway) Do(ctx context.Context, request Request) (order.CallResult, error) {
+	result, err := g.do(ctx, request)
+	if err != nil {
+		return order.CallResult{}, fmt.Errorf("call %q of order %s: %w", request.Key, request.OrderID, g.redact(ctx, err))
 	}
-	return &http.Client{
-		Transport: transport,
-		Timeout:   requestTimeout,
-		// Following one would turn a POST into a GET, or send the key elsewhere.
-		CheckRedirect: func(*http.Request, []*http.Request) error {
-			return errors.New("the provider's URL redirects")
-		},
+	result.Key = request.Key
+	return result, nil
+}
+
+func (g *Gateway) do(ctx context.Context, r Request) (order.CallResult, error) {
+	// Without a key the SDK would invent one, and a repeat would move the money again.
+	if strings.TrimSpace(r.Key) == "" || len(r.Key) > maxKeyBytes {
+		return order.CallResult{}, fmt.Errorf("a call needs a key of 1 to %d bytes", maxKeyBytes)
+	}
+	if r.Kind != order.Authorise && r.Intent.ID == "" {
+		return order.CallResult{}, errors.New("a call needs the id of its payment intent")
+	}
+	switch r.Kind {
+	case order.Authorise:
+		return g.authorise(ctx, r)
+	case order.Capture:
+		return g.capture(ctx, r)
+	case order.Void:
+		return g.void(ctx, r)
+	case order.Refund:
+		return g.refund(ctx, r)
+	case order.LookUp:
+		return g.lookUp(ctx, r)
+	default:
+		return order.CallResult{}, fmt.Errorf("there is no call of kind %d", r.Kind)
 	}
 }
 
-// params is what every write carries. Without a key the SDK would invent one,
-// and a retry would then move the money again.
-func (c Call) params() (stripe.Params, error) {
-	if strings.TrimSpace(c.Key) == "" || len(c.Key) > maxKeyBytes {
-		return stripe.Params{}, fmt.Errorf("a call needs a key of 1 to %d bytes", maxKeyBytes)
-	}
-	return stripe.Params{IdempotencyKey: new(c.Key)}, nil
+// keyMayHaveExpired tells whether sending the call again could run it again.
+func (r Request) keyMayHaveExpired() bool { return r.Age > keyLife }
+
+// metadata lets a call's effect be found without its idempotency key.
+func (r Request) metadata(keyField string) map[string]string {
+	return map[string]string{orderField: r.OrderID, keyField: r.Key}
 }
 
-// intentParams is params for a call on an existing intent.
-func (c Call) intentParams() (stripe.Params, error) {
-	if c.IntentID == "" {
-		return stripe.Params{}, errors.New("a call needs the id of its payment intent")
-	}
-	return c.params()
-}
-
-// metadata lets a call be found after its key has expired. Each step has its own
-// name, because a capture's metadata is merged into the authorisation's.
-func (c Call) metadata(step string) map[string]string {
-	return map[string]string{"order_id": c.OrderID, step + "_key": c.Key}
-}
+func under(key string) stripe.Params { return stripe.Params{IdempotencyKey: &key} }

@@ -3,45 +3,109 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"slices"
 
 	"github.com/stripe/stripe-go/v85"
+
+	"tiffin/raftfsm/order"
 )
 
-// Refund gives back Amount of what was captured. A refund that the provider has
-// taken on but not yet paid counts as done: it can stay pending for longer than
-// its key lives, and a retry after that would pay twice.
-func (g *Gateway) Refund(ctx context.Context, call Call) (Result, error) {
-	return g.attempt(ctx, "refund", call, g.refund)
+func (g *Gateway) refund(ctx context.Context, r Request) (order.CallResult, error) {
+	amount, err := g.unit.toStripe(r.Amount)
+	if err != nil {
+		return order.CallResult{}, err
+	}
+	if r.keyMayHaveExpired() {
+		refunds, err := g.listRefunds(ctx, r.Intent.ID)
+		if err != nil {
+			return order.CallResult{}, err
+		}
+		if i := slices.IndexFunc(refunds, r.made); i >= 0 {
+			return g.concludeRefund(refunds[i])
+		}
+	}
+	refund, fault := g.provider.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
+		Params:        under(r.Key),
+		PaymentIntent: new(r.Intent.ID),
+		Amount:        &amount,
+		Metadata:      r.metadata(refundField),
+	})
+	refused, final := asRefusal(fault)
+	switch {
+	case fault == nil && !isReplay(refund.LastResponse.Header):
+		return g.concludeRefund(refund)
+	case fault != nil && !final && !isKeySpent(fault):
+		return order.CallResult{}, fault
+	}
+	refunds, err := g.listRefunds(ctx, r.Intent.ID)
+	if err != nil {
+		return order.CallResult{}, err
+	}
+	switch i := slices.IndexFunc(refunds, r.made); {
+	case i >= 0:
+		return g.concludeRefund(refunds[i])
+	case !final:
+		return order.CallResult{}, cmp.Or(fault, errors.New("the provider does not list the refund that it made"))
+	case r.Amount <= r.Intent.Captured && r.Amount > r.Intent.Captured-g.refunded(refunds...):
+		// The state asks for no more than it believes is left, so some of these are news to it.
+		return order.CallResult{Refunds: g.refundsOf(refunds...)}, nil
+	default:
+		return order.CallResult{Refusal: refused.code}, nil
+	}
 }
 
-func (g *Gateway) refund(ctx context.Context, call Call) (Result, error) {
-	params, err := call.intentParams()
-	if err != nil {
-		return Result{}, err
+func (r Request) made(refund *stripe.Refund) bool { return refund.Metadata[refundField] == r.Key }
+
+func (g *Gateway) concludeRefund(refund *stripe.Refund) (order.CallResult, error) {
+	if refund.ID == "" {
+		return order.CallResult{}, errors.New("the provider's reply names no refund")
 	}
-	amount, err := g.unit.toStripe(call.Amount)
-	if err != nil {
-		return Result{}, err
+	result := order.CallResult{Refunds: g.refundsOf(refund)}
+	if statusOf(refund) == order.RefundFailed {
+		result.Refusal = cmp.Or(string(refund.FailureReason), string(refund.Status))
 	}
-	refund, err := g.provider.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
-		Params:        params,
-		PaymentIntent: new(call.IntentID),
-		Amount:        &amount,
-		Metadata:      call.metadata("refund"),
-	})
-	if refused, final := asRefusal(err); final {
-		return Result{IntentID: call.IntentID, Refusal: refused.code}, nil
+	return result, nil
+}
+
+// listRefunds gives all of an intent's refunds, oldest first.
+func (g *Gateway) listRefunds(ctx context.Context, intentID string) ([]*stripe.Refund, error) {
+	params := &stripe.RefundListParams{ListParams: stripe.ListParams{Limit: new(pageSize)}, PaymentIntent: &intentID}
+	var refunds []*stripe.Refund
+	for refund, err := range g.provider.V1Refunds.List(ctx, params).All(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		refunds = append(refunds, refund)
 	}
-	if err != nil {
-		return Result{}, err
+	slices.Reverse(refunds)
+	return refunds, nil
+}
+
+func (g *Gateway) refundsOf(seen ...*stripe.Refund) (refunds []order.CardRefund) {
+	for _, refund := range seen {
+		refunds = append(refunds, order.CardRefund{ID: refund.ID, Amount: g.unit.fromStripe(refund.Amount), Status: statusOf(refund)})
 	}
+	return refunds
+}
+
+// refunded adds up the refunds that have not failed.
+func (g *Gateway) refunded(refunds ...*stripe.Refund) (sum int64) {
+	for _, refund := range refunds {
+		if statusOf(refund) != order.RefundFailed {
+			sum += g.unit.fromStripe(refund.Amount)
+		}
+	}
+	return sum
+}
+
+func statusOf(refund *stripe.Refund) order.RefundStatus {
 	switch refund.Status {
-	case stripe.RefundStatusSucceeded, stripe.RefundStatusPending:
-		return Result{IntentID: call.IntentID}, nil
+	case stripe.RefundStatusSucceeded:
+		return order.RefundSucceeded
 	case stripe.RefundStatusFailed, stripe.RefundStatusCanceled:
-		return Result{IntentID: call.IntentID, Refusal: cmp.Or(string(refund.FailureReason), string(refund.Status))}, nil
+		return order.RefundFailed
 	default:
-		return Result{}, fmt.Errorf("refund %q has the status %q", refund.ID, refund.Status)
+		return order.RefundPending
 	}
 }

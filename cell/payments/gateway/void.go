@@ -4,57 +4,58 @@ import (
 	"context"
 
 	"github.com/stripe/stripe-go/v85"
+
+	"tiffin/raftfsm/order"
 )
 
-// releaseSuffix derives the key under which a refused call gives up its hold.
+// releaseSuffix derives the key of a final capture of 0. One Void may need both
+// that and a cancel, and a key serves only one request.
 const releaseSuffix = ":release"
 
-// Void releases a hold. One that is already cancelled or has expired is a
-// success, and one that has been captured is a refusal.
-func (g *Gateway) Void(ctx context.Context, call Call) (Result, error) {
-	return g.attempt(ctx, "void", call, g.void)
-}
-
-func (g *Gateway) void(ctx context.Context, call Call) (Result, error) {
-	params, err := call.intentParams()
-	if err != nil {
-		return Result{}, err
-	}
-	return g.cancel(ctx, call.IntentID, params)
-}
-
-// cancel sends no metadata, because Stripe takes none here.
-func (g *Gateway) cancel(ctx context.Context, intentID string, params stripe.Params) (Result, error) {
-	intent, err := g.provider.V1PaymentIntents.Cancel(ctx, intentID, &stripe.PaymentIntentCancelParams{Params: params})
-	_, final := asRefusal(err)
-	if err != nil && !final {
-		return Result{}, err
-	}
-	if final || intent.Status != stripe.PaymentIntentStatusCanceled {
-		if intent, err = g.fetch(ctx, intentID); err != nil {
-			return Result{}, err
+// void is never refused: while anything may still be held, it is an error.
+func (g *Gateway) void(ctx context.Context, r Request) (order.CallResult, error) {
+	if r.keyMayHaveExpired() {
+		intent, err := g.fetch(ctx, r.Intent.ID)
+		if err != nil || isClosed(intent) {
+			return g.concludeVoid(intent, err)
 		}
 	}
-	switch intent.Status {
-	case stripe.PaymentIntentStatusCanceled:
-		return Result{IntentID: intentID}, nil
-	case stripe.PaymentIntentStatusSucceeded:
-		return Result{IntentID: intentID, Refusal: string(stripe.ErrorCodePaymentIntentUnexpectedState)}, nil
-	default:
-		return Result{}, unsettled(intent)
+	if r.Intent.Captured > 0 {
+		return g.releaseRemainder(ctx, r)
 	}
+	reply, fault := g.provider.V1PaymentIntents.Cancel(ctx, r.Intent.ID,
+		&stripe.PaymentIntentCancelParams{Params: under(r.Key), Expand: withCharge()})
+	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, fault)
+	if err == nil && !isClosed(intent) {
+		if intent.AmountReceived > 0 {
+			// Somebody else has captured a part.
+			return g.releaseRemainder(ctx, r)
+		}
+		err = fault
+	}
+	return g.concludeVoid(intent, err)
 }
 
-// releaseAndRefuse reports a refusal only once the intent is cancelled, since the
-// caller takes it to mean that nothing is held.
-func (g *Gateway) releaseAndRefuse(ctx context.Context, call Call, intentID, code string) (Result, error) {
-	released, err := g.cancel(ctx, intentID, stripe.Params{IdempotencyKey: new(call.Key + releaseSuffix)})
+func (g *Gateway) releaseRemainder(ctx context.Context, r Request) (order.CallResult, error) {
+	reply, fault := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, &stripe.PaymentIntentCaptureParams{
+		Params:          under(r.Key + releaseSuffix),
+		AmountToCapture: new(int64(0)),
+		FinalCapture:    new(true),
+		Expand:          withCharge(),
+	})
+	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, fault)
+	if err == nil && !isClosed(intent) {
+		err = fault
+	}
+	return g.concludeVoid(intent, err)
+}
+
+func (g *Gateway) concludeVoid(intent *stripe.PaymentIntent, err error) (order.CallResult, error) {
 	if err != nil {
-		return Result{}, err
+		return order.CallResult{}, err
 	}
-	if released.Refusal != "" {
-		// It was captured meanwhile. The retry will find it so.
-		return Result{}, unsettled(&stripe.PaymentIntent{ID: intentID, Status: stripe.PaymentIntentStatusSucceeded})
+	if !isClosed(intent) {
+		return order.CallResult{}, unsettled(intent)
 	}
-	return Result{IntentID: intentID, Refusal: code}, nil
+	return order.CallResult{Intent: g.intentOf(intent)}, nil
 }

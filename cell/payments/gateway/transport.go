@@ -1,0 +1,106 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/sony/gobreaker/v2"
+	"golang.org/x/time/rate"
+)
+
+const (
+	pooledConnections = 64
+	// requestTimeout is a backstop for a context that has no deadline.
+	requestTimeout = 80 * time.Second
+	failuresToOpen = 20
+	probeAfter     = time.Second
+)
+
+var errServerFault = errors.New("the provider failed")
+
+func newHTTPClient(transport http.RoundTripper, callsPerSecond int) *http.Client {
+	if transport == nil {
+		transport = &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			ForceAttemptHTTP2:   true,
+			MaxIdleConns:        pooledConnections,
+			MaxIdleConnsPerHost: pooledConnections,
+			IdleConnTimeout:     time.Minute,
+			TLSHandshakeTimeout: 10 * time.Second,
+		}
+	}
+	return &http.Client{
+		Transport: newGuard(transport, callsPerSecond),
+		Timeout:   requestTimeout,
+		// Following one would turn a POST into a GET, or send the key elsewhere.
+		CheckRedirect: func(*http.Request, []*http.Request) error {
+			return errors.New("the provider's URL redirects")
+		},
+	}
+}
+
+// guard puts every request, look-ups and pages too, behind the rate limit and the breaker.
+type guard struct {
+	next    http.RoundTripper
+	limiter *rate.Limiter
+	breaker *gobreaker.TwoStepCircuitBreaker[struct{}]
+}
+
+func newGuard(next http.RoundTripper, callsPerSecond int) *guard {
+	limit := rate.Inf
+	if callsPerSecond > 0 {
+		limit = rate.Limit(callsPerSecond)
+	}
+	return &guard{
+		next: next,
+		// A whole second's burst would let twice the limit through in the first second.
+		limiter: rate.NewLimiter(limit, max(callsPerSecond/10, 1)),
+		breaker: gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
+			Timeout:     probeAfter,
+			ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failuresToOpen },
+			// A caller that hangs up says nothing about the provider. One that runs out of time does.
+			IsExcluded: func(err error) bool { return errors.Is(err, context.Canceled) },
+		}),
+	}
+}
+
+func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
+	report, err := g.admit(request.Context())
+	if err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close()
+		}
+		return nil, err
+	}
+	response, err := g.next.RoundTrip(request)
+	// A replayed fault is an old one, told by a provider that is well.
+	if err == nil && response.StatusCode >= http.StatusInternalServerError && !isReplay(response.Header) {
+		report(errServerFault)
+	} else {
+		report(err)
+	}
+	return response, err
+}
+
+func (g *guard) admit(ctx context.Context) (report func(error), err error) {
+	// Asked twice, so that a request neither queues only to fail nor is the probe while it queues.
+	if g.breaker.State() == gobreaker.StateOpen {
+		return nil, gobreaker.ErrOpenState
+	}
+	if err := g.limiter.Wait(ctx); err != nil {
+		return nil, err
+	}
+	return g.breaker.Allow()
+}
+
+// CloseIdleConnections is what http.Client looks for in its transport.
+func (g *guard) CloseIdleConnections() {
+	if pool, ok := g.next.(interface{ CloseIdleConnections() }); ok {
+		pool.CloseIdleConnections()
+	}
+}
+
+// isReplay tells whether a reply is a key's first one, which shows things as they were then.
+func isReplay(header http.Header) bool { return header.Get("Idempotent-Replayed") == "true" }
