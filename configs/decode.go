@@ -165,7 +165,9 @@ func describeType(t reflect.Type) string {
 		return "text in quotes"
 	case reflect.TypeFor[[]string]():
 		return `a list of text in quotes, such as ["a", "b"]`
-	case reflect.TypeFor[int](), reflect.TypeFor[uint64]():
+	case reflect.TypeFor[*bool]():
+		return "true or false, without quotes"
+	case reflect.TypeFor[int](), reflect.TypeFor[int64](), reflect.TypeFor[uint64]():
 		return "a whole number, without quotes or a minus sign"
 	}
 	if t.Kind() == reflect.Slice {

@@ -107,7 +107,8 @@ func TestExampleNode(t *testing.T) {
 		Listen: "10.0.0.11:7000", RaftListen: "10.0.0.11:7001", Members: members,
 		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
 		Payments: configs.Payments{
-			URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret"), CallsPerSecond: 100,
+			URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret"),
+			PartialCapture: new(true), CallsPerSecond: 100,
 		},
 		Raft: configs.DefaultNode().Raft,
 	})

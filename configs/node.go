@@ -54,7 +54,7 @@ type Testing struct {
 // DefaultNode returns the settings that a node's file starts from.
 func DefaultNode() Node {
 	return Node{
-		Payments: Payments{URL: "https://api.stripe.com", CallsPerSecond: 100},
+		Payments: Payments{URL: "https://api.stripe.com", PartialCapture: new(true), CallsPerSecond: 100},
 		Raft: Raft{
 			ElectionTimeout:  Duration(250 * time.Millisecond),
 			SnapshotInterval: Duration(30 * time.Second),

@@ -1,6 +1,7 @@
 package configs_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ func TestPaymentSettingsSurviveSaving(t *testing.T) {
 		payments.URL, payments.SecretKey = "http://127.0.0.1:8090", paymentKey
 		node.Payments = payments
 		s.save("node.toml", node)
+		payments.PartialCapture = cmp.Or(payments.PartialCapture, new(true))
 		wantEqual(t, s.node().Payments, payments)
 	}
 }
