@@ -10,9 +10,13 @@ import (
 type sandboxCommand struct {
 	Dir    string `default:"./tiffin-sandbox" placeholder:"D" help:"Where to keep the books (default: ${default})."`
 	Listen string `default:"127.0.0.1:8090" placeholder:"HOST:PORT" help:"The address to serve on (default: ${default})."`
+
+	Webhook       []string `sep:"none" placeholder:"URL" help:"Send webhooks here. May be repeated."`
+	WebhookSecret string   `placeholder:"SECRET" help:"Sign webhooks with this."`
 }
 
 // Run serves until ctx ends.
 func (c *sandboxCommand) Run(ctx context.Context, log *slog.Logger) error {
-	return sandbox.Run(ctx, c.Dir, c.Listen, log)
+	webhooks := sandbox.Webhooks{URLs: c.Webhook, Secret: c.WebhookSecret}
+	return sandbox.Run(ctx, sandbox.Options{Dir: c.Dir, Listen: c.Listen, Webhooks: webhooks}, log)
 }

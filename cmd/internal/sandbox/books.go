@@ -10,6 +10,7 @@ import (
 
 // Payment is one intent in Tiffin's terms: an upper-case currency, and amounts in
 // ISO 4217 minor units. One that was declined has nothing authorised.
+// Refunded counts pending refunds, but not failed ones.
 type Payment struct {
 	ID         string `json:"id"`
 	OrderID    string `json:"orderId"`
@@ -60,14 +61,13 @@ func (s *Sandbox) showBooks(r *http.Request) (reply, error) {
 }
 
 func (in *intent) payment() Payment {
-	units := unitsPerMinor(in.Currency)
 	return Payment{
 		ID:         in.ID,
 		OrderID:    in.orderID(),
 		Currency:   strings.ToUpper(in.Currency),
-		Authorised: in.Authorised / units,
-		Captured:   in.Captured / units,
-		Refunded:   in.Refunded / units,
+		Authorised: minorUnits(in.Authorised, in.Currency),
+		Captured:   minorUnits(in.Captured, in.Currency),
+		Refunded:   minorUnits(in.Refunded, in.Currency),
 		Voided:     in.Status == statusCancelled,
 	}
 }

@@ -11,12 +11,14 @@ type capture struct {
 	amount      int64
 	amountGiven bool
 	final       bool
+	expand      bool
 	metadata    map[string]string
 }
 
 func parseCapture(r *http.Request, f *form) operation {
 	c := capture{intentID: r.PathValue("id"), final: f.flag("final_capture", true), metadata: f.metadata()}
 	c.amount, c.amountGiven = f.amount("amount_to_capture", 0)
+	c.expand = f.expands(latestCharge)
 	return c
 }
 
@@ -39,8 +41,10 @@ func (c capture) decide(in *intent) reply {
 		return badRequest("amount_too_small", "amount_to_capture", "To capture nothing, cancel the PaymentIntent.")
 	case amount > in.capturable():
 		return badRequest("amount_too_large", "amount_to_capture", "The amount is more than is left to capture.")
-	case amount%unitsPerMinor(in.Currency) != 0:
-		return notWhole("amount_to_capture", in.Currency)
+	case amount%stepOf(in.Currency) != 0:
+		return offStep("amount_to_capture", in.Currency)
+	case amount != 0 && isBelowMinimum(amount, in.Currency):
+		return belowMinimum("amount_to_capture", in.Currency)
 	case cards[in.Method].refusesCapture:
 		return cardDeclined.about(in).reply(http.StatusPaymentRequired)
 	}
@@ -49,5 +53,5 @@ func (c capture) decide(in *intent) reply {
 		in.Status = statusCaptured
 	}
 	maps.Copy(in.Metadata, c.metadata)
-	return success(in.object())
+	return success(in.object(c.expand))
 }

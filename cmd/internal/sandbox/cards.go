@@ -1,5 +1,7 @@
 package sandbox
 
+import "net/http"
+
 // card is how a payment method departs from a card that simply works.
 type card struct {
 	declined            bool
@@ -8,6 +10,8 @@ type card struct {
 	slow                bool
 	refusesCapture      bool
 	losesReplies        bool
+	hidesBehindFaults   bool
+	refundStatus        string // of a new refund; succeeded if empty
 }
 
 var cards = map[string]card{
@@ -18,9 +22,26 @@ var cards = map[string]card{
 	"pm_sandbox_slow":                {slow: true},
 	"pm_sandbox_capture_fails":       {refusesCapture: true},
 	"pm_sandbox_lost_reply":          {losesReplies: true},
+	"pm_sandbox_server_error":        {hidesBehindFaults: true},
+	"pm_sandbox_refund_pending":      {refundStatus: refundPending},
+	"pm_sandbox_refund_fails":        {refundStatus: refundFailed},
+}
+
+// garble is what becomes of the answer to a write that has taken effect.
+func (c card) garble(answer reply) reply {
+	if c.hidesBehindFaults {
+		answer = apiError{Type: "api_error", Message: "Something went wrong, and the call may have taken effect."}.
+			reply(http.StatusInternalServerError)
+	}
+	answer.dropped = c.losesReplies
+	return answer
 }
 
 var (
+	authenticationFailed = apiError{
+		Type: "invalid_request_error", Code: "payment_intent_authentication_failure",
+		Message: "The customer did not pass 3-D Secure.",
+	}
 	cardDeclined = apiError{
 		Type: "card_error", Code: "card_declined", DeclineCode: "generic_decline",
 		Message: "Your card was declined.",

@@ -97,6 +97,11 @@ func (f *form) flag(name string, fallback bool) bool {
 	return value == "true" || (value == "" && fallback)
 }
 
+// expands tells whether the caller asks for the one field that can be expanded.
+func (f *form) expands(field string) bool {
+	return f.oneOf("expand[0]", field)+f.oneOf("expand[]", field) != ""
+}
+
 func (f *form) amount(name string, least int64) (amount int64, given bool) {
 	value := f.text(name)
 	if value == "" {

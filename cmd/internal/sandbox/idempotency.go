@@ -4,11 +4,15 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const maxKeyBytes = 255
+const (
+	maxKeyBytes = 255
+	keyLife     = 24 * time.Hour
+)
 
 // operation is a write whose parameters have been read. It must check everything
 // before it changes anything, since a refusal is a reply and rolls nothing back.
@@ -21,6 +25,7 @@ type firstReply struct {
 	Request string         `json:"request"`
 	Status  int            `json:"status"`
 	Body    jsontext.Value `json:"body"`
+	At      time.Time      `json:"at"`
 }
 
 // write makes the handler for one kind of operation. As at Stripe, a request with
@@ -76,9 +81,11 @@ func applyOnce(r records, key, request string, op operation) (reply, error) {
 	switch {
 	case err != nil:
 		return reply{}, err
-	case first != nil && first.Request == request:
+	case first == nil || time.Since(first.At) > keyLife:
+		// The key is free.
+	case first.Request == request:
 		return reply{status: first.Status, body: first.Body, replayed: true}, nil
-	case first != nil:
+	default:
 		return apiError{Type: "idempotency_error", Message: "This idempotency key was first used with other parameters."}.
 			reply(http.StatusBadRequest), nil
 	}
@@ -86,5 +93,5 @@ func applyOnce(r records, key, request string, op operation) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return answer, r.put(repliesTable, key, encode(firstReply{Request: request, Status: answer.status, Body: answer.body}))
+	return answer, r.put(repliesTable, key, encode(firstReply{Request: request, Status: answer.status, Body: answer.body, At: time.Now()}))
 }

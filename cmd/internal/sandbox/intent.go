@@ -1,9 +1,6 @@
 package sandbox
 
-import (
-	"net/http"
-	"strings"
-)
+import "net/http"
 
 // An intent's status, in Stripe's spelling.
 const (
@@ -18,47 +15,21 @@ const (
 type intent struct {
 	ID           string            `json:"id"`
 	Status       string            `json:"status"`
-	Method       string            `json:"method"`
+	Created      int64             `json:"created"`
+	Method       string            `json:"method"`               // a name in cards
+	SavedMethod  string            `json:"savedMethod,omitzero"` // the id under which that card is saved
+	Customer     string            `json:"customer,omitzero"`
+	SavesCard    bool              `json:"savesCard,omitzero"`
+	ClientSecret string            `json:"clientSecret"`
 	Currency     string            `json:"currency"`
 	Amount       int64             `json:"amount"`
 	Authorised   int64             `json:"authorised"`
 	Captured     int64             `json:"captured"`
 	Refunded     int64             `json:"refunded"`
+	RefundIDs    []string          `json:"refundIds,omitzero"`
 	Multicapture bool              `json:"multicapture,omitzero"`
 	Metadata     map[string]string `json:"metadata"`
 	Decline      *apiError         `json:"decline,omitzero"`
-}
-
-// intentObject is an intent as Stripe shows it.
-type intentObject struct {
-	ID               string            `json:"id"`
-	Object           string            `json:"object"`
-	Status           string            `json:"status"`
-	Currency         string            `json:"currency"`
-	Amount           int64             `json:"amount"`
-	AmountCapturable int64             `json:"amount_capturable"`
-	AmountReceived   int64             `json:"amount_received"`
-	CaptureMethod    string            `json:"capture_method"`
-	PaymentMethod    string            `json:"payment_method"`
-	Metadata         map[string]string `json:"metadata"`
-	LastPaymentError *apiError         `json:"last_payment_error"`
-	Livemode         bool              `json:"livemode"`
-}
-
-func (in *intent) object() intentObject {
-	return intentObject{
-		ID:               in.ID,
-		Object:           "payment_intent",
-		Status:           in.Status,
-		Currency:         in.Currency,
-		Amount:           in.Amount,
-		AmountCapturable: in.capturable(),
-		AmountReceived:   in.Captured,
-		CaptureMethod:    "manual",
-		PaymentMethod:    in.Method,
-		Metadata:         in.Metadata,
-		LastPaymentError: in.Decline,
-	}
 }
 
 func (in *intent) orderID() string {
@@ -70,18 +41,6 @@ func (in *intent) capturable() int64 {
 		return 0
 	}
 	return in.Authorised - in.Captured
-}
-
-// unitsPerMinor is how many of Stripe's units make one ISO 4217 minor unit.
-func unitsPerMinor(currency string) int64 {
-	if currency == "isk" || currency == "ugx" {
-		return 100
-	}
-	return 1
-}
-
-func notWhole(param, currency string) reply {
-	return badRequest("", param, "Amounts in "+strings.ToUpper(currency)+" must end in 00.")
 }
 
 func unexpectedState(in *intent, action string) reply {
@@ -101,24 +60,8 @@ func (r records) change(id string, missing reply, decide func(*intent) reply) (r
 		return missing, err
 	}
 	answer := decide(in)
-	answer.dropped = cards[in.Method].losesReplies
-	if answer.status != http.StatusOK {
-		return answer, nil
+	if answer.status == http.StatusOK {
+		err = r.put(intentsTable, id, encode(in))
 	}
-	return answer, r.put(intentsTable, id, encode(in))
-}
-
-func (s *Sandbox) retrieve(r *http.Request) (reply, error) {
-	if problem := readForm(r).finish(); problem != nil {
-		return *problem, nil
-	}
-	var in *intent
-	err := s.store.view(func(t tx) (err error) {
-		in, err = load[intent](records{t}, intentsTable, r.PathValue("id"))
-		return err
-	})
-	if err != nil || in == nil {
-		return noSuchIntent("intent", r.PathValue("id")).reply(http.StatusNotFound), err
-	}
-	return success(in.object()), nil
+	return cards[in.Method].garble(answer), err
 }

@@ -1,6 +1,18 @@
 package sandbox
 
-import "net/http"
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"time"
+)
+
+// A refund's status, in Stripe's spelling.
+const (
+	refundPending   = "pending"
+	refundSucceeded = "succeeded"
+	refundFailed    = "failed"
+)
 
 // refund gives back captured money: all that is left, unless an amount is given.
 type refund struct {
@@ -10,15 +22,17 @@ type refund struct {
 	metadata    map[string]string
 }
 
-// refundObject is a refund as Stripe shows it.
+// refundObject is a refund as Stripe shows it, and as it is stored.
 type refundObject struct {
-	ID       string            `json:"id"`
-	Object   string            `json:"object"`
-	Status   string            `json:"status"`
-	IntentID string            `json:"payment_intent"`
-	Currency string            `json:"currency"`
-	Amount   int64             `json:"amount"`
-	Metadata map[string]string `json:"metadata"`
+	ID            string            `json:"id"`
+	Object        string            `json:"object"`
+	Status        string            `json:"status"`
+	FailureReason string            `json:"failure_reason,omitempty"`
+	Created       int64             `json:"created"`
+	IntentID      string            `json:"payment_intent"`
+	Currency      string            `json:"currency"`
+	Amount        int64             `json:"amount"`
+	Metadata      map[string]string `json:"metadata"`
 }
 
 func parseRefund(_ *http.Request, f *form) operation {
@@ -33,8 +47,16 @@ func (re refund) apply(r records) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	var putErr error
 	missing := noSuchIntent("payment_intent", re.intentID).reply(http.StatusBadRequest)
-	return r.change(re.intentID, missing, func(in *intent) reply { return re.decide(in, id) })
+	answer, err := r.change(re.intentID, missing, func(in *intent) reply {
+		answer := re.decide(in, id)
+		if answer.status == http.StatusOK {
+			putErr = r.put(refundsTable, id, answer.body)
+		}
+		return answer
+	})
+	return answer, errors.Join(err, putErr)
 }
 
 func (re refund) decide(in *intent, id string) reply {
@@ -50,12 +72,23 @@ func (re refund) decide(in *intent, id string) reply {
 		return badRequest("charge_already_refunded", "", "This payment has already been refunded.")
 	case amount > left:
 		return badRequest("amount_too_large", "amount", "The amount is more than is left to refund.")
-	case amount%unitsPerMinor(in.Currency) != 0:
-		return notWhole("amount", in.Currency)
+	case amount%stepOf(in.Currency) != 0:
+		return offStep("amount", in.Currency)
+	}
+	made := refundObject{
+		ID: id, Object: "refund", Created: time.Now().Unix(),
+		IntentID: in.ID, Currency: in.Currency, Amount: amount, Metadata: re.metadata,
 	}
 	in.Refunded += amount
-	return success(refundObject{
-		ID: id, Object: "refund", Status: "succeeded",
-		IntentID: in.ID, Currency: in.Currency, Amount: amount, Metadata: re.metadata,
-	})
+	in.RefundIDs = append(in.RefundIDs, id)
+	made.become(cmp.Or(cards[in.Method].refundStatus, refundSucceeded), in)
+	return success(made)
+}
+
+// become moves on a refund that has not failed. Failed money goes back to its intent.
+func (re *refundObject) become(status string, in *intent) {
+	if re.Status = status; status == refundFailed {
+		re.FailureReason = "expired_or_canceled_card"
+		in.Refunded -= re.Amount
+	}
 }

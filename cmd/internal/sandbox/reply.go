@@ -35,7 +35,7 @@ func invalid(code, param, message string) apiError {
 }
 
 func (e apiError) about(in *intent) apiError {
-	e.Intent = new(in.object())
+	e.Intent = new(in.object(false))
 	return e
 }
 

@@ -7,7 +7,7 @@ import (
 
 const testKeyPrefix = "sk_test_"
 
-// ServeHTTP serves Stripe's routes, the books and /livez. It drops a reply by
+// ServeHTTP serves Stripe's routes, the sandbox's own and /livez. It drops a reply by
 // panicking with http.ErrAbortHandler.
 func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.routes.ServeHTTP(w, r)
@@ -23,7 +23,14 @@ func (s *Sandbox) newRoutes() *http.ServeMux {
 		"POST /v1/payment_intents/{id}/capture": authenticated(s.write(parseCapture)),
 		"POST /v1/payment_intents/{id}/cancel":  authenticated(s.write(parseCancel)),
 		"POST /v1/refunds":                      authenticated(s.write(parseRefund)),
-		"GET /v1/payment_intents/{id}":          authenticated(s.retrieve),
+		"POST /v1/customers":                    authenticated(s.write(parseCustomer)),
+		"GET /v1/payment_intents/{id}":          authenticated(s.read(parseRetrieve)),
+		"GET /v1/payment_intents":               authenticated(s.read(parseIntentList)),
+		"GET /v1/payment_intents/search":        authenticated(s.read(parseSearch)),
+		"GET /v1/refunds":                       authenticated(s.read(parseRefundList)),
+		"POST /sandbox/authenticate":            s.authenticate,
+		"POST /sandbox/refunds/{id}/succeed":    s.settleRefund(refundSucceeded),
+		"POST /sandbox/refunds/{id}/fail":       s.settleRefund(refundFailed),
 		"GET /sandbox/payments":                 s.showBooks,
 		"GET /livez":                            live,
 		"/":                                     unknownRoute,

@@ -29,12 +29,13 @@ type Sandbox struct {
 	after     func(time.Duration) <-chan time.Time
 	closed    chan struct{}
 	closeOnce sync.Once
+	webhooks  *sender
 }
 
 // Open keeps the books in a file in dir, and syncs it before each reply. An empty
 // dir keeps them in memory.
 func Open(dir string) (*Sandbox, error) {
-	s := &Sandbox{after: time.After, closed: make(chan struct{})}
+	s := &Sandbox{after: time.After, closed: make(chan struct{}), webhooks: newSender()}
 	s.routes = s.newRoutes()
 	if dir == "" {
 		s.store = newMemoryStore()
@@ -48,19 +49,31 @@ func Open(dir string) (*Sandbox, error) {
 	return s, nil
 }
 
-// Close cuts short any slow calls and releases the file.
+// Close cuts short any slow calls and webhooks, and releases the file.
 func (s *Sandbox) Close() error {
 	s.closeOnce.Do(func() { close(s.closed) })
+	s.webhooks.close()
 	return s.store.close()
 }
 
-// Run serves the sandbox in dir on the address listen until ctx ends.
-func Run(ctx context.Context, dir, listen string, log *slog.Logger) error {
-	s, err := Open(dir)
+// Options says where a sandbox keeps its books, and whom it talks to.
+type Options struct {
+	Dir      string
+	Listen   string // "host:port"
+	Webhooks Webhooks
+}
+
+// Run serves a sandbox until ctx ends.
+func Run(ctx context.Context, options Options, log *slog.Logger) error {
+	s, err := Open(options.Dir)
 	if err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+	if err := s.SetWebhooks(options.Webhooks); err != nil {
+		_ = s.Close()
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.Listen)
 	if err != nil {
 		_ = s.Close()
 		return fmt.Errorf("start the payment sandbox: %w", err)
@@ -76,7 +89,7 @@ func Run(ctx context.Context, dir, listen string, log *slog.Logger) error {
 	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
 	defer stop()
 
-	log.Info("payment sandbox listening", "address", listener.Addr().String(), "dir", dir)
+	log.Info("payment sandbox listening", "address", listener.Addr().String(), "dir", options.Dir)
 	err = server.Serve(listener)
 	if ctx.Err() == nil {
 		_ = server.Close()

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"crypto/rand"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,12 +13,15 @@ import (
 type table string
 
 const (
-	intentsTable table = "intents.v1" // intent id → intent
-	ordersTable  table = "orders.v1"  // order id → intent ids, separated by spaces
-	repliesTable table = "replies.v1" // idempotency key → firstReply
+	intentsTable   table = "intents.v1"   // intent id → intent
+	ordersTable    table = "orders.v1"    // order id → intent ids, separated by spaces
+	repliesTable   table = "replies.v1"   // idempotency key → firstReply
+	refundsTable   table = "refunds.v1"   // refund id → refundObject
+	customersTable table = "customers.v1" // customer id → customerObject
+	methodsTable   table = "methods.v1"   // payment method id → savedCard
 )
 
-var tables = []table{intentsTable, ordersTable, repliesTable}
+var tables = []table{intentsTable, ordersTable, repliesTable, refundsTable, customersTable, methodsTable}
 
 // store runs transactions, the updates one at a time.
 type store interface {
@@ -34,6 +38,8 @@ type tx interface {
 	put(t table, key string, value []byte) error
 	// each visits a table in the order of its keys.
 	each(t table, visit func(value []byte) error) error
+	// before gives, last first, the values whose keys are below key; all of them if it is empty.
+	before(t table, key string) iter.Seq[[]byte]
 	nextNumber() (uint64, error)
 }
 

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"sync"
@@ -119,6 +120,21 @@ func (d diskTx) put(t table, key string, value []byte) error {
 
 func (d diskTx) each(t table, visit func([]byte) error) error {
 	return d.tx.Bucket([]byte(t)).ForEach(func(_, value []byte) error { return visit(value) })
+}
+
+func (d diskTx) before(t table, key string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		cursor := d.tx.Bucket([]byte(t)).Cursor()
+		start := cursor.Last
+		if found, _ := cursor.Seek([]byte(key)); key != "" && found != nil {
+			start = cursor.Prev
+		}
+		for found, value := start(); found != nil; found, value = cursor.Prev() {
+			if !yield(value) {
+				return
+			}
+		}
+	}
 }
 
 func (d diskTx) nextNumber() (uint64, error) {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -49,6 +50,16 @@ func (m *memoryStore) each(t table, visit func([]byte) error) error {
 		}
 	}
 	return nil
+}
+
+func (m *memoryStore) before(t table, key string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for _, found := range slices.Backward(slices.Sorted(maps.Keys(m.tables[t]))) {
+			if (key == "" || found < key) && !yield(m.tables[t][found]) {
+				return
+			}
+		}
+	}
 }
 
 func (m *memoryStore) nextNumber() (uint64, error) {
