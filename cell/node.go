@@ -95,14 +95,14 @@ func newNode(options Options) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	provider, err := gateway.New(gateway.Options{URL: config.Payments.URL, SecretKey: config.Payments.SecretKey, Currency: city.Currency, Transport: options.Provider})
+	provider, err := gateway.New(gateway.Options{Config: config.Payments, Currency: city.Currency, Transport: options.Provider})
 	if err != nil {
 		return nil, fmt.Errorf("%s: currency: %w", city.File, err)
 	}
 	n := &Node{
 		config:    config,
 		log:       options.Log,
-		founding:  raftfsm.Lead{City: cityOf(config), FirstRules: firstRules},
+		founding:  raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms()},
 		gateway:   provider,
 		browse:    browse.New(boundary),
 		positions: geoindex.NewIndex(positionLife),

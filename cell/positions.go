@@ -9,6 +9,7 @@ import (
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -25,9 +26,19 @@ func (n *Node) ReportPosition(courierID string, at catalog.Location, shiftEnd lo
 	if at.Check(&checker, ""); checker.Err() != nil {
 		return checker.Err()
 	}
-	var known bool
-	if n.View(func(s *raftfsm.State) { known = s.Courier(courierID) != nil }); !known {
+	var courier *raftfsm.Courier
+	var reached []order.ChildID
+	n.View(func(s *raftfsm.State) {
+		if courier = s.Courier(courierID); courier != nil {
+			reached = pickupsAt(s, courier, at)
+		}
+	})
+	if courier == nil {
 		return raftfsm.NoCourier(courierID)
+	}
+	if len(reached) > 0 {
+		// If this fails, the next report tries again.
+		_, _ = r.Propose(r.ctx, &raftfsm.Arrive{CourierID: courierID, Children: reached})
 	}
 	r.reporting.RLock()
 	defer r.reporting.RUnlock()
@@ -37,6 +48,19 @@ func (n *Node) ReportPosition(courierID string, at catalog.Location, shiftEnd lo
 	}
 	n.positions.Report(position)
 	return nil
+}
+
+// pickupsAt lists the jobs whose restaurant a courier has only now reached.
+func pickupsAt(s *raftfsm.State, courier *raftfsm.Courier, at catalog.Location) (reached []order.ChildID) {
+	const arrivalMeters = 150 // a phone's fix among tall buildings is often this far out
+	for _, id := range courier.Jobs {
+		o := s.Order(id.Order)
+		pickup := s.Restaurant(o.Part(id.Seq).RestaurantID).Profile.Location
+		if o.Child(id.Seq).AwaitsArrivalOf(courier.ID) && geoindex.Meters(geoindex.Point(at), geoindex.Point(pickup)) <= arrivalMeters {
+			reached = append(reached, id)
+		}
+	}
+	return reached
 }
 
 // Online tells whether a courier has reported lately.

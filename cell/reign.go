@@ -18,10 +18,11 @@ type reign struct {
 	proposer   *proposer
 	quorum     *quorum
 	dispatcher *dispatch.Dispatcher
+	payments   *payments.Worker
 	stepping   sync.Mutex
 	reporting  sync.RWMutex // shared, from stamping a position until it is indexed
 
-	timersWake, outboxWake, dispatchWake signal
+	timersWake, dispatchWake signal
 }
 
 // followLeadership starts and ends reigns. Two wins in a row mean that one was lost between.
@@ -51,10 +52,11 @@ func (n *Node) lead(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	term := n.consensus.CurrentTerm()
-	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), outboxWake: newSignal(), dispatchWake: newSignal()}
+	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), dispatchWake: newSignal()}
 	r.proposer = newProposer(ctx, n.consensus, r.clock, n.founding)
 	r.quorum = newQuorum(n.consensus, n.config, term)
 	r.dispatcher = dispatch.New(r, n.positions)
+	r.payments = payments.New(r, n.gateway, n.log)
 	workers.Go(r.proposer.run)
 
 	// Once a command of its own term is applied, the leader has everything before it.
@@ -68,7 +70,7 @@ func (n *Node) lead(ctx context.Context) {
 	n.log.Info("leading", "term", term)
 
 	workers.Go(func() { r.quorum.run(ctx) })
-	workers.Go(func() { payments.Run(ctx, r, n.gateway, r.outboxWake, n.log) })
+	workers.Go(func() { r.payments.Run(ctx) })
 	for _, link := range n.peers.links {
 		workers.Go(func() { r.sharePositions(link) })
 	}
@@ -91,9 +93,7 @@ func (r *reign) Propose(ctx context.Context, command raftfsm.Command) (raftfsm.O
 
 func (r *reign) onChange(changes raftfsm.Changes) {
 	r.timersWake.notify()
-	if changes.Outbox {
-		r.outboxWake.notify()
-	}
+	r.payments.Add(changes.Outbox)
 	if changes.Dispatch {
 		r.dispatchWake.notify()
 	}

@@ -8,10 +8,11 @@ import (
 
 // Act is a person's action on a child, or on an order.
 type Act struct {
-	ID      order.ChildID `msg:"1"`
-	Action  order.Action  `msg:"2"`
-	Reason  string        `msg:"3,omitempty"`
-	ReadyAt logtime.Time  `msg:"4,omitempty"`
+	ID          order.ChildID `msg:"1"`
+	Action      order.Action  `msg:"2"`
+	Reason      string        `msg:"3,omitempty"`
+	ReadyAt     logtime.Time  `msg:"4,omitempty"`
+	Unavailable []int         `msg:"5"`
 }
 
 // Acted is where an action left an order.
@@ -27,13 +28,17 @@ type Acted struct {
 func (c *Act) check() error {
 	var checker refusal.Checker
 	checker.Range("action", int64(c.Action), int64(order.Accept), int64(order.Cancel))
-	checker.Text("reason", c.Reason, 500)
+	checker.Text("reason", c.Reason, maxReason)
 	if c.Reason != "" && !c.Action.TakesReason() {
 		checker.Fail("reason", "unknown field")
 	}
 	if c.ReadyAt != 0 && c.Action != order.Accept {
 		checker.Fail("readyAt", "unknown field")
 	}
+	if len(c.Unavailable) > 0 && c.Action != order.Accept {
+		checker.Fail("unavailableLines", "unknown field")
+	}
+	checker.Each("unavailableLines", len(c.Unavailable), order.MaxCartLines, func(int) {})
 	return checker.Err()
 }
 
@@ -42,36 +47,19 @@ func (c *Act) apply(t *txn) error {
 	if change == nil {
 		return order.NotFound(c.ID)
 	}
-	moved, err := change.Act(c.ID, order.Step{Actor: t.Actor, Action: c.Action, Reason: c.Reason, ReadyAt: c.ReadyAt})
+	moved, err := change.Act(c.ID, order.Step{Actor: t.Actor, Action: c.Action, Reason: c.Reason, ReadyAt: c.ReadyAt, Unavailable: c.Unavailable})
 	if err != nil {
 		return err
 	}
-	before, after := t.Order(c.ID.Order), change.Order
+	before, after := change.Before, change.Order
 	acted := &Acted{ID: order.ChildID{Order: after.ID()}, Status: after.Status(), Version: after.Version}
 	if len(moved) == 1 {
 		acted.ID.Seq, acted.State = moved[0], after.Child(moved[0]).State
 	}
 	for _, seq := range moved {
 		acted.Waived += after.Child(seq).Refunded - before.Child(seq).Refunded
-		acted.Owed += after.Part(seq).Sums.Total - after.Child(seq).Refunded
+		acted.Owed += after.OwedFor(seq)
 	}
 	t.outcome.Acted = acted
-	return nil
-}
-
-// ConfirmCall records the provider's final answer to a frozen call.
-type ConfirmCall struct {
-	OrderID order.ID         `msg:"1"`
-	Result  order.CallResult `msg:"2"`
-}
-
-func (*ConfirmCall) check() error { return nil }
-
-func (c *ConfirmCall) apply(t *txn) error {
-	change := t.edit(c.OrderID)
-	if change == nil {
-		return order.NotFound(order.ChildID{Order: c.OrderID})
-	}
-	change.Confirm(c.Result)
 	return nil
 }

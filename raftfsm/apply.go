@@ -23,6 +23,10 @@ type Outcome struct {
 	PlacedID     order.ID            `msg:"5,omitempty"`
 	Acted        *Acted              `msg:"6,omitempty"`
 	Jobs         []order.ChildID     `msg:"7"`
+	Coupon       *Coupon             `msg:"8,omitempty"`
+	Refunded     *Refunded           `msg:"9,omitempty"`
+	Adjusted     *Adjusted           `msg:"10,omitempty"`
+	Payout       *Payout             `msg:"11,omitempty"`
 
 	// Placed is the order as it was placed. It is worked out again from PlacedID, not stored twice.
 	Placed *order.Order `msg:"-"`
@@ -116,7 +120,7 @@ func (t *txn) edit(id order.ID) *order.Change {
 	if o == nil {
 		return nil
 	}
-	return t.orders.add(id, order.Edit(o, t.RulesOf(o), t.now))
+	return t.orders.add(id, order.Edit(o, t.settingOf(o.RulesVersion, t.now)))
 }
 
 // editCourier returns the staged copy of a courier, or nil if there is no such courier.
@@ -136,10 +140,7 @@ func (t *txn) commit() {
 		write()
 	}
 	for _, change := range t.orders.inOrder {
-		for i := range change.Events {
-			change.Order.Events = append(change.Order.Events, t.appendEvent(&change.Events[i], change.Order))
-		}
-		t.putOrder(change.Order)
+		t.putChange(change)
 	}
 	for i := range t.offerEvents {
 		t.appendEvent(&t.offerEvents[i], nil)

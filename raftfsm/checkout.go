@@ -50,12 +50,13 @@ func (t *txn) quote(cart *order.Cart) (*order.Quote, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := order.NewPlan(cart, sellers, t.Rules())
+	coupon, err := t.couponFor(cart)
 	if err != nil {
 		return nil, err
 	}
-	if cart.Coupon != "" {
-		return nil, refusal.New(refusal.CouponInvalid, "coupon: there is no coupon %q", cart.Coupon)
+	plan, err := order.NewPlan(cart, sellers, coupon, t.Rules())
+	if err != nil {
+		return nil, err
 	}
 	id := order.NextID(t.meta.LastID, t.now, t.City().Number)
 	t.later(func() {
@@ -130,8 +131,8 @@ func refuseStale(stale []refusal.MenuRef) error {
 	return refused
 }
 
-// checkOrderable refuses a plan that its restaurants cannot take now. It runs at the
-// quote and again at placement.
+// checkOrderable refuses a plan that its restaurants or the provider cannot take now. It
+// runs at the quote and again at placement.
 func (t *txn) checkOrderable(plan *order.Plan) error {
 	var stale []refusal.MenuRef
 	for i := range plan.Parts {
@@ -151,6 +152,9 @@ func (t *txn) checkOrderable(plan *order.Plan) error {
 			return refusal.New(refusal.AtCapacity, "items: %s has all the orders it can take just now", restaurant.ID)
 		}
 	}
+	if total, terms := plan.Sums().Total, t.meta.Terms; total > 0 && terms.Chargeable(total) == 0 {
+		return refusal.New(refusal.BelowMinimum, "items: the total is %d, and the payment provider's minimum is %d", total, terms.Minimum)
+	}
 	return nil
 }
 
@@ -159,11 +163,12 @@ type Place struct {
 	QuoteID  order.ID    `msg:"1,omitempty"`
 	Cart     *order.Cart `msg:"2,omitempty"`
 	MethodID string      `msg:"3,omitempty"`
+	SaveCard bool        `msg:"4,omitempty"`
 }
 
 func (c *Place) check() error {
 	var checker refusal.Checker
-	if checker.Text("paymentMethodId", c.MethodID, 255); checker.Err() != nil || c.Cart == nil {
+	if checker.Text("paymentMethodId", c.MethodID, maxProviderID); checker.Err() != nil || c.Cart == nil {
 		return checker.Err()
 	}
 	return c.Cart.Check()
@@ -183,10 +188,11 @@ func (c *Place) apply(t *txn) error {
 	if c.MethodID == "" && quote.Plan.Sums().Total > 0 {
 		return refusal.New(refusal.InvalidRequest, "paymentMethodId: is required")
 	}
-	change := t.orders.add(quote.ID, order.Place(quote, c.MethodID, t.Rules(), len(t.rules), t.now))
+	payment, version := t.paymentBy(t.Actor.ID, c.MethodID, c.SaveCard), len(t.rules)
+	change := t.orders.add(quote.ID, order.Place(quote, payment, version, t.settingOf(version, t.now)))
 	t.later(func() { t.listForCustomer(quote) })
 	t.outcome.PlacedID, t.outcome.Placed = quote.ID, change.Order
-	return nil
+	return t.useCoupon(change.Order)
 }
 
 // takeQuote uses up a stored quote. Its id becomes the order's, so it makes one order at most.
@@ -225,14 +231,10 @@ func noQuote(id order.ID) error {
 	return refusal.New(refusal.NotFound, "quoteId: there is no quote %s", id)
 }
 
-// asPlaced is an order as its placement left it.
+// asPlaced is an order as its placement left it, but for the card, which no reply shows.
 func (s *State) asPlaced(id order.ID) *order.Order {
 	o := s.Order(id)
-	var methodID string
-	if len(o.Payments) > 0 {
-		methodID = o.Payments[0].MethodID
-	}
-	change := order.Place(o.Quote, methodID, s.RulesOf(o), o.RulesVersion, o.PlacedAt)
+	change := order.Place(o.Quote, order.Payment{}, o.RulesVersion, s.settingOf(o.RulesVersion, o.PlacedAt))
 	change.Finish()
 	return change.Order
 }

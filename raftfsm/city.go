@@ -30,6 +30,10 @@ func (s *State) RulesAt(version int) *rules.Rules { return s.rules[version-1] }
 // RulesOf is the rules that an order was placed under.
 func (s *State) RulesOf(o *order.Order) *rules.Rules { return s.RulesAt(o.RulesVersion) }
 
+func (s *State) settingOf(rulesVersion int, now logtime.Time) order.Setting {
+	return order.Setting{Rules: s.RulesAt(rulesVersion), Terms: s.meta.Terms, Now: now}
+}
+
 func (t *txn) putRules(next *rules.Rules) {
 	t.outcome.RulesVersion = len(t.rules) + 1
 	t.later(func() {
@@ -44,11 +48,13 @@ func (t *txn) putRules(next *rules.Rules) {
 type Lead struct {
 	City       City        `msg:"1"`
 	FirstRules rules.Rules `msg:"2"`
+	Terms      order.Terms `msg:"3"` // of the provider, as this leader is configured
 }
 
 func (*Lead) check() error { return nil }
 
 func (c *Lead) apply(t *txn) error {
+	t.later(func() { t.meta.Terms = c.Terms })
 	if t.City().ID == "" {
 		t.later(func() { t.meta.City = c.City })
 		t.putRules(&c.FirstRules)

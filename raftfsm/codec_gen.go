@@ -14,8 +14,8 @@ import (
 func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(4)
-	var zb0001Mask uint8 /* 4 bits */
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
 	_ = zb0001Mask
 	if z.Reason == "" {
 		zb0001Len--
@@ -49,6 +49,12 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "4"
 			o = append(o, 0xa1, 0x34)
 			o = msgp.AppendInt64(o, int64(z.ReadyAt))
+		}
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Unavailable)))
+		for za0001 := range z.Unavailable {
+			o = msgp.AppendInt(o, z.Unavailable[za0001])
 		}
 	}
 	return
@@ -104,6 +110,25 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.ReadyAt = logtime.Time(zb0003)
 			}
+		case "5":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Unavailable")
+				return
+			}
+			if cap(z.Unavailable) >= int(zb0004) {
+				z.Unavailable = (z.Unavailable)[:zb0004]
+			} else {
+				z.Unavailable = make([]int, zb0004)
+			}
+			for za0001 := range z.Unavailable {
+				z.Unavailable[za0001], bts, err = msgp.ReadIntBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Unavailable", za0001)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -118,7 +143,7 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Act) Msgsize() (s int) {
-	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize))
 	return
 }
 
@@ -253,6 +278,205 @@ func (z *Acted) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Adjust) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Amount == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Reason == "" {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.ID.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "ID")
+			return
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendUint8(o, uint8(z.Kind))
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Amount)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendString(o, z.Reason)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Adjust) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.ID.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			{
+				var zb0002 uint8
+				zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Kind")
+					return
+				}
+				z.Kind = order.Adjustment(zb0002)
+			}
+		case "3":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "4":
+			z.Reason, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reason")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Adjust) Msgsize() (s int) {
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reason)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Adjusted) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Debt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.RefundDue == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, z.Amount)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.Debt)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.RefundDue)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Adjusted) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "2":
+			z.Debt, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Debt")
+				return
+			}
+		case "3":
+			z.RefundDue, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RefundDue")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Adjusted) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z AnswerOffer) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
@@ -310,6 +534,90 @@ func (z *AnswerOffer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z AnswerOffer) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Arrive) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.CourierID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Children)))
+	for za0001 := range z.Children {
+		o, err = z.Children[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Children", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Arrive) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
+		case "2":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Children")
+				return
+			}
+			if cap(z.Children) >= int(zb0002) {
+				z.Children = (z.Children)[:zb0002]
+			} else {
+				z.Children = make([]order.ChildID, zb0002)
+			}
+			for za0001 := range z.Children {
+				bts, err = z.Children[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Children", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Arrive) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Children {
+		s += z.Children[za0001].Msgsize()
+	}
 	return
 }
 
@@ -449,6 +757,95 @@ func (z *ConfirmCall) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *ConfirmCall) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + z.Result.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Coupon) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Uses == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.Code)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Terms.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Terms")
+			return
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Uses)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Coupon) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Code, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Code")
+				return
+			}
+		case "2":
+			bts, err = z.Terms.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Terms")
+				return
+			}
+		case "3":
+			z.Uses, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Uses")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Coupon) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Code) + 2 + z.Terms.Msgsize() + 2 + msgp.Int64Size
 	return
 }
 
@@ -624,11 +1021,132 @@ func (z *Courier) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *Lead) MarshalMsg(b []byte) (o []byte, err error) {
+func (z ForgetCard) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.MethodID)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *ForgetCard) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.MethodID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MethodID")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z ForgetCard) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.MethodID)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *HearNotice) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
 	// string "1"
 	o = append(o, 0x82, 0xa1, 0x31)
+	o, err = z.ID.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "ID")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Notice.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Notice")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *HearNotice) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.ID.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			bts, err = z.Notice.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Notice")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *HearNotice) Msgsize() (s int) {
+	s = 1 + 2 + z.ID.Msgsize() + 2 + z.Notice.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Lead) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
 	// map header, size 3
 	// string "1"
 	o = append(o, 0x83, 0xa1, 0x31)
@@ -644,6 +1162,13 @@ func (z *Lead) MarshalMsg(b []byte) (o []byte, err error) {
 	o, err = z.FirstRules.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "FirstRules")
+		return
+	}
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o, err = z.Terms.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Terms")
 		return
 	}
 	return
@@ -714,6 +1239,12 @@ func (z *Lead) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "FirstRules")
 				return
 			}
+		case "3":
+			bts, err = z.Terms.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Terms")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -728,7 +1259,7 @@ func (z *Lead) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Lead) Msgsize() (s int) {
-	s = 1 + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + z.FirstRules.Msgsize()
+	s = 1 + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + z.FirstRules.Msgsize() + 2 + z.Terms.Msgsize()
 	return
 }
 
@@ -983,8 +1514,8 @@ func (z *Offer) Msgsize() (s int) {
 func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(7)
-	var zb0001Mask uint8 /* 7 bits */
+	zb0001Len := uint32(11)
+	var zb0001Mask uint16 /* 11 bits */
 	_ = zb0001Mask
 	if z.RulesVersion == 0 {
 		zb0001Len--
@@ -1009,6 +1540,22 @@ func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Acted == nil {
 		zb0001Len--
 		zb0001Mask |= 0x20
+	}
+	if z.Coupon == nil {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	if z.Refunded == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100
+	}
+	if z.Adjusted == nil {
+		zb0001Len--
+		zb0001Mask |= 0x200
+	}
+	if z.Payout == nil {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1077,6 +1624,110 @@ func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 			if err != nil {
 				err = msgp.WrapError(err, "Jobs", za0001)
 				return
+			}
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			if z.Coupon == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				// check for omitted fields
+				zb0002Len := uint32(3)
+				var zb0002Mask uint8 /* 3 bits */
+				_ = zb0002Mask
+				if z.Coupon.Uses == 0 {
+					zb0002Len--
+					zb0002Mask |= 0x4
+				}
+				// variable map header, size zb0002Len
+				o = append(o, 0x80|uint8(zb0002Len))
+
+				// skip if no fields are to be emitted
+				if zb0002Len != 0 {
+					// string "1"
+					o = append(o, 0xa1, 0x31)
+					o = msgp.AppendString(o, z.Coupon.Code)
+					// string "2"
+					o = append(o, 0xa1, 0x32)
+					o, err = z.Coupon.Terms.MarshalMsg(o)
+					if err != nil {
+						err = msgp.WrapError(err, "Coupon", "Terms")
+						return
+					}
+					if (zb0002Mask & 0x4) == 0 { // if not omitted
+						// string "3"
+						o = append(o, 0xa1, 0x33)
+						o = msgp.AppendInt64(o, z.Coupon.Uses)
+					}
+				}
+			}
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			if z.Refunded == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Refunded.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Refunded")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			if z.Adjusted == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				// check for omitted fields
+				zb0003Len := uint32(3)
+				var zb0003Mask uint8 /* 3 bits */
+				_ = zb0003Mask
+				if z.Adjusted.Debt == 0 {
+					zb0003Len--
+					zb0003Mask |= 0x2
+				}
+				if z.Adjusted.RefundDue == 0 {
+					zb0003Len--
+					zb0003Mask |= 0x4
+				}
+				// variable map header, size zb0003Len
+				o = append(o, 0x80|uint8(zb0003Len))
+
+				// skip if no fields are to be emitted
+				if zb0003Len != 0 {
+					// string "1"
+					o = append(o, 0xa1, 0x31)
+					o = msgp.AppendInt64(o, z.Adjusted.Amount)
+					if (zb0003Mask & 0x2) == 0 { // if not omitted
+						// string "2"
+						o = append(o, 0xa1, 0x32)
+						o = msgp.AppendInt64(o, z.Adjusted.Debt)
+					}
+					if (zb0003Mask & 0x4) == 0 { // if not omitted
+						// string "3"
+						o = append(o, 0xa1, 0x33)
+						o = msgp.AppendInt64(o, z.Adjusted.RefundDue)
+					}
+				}
+			}
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			if z.Payout == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				// map header, size 2
+				// string "1"
+				o = append(o, 0x82, 0xa1, 0x31)
+				o = msgp.AppendUint64(o, z.Payout.Entry)
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendInt64(o, z.Payout.Balance)
 			}
 		}
 	}
@@ -1193,6 +1844,173 @@ func (z *Outcome) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "8":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Coupon = nil
+			} else {
+				if z.Coupon == nil {
+					z.Coupon = new(Coupon)
+				}
+				var zb0004 uint32
+				zb0004, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Coupon")
+					return
+				}
+				for zb0004 > 0 {
+					zb0004--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Coupon")
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Coupon.Code, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Coupon", "Code")
+							return
+						}
+					case "2":
+						bts, err = z.Coupon.Terms.UnmarshalMsg(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Coupon", "Terms")
+							return
+						}
+					case "3":
+						z.Coupon.Uses, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Coupon", "Uses")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Coupon")
+							return
+						}
+					}
+				}
+			}
+		case "9":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Refunded = nil
+			} else {
+				if z.Refunded == nil {
+					z.Refunded = new(Refunded)
+				}
+				bts, err = z.Refunded.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Refunded")
+					return
+				}
+			}
+		case "10":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Adjusted = nil
+			} else {
+				if z.Adjusted == nil {
+					z.Adjusted = new(Adjusted)
+				}
+				var zb0005 uint32
+				zb0005, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Adjusted")
+					return
+				}
+				for zb0005 > 0 {
+					zb0005--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Adjusted")
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Adjusted.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Adjusted", "Amount")
+							return
+						}
+					case "2":
+						z.Adjusted.Debt, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Adjusted", "Debt")
+							return
+						}
+					case "3":
+						z.Adjusted.RefundDue, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Adjusted", "RefundDue")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Adjusted")
+							return
+						}
+					}
+				}
+			}
+		case "11":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Payout = nil
+			} else {
+				if z.Payout == nil {
+					z.Payout = new(Payout)
+				}
+				var zb0006 uint32
+				zb0006, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Payout")
+					return
+				}
+				for zb0006 > 0 {
+					zb0006--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Payout")
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Payout.Entry, bts, err = msgp.ReadUint64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Payout", "Entry")
+							return
+						}
+					case "2":
+						z.Payout.Balance, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Payout", "Balance")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Payout")
+							return
+						}
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1228,6 +2046,30 @@ func (z *Outcome) Msgsize() (s int) {
 	s += 2 + msgp.ArrayHeaderSize
 	for za0001 := range z.Jobs {
 		s += z.Jobs[za0001].Msgsize()
+	}
+	s += 2
+	if z.Coupon == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + 2 + msgp.StringPrefixSize + len(z.Coupon.Code) + 2 + z.Coupon.Terms.Msgsize() + 2 + msgp.Int64Size
+	}
+	s += 2
+	if z.Refunded == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Refunded.Msgsize()
+	}
+	s += 3
+	if z.Adjusted == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	}
+	s += 3
+	if z.Payout == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + 2 + msgp.Uint64Size + 2 + msgp.Int64Size
 	}
 	return
 }
@@ -1285,11 +2127,72 @@ func (z *PatchRules) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Payout) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendUint64(o, z.Entry)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Balance)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Payout) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Entry, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Entry")
+				return
+			}
+		case "2":
+			z.Balance, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Balance")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Payout) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Place) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
 	_ = zb0001Mask
 	if z.QuoteID == 0 {
 		zb0001Len--
@@ -1302,6 +2205,10 @@ func (z *Place) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.MethodID == "" {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.SaveCard == false {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1330,6 +2237,11 @@ func (z *Place) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "3"
 			o = append(o, 0xa1, 0x33)
 			o = msgp.AppendString(o, z.MethodID)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendBool(o, z.SaveCard)
 		}
 	}
 	return
@@ -1386,6 +2298,12 @@ func (z *Place) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "MethodID")
 				return
 			}
+		case "4":
+			z.SaveCard, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SaveCard")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1406,7 +2324,7 @@ func (z *Place) Msgsize() (s int) {
 	} else {
 		s += z.Cart.Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.MethodID)
+	s += 2 + msgp.StringPrefixSize + len(z.MethodID) + 2 + msgp.BoolSize
 	return
 }
 
@@ -1501,6 +2419,71 @@ func (z *Proposal) Msgsize() (s int) {
 		s += z.Children[za0001].Msgsize()
 	}
 	s += 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *PutCoupon) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.Code)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Terms.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Terms")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *PutCoupon) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Code, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Code")
+				return
+			}
+		case "2":
+			bts, err = z.Terms.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Terms")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *PutCoupon) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Code) + 2 + z.Terms.Msgsize()
 	return
 }
 
@@ -1785,6 +2768,237 @@ func (z Reach) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *RecordPayout) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o, err = z.Party.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Party")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Amount)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendString(o, z.Reference)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RecordPayout) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		case "2":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "3":
+			z.Reference, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reference")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *RecordPayout) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reference)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Refund) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o, err = z.ID.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "ID")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Amount)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendString(o, z.Reason)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Refund) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.ID.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "3":
+			z.Reason, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reason")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Refund) Msgsize() (s int) {
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reason)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Refunded) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "1"
+	o = append(o, 0x84, 0xa1, 0x31)
+	o, err = z.ID.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "ID")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendString(o, z.RefundID)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendInt64(o, z.Total)
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o = msgp.AppendInt64(o, z.Left)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Refunded) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.ID.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			z.RefundID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RefundID")
+				return
+			}
+		case "3":
+			z.Total, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Total")
+				return
+			}
+		case "4":
+			z.Left, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Left")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Refunded) Msgsize() (s int) {
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.StringPrefixSize + len(z.RefundID) + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *SetAvailability) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 4
@@ -2048,6 +3262,88 @@ func (z *Tick) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Tick) Msgsize() (s int) {
 	s = 1
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.Owed == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Tax == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.Owed)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.Tax)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Owed, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Owed")
+				return
+			}
+		case "2":
+			z.Tax, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Tax")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z balance) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 
@@ -2359,9 +3655,9 @@ func (z memory) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 10
+	// map header, size 13
 	// string "format"
-	o = append(o, 0x8a, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
+	o = append(o, 0x8d, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
 	o = msgp.AppendInt(o, z.Format)
 	// string "1"
 	o = append(o, 0xa1, 0x31)
@@ -2399,6 +3695,22 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "9"
 	o = append(o, 0xa1, 0x39)
 	o = msgp.AppendUint64(o, z.LastOffer)
+	// string "10"
+	o = append(o, 0xa2, 0x31, 0x30)
+	o, err = z.Terms.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Terms")
+		return
+	}
+	// string "11"
+	o = append(o, 0xa2, 0x31, 0x31)
+	o = msgp.AppendUint64(o, z.LastEntry)
+	// string "12"
+	o = append(o, 0xa2, 0x31, 0x32)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Totals)))
+	for za0001 := range z.Totals {
+		o = msgp.AppendInt64(o, z.Totals[za0001])
+	}
 	return
 }
 
@@ -2531,6 +3843,37 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "LastOffer")
 				return
 			}
+		case "10":
+			bts, err = z.Terms.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Terms")
+				return
+			}
+		case "11":
+			z.LastEntry, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastEntry")
+				return
+			}
+		case "12":
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Totals")
+				return
+			}
+			if cap(z.Totals) >= int(zb0007) {
+				z.Totals = (z.Totals)[:zb0007]
+			} else {
+				z.Totals = make([]int64, zb0007)
+			}
+			for za0001 := range z.Totals {
+				z.Totals[za0001], bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Totals", za0001)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2545,7 +3888,7 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 1 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
+	s = 1 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size))
 	return
 }
 
@@ -2672,5 +4015,108 @@ func (z *streamHead) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z streamHead) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z uses) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendInt64(o, int64(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *uses) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 int64
+		zb0001, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = uses(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z uses) Msgsize() (s int) {
+	s = msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *wallet) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Cards)))
+	for za0001 := range z.Cards {
+		o, err = z.Cards[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Cards", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wallet) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Cards")
+				return
+			}
+			if cap(z.Cards) >= int(zb0002) {
+				z.Cards = (z.Cards)[:zb0002]
+			} else {
+				z.Cards = make([]order.Card, zb0002)
+			}
+			for za0001 := range z.Cards {
+				bts, err = z.Cards[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Cards", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wallet) Msgsize() (s int) {
+	s = 1 + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Cards {
+		s += z.Cards[za0001].Msgsize()
+	}
 	return
 }

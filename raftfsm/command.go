@@ -47,6 +47,13 @@ var commands = []Command{
 	11: (*PutCourier)(nil),
 	12: (*MakeOffers)(nil),
 	13: (*AnswerOffer)(nil),
+	14: (*Arrive)(nil),
+	15: (*PutCoupon)(nil),
+	16: (*Refund)(nil),
+	17: (*Adjust)(nil),
+	18: (*HearNotice)(nil),
+	19: (*RecordPayout)(nil),
+	20: (*ForgetCard)(nil),
 }
 
 var commandNumbers = func() map[reflect.Type]int {

@@ -10,9 +10,6 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-// flagLostOrder marks a courier who collected an order and never delivered it.
-const flagLostOrder = "failed_delivery"
-
 // Courier is what the log knows of a courier. Positions never enter it.
 type Courier struct {
 	ID    string          `msg:"1"`
@@ -38,6 +35,22 @@ func (s *State) Courier(id string) *Courier { return s.couriers[id] }
 // NoCourier is the one answer for a courier who does not exist and for somebody else.
 func NoCourier(id string) error {
 	return refusal.New(refusal.NotFound, "id: there is no courier %.100q", id)
+}
+
+// NoParty is NoCourier or NoRestaurant.
+func NoParty(party order.Actor) error {
+	if party.Role == order.Courier {
+		return NoCourier(party.ID)
+	}
+	return NoRestaurant("id", party.ID)
+}
+
+// CheckParty refuses a restaurant or courier that does not exist.
+func (s *State) CheckParty(party order.Actor) error {
+	if party.Role == order.Courier && s.Courier(party.ID) != nil || party.Role == order.Restaurant && s.Restaurant(party.ID) != nil {
+		return nil
+	}
+	return NoParty(party)
 }
 
 func (s *State) putCourier(courier *Courier) {
@@ -69,21 +82,21 @@ func (s *State) BusyCouriers() map[string]bool { return maps.Clone(s.busy) }
 func (t *txn) freeCouriers() {
 	// Withdrawing an offer may stage further orders, but ends nothing in them.
 	for _, change := range t.orders.inOrder {
-		after := change.Order
-		before := t.live[after.ID()]
-		for id, child := range after.All {
+		for id, child := range change.Order.All {
 			if child.OfferedTo != "" && !child.State.Live() {
 				t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
 			}
-			if before == nil {
+			if change.Before == nil {
 				continue
 			}
-			if holder := before.Child(id.Seq).Holder(); holder != "" && holder != child.Holder() {
+			if holder := change.Before.Child(id.Seq).Holder(); holder != "" && holder != child.Holder() {
 				courier := t.editCourier(holder)
 				courier.Jobs = slices.DeleteFunc(courier.Jobs, func(job order.ChildID) bool { return job == id })
-				if child.Lost() && !slices.Contains(courier.Flags, flagLostOrder) {
-					courier.Flags = append(courier.Flags, flagLostOrder)
-				}
+			}
+		}
+		for _, mark := range change.CourierFlags {
+			if courier := t.editCourier(mark.CourierID); !slices.Contains(courier.Flags, mark.Flag) {
+				courier.Flags = append(courier.Flags, mark.Flag)
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/raft"
 	"github.com/tinylib/msgp/msgp"
 
+	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/store"
 )
 
@@ -22,6 +23,7 @@ import (
 //msgp:replace logtime.Time with:int64
 //msgp:replace order.ID with:uint64
 //msgp:replace order.Action with:uint8
+//msgp:replace order.Adjustment with:uint8
 //msgp:ignore FSM Options Changes Result
 
 // maxBacklog bounds the memory of changes that wait for a slow disk.
@@ -41,9 +43,9 @@ type Options struct {
 // Changes says who should look at the state again.
 type Changes struct {
 	Topics   []Topic
-	Outbox   bool // a provider call was frozen
-	Dispatch bool // a child wants a courier, or a courier came free
-	Restored bool // anything may have changed
+	Outbox   []order.ID // these have a frozen provider call
+	Dispatch bool       // a child wants a courier, or a courier came free
+	Restored bool       // anything may have changed
 }
 
 // Result is the answer to one request. Err is a *refusal.Error.

@@ -45,7 +45,7 @@ func (c *MakeOffers) apply(t *txn) error {
 			change := t.edit(id.Order)
 			change.Offer(id.Seq, courier.ID)
 			placedUnder := t.RulesOf(change.Order)
-			offer.Pay += placedUnder.CourierPay + change.Order.Part(id.Seq).Sums.Tip
+			offer.Pay += placedUnder.PayFor(change.Order.Part(id.Seq).Meters) + change.Order.Part(id.Seq).Sums.Tip
 			offer.ExpiresAt = max(offer.ExpiresAt, t.now.Plus(placedUnder.OfferSeconds))
 		}
 		courier.Offer = offer
@@ -109,5 +109,24 @@ func (c *AnswerOffer) apply(t *txn) error {
 		t.closeOffer(courier, order.EventOfferDeclined)
 	}
 	t.outcome.Jobs = courier.Jobs
+	return nil
+}
+
+// Arrive notes that a courier's position has reached the restaurant of some of their jobs.
+type Arrive struct {
+	CourierID string          `msg:"1"`
+	Children  []order.ChildID `msg:"2"`
+}
+
+func (*Arrive) check() error { return nil }
+
+func (c *Arrive) apply(t *txn) error {
+	if courier := t.Courier(c.CourierID); courier != nil {
+		for _, id := range courier.Jobs {
+			if slices.Contains(c.Children, id) {
+				t.edit(id.Order).Arrive(id.Seq, courier.ID)
+			}
+		}
+	}
 	return nil
 }

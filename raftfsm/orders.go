@@ -17,12 +17,35 @@ func (s *State) Order(id order.ID) *order.Order {
 	return store.Get[order.Order](s.store, store.EndedOrders, numberKey(id))
 }
 
+// putChange stores an order with all that its change brought about.
+func (s *State) putChange(change *order.Change) {
+	o := change.Order
+	for i := range change.Events {
+		o.Events = append(o.Events, s.appendEvent(&change.Events[i], o))
+	}
+	for _, entry := range change.Entries {
+		o.Entries = append(o.Entries, s.post(entry))
+	}
+	if change.SavedCard != nil {
+		s.saveCard(o.Quote.CustomerID, change.SavedCard)
+	}
+	s.returnCoupon(change)
+	if was, is := change.Before != nil && change.Before.Unsquared(), o.Unsquared(); is && !was {
+		s.store.Put(store.Unsquared, numberKey(o.ID()), new(listing(o.ID())))
+	} else if was && !is {
+		s.store.Delete(store.Unsquared, numberKey(o.ID()))
+	}
+	s.putOrder(o, change.Before)
+}
+
 // putOrder keeps an order with the live ones until it is settled. History is so
-// written once, and near the end of its table.
-func (s *State) putOrder(o *order.Order) {
+// written once, and near the end of its table. A late refund brings an order back.
+func (s *State) putOrder(o, before *order.Order) {
 	key := numberKey(o.ID())
-	if previous := s.live[o.ID()]; previous != nil {
-		s.unindexOrder(previous)
+	if s.live[o.ID()] != nil {
+		s.unindexOrder(before)
+	} else if before != nil {
+		s.store.Delete(store.EndedOrders, key)
 	}
 	if o.Settled() {
 		s.store.Delete(store.LiveOrders, key)
@@ -35,12 +58,12 @@ func (s *State) putOrder(o *order.Order) {
 
 func (s *State) indexOrder(o *order.Order) {
 	s.live[o.ID()] = o
-	if at := o.Deadline(); at != 0 {
+	if at := o.NextAlarm(); at != 0 {
 		s.deadlines.Set(deadline{at: at, order: o.ID()})
 	}
-	if slices.ContainsFunc(o.Payments, func(p order.Payment) bool { return p.Call != nil }) {
+	if o.HasCall() {
 		s.outbox.Insert(o.ID())
-		s.changes.Outbox = true
+		s.changes.Outbox = append(s.changes.Outbox, o.ID())
 	}
 	for id, child := range o.All {
 		if child.NeedsCourier() {
@@ -59,7 +82,7 @@ func (s *State) indexOrder(o *order.Order) {
 
 func (s *State) unindexOrder(o *order.Order) {
 	delete(s.live, o.ID())
-	s.deadlines.Delete(deadline{at: o.Deadline(), order: o.ID()})
+	s.deadlines.Delete(deadline{at: o.NextAlarm(), order: o.ID()})
 	s.outbox.Delete(o.ID())
 	for id, child := range o.All {
 		s.waiting.Delete(id)
@@ -67,6 +90,33 @@ func (s *State) unindexOrder(o *order.Order) {
 			s.kitchens[o.Part(id.Seq).RestaurantID].Delete(id)
 		}
 	}
+}
+
+// Orders returns up to limit orders, live or ended, from an id on.
+func (s *State) Orders(from order.ID, limit int) []*order.Order {
+	return s.ordersIn(from, limit, store.LiveOrders, store.EndedOrders)
+}
+
+// UnsquaredOrders returns up to limit orders that have a debt or a refund due, from an id on.
+func (s *State) UnsquaredOrders(from order.ID, limit int) []*order.Order {
+	return s.ordersIn(from, limit, store.Unsquared)
+}
+
+func (s *State) ordersIn(from order.ID, limit int, tables ...store.Table) (page []*order.Order) {
+	var ids []order.ID
+	for _, table := range tables {
+		most := len(ids) + limit
+		for key := range s.store.Scan(table, numberKey(from)) {
+			if ids = append(ids, order.ID(numberAt(key))); len(ids) == most {
+				break
+			}
+		}
+	}
+	slices.Sort(ids)
+	for _, id := range ids[:min(len(ids), limit)] {
+		page = append(page, s.Order(id))
+	}
+	return page
 }
 
 // Outbox yields the orders that have a frozen provider call, oldest first.

@@ -35,6 +35,10 @@ type meta struct {
 	Placements uint64   `msg:"7"`
 	LastEvent  uint64   `msg:"8"`
 	LastOffer  uint64   `msg:"9"`
+
+	Terms     order.Terms `msg:"10"`
+	LastEntry uint64      `msg:"11"`
+	Totals    []int64     `msg:"12"` // by book of the ledger
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes

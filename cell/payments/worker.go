@@ -12,6 +12,7 @@ import (
 
 	"tiffin/cell/payments/gateway"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 )
 
@@ -24,100 +25,150 @@ const (
 type Cell interface {
 	View(func(*raftfsm.State))
 	Propose(context.Context, raftfsm.Command) (raftfsm.Outcome, error)
+	Now() logtime.Time
 }
 
-type task struct {
-	orderID order.ID
-	kind    order.CallKind
-	call    gateway.Call
-}
-
-type worker struct {
+// Worker serves one term of leadership. An old leader may still be making the same call:
+// the frozen key makes the two count as one.
+//
+// A call that fails gives up its place and queues again later, so no number of stuck
+// calls can keep a new one waiting.
+type Worker struct {
 	cell     Cell
 	provider *gateway.Gateway
 	log      *slog.Logger
+
+	mu    sync.Mutex
+	known map[order.ID]bool // queued, under way or pausing
+	queue []*task
+	wake  chan struct{}
 }
 
-// Run works until ctx ends, and looks at the outbox whenever it is woken. An old leader
-// may still be making the same call: the frozen key makes the two count as one.
-func Run(ctx context.Context, cell Cell, provider *gateway.Gateway, wake <-chan struct{}, log *slog.Logger) {
-	w := &worker{cell: cell, provider: provider, log: log}
-	var calls sync.WaitGroup
-	defer calls.Wait()
-	open := map[string]bool{}
-	finished := make(chan string, maxOpenCalls)
-	for ctx.Err() == nil {
-		for _, next := range w.due(open) {
-			open[next.call.Key] = true
-			calls.Go(func() {
-				w.carryOut(ctx, next)
-				finished <- next.call.Key
-			})
-		}
-		select {
-		case <-wake:
-		case key := <-finished:
-			for delete(open, key); len(finished) > 0; {
-				delete(open, <-finished)
-			}
-		case <-ctx.Done():
+// task is one order's turn at the provider.
+type task struct {
+	orderID     order.ID
+	failingFrom time.Time
+	pauses      backoff.ExponentialBackOff
+}
+
+// New returns a worker that is yet to run.
+func New(cell Cell, provider *gateway.Gateway, log *slog.Logger) *Worker {
+	return &Worker{cell: cell, provider: provider, log: log, known: map[order.ID]bool{}, wake: make(chan struct{}, 1)}
+}
+
+// Add tells the worker of orders that have a frozen call. It never waits for the provider.
+func (w *Worker) Add(orders []order.ID) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, id := range orders {
+		if !w.known[id] {
+			w.known[id] = true
+			w.push(&task{orderID: id})
 		}
 	}
 }
 
-// due lists the oldest frozen calls that are not being made, as many as there is room for.
-func (w *worker) due(open map[string]bool) (tasks []task) {
+// push needs mu.
+func (w *Worker) push(t *task) {
+	w.queue = append(w.queue, t)
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+// pop waits for a task, and returns nil once ctx has ended.
+func (w *Worker) pop(ctx context.Context) (next *task) {
+	for next == nil && ctx.Err() == nil {
+		w.mu.Lock()
+		if len(w.queue) > 0 {
+			next, w.queue = w.queue[0], w.queue[1:]
+		}
+		w.mu.Unlock()
+		if next == nil {
+			select {
+			case <-w.wake:
+			case <-ctx.Done():
+			}
+		}
+	}
+	return next
+}
+
+// Run works off the outbox until ctx ends. What is left is still frozen, for the next leader.
+func (w *Worker) Run(ctx context.Context) {
+	var backlog []order.ID
 	w.cell.View(func(s *raftfsm.State) {
 		for o := range s.Outbox {
-			for _, payment := range o.Payments {
-				if len(open)+len(tasks) >= maxOpenCalls {
-					return
-				}
-				if frozen := payment.Call; frozen != nil && !open[frozen.Key] {
-					tasks = append(tasks, task{orderID: o.ID(), kind: frozen.Kind, call: gateway.Call{
-						Key: frozen.Key, OrderID: o.ID().String(), Amount: frozen.Amount, MethodID: payment.MethodID, IntentID: payment.IntentID,
-					}})
-				}
+			backlog = append(backlog, o.ID())
+		}
+	})
+	w.Add(backlog)
+
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	places := make(chan struct{}, maxOpenCalls)
+	for next := w.pop(ctx); next != nil; next = w.pop(ctx) {
+		places <- struct{}{}
+		calls.Go(func() {
+			defer func() { <-places }()
+			if err := w.attempt(ctx, next.orderID); err == nil {
+				w.finish(next.orderID)
+			} else if ctx.Err() == nil {
+				w.repeatLater(next, err)
 			}
-		}
-	})
-	return tasks
-}
-
-// carryOut gives up only when ctx ends. The call is then still frozen, for the next leader.
-func (w *worker) carryOut(ctx context.Context, t task) {
-	warned := false
-	result, err := persist(ctx, func() (gateway.Result, error) {
-		result, err := w.ask(ctx, t)
-		if err != nil && !warned && ctx.Err() == nil {
-			warned = true
-			w.log.Warn("a provider call has no answer yet, and is repeated", "key", t.call.Key, "error", err)
-		}
-		return result, err
-	})
-	if err != nil {
-		return
+		})
 	}
-	confirm := &raftfsm.ConfirmCall{OrderID: t.orderID, Result: order.CallResult{Key: t.call.Key, IntentID: result.IntentID, Refusal: result.Refusal}}
-	_, _ = persist(ctx, func() (raftfsm.Outcome, error) { return w.cell.Propose(ctx, confirm) })
 }
 
-func (w *worker) ask(ctx context.Context, t task) (gateway.Result, error) {
+// finish queues the order's next call, which Add passed over while this one was known.
+func (w *Worker) finish(id order.ID) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.cell.View(func(s *raftfsm.State) {
+		if s.Order(id).HasCall() {
+			w.push(&task{orderID: id})
+		} else {
+			delete(w.known, id)
+		}
+	})
+}
+
+// repeatLater pauses for up to a tenth of the time that the call has been failing.
+func (w *Worker) repeatLater(t *task, cause error) {
+	if t.failingFrom.IsZero() {
+		t.failingFrom = time.Now()
+		t.pauses = backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2}
+		w.log.Warn("a provider call has no answer yet, and is repeated", "order", t.orderID, "error", cause)
+	}
+	t.pauses.MaxInterval = min(max(time.Since(t.failingFrom)/10, time.Second), time.Minute)
+	time.AfterFunc(t.pauses.NextBackOff(), func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.push(t)
+	})
+}
+
+// attempt makes an order's frozen calls once, and records their answers.
+func (w *Worker) attempt(ctx context.Context, id order.ID) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	switch t.kind {
-	case order.Authorise:
-		return w.provider.Authorise(ctx, t.call)
-	case order.Capture:
-		return w.provider.Capture(ctx, t.call)
-	case order.Void:
-		return w.provider.Void(ctx, t.call)
-	default:
-		return w.provider.Refund(ctx, t.call)
+	var o *order.Order
+	w.cell.View(func(s *raftfsm.State) { o = s.Order(id) })
+	for _, p := range o.Payments {
+		if p.Call == nil {
+			continue
+		}
+		result, err := w.provider.Do(ctx, gateway.Request{
+			Call: *p.Call, OrderID: id.String(), Age: w.cell.Now().Clock().Sub(p.Call.FrozenAt.Clock()),
+			Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent, Abandoned: o.Ended(),
+		})
+		if err == nil {
+			_, err = w.cell.Propose(ctx, &raftfsm.ConfirmCall{OrderID: id, Result: result})
+		}
+		if err != nil {
+			return err
+		}
 	}
-}
-
-func persist[T any](ctx context.Context, attempt backoff.Operation[T]) (T, error) {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 3 * time.Second}
-	return backoff.Retry(ctx, attempt, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	return nil
 }

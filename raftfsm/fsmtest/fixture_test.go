@@ -30,6 +30,7 @@ var (
 		"blr.mart": {
 			{ID: "kulfi", Name: "Kulfi", Price: 300, Tags: []string{"frozen"}},
 			{ID: "samosa", Name: "Samosa", Price: 101, Tags: []string{"hot"}},
+			{ID: "pickle", Name: "Pickle", Price: 85, TaxBasisPoints: 1200},
 		},
 	}
 )
@@ -95,7 +96,7 @@ type city struct {
 }
 
 func lead() *raftfsm.Lead {
-	return &raftfsm.Lead{City: raftfsm.City{ID: "blr", Number: 1, Currency: "INR"}, FirstRules: rules.Default()}
+	return &raftfsm.Lead{City: raftfsm.City{ID: "blr", Number: 1, Currency: "INR"}, FirstRules: rules.Default(), Terms: order.Terms{Minimum: 50, Step: 1}}
 }
 
 // newCity founds a city with the default rules, and the restaurants, menus and couriers above.

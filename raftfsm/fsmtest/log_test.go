@@ -65,7 +65,7 @@ func TestAnOutageIsMadeUpForOnce(t *testing.T) {
 	s.run("wait 1h")
 	again := s.encode(raftfsm.Request{Command: lead()})
 	s.commit(again, again)
-	if got, want := s.state().Order(s.ids["A"]).Deadline(), s.now.Plus(300); got != want {
+	if got, want := s.state().Order(s.ids["A"]).NextAlarm(), s.now.Plus(300); got != want {
 		t.Errorf("the deadline is %s, want %s", got, want)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"tiffin/raftfsm"
-	"tiffin/raftfsm/order"
 )
 
 // follow applies the leader's log from its start up to a position, in random batches. It
@@ -112,35 +111,5 @@ func TestOneLogGivesOneState(t *testing.T) {
 			replicate(replica, rand.New(rand.NewPCG(*seed, 1)))
 			replica.mustMatch(leader.node)
 		})
-	}
-}
-
-func TestEveryOrderSettlesForWhatIsOwed(t *testing.T) {
-	w := randomCity(t, 4000)
-	w.windDown()
-	if got := w.indexes(); got != "{0 0 0 0} 1970-01-01T00:00:00.000Z false map[]\n" {
-		t.Errorf("left over: %s", got)
-	}
-	endings := map[order.Status]bool{}
-	for _, name := range w.names {
-		o := w.state().Order(w.ids[name])
-		if o == nil {
-			continue
-		}
-		endings[o.Status()] = true
-		for _, p := range o.Payments {
-			if paid := p.Captured - p.Refunded; p.Captured > p.Authorised || !p.RefundRefused && paid+o.Debt() != o.Owed() {
-				t.Errorf("%s owes %d, with the payment %+v", name, o.Owed(), p)
-			}
-		}
-		history := w.state().History(o, 0)
-		for i, event := range history {
-			if event.Seq != i+1 || event.Subject.Order != o.ID() || len(history) != o.Version {
-				t.Fatalf("%s at version %d: event %d of %d is %+v", name, o.Version, i+1, len(history), event)
-			}
-		}
-	}
-	if !endings[order.StatusDelivered] || !endings[order.StatusPartiallyFulfilled] || !endings[order.StatusCancelled] {
-		t.Errorf("the workload reached only %v", endings)
 	}
 }

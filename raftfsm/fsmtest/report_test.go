@@ -37,6 +37,12 @@ func (r *reporter) report() []string {
 	for _, id := range couriers {
 		r.reportCourier(r.state().Courier(id))
 	}
+	r.reportLedger()
+	for _, code := range couponCodes {
+		if coupon := r.state().Coupon(code); coupon != nil {
+			r.show("uses of "+code, fmt.Sprint(coupon.Uses))
+		}
+	}
 	r.show("quotes held", fmt.Sprint(r.state().Counts().Quotes))
 	return r.lines
 }
@@ -56,15 +62,27 @@ func (r *reporter) reportOrder(o *order.Order) {
 	}
 	r.show(name, fmt.Sprintf("%s v%d", o.Status(), o.Version))
 	for id, child := range o.All {
-		r.show(id.String(), fmt.Sprintf("%s v%d", child.State, child.Version)+field("until", elapsed(child.Deadline))+
+		r.show(id.String(), fmt.Sprintf("%s v%d", child.State, child.Version)+field("until", elapsed(child.Alarms.Deadline))+field("flags", strings.Join(child.Flags, ","))+
 			field("reason", child.Reason)+field("refunded", child.Refunded)+field("courier", child.CourierID)+field("offeredTo", child.OfferedTo))
 	}
 	for _, p := range o.Payments {
 		call := "no call"
 		if p.Call != nil {
-			call = "call " + p.Call.Key + field("amount", p.Call.Amount)
+			call = "call " + p.Call.Key + field("amount", p.Call.Amount) + field("keepHold", p.Call.KeepHold)
 		}
-		r.show(name+" payment", call+field("authorised", p.Authorised)+field("captured", p.Captured)+field("refunded", p.Refunded)+field("debt", o.Debt()))
+		r.show(name+" payment", call+field("card", p.Card.OwnerID)+field("secret", p.Intent.ClientSecret)+field("authorised", p.Intent.Authorised)+
+			field("captured", p.Intent.Captured)+field("refunded", p.Refunded())+field("debt", p.Standing.Debt)+field("refundDue", p.Standing.RefundDue))
+	}
+}
+
+func (r *reporter) reportLedger() {
+	for entry := r.state().Entry(r.lastSeq["ledger"] + 1); entry != nil; entry = r.state().Entry(r.lastSeq["ledger"] + 1) {
+		r.lastSeq["ledger"]++
+		postings := make([]string, len(entry.Postings))
+		for i, p := range entry.Postings {
+			postings[i] = strings.Join(strings.Fields(fmt.Sprintf("%s %s %+d", p.Account.Book, p.Purpose, p.Amount)), " ")
+		}
+		r.lines = append(r.lines, fmt.Sprintf("ledger %s: %s", entry.Kind, strings.Join(postings, ", ")))
 	}
 }
 
@@ -102,6 +120,12 @@ func describeResult(result raftfsm.Result) []string {
 	case outcome.Acted != nil:
 		a := outcome.Acted
 		return []string{fmt.Sprintf("ok %s", a.ID) + field("state", a.State) + field("waived", a.Waived) + field("owed", a.Owed)}
+	case outcome.Refunded != nil:
+		return []string{fmt.Sprintf("ok %s left=%d", outcome.Refunded.RefundID, outcome.Refunded.Left)}
+	case outcome.Adjusted != nil:
+		return []string{fmt.Sprintf("ok %+v", *outcome.Adjusted)}
+	case outcome.Payout != nil:
+		return []string{fmt.Sprintf("ok %+v", *outcome.Payout)}
 	case outcome.MenuVersion != 0 || outcome.RulesVersion != 0:
 		return []string{"ok" + field("menuVersion", outcome.MenuVersion) + field("rulesVersion", outcome.RulesVersion)}
 	default:

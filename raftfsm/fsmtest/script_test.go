@@ -1,6 +1,7 @@
 package fsmtest
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,12 +13,13 @@ import (
 // script runs lines of text against a city. Quotes and orders go by the names that it gave them.
 type script struct {
 	*city
-	names []string // oldest first
-	ids   map[string]order.ID
+	names    []string // oldest first
+	ids      map[string]order.ID
+	provider *provider
 }
 
 func newScript(t *testing.T, path string) *script {
-	return &script{city: newCity(t, path), ids: map[string]order.ID{}}
+	return &script{city: newCity(t, path), ids: map[string]order.ID{}, provider: newProvider(t, lead().Terms)}
 }
 
 // words is a line after its verb: plain arguments, and options of the form name=value.
@@ -98,7 +100,7 @@ func (s *script) withNames(text string) string {
 
 // number reads nothing as 0.
 func (s *script) number(text string) int64 {
-	n, err := strconv.ParseInt("0"+text, 10, 64)
+	n, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64)
 	must(s.t, err)
 	return n
 }

@@ -24,9 +24,21 @@ var verbs = map[string]verb{
 	"sold-out": soldOut,
 	"quote":    quote,
 	"place":    place,
-	"provider": provider,
+	"arrive":   arrive,
 	"offer":    offer,
 	"answer":   answer,
+
+	"terms":      setTerms,
+	"provider":   callProvider,
+	"meanwhile":  meanwhile,
+	"webhook":    webhook,
+	"coupon":     putCoupon,
+	"refund":     refund,
+	"settle":     adjust(order.SettleDebt),
+	"write-off":  adjust(order.WriteOffDebt),
+	"repay":      adjust(order.RepayRefund),
+	"chargeback": adjust(order.ChargeBack),
+	"payout":     payout,
 
 	"accept":        act(order.Accept, order.Restaurant),
 	"reject":        act(order.Reject, order.Restaurant),
@@ -49,7 +61,11 @@ func wait(s *script, w words) raftfsm.Request {
 
 func tick(*script, words) raftfsm.Request { return raftfsm.Request{Command: &raftfsm.Tick{}} }
 
-func newLeader(*script, words) raftfsm.Request { return raftfsm.Request{Command: lead()} }
+func newLeader(s *script, _ words) raftfsm.Request {
+	command := lead()
+	command.Terms = s.provider.terms
+	return raftfsm.Request{Command: command}
+}
 
 // rules JSON
 func patchRules(_ *script, w words) raftfsm.Request {
@@ -80,9 +96,9 @@ func quote(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.MakeQuote{Cart: *cartOf(s, w)}}
 }
 
-// place NAME takes up a quote, or a cart written as for quote.
+// place NAME [card=] [save=true] takes up a quote, or a cart written as for quote.
 func place(s *script, w words) raftfsm.Request {
-	command := &raftfsm.Place{MethodID: "card"}
+	command := &raftfsm.Place{MethodID: cmp.Or(w.take("card"), "card"), SaveCard: w.take("save") == "true"}
 	if len(w.args) > 1 {
 		command.Cart = cartOf(s, w)
 	} else {
@@ -102,20 +118,6 @@ func cartOf(s *script, w words) *order.Cart {
 		})
 	}
 	return cart
-}
-
-// provider ORDER [refuse=CODE] [call=NUMBER-KIND] answers the frozen call, or the one named.
-func provider(s *script, w words) raftfsm.Request {
-	id := s.id(w.args[0]).Order
-	result := order.CallResult{IntentID: "intent", Refusal: w.take("refuse")}
-	if named := w.take("call"); named != "" {
-		result.Key = "tiffin-" + id.String() + "-1-" + named
-	} else if call := s.state().Order(id).Payments[0].Call; call != nil {
-		result.Key = call.Key
-	} else {
-		s.t.Fatalf("%s has no frozen call", w.args[0])
-	}
-	return raftfsm.Request{Command: &raftfsm.ConfirmCall{OrderID: id, Result: result}}
 }
 
 // offer COURIER:CHILD[,CHILD]… is one round of the planner.
@@ -142,7 +144,7 @@ func answer(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: order.Actor{Role: order.Courier, ID: courier.ID}, Command: command}
 }
 
-// act makes the verb `ACTION ID [reason=]`, sent by whoever has a role in that child.
+// act makes the verb `ACTION ID [reason=] [without=LINE,…]`, sent by whoever has a role in that child.
 func act(action order.Action, role order.Role) verb {
 	return func(s *script, w words) raftfsm.Request {
 		id, actor := s.id(w.args[0]), order.Actor{Role: role}
@@ -153,6 +155,10 @@ func act(action order.Action, role order.Role) verb {
 				order.Courier:    cmp.Or(o.Child(seq).CourierID, couriers[0]),
 			}[role]
 		}
-		return raftfsm.Request{Actor: actor, Command: &raftfsm.Act{ID: id, Action: action, Reason: w.take("reason")}}
+		command := &raftfsm.Act{ID: id, Action: action, Reason: w.take("reason")}
+		for line := range strings.FieldsFuncSeq(w.take("without"), func(r rune) bool { return r == ',' }) {
+			command.Unavailable = append(command.Unavailable, int(s.number(line)))
+		}
+		return raftfsm.Request{Actor: actor, Command: command}
 	}
 }

@@ -12,22 +12,46 @@ import (
 
 var seed = flag.Uint64("seed", 1, "the seed of the random log")
 
+var couponCodes = []string{"TEN", "FLAT", "DOSA", "FREE"}
+
 // workload writes random lines for a script. Most are the next step of a live order, so
 // that orders get far; the rest come at any moment, and are often refused.
 type workload struct {
 	*script
 	*rand.Rand
+	afterStep func()
+}
+
+func newWorkload(t *testing.T, seed uint64) *workload {
+	return &workload{script: newScript(t, inMemory), Rand: rand.New(rand.NewPCG(seed, 0)), afterStep: func() {}}
 }
 
 func randomCity(t *testing.T, steps int) *workload {
 	t.Logf("-seed=%d", *seed)
-	w := &workload{script: newScript(t, inMemory), Rand: rand.New(rand.NewPCG(*seed, 0))}
-	w.run("place first cafe/chai")
-	for step := range steps {
-		line := w.nextLine(fmt.Sprint("o", step))
-		w.run(line + w.oneOf("", "", fmt.Sprint(" key=", w.IntN(steps)), fmt.Sprint(" request=", step)))
-	}
+	w := newWorkload(t, *seed)
+	w.play(steps)
 	return w
+}
+
+func (w *workload) step(line string) {
+	w.run(line)
+	w.afterStep()
+}
+
+func (w *workload) play(steps int) {
+	for _, line := range []string{
+		w.oneOf("terms 50 1", "terms 150 10"), `rules {"courierPay":300,"courierPayPerKm":33,"commissionBasisPoints":1750}`,
+		"coupon TEN percent=10 each=12", "coupon FLAT amount=499 uses=8", "coupon DOSA percent=33 at=dosa", "coupon FREE percent=100",
+		"place first cafe/chai",
+	} {
+		w.step(line)
+	}
+	for step := range steps {
+		line := w.nextLine(fmt.Sprint("o", step)) + w.oneOf("", "", fmt.Sprint(" key=", w.IntN(steps)), fmt.Sprint(" request=", step))
+		if w.step(line); w.IntN(20) == 0 && !strings.HasPrefix(line, "provider") && (strings.Contains(line, " request=") || !strings.Contains(line, "/")) {
+			w.step(line)
+		}
+	}
 }
 
 func (w *workload) oneOf(choices ...string) string { return choices[w.IntN(len(choices))] }
@@ -45,32 +69,66 @@ func (w *workload) nextLine(newName string) string {
 	name := w.someName()
 	o := w.state().Order(w.ids[name])
 	switch dice := w.IntN(100); {
-	case dice < 6:
-		return w.oneOf("place ", "quote ") + newName + w.cart()
+	case dice < 4:
+		return "place " + newName + w.cart() + w.card()
+	case dice < 5:
+		return "quote " + newName + w.cart()
+	case dice < 14:
+		return w.oneOf("tick", "tick", "tick", "tick", "lead", "wait 1s", "wait 11s", "wait 31s", w.oneOf("wait 2m", "wait 6m", "wait 25m", "wait 13h"))
 	case dice < 16:
-		return w.oneOf("tick", "tick", "tick", "lead", "wait 1s", "wait 11s", "wait 31s", w.oneOf("wait 2m", "wait 6m", "wait 13h"))
-	case dice < 19:
-		return w.oneOf(`rules {"capture":"on_delivery","deliveryFee":35}`, `rules {"capture":"on_accept"}`,
-			"reprice dosa "+w.oneOf("900", "1000"), "sold-out mart kulfi 20", "capacity cafe "+w.oneOf("0", "9"))
+		return w.operate()
 	case o == nil:
-		return "place " + name
-	case len(o.Payments) > 0 && o.Payments[0].Call != nil && dice < 70:
-		return "provider " + name + w.oneOf("", "", "", "", "", " refuse=no")
+		return "place " + name + w.card()
+	case o.HasCall() && dice < 65:
+		return "provider " + name + w.oneOf("", "", "", "", "", " refuse=no", " reply=lost", " refund=pending", " refund=failed")
+	case dice > 85 && len(o.Payments) > 0:
+		return w.moveMoney(name, o)
 	}
 	seq := 1 + w.IntN(len(o.Children))
 	id := fmt.Sprint(name, "-", seq)
-	if w.IntN(10) == 0 {
-		return w.oneOf("reject ", "cancel ", "release ", "undeliverable ", "accept ") + id + w.oneOf("", "", " as=operator:olga")
+	if w.IntN(8) == 0 {
+		return w.oneOf("reject ", "cancel ", "cancel ", "release ", "undeliverable ", "accept ") + id +
+			w.oneOf("", "", "", " as=operator:olga", " as=restaurant:"+o.Part(seq).RestaurantID)
 	}
 	return w.nextStep(id, o.Child(seq))
+}
+
+func (w *workload) operate() string {
+	return w.oneOf(
+		`rules {"capture":"on_delivery","deliveryFee":35}`, `rules {"capture":"on_accept"}`, `rules {"pricesIncludeTax":`+w.oneOf("true}", "false}"),
+		fmt.Sprintf(`rules {"cancelRefundPercent":{"ACCEPTED":%d,"COOKING":%d,"READY":%d,"COLLECTED":%d}}`, 80+w.IntN(21), w.IntN(101), w.IntN(101), w.IntN(30)),
+		"reprice dosa "+w.oneOf("903", "1000"), "sold-out mart kulfi 20", "capacity cafe "+w.oneOf("0", "9"),
+		"payout "+w.oneOf("restaurant:dosa", "courier:kiran")+w.oneOf(" 700", " 20", " -15"),
+	)
 }
 
 func (w *workload) cart() string {
 	var cart strings.Builder
 	for range 1 + w.IntN(3) {
-		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water", " mart/kulfi", " mart/samosa*3"))
+		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai", " mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle"))
 	}
-	return cart.String() + w.oneOf("", " tip=7", " allOrNothing=true")
+	return cart.String() + w.oneOf("", " tip=7", " tip=120", " allOrNothing=true") + w.oneOf("", " coupon="+w.oneOf(couponCodes...))
+}
+
+func (w *workload) card() string {
+	return w.oneOf("", "", " card=several", " card=several", " card=whole", " card=3ds", " save=true", " card=saved-card")
+}
+
+// moveMoney is what support, the provider and the customer's bank may do at any time.
+func (w *workload) moveMoney(name string, o *order.Order) string {
+	some := w.oneOf("", " amount=30")
+	switch standing := o.Standing(); {
+	case o.Payments[0].Intent.Hold == order.HoldNeedsAction:
+		return w.oneOf("webhook "+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated"))
+	case standing.Debt > 0 && w.IntN(2) == 0:
+		return w.oneOf("settle ", "write-off ") + name + some
+	case standing.RefundDue > 0 && w.IntN(2) == 0:
+		return "repay " + name + some
+	}
+	refund := fmt.Sprintf("refund %s-%d %d", name, 1+w.IntN(len(o.Children)), 1+w.IntN(400))
+	return w.oneOf(refund, refund, refund, "webhook "+name, "provider "+name+" again=1-authorise",
+		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40"),
+		w.oneOf("chargeback "+name+w.oneOf(some, " amount=-30"), refund))
 }
 
 func (w *workload) nextStep(id string, child *order.Child) string {
@@ -80,23 +138,39 @@ func (w *workload) nextStep(id string, child *order.Child) string {
 	case child.NeedsCourier():
 		return w.oneOf("offer kiran:", "offer meena:", "cook ") + id
 	case child.State == order.Collected:
-		return "deliver " + id
+		return w.oneOf("deliver "+id, "deliver "+id, "tick", w.oneOf("cancel "+id, "wait 91m"))
 	case child.Holder() != "":
-		return w.oneOf("ready ", "collect ") + id
+		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."))
 	default:
-		return "accept " + id
+		return "accept " + id + w.oneOf("", "", " without=2")
 	}
 }
 
-// windDown ends whatever is still going on.
+// windDown leaves the timers to end whatever is still going on, with a provider that works.
 func (w *workload) windDown() {
-	w.run("tick")
-	for _, name := range w.names {
-		w.run("cancel " + name + " as=support:sam")
-		for o := w.state().Order(w.ids[name]); o != nil && !o.Settled(); o = w.state().Order(o.ID()) {
-			w.run("provider " + name)
+	for range 3 {
+		w.step("wait 25h")
+		w.step("tick")
+		for _, name := range w.names {
+			w.bringToRest(name)
 		}
 	}
-	w.run("wait 25h")
-	w.run("tick")
+}
+
+func (w *workload) bringToRest(name string) {
+	id := w.ids[name]
+	if w.state().Order(id) == nil {
+		return
+	}
+	if held := w.provider.payments[id]; held != nil {
+		for i := range held.refunds {
+			held.refunds[i].Status = max(held.refunds[i].Status, order.RefundSucceeded)
+		}
+	}
+	w.step("webhook " + name)
+	for calls := 0; w.state().Order(id).HasCall(); calls++ {
+		if w.step("provider " + name); calls > 10 {
+			w.t.Fatalf("%s never comes to rest: %+v", name, w.state().Order(id).Payments)
+		}
+	}
 }

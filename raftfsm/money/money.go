@@ -1,7 +1,11 @@
 // Package money is exact arithmetic on amounts in a currency's minor unit.
 package money
 
-import "math/bits"
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
 
 //go:generate go tool msgp -io=false -tests=false -o codec_gen.go
 
@@ -33,12 +37,26 @@ func (s Sums) Plus(other Sums) Sums {
 	}
 }
 
+// Totalled returns the sums with their total worked out.
+func (s Sums) Totalled(pricesIncludeTax bool) Sums {
+	if s.Total = s.Subtotal - s.Discount + s.Fee + s.Tip; !pricesIncludeTax {
+		s.Total += s.Tax
+	}
+	return s
+}
+
 // Food is the total without fee and tip.
 func (s Sums) Food() int64 { return s.Total - s.Fee - s.Tip }
 
 // Percent is a share of amount, rounded down.
 func Percent(amount, percent int64) int64 {
 	share, _ := mulDiv(amount, percent, 100)
+	return share
+}
+
+// BasisPoints is a share of amount, rounded down.
+func BasisPoints(amount, basisPoints int64) int64 {
+	share, _ := mulDiv(amount, basisPoints, wholeBasisPoints)
 	return share
 }
 
@@ -77,6 +95,24 @@ func Spread(amount int64, weights []int64) []int64 {
 		left -= shares[i]
 	}
 	shares[largest] += left
+	return shares
+}
+
+// SpreadWithin spreads amount, which is at most the weights' sum, so that no share passes
+// its weight. What the largest cannot take moves on to the next largest.
+func SpreadWithin(amount int64, weights []int64) []int64 {
+	shares := Spread(amount, weights)
+	largestFirst := make([]int, len(weights))
+	for i := range largestFirst {
+		largestFirst[i] = i
+	}
+	slices.SortStableFunc(largestFirst, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	var excess int64
+	for _, i := range largestFirst {
+		wanted := shares[i] + excess
+		shares[i] = min(wanted, weights[i])
+		excess = wanted - shares[i]
+	}
 	return shares
 }
 

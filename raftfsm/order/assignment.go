@@ -25,13 +25,33 @@ func (c *Change) Withdraw(seq int, passed bool) {
 func (c *Change) Assign(seq int, courier Actor, due logtime.Time) {
 	child := c.Order.Child(seq)
 	child.OfferedTo, child.CourierID, child.CourierDue = "", courier.ID, due
+	c.awaitCourier(child)
 	c.record(Event{Kind: EventCourierAssigned, Actor: courier}, seq)
+}
+
+// Arrive notes that a child's courier is at its restaurant. It is no event, since a
+// position is only a guess; it decides who is to blame for a late pickup.
+func (c *Change) Arrive(seq int, courierID string) {
+	if child := c.Order.Child(seq); child.AwaitsArrivalOf(courierID) {
+		child.CourierArrived = true
+		c.awaitCourier(child)
+	}
+}
+
+// AwaitsArrivalOf tells whether a courier is on their way to collect the child.
+func (c *Child) AwaitsArrivalOf(courierID string) bool {
+	return inKitchen.has(c.State) && c.CourierID == courierID && !c.CourierArrived
+}
+
+func (c *Change) unassign(child *Child) {
+	c.passOn(child, child.CourierID)
+	child.CourierID, child.CourierDue, child.CourierArrived = "", 0, false
+	c.awaitCourier(child)
 }
 
 func (c *Change) passOn(child *Child, courierID string) {
 	kept := child.Passes[max(0, len(child.Passes)-rememberedPasses+1):]
-	child.Passes = append(slices.Clip(kept), Pass{CourierID: courierID, At: c.now})
-	child.CourierID, child.CourierDue = "", 0
+	child.Passes = append(slices.Clip(kept), Pass{CourierID: courierID, At: c.Now})
 }
 
 // Holder is the courier whose job the child is now, or "".
@@ -41,6 +61,3 @@ func (c *Child) Holder() string {
 	}
 	return c.CourierID
 }
-
-// Lost tells whether the child was collected and never delivered.
-func (c *Child) Lost() bool { return c.Ending == lostWithCourier }

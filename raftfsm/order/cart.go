@@ -10,10 +10,10 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-const (
-	maxCartLines = 200
-	maxQuantity  = 1_000_000
-)
+// MaxCartLines is the most lines that a cart, and so a child, can have.
+const MaxCartLines = 200
+
+const maxQuantity = 1_000_000
 
 // Cart is what a customer asks for.
 type Cart struct {
@@ -55,7 +55,7 @@ func (cart *Cart) Check() error {
 	if len(cart.Lines) == 0 {
 		c.Fail("items", "a cart needs at least one item")
 	}
-	c.Each("items", len(cart.Lines), maxCartLines, func(i int) {
+	c.Each("items", len(cart.Lines), MaxCartLines, func(i int) {
 		line := &cart.Lines[i]
 		c.Name("restaurantId", line.RestaurantID, 100)
 		c.Range("menuVersion", int64(line.MenuVersion), 0, 1<<31)

@@ -4,49 +4,63 @@ import (
 	"cmp"
 	"slices"
 
+	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/logtime"
-	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/rules"
 )
 
-//msgp:ignore Change Step
+//msgp:ignore Change Setting Step
 
-// Change edits one order at one instant, and gathers the events that say what it did.
+// Setting is all that a change knows besides its order.
+type Setting struct {
+	Rules *rules.Rules // those that the order was placed under
+	Terms Terms
+	Now   logtime.Time
+}
+
+// Change edits one order at one instant, and gathers what must be stored with it.
 // After an error the Change is thrown away, and the order it started from is untouched.
 type Change struct {
-	Order  *Order
-	Events []Event
-	rules  *rules.Rules
-	now    logtime.Time
+	Setting
+	Before       *Order // nil for a placement
+	Order        *Order
+	Events       []Event
+	Entries      []*ledger.Entry
+	CourierFlags []CourierFlag
+	SavedCard    *Card
 }
 
 // Step is an action with what its actor said about it.
 type Step struct {
-	Actor   Actor
-	Action  Action
-	Reason  string
-	ReadyAt logtime.Time // with Accept: when the kitchen expects to be done
+	Actor  Actor
+	Action Action
+	Reason string
+
+	// With Accept: when the kitchen expects to be done, and the lines that it does not have.
+	ReadyAt     logtime.Time
+	Unavailable []int
 }
 
 // Edit starts a change to a copy of an order.
-func Edit(o *Order, placedUnder *rules.Rules, now logtime.Time) *Change {
-	return &Change{Order: o.Clone(), rules: placedUnder, now: now}
+func Edit(o *Order, setting Setting) *Change {
+	return &Change{Setting: setting, Before: o, Order: o.clone()}
 }
 
 // Place starts the change that turns a quote into an order.
-func Place(quote *Quote, methodID string, cityRules *rules.Rules, rulesVersion int, now logtime.Time) *Change {
-	o := &Order{Quote: quote, PlacedAt: now, RulesVersion: rulesVersion, Children: make([]Child, len(quote.Plan.Parts))}
-	for i := range o.Children {
-		o.Children[i] = Child{State: Created, Version: 1, Deadline: now.Plus(cityRules.PaymentWindowSeconds)}
+func Place(quote *Quote, payment Payment, rulesVersion int, setting Setting) *Change {
+	o := &Order{Quote: quote, PlacedAt: setting.Now, RulesVersion: rulesVersion, Children: make([]Child, len(quote.Plan.Parts))}
+	c := &Change{Setting: setting, Order: o}
+	for id, child := range o.All {
+		child.State, child.Version = Created, 1
+		c.setAlarms(id.Seq)
 	}
-	c := &Change{Order: o, rules: cityRules, now: now}
 	total := quote.Plan.Sums().Total
 	c.record(Event{Kind: EventPlaced, Actor: Actor{Role: Customer, ID: quote.CustomerID}, Amount: total}, 0)
 	if total == 0 {
 		c.moveAll(pay)
 	} else {
-		o.Payments = []Payment{{MethodID: methodID}}
+		o.Payments = []Payment{payment}
 	}
 	return c
 }
@@ -59,33 +73,44 @@ func (c *Change) Finish() {
 	for i := range c.Events {
 		event := &c.Events[i]
 		event.Status = status
-		event.Arrival = c.Order.Arrival(event.Subject.Seq, c.rules, c.now)
+		event.Arrival = c.Order.Arrival(event.Subject.Seq, c.Rules, c.Now)
 	}
 }
 
 // Act takes a person's step on the children that id stands for. It returns those it moved.
 func (c *Change) Act(id ChildID, step Step) ([]int, error) {
-	o := c.Order
-	seqs := o.Visible(step.Actor, id)
-	switch {
-	case len(seqs) == 0:
-		return nil, NotFound(id)
-	case step.Action == Cancel:
-		return c.cancel(id, seqs, step)
-	case len(seqs) > 1:
-		return nil, refusal.New(refusal.InvalidRequest, "id: order %s has several children; name one, such as %s", id, o.ChildID(seqs[0]))
-	}
 	// A deadline belongs to the state: it holds even if its timer has not fired yet.
 	c.Expire()
-	seq := seqs[0]
+	if step.Action == Cancel {
+		return c.cancel(id, step)
+	}
+	seq, err := c.only(id, step.Actor)
+	if err != nil {
+		return nil, err
+	}
 	if !c.move(seq, step) {
 		return nil, c.whyNot(seq, step.Action)
 	}
-	if step.Action == Collect && o.Child(seq).State == Ready {
+	if step.Action == Collect && c.Order.Child(seq).State == Ready {
 		c.move(seq, step)
 	}
+	if len(step.Unavailable) > 0 {
+		err = c.leaveOut(seq, step.Unavailable, step.Actor)
+	}
 	c.failTogether()
-	return seqs, nil
+	return []int{seq}, err
+}
+
+// only is the one child that an id stands for.
+func (c *Change) only(id ChildID, actor Actor) (int, error) {
+	switch seqs := c.Order.Visible(actor, id); len(seqs) {
+	case 0:
+		return 0, NotFound(id)
+	case 1:
+		return seqs[0], nil
+	default:
+		return 0, refusal.New(refusal.InvalidRequest, "id: order %s has several children; name one, such as %s", id, c.Order.ChildID(seqs[0]))
+	}
 }
 
 // NotFound is the one answer for an order that does not exist and for somebody else's.
@@ -93,8 +118,11 @@ func NotFound(id ChildID) error {
 	return refusal.New(refusal.NotFound, "id: there is no order %s", id)
 }
 
-func (c *Change) cancel(id ChildID, seqs []int, step Step) ([]int, error) {
-	c.Expire()
+func (c *Change) cancel(id ChildID, step Step) ([]int, error) {
+	seqs := c.Order.Visible(step.Actor, id)
+	if len(seqs) == 0 {
+		return nil, NotFound(id)
+	}
 	// Else a customer could cancel one child and have the others fail, fully refunded.
 	if c.Order.Quote.AllOrNothing && step.Actor.Role == Customer && c.Order.Child(seqs[0]).State.Live() {
 		seqs = c.Order.Visible(step.Actor, ChildID{Order: id.Order})
@@ -117,26 +145,6 @@ func (c *Change) whyNot(seq int, action Action) error {
 		return refusal.New(refusal.AlreadyDecided, "id: %s is already %s", id, child.State)
 	default:
 		return refusal.New(refusal.WrongState, "id: %s is %s, which does not allow %s", id, child.State, action)
-	}
-}
-
-// Expire ends the children whose deadline has come.
-func (c *Change) Expire() {
-	for i := range c.Order.Children {
-		if deadline := c.Order.Children[i].Deadline; deadline != 0 && deadline <= c.now {
-			c.move(i+1, Step{Action: timeOut})
-		}
-	}
-	c.failTogether()
-}
-
-// Extend gives every open window more time, after an outage.
-func (c *Change) Extend(by logtime.Time) {
-	for i := range c.Order.Children {
-		if child := &c.Order.Children[i]; child.Deadline != 0 {
-			child.Deadline += by
-			c.record(Event{Kind: EventDeadlineExtended}, i+1)
-		}
 	}
 }
 
@@ -169,73 +177,55 @@ func (c *Change) move(seq int, step Step) bool {
 		c.enter(seq, row.to, step)
 	}
 	c.record(Event{Kind: row.event, Actor: step.Actor}, seq)
-	if step.Action == Release {
-		c.passOn(child, child.CourierID)
+	// What support or a courier who leaves has to say is not for the customer.
+	if row.by == Support || row.ending == notEnded {
+		c.note(step.Reason)
+		step.Reason = ""
+	}
+	if row.event == EventCourierReleased {
+		c.unassign(child)
 	}
 	if row.ending != notEnded {
 		child.Ending, child.Reason, child.Passes = row.ending, cmp.Or(step.Reason, row.reason), nil
-		c.chargeAtMost(seq, c.customerPays(seq, from))
+		child.CourierArrived = child.CourierArrived || step.Action == Undeliverable
+		c.settleUp(seq, from)
 	}
 	return true
 }
 
 func (c *Change) enter(seq int, state State, step Step) {
 	child := c.Order.Child(seq)
-	child.State, child.Deadline = state, 0
-	switch state {
+	switch child.State = state; state {
 	case PendingAccept:
-		child.Paid, child.Deadline = true, c.now.Plus(c.rules.AcceptWindowSeconds)
+		child.Paid = true
 	case Accepted:
 		const longestSeconds = 24 * 3600
-		stated := cmp.Or(step.ReadyAt, c.now.Plus(c.Order.Part(seq).PrepSeconds))
-		child.ReadyAt = min(max(stated, c.now), c.now.Plus(longestSeconds))
+		stated := cmp.Or(step.ReadyAt, c.Now.Plus(c.Order.Part(seq).PrepSeconds))
+		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(longestSeconds))
 	case Ready:
-		child.ReadyAt = c.now
+		child.ReadyAt = c.Now
 	case Collected:
-		child.CollectedAt, child.Deadline = c.now, c.now.Plus(c.rules.DeliveryTimeoutSeconds)
+		child.CollectedAt = c.Now
 	default:
 	}
-}
-
-// customerPays is what an ended child costs, given the state that it ended from.
-func (c *Change) customerPays(seq int, from State) int64 {
-	sums, percent := c.Order.Part(seq).Sums, c.rules.CancelRefundPercent
-	less := func(amount, refundPercent int64) int64 { return amount - money.Percent(amount, refundPercent) }
-	switch ending := c.Order.Child(seq).Ending; {
-	case ending == fulfilled:
-		return sums.Total
-	case ending != byCustomer || undecided.has(from):
-		return 0
-	case from == Accepted:
-		return less(sums.Food(), percent.Accepted)
-	case from == Cooking:
-		return less(sums.Food(), percent.Cooking)
-	case from == Ready:
-		return less(sums.Food(), percent.Ready)
-	default:
-		return less(sums.Total, percent.Collected)
-	}
-}
-
-// chargeAtMost lowers what is owed for a child, and never raises it.
-func (c *Change) chargeAtMost(seq int, amount int64) {
-	child := c.Order.Child(seq)
-	if waived := c.Order.Part(seq).Sums.Total - child.Refunded - amount; waived > 0 {
-		child.Refunded += waived
-		if child.Paid {
-			c.record(Event{Kind: EventRefunded, Amount: waived}, seq)
-		}
-	}
+	c.setAlarms(seq)
 }
 
 // record adds an event about one child or, with seq 0, the order, and moves the versions on.
 func (c *Change) record(event Event, seq int) {
 	c.Order.Version++
-	event.Subject, event.Seq, event.At = c.Order.ChildID(seq), c.Order.Version, c.now
+	event.Subject, event.Seq, event.At = c.Order.ChildID(seq), c.Order.Version, c.Now
 	if seq != 0 {
 		child := c.Order.Child(seq)
 		child.Version++
 		event.State, event.CourierID = child.State, child.CourierID
 	}
 	c.Events = append(c.Events, event)
+}
+
+// note keeps free text beside the last event, for staff alone.
+func (c *Change) note(text string) {
+	if text != "" {
+		c.Order.Notes = append(c.Order.Notes, Note{EventSeq: c.Order.Version, Text: text})
+	}
 }

@@ -248,6 +248,162 @@ func (z *Address) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Adjustment) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Adjustment) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = Adjustment(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Adjustment) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Alarms) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.KitchenLate == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.CourierLate == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.NoCourier == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Deadline == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, int64(z.KitchenLate))
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.CourierLate))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, int64(z.NoCourier))
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, int64(z.Deadline))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Alarms) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "KitchenLate")
+					return
+				}
+				z.KitchenLate = logtime.Time(zb0002)
+			}
+		case "2":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "CourierLate")
+					return
+				}
+				z.CourierLate = logtime.Time(zb0003)
+			}
+		case "3":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "NoCourier")
+					return
+				}
+				z.NoCourier = logtime.Time(zb0004)
+			}
+		case "4":
+			{
+				var zb0005 int64
+				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Deadline")
+					return
+				}
+				z.Deadline = logtime.Time(zb0005)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Alarms) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Arrival) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
@@ -292,19 +448,37 @@ func (z Arrival) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Call) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
-	// string "1"
-	o = append(o, 0x84, 0xa1, 0x31)
-	o = msgp.AppendUint8(o, uint8(z.Kind))
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendString(o, z.Key)
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendInt64(o, z.Amount)
-	// string "4"
-	o = append(o, 0xa1, 0x34)
-	o = msgp.AppendInt64(o, int64(z.FrozenAt))
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.KeepHold == false {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint8(o, uint8(z.Kind))
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendString(o, z.Key)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt64(o, z.Amount)
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendInt64(o, int64(z.FrozenAt))
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendBool(o, z.KeepHold)
+		}
+	}
 	return
 }
 
@@ -358,6 +532,12 @@ func (z *Call) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.FrozenAt = logtime.Time(zb0003)
 			}
+		case "5":
+			z.KeepHold, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "KeepHold")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -372,7 +552,7 @@ func (z *Call) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Call) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Key) + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Key) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.BoolSize
 	return
 }
 
@@ -405,19 +585,19 @@ func (z CallKind) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z CallResult) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *CallResult) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
 	_ = zb0001Mask
-	if z.IntentID == "" {
+	if z.Refusal == "" {
 		zb0001Len--
 		zb0001Mask |= 0x2
 	}
-	if z.Refusal == "" {
+	if z.Saved == nil {
 		zb0001Len--
-		zb0001Mask |= 0x4
+		zb0001Mask |= 0x10
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -430,12 +610,37 @@ func (z CallResult) MarshalMsg(b []byte) (o []byte, err error) {
 		if (zb0001Mask & 0x2) == 0 { // if not omitted
 			// string "2"
 			o = append(o, 0xa1, 0x32)
-			o = msgp.AppendString(o, z.IntentID)
-		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
-			// string "3"
-			o = append(o, 0xa1, 0x33)
 			o = msgp.AppendString(o, z.Refusal)
+		}
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o, err = z.Intent.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Intent")
+			return
+		}
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Refunds)))
+		for za0001 := range z.Refunds {
+			o, err = z.Refunds[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Refunds", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			if z.Saved == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Saved.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Saved")
+					return
+				}
+			}
 		}
 	}
 	return
@@ -466,15 +671,224 @@ func (z *CallResult) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "2":
-			z.IntentID, bts, err = msgp.ReadStringBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "IntentID")
-				return
-			}
-		case "3":
 			z.Refusal, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Refusal")
+				return
+			}
+		case "3":
+			bts, err = z.Intent.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Intent")
+				return
+			}
+		case "4":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Refunds")
+				return
+			}
+			if cap(z.Refunds) >= int(zb0002) {
+				z.Refunds = (z.Refunds)[:zb0002]
+			} else {
+				z.Refunds = make([]CardRefund, zb0002)
+			}
+			for za0001 := range z.Refunds {
+				bts, err = z.Refunds[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Refunds", za0001)
+					return
+				}
+			}
+		case "5":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Saved = nil
+			} else {
+				if z.Saved == nil {
+					z.Saved = new(Card)
+				}
+				bts, err = z.Saved.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Saved")
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *CallResult) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Key) + 2 + msgp.StringPrefixSize + len(z.Refusal) + 2 + z.Intent.Msgsize() + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Refunds {
+		s += z.Refunds[za0001].Msgsize()
+	}
+	s += 2
+	if z.Saved == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Saved.Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Captures) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Captures) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = Captures(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Captures) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Card) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.OwnerID == "" {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Brand == "" {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Last4 == "" {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.ExpMonth == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.ExpYear == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.MethodID)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendString(o, z.OwnerID)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendString(o, z.Brand)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendString(o, z.Last4)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, z.ExpMonth)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.ExpYear)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Card) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.MethodID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MethodID")
+				return
+			}
+		case "2":
+			z.OwnerID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "OwnerID")
+				return
+			}
+		case "3":
+			z.Brand, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Brand")
+				return
+			}
+		case "4":
+			z.Last4, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Last4")
+				return
+			}
+		case "5":
+			z.ExpMonth, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ExpMonth")
+				return
+			}
+		case "6":
+			z.ExpYear, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ExpYear")
 				return
 			}
 		default:
@@ -490,8 +904,82 @@ func (z *CallResult) UnmarshalMsg(bts []byte) (o []byte, err error) {
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z CallResult) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.Key) + 2 + msgp.StringPrefixSize + len(z.IntentID) + 2 + msgp.StringPrefixSize + len(z.Refusal)
+func (z *Card) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.MethodID) + 2 + msgp.StringPrefixSize + len(z.OwnerID) + 2 + msgp.StringPrefixSize + len(z.Brand) + 2 + msgp.StringPrefixSize + len(z.Last4) + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z CardRefund) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.ID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Amount)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendUint8(o, uint8(z.Status))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *CardRefund) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.ID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "3":
+			{
+				var zb0002 uint8
+				zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Status")
+					return
+				}
+				z.Status = RefundStatus(zb0002)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z CardRefund) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.ID) + 2 + msgp.Int64Size + 2 + msgp.Uint8Size
 	return
 }
 
@@ -834,13 +1322,9 @@ func (z *CartLine) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(13)
-	var zb0001Mask uint16 /* 13 bits */
+	zb0001Len := uint32(17)
+	var zb0001Mask uint32 /* 17 bits */
 	_ = zb0001Mask
-	if z.Deadline == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x4
-	}
 	if z.Paid == false {
 		zb0001Len--
 		zb0001Mask |= 0x8
@@ -855,34 +1339,42 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	if z.Refunded == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x40
-	}
-	if z.ReadyAt == 0 {
-		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.CollectedAt == 0 {
+	if z.Refunds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.OfferedTo == "" {
-		zb0001Len--
-		zb0001Mask |= 0x200
-	}
-	if z.Passes == nil {
+	if z.ReadyAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x400
 	}
-	if z.CourierID == "" {
+	if z.CollectedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.CourierDue == 0 {
+	if z.OfferedTo == "" {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
+	if z.Passes == nil {
+		zb0001Len--
+		zb0001Mask |= 0x2000
+	}
+	if z.CourierID == "" {
+		zb0001Len--
+		zb0001Mask |= 0x4000
+	}
+	if z.CourierDue == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8000
+	}
+	if z.CourierArrived == false {
+		zb0001Len--
+		zb0001Mask |= 0x10000
+	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -892,10 +1384,12 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "2"
 		o = append(o, 0xa1, 0x32)
 		o = msgp.AppendInt(o, z.Version)
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
-			// string "3"
-			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendInt64(o, int64(z.Deadline))
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o, err = z.Alarms.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Alarms")
+			return
 		}
 		if (zb0001Mask & 0x8) == 0 { // if not omitted
 			// string "4"
@@ -912,49 +1406,71 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			o = append(o, 0xa1, 0x36)
 			o = msgp.AppendString(o, z.Reason)
 		}
-		if (zb0001Mask & 0x40) == 0 { // if not omitted
-			// string "7"
-			o = append(o, 0xa1, 0x37)
-			o = msgp.AppendInt64(o, z.Refunded)
+		// string "7"
+		o = append(o, 0xa1, 0x37)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Flags)))
+		for za0001 := range z.Flags {
+			o = msgp.AppendString(o, z.Flags[za0001])
 		}
 		if (zb0001Mask & 0x80) == 0 { // if not omitted
 			// string "8"
 			o = append(o, 0xa1, 0x38)
-			o = msgp.AppendInt64(o, int64(z.ReadyAt))
+			o = msgp.AppendInt64(o, z.Refunded)
 		}
 		if (zb0001Mask & 0x100) == 0 { // if not omitted
 			// string "9"
 			o = append(o, 0xa1, 0x39)
-			o = msgp.AppendInt64(o, int64(z.CollectedAt))
+			o = msgp.AppendInt(o, z.Refunds)
 		}
-		if (zb0001Mask & 0x200) == 0 { // if not omitted
-			// string "10"
-			o = append(o, 0xa2, 0x31, 0x30)
-			o = msgp.AppendString(o, z.OfferedTo)
+		// string "10"
+		o = append(o, 0xa2, 0x31, 0x30)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Unavailable)))
+		for za0002 := range z.Unavailable {
+			o = msgp.AppendInt(o, z.Unavailable[za0002])
 		}
 		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
-			o = msgp.AppendArrayHeader(o, uint32(len(z.Passes)))
-			for za0001 := range z.Passes {
-				// map header, size 2
-				// string "1"
-				o = append(o, 0x82, 0xa1, 0x31)
-				o = msgp.AppendString(o, z.Passes[za0001].CourierID)
-				// string "2"
-				o = append(o, 0xa1, 0x32)
-				o = msgp.AppendInt64(o, int64(z.Passes[za0001].At))
-			}
+			o = msgp.AppendInt64(o, int64(z.ReadyAt))
 		}
 		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
-			o = msgp.AppendString(o, z.CourierID)
+			o = msgp.AppendInt64(o, int64(z.CollectedAt))
 		}
 		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
+			o = msgp.AppendString(o, z.OfferedTo)
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "14"
+			o = append(o, 0xa2, 0x31, 0x34)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Passes)))
+			for za0003 := range z.Passes {
+				// map header, size 2
+				// string "1"
+				o = append(o, 0x82, 0xa1, 0x31)
+				o = msgp.AppendString(o, z.Passes[za0003].CourierID)
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendInt64(o, int64(z.Passes[za0003].At))
+			}
+		}
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+			// string "15"
+			o = append(o, 0xa2, 0x31, 0x35)
+			o = msgp.AppendString(o, z.CourierID)
+		}
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
+			// string "16"
+			o = append(o, 0xa2, 0x31, 0x36)
 			o = msgp.AppendInt64(o, int64(z.CourierDue))
+		}
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+			// string "17"
+			o = append(o, 0xa2, 0x31, 0x37)
+			o = msgp.AppendBool(o, z.CourierArrived)
 		}
 	}
 	return
@@ -995,14 +1511,10 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "3":
-			{
-				var zb0003 int64
-				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Deadline")
-					return
-				}
-				z.Deadline = logtime.Time(zb0003)
+			bts, err = z.Alarms.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Alarms")
+				return
 			}
 		case "4":
 			z.Paid, bts, err = msgp.ReadBoolBytes(bts)
@@ -1012,13 +1524,13 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "5":
 			{
-				var zb0004 uint8
-				zb0004, bts, err = msgp.ReadUint8Bytes(bts)
+				var zb0003 uint8
+				zb0003, bts, err = msgp.ReadUint8Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Ending")
 					return
 				}
-				z.Ending = Ending(zb0004)
+				z.Ending = Ending(zb0003)
 			}
 		case "6":
 			z.Reason, bts, err = msgp.ReadStringBytes(bts)
@@ -1027,104 +1539,154 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "7":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Flags")
+				return
+			}
+			if cap(z.Flags) >= int(zb0004) {
+				z.Flags = (z.Flags)[:zb0004]
+			} else {
+				z.Flags = make([]string, zb0004)
+			}
+			for za0001 := range z.Flags {
+				z.Flags[za0001], bts, err = msgp.ReadStringBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Flags", za0001)
+					return
+				}
+			}
+		case "8":
 			z.Refunded, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Refunded")
 				return
 			}
-		case "8":
-			{
-				var zb0005 int64
-				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+		case "9":
+			z.Refunds, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Refunds")
+				return
+			}
+		case "10":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Unavailable")
+				return
+			}
+			if cap(z.Unavailable) >= int(zb0005) {
+				z.Unavailable = (z.Unavailable)[:zb0005]
+			} else {
+				z.Unavailable = make([]int, zb0005)
+			}
+			for za0002 := range z.Unavailable {
+				z.Unavailable[za0002], bts, err = msgp.ReadIntBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "ReadyAt")
+					err = msgp.WrapError(err, "Unavailable", za0002)
 					return
 				}
-				z.ReadyAt = logtime.Time(zb0005)
 			}
-		case "9":
+		case "11":
 			{
 				var zb0006 int64
 				zb0006, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
+					err = msgp.WrapError(err, "ReadyAt")
+					return
+				}
+				z.ReadyAt = logtime.Time(zb0006)
+			}
+		case "12":
+			{
+				var zb0007 int64
+				zb0007, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
 					err = msgp.WrapError(err, "CollectedAt")
 					return
 				}
-				z.CollectedAt = logtime.Time(zb0006)
+				z.CollectedAt = logtime.Time(zb0007)
 			}
-		case "10":
+		case "13":
 			z.OfferedTo, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "OfferedTo")
 				return
 			}
-		case "11":
-			var zb0007 uint32
-			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		case "14":
+			var zb0008 uint32
+			zb0008, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Passes")
 				return
 			}
-			if cap(z.Passes) >= int(zb0007) {
-				z.Passes = (z.Passes)[:zb0007]
+			if cap(z.Passes) >= int(zb0008) {
+				z.Passes = (z.Passes)[:zb0008]
 			} else {
-				z.Passes = make([]Pass, zb0007)
+				z.Passes = make([]Pass, zb0008)
 			}
-			for za0001 := range z.Passes {
-				var zb0008 uint32
-				zb0008, bts, err = msgp.ReadMapHeaderBytes(bts)
+			for za0003 := range z.Passes {
+				var zb0009 uint32
+				zb0009, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Passes", za0001)
+					err = msgp.WrapError(err, "Passes", za0003)
 					return
 				}
-				for zb0008 > 0 {
-					zb0008--
+				for zb0009 > 0 {
+					zb0009--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "Passes", za0001)
+						err = msgp.WrapError(err, "Passes", za0003)
 						return
 					}
 					switch msgp.UnsafeString(field) {
 					case "1":
-						z.Passes[za0001].CourierID, bts, err = msgp.ReadStringBytes(bts)
+						z.Passes[za0003].CourierID, bts, err = msgp.ReadStringBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Passes", za0001, "CourierID")
+							err = msgp.WrapError(err, "Passes", za0003, "CourierID")
 							return
 						}
 					case "2":
 						{
-							var zb0009 int64
-							zb0009, bts, err = msgp.ReadInt64Bytes(bts)
+							var zb0010 int64
+							zb0010, bts, err = msgp.ReadInt64Bytes(bts)
 							if err != nil {
-								err = msgp.WrapError(err, "Passes", za0001, "At")
+								err = msgp.WrapError(err, "Passes", za0003, "At")
 								return
 							}
-							z.Passes[za0001].At = logtime.Time(zb0009)
+							z.Passes[za0003].At = logtime.Time(zb0010)
 						}
 					default:
 						bts, err = msgp.Skip(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Passes", za0001)
+							err = msgp.WrapError(err, "Passes", za0003)
 							return
 						}
 					}
 				}
 			}
-		case "12":
+		case "15":
 			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "CourierID")
 				return
 			}
-		case "13":
+		case "16":
 			{
-				var zb0010 int64
-				zb0010, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0011 int64
+				zb0011, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "CourierDue")
 					return
 				}
-				z.CourierDue = logtime.Time(zb0010)
+				z.CourierDue = logtime.Time(zb0011)
+			}
+		case "17":
+			z.CourierArrived, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierArrived")
+				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
@@ -1140,11 +1702,15 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Child) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.IntSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
-	for za0001 := range z.Passes {
-		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0001].CourierID) + 2 + msgp.Int64Size
+	s = 3 + 2 + msgp.Uint8Size + 2 + msgp.IntSize + 2 + z.Alarms.Msgsize() + 2 + msgp.BoolSize + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Flags {
+		s += msgp.StringPrefixSize + len(z.Flags[za0001])
 	}
-	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size
+	s += 2 + msgp.Int64Size + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
+	for za0003 := range z.Passes {
+		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0003].CourierID) + 2 + msgp.Int64Size
+	}
+	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size + 3 + msgp.BoolSize
 	return
 }
 
@@ -1768,6 +2334,156 @@ func (z ID) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Intent) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.ID == "" {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Hold == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Authorised == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Captured == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.Captures == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.ClientSecret == "" {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendString(o, z.ID)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendUint8(o, uint8(z.Hold))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Authorised)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, z.Captured)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendUint8(o, uint8(z.Captures))
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendString(o, z.ClientSecret)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Intent) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.ID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			{
+				var zb0002 uint8
+				zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Hold")
+					return
+				}
+				z.Hold = Hold(zb0002)
+			}
+		case "3":
+			z.Authorised, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Authorised")
+				return
+			}
+		case "4":
+			z.Captured, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Captured")
+				return
+			}
+		case "5":
+			{
+				var zb0003 uint8
+				zb0003, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Captures")
+					return
+				}
+				z.Captures = Captures(zb0003)
+			}
+		case "6":
+			z.ClientSecret, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ClientSecret")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Intent) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.ID) + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.ClientSecret)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -2032,15 +2748,293 @@ func (z Link) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Manual) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Settled == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.WrittenOff == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Repaid == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.ChargedBack == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.Settled)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.WrittenOff)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Repaid)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, z.ChargedBack)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Manual) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Settled, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Settled")
+				return
+			}
+		case "2":
+			z.WrittenOff, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "WrittenOff")
+				return
+			}
+		case "3":
+			z.Repaid, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Repaid")
+				return
+			}
+		case "4":
+			z.ChargedBack, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ChargedBack")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Manual) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Note) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendInt(o, z.EventSeq)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendString(o, z.Text)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Note) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.EventSeq, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "EventSeq")
+				return
+			}
+		case "2":
+			z.Text, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Text")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Note) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Text)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Notice) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.IntentID == "" {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.AuthoriseKey == "" {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.OfHold == false {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendString(o, z.IntentID)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendString(o, z.AuthoriseKey)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendBool(o, z.OfHold)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Notice) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.IntentID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "IntentID")
+				return
+			}
+		case "2":
+			z.AuthoriseKey, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AuthoriseKey")
+				return
+			}
+		case "3":
+			z.OfHold, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "OfHold")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Notice) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.IntentID) + 2 + msgp.StringPrefixSize + len(z.AuthoriseKey) + 2 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(7)
-	var zb0001Mask uint8 /* 7 bits */
+	zb0001Len := uint32(11)
+	var zb0001Mask uint16 /* 11 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
 		zb0001Mask |= 0x20
+	}
+	if z.LastRefunded == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
+	}
+	if z.CouponCounted == false {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -2094,6 +3088,34 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Events)))
 		for za0003 := range z.Events {
 			o = msgp.AppendUint64(o, z.Events[za0003])
+		}
+		// string "8"
+		o = append(o, 0xa1, 0x38)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Entries)))
+		for za0004 := range z.Entries {
+			o = msgp.AppendUint64(o, z.Entries[za0004])
+		}
+		// string "9"
+		o = append(o, 0xa1, 0x39)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Notes)))
+		for za0005 := range z.Notes {
+			// map header, size 2
+			// string "1"
+			o = append(o, 0x82, 0xa1, 0x31)
+			o = msgp.AppendInt(o, z.Notes[za0005].EventSeq)
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendString(o, z.Notes[za0005].Text)
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendInt(o, z.LastRefunded)
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendBool(o, z.CouponCounted)
 		}
 	}
 	return
@@ -2213,6 +3235,85 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "8":
+			var zb0006 uint32
+			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Entries")
+				return
+			}
+			if cap(z.Entries) >= int(zb0006) {
+				z.Entries = (z.Entries)[:zb0006]
+			} else {
+				z.Entries = make([]uint64, zb0006)
+			}
+			for za0004 := range z.Entries {
+				z.Entries[za0004], bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Entries", za0004)
+					return
+				}
+			}
+		case "9":
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Notes")
+				return
+			}
+			if cap(z.Notes) >= int(zb0007) {
+				z.Notes = (z.Notes)[:zb0007]
+			} else {
+				z.Notes = make([]Note, zb0007)
+			}
+			for za0005 := range z.Notes {
+				var zb0008 uint32
+				zb0008, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Notes", za0005)
+					return
+				}
+				for zb0008 > 0 {
+					zb0008--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Notes", za0005)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Notes[za0005].EventSeq, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Notes", za0005, "EventSeq")
+							return
+						}
+					case "2":
+						z.Notes[za0005].Text, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Notes", za0005, "Text")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Notes", za0005)
+							return
+						}
+					}
+				}
+			}
+		case "10":
+			z.LastRefunded, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastRefunded")
+				return
+			}
+		case "11":
+			z.CouponCounted, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CouponCounted")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2241,7 +3342,11 @@ func (z *Order) Msgsize() (s int) {
 	for za0002 := range z.Payments {
 		s += z.Payments[za0002].Msgsize()
 	}
-	s += 2 + msgp.ArrayHeaderSize + (len(z.Events) * (msgp.Uint64Size))
+	s += 2 + msgp.ArrayHeaderSize + (len(z.Events) * (msgp.Uint64Size)) + 2 + msgp.ArrayHeaderSize + (len(z.Entries) * (msgp.Uint64Size)) + 2 + msgp.ArrayHeaderSize
+	for za0005 := range z.Notes {
+		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
+	}
+	s += 3 + msgp.IntSize + 3 + msgp.BoolSize
 	return
 }
 
@@ -2439,44 +3544,32 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(10)
-	var zb0001Mask uint16 /* 10 bits */
+	zb0001Len := uint32(11)
+	var zb0001Mask uint16 /* 11 bits */
 	_ = zb0001Mask
-	if z.IntentID == "" {
+	if z.SaveCard == false {
 		zb0001Len--
 		zb0001Mask |= 0x2
 	}
-	if z.Hold == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x4
-	}
-	if z.Authorised == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x8
-	}
-	if z.Captured == 0 {
+	if z.CaptureRefused == false {
 		zb0001Len--
 		zb0001Mask |= 0x10
-	}
-	if z.Refunded == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x20
-	}
-	if z.Calls == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x40
 	}
 	if z.Call == nil {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.CaptureRefused == false {
+	if z.Calls == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.RefundRefused == false {
+	if z.LookUpAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200
+	}
+	if z.WaitingFor == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -2485,36 +3578,51 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if zb0001Len != 0 {
 		// string "1"
 		o = append(o, 0xa1, 0x31)
-		o = msgp.AppendString(o, z.MethodID)
+		o, err = z.Card.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Card")
+			return
+		}
 		if (zb0001Mask & 0x2) == 0 { // if not omitted
 			// string "2"
 			o = append(o, 0xa1, 0x32)
-			o = msgp.AppendString(o, z.IntentID)
+			o = msgp.AppendBool(o, z.SaveCard)
 		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
-			// string "3"
-			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendUint8(o, uint8(z.Hold))
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o, err = z.Intent.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Intent")
+			return
 		}
-		if (zb0001Mask & 0x8) == 0 { // if not omitted
-			// string "4"
-			o = append(o, 0xa1, 0x34)
-			o = msgp.AppendInt64(o, z.Authorised)
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Refunds)))
+		for za0001 := range z.Refunds {
+			o, err = z.Refunds[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Refunds", za0001)
+				return
+			}
 		}
 		if (zb0001Mask & 0x10) == 0 { // if not omitted
 			// string "5"
 			o = append(o, 0xa1, 0x35)
-			o = msgp.AppendInt64(o, z.Captured)
+			o = msgp.AppendBool(o, z.CaptureRefused)
 		}
-		if (zb0001Mask & 0x20) == 0 { // if not omitted
-			// string "6"
-			o = append(o, 0xa1, 0x36)
-			o = msgp.AppendInt64(o, z.Refunded)
+		// string "6"
+		o = append(o, 0xa1, 0x36)
+		o, err = z.Manual.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Manual")
+			return
 		}
-		if (zb0001Mask & 0x40) == 0 { // if not omitted
-			// string "7"
-			o = append(o, 0xa1, 0x37)
-			o = msgp.AppendInt(o, z.Calls)
+		// string "7"
+		o = append(o, 0xa1, 0x37)
+		o, err = z.Standing.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Standing")
+			return
 		}
 		if (zb0001Mask & 0x80) == 0 { // if not omitted
 			// string "8"
@@ -2532,12 +3640,17 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 		if (zb0001Mask & 0x100) == 0 { // if not omitted
 			// string "9"
 			o = append(o, 0xa1, 0x39)
-			o = msgp.AppendBool(o, z.CaptureRefused)
+			o = msgp.AppendInt(o, z.Calls)
 		}
 		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
-			o = msgp.AppendBool(o, z.RefundRefused)
+			o = msgp.AppendInt64(o, int64(z.LookUpAt))
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendInt64(o, int64(z.WaitingFor))
 		}
 	}
 	return
@@ -2562,49 +3675,58 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		switch msgp.UnsafeString(field) {
 		case "1":
-			z.MethodID, bts, err = msgp.ReadStringBytes(bts)
+			bts, err = z.Card.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "MethodID")
+				err = msgp.WrapError(err, "Card")
 				return
 			}
 		case "2":
-			z.IntentID, bts, err = msgp.ReadStringBytes(bts)
+			z.SaveCard, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "IntentID")
+				err = msgp.WrapError(err, "SaveCard")
 				return
 			}
 		case "3":
-			{
-				var zb0002 uint8
-				zb0002, bts, err = msgp.ReadUint8Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Hold")
-					return
-				}
-				z.Hold = Hold(zb0002)
-			}
-		case "4":
-			z.Authorised, bts, err = msgp.ReadInt64Bytes(bts)
+			bts, err = z.Intent.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Authorised")
+				err = msgp.WrapError(err, "Intent")
 				return
 			}
-		case "5":
-			z.Captured, bts, err = msgp.ReadInt64Bytes(bts)
+		case "4":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Captured")
+				err = msgp.WrapError(err, "Refunds")
+				return
+			}
+			if cap(z.Refunds) >= int(zb0002) {
+				z.Refunds = (z.Refunds)[:zb0002]
+			} else {
+				z.Refunds = make([]CardRefund, zb0002)
+			}
+			for za0001 := range z.Refunds {
+				bts, err = z.Refunds[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Refunds", za0001)
+					return
+				}
+			}
+		case "5":
+			z.CaptureRefused, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CaptureRefused")
 				return
 			}
 		case "6":
-			z.Refunded, bts, err = msgp.ReadInt64Bytes(bts)
+			bts, err = z.Manual.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Refunded")
+				err = msgp.WrapError(err, "Manual")
 				return
 			}
 		case "7":
-			z.Calls, bts, err = msgp.ReadIntBytes(bts)
+			bts, err = z.Standing.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Calls")
+				err = msgp.WrapError(err, "Standing")
 				return
 			}
 		case "8":
@@ -2625,16 +3747,30 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 			}
 		case "9":
-			z.CaptureRefused, bts, err = msgp.ReadBoolBytes(bts)
+			z.Calls, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "CaptureRefused")
+				err = msgp.WrapError(err, "Calls")
 				return
 			}
 		case "10":
-			z.RefundRefused, bts, err = msgp.ReadBoolBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "RefundRefused")
-				return
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LookUpAt")
+					return
+				}
+				z.LookUpAt = logtime.Time(zb0003)
+			}
+		case "11":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "WaitingFor")
+					return
+				}
+				z.WaitingFor = logtime.Time(zb0004)
 			}
 		default:
 			bts, err = msgp.Skip(bts)
@@ -2650,31 +3786,62 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Payment) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.MethodID) + 2 + msgp.StringPrefixSize + len(z.IntentID) + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2
+	s = 1 + 2 + z.Card.Msgsize() + 2 + msgp.BoolSize + 2 + z.Intent.Msgsize() + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Refunds {
+		s += z.Refunds[za0001].Msgsize()
+	}
+	s += 2 + msgp.BoolSize + 2 + z.Manual.Msgsize() + 2 + z.Standing.Msgsize() + 2
 	if z.Call == nil {
 		s += msgp.NilSize
 	} else {
 		s += z.Call.Msgsize()
 	}
-	s += 2 + msgp.BoolSize + 3 + msgp.BoolSize
+	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Plan) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
-	// string "1"
-	o = append(o, 0x82, 0xa1, 0x31)
-	o = msgp.AppendBytes(o, (z.Hash)[:])
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Parts)))
-	for za0002 := range z.Parts {
-		o, err = z.Parts[za0002].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Parts", za0002)
-			return
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Coupon == "" {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.RestaurantsCoupon == false {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendBytes(o, (z.Hash)[:])
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Parts)))
+		for za0002 := range z.Parts {
+			o, err = z.Parts[za0002].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Parts", za0002)
+				return
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendString(o, z.Coupon)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendBool(o, z.RestaurantsCoupon)
 		}
 	}
 	return
@@ -2723,6 +3890,18 @@ func (z *Plan) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "3":
+			z.Coupon, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Coupon")
+				return
+			}
+		case "4":
+			z.RestaurantsCoupon, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RestaurantsCoupon")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2741,6 +3920,7 @@ func (z *Plan) Msgsize() (s int) {
 	for za0002 := range z.Parts {
 		s += z.Parts[za0002].Msgsize()
 	}
+	s += 2 + msgp.StringPrefixSize + len(z.Coupon) + 2 + msgp.BoolSize
 	return
 }
 
@@ -2873,6 +4053,34 @@ func (z *Quote) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z RefundStatus) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RefundStatus) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = RefundStatus(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z RefundStatus) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Role) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	o = msgp.AppendUint8(o, uint8(z))
@@ -2981,6 +4189,178 @@ func (z *Selection) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Standing) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(8)
+	var zb0001Mask uint8 /* 8 bits */
+	_ = zb0001Mask
+	if z.AtProvider == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Settled == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Repaid == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Disputed == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.WrittenOff == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.Debt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.Waived == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	if z.RefundDue == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.AtProvider)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.Settled)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Repaid)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, z.Disputed)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, z.WrittenOff)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.Debt)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, z.Waived)
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendInt64(o, z.RefundDue)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Standing) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.AtProvider, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AtProvider")
+				return
+			}
+		case "2":
+			z.Settled, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Settled")
+				return
+			}
+		case "3":
+			z.Repaid, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Repaid")
+				return
+			}
+		case "4":
+			z.Disputed, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Disputed")
+				return
+			}
+		case "5":
+			z.WrittenOff, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "WrittenOff")
+				return
+			}
+		case "6":
+			z.Debt, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Debt")
+				return
+			}
+		case "7":
+			z.Waived, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Waived")
+				return
+			}
+		case "8":
+			z.RefundDue, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RefundDue")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Standing) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z State) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	o = msgp.AppendUint8(o, uint8(z))
@@ -3033,5 +4413,66 @@ func (z *Status) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Status) Msgsize() (s int) {
 	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Terms) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendInt64(o, z.Minimum)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Step)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Terms) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Minimum, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Minimum")
+				return
+			}
+		case "2":
+			z.Step, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Step")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Terms) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }

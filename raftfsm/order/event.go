@@ -31,6 +31,16 @@ const (
 	EventOfferDeclined
 	EventOfferExpired
 	EventOfferWithdrawn
+	EventFlagged
+	EventLinesUnavailable
+	EventPaymentActionRequired
+	EventPaymentRefundPending
+	EventPaymentRefundFailed
+	EventDebtRecorded
+	EventDebtSettled
+	EventDebtWrittenOff
+	EventRefundRepaid
+	EventChargedBack
 )
 
 var eventNames = []string{
@@ -38,6 +48,8 @@ var eventNames = []string{
 	"COLLECTED", "DELIVERED", "CANCELLED", "FAILED_DELIVERY", "REFUNDED", "DEADLINE_EXTENDED",
 	"PAYMENT_AUTHORISED", "PAYMENT_DECLINED", "PAYMENT_CAPTURED", "PAYMENT_VOIDED", "PAYMENT_REFUNDED", "PAYMENT_FAILED",
 	"OFFERED", "OFFER_DECLINED", "OFFER_EXPIRED", "OFFER_WITHDRAWN",
+	"FLAGGED", "LINES_UNAVAILABLE", "PAYMENT_ACTION_REQUIRED", "PAYMENT_REFUND_PENDING", "PAYMENT_REFUND_FAILED",
+	"DEBT_RECORDED", "DEBT_SETTLED", "DEBT_WRITTEN_OFF", "REFUND_REPAID", "CHARGED_BACK",
 }
 
 func (k EventKind) String() string { return eventNames[k] }
@@ -55,7 +67,7 @@ type Event struct {
 	Arrival Arrival      `msg:"8"`
 
 	Amount    int64  `msg:"9,omitempty"`
-	Code      string `msg:"10,omitempty"` // the provider's reason for a refusal
+	Code      string `msg:"10,omitempty"` // a flag, or the provider's reason for a refusal
 	CourierID string `msg:"11,omitempty"`
 	OfferID   uint64 `msg:"12,omitempty"`
 

@@ -30,6 +30,12 @@ func NextID(last ID, now logtime.Time, cityNumber int) ID {
 	return ID(serial<<cityBits | uint64(cityNumber))
 }
 
+// FirstIDAt is the lowest id that can be made from a time on.
+func FirstIDAt(at logtime.Time) ID {
+	const lastMillisecond = 1<<41 - 1
+	return ID(min(max(at-idEpoch, 0), lastMillisecond)) << (sequenceBits + cityBits)
+}
+
 // CityNumber is the number of the city that made the id.
 func (id ID) CityNumber() int { return int(id & (1<<cityBits - 1)) }
 

@@ -46,6 +46,8 @@ const (
 	declinePayment
 	timeOut
 	cancelWithSibling
+	takeJobAway
+	giveUpOnKitchen
 )
 
 var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel"}
@@ -70,7 +72,7 @@ const (
 	unanswered             // the accept window ran out
 	byCustomer             // the customer cancelled, or was not at the door
 	byRestaurant           // the restaurant backed out, or had no food
-	byPlatform             // cancelled by support, or with a sibling
+	byPlatform             // no courier came, or it was cancelled by support or with a sibling
 	lostWithCourier        // collected and never delivered
 )
 
@@ -110,6 +112,9 @@ var lifecycle = []transition{
 	{Collect, Courier, of(Ready), Collected, EventCollected, notEnded, ""},
 	{Release, Courier, inKitchen, 0, EventCourierReleased, notEnded, ""},
 	{Undeliverable, Courier, inKitchen, Cancelled, EventCancelled, byRestaurant, "no_food"},
+	{takeJobAway, System, inKitchen, 0, EventCourierReleased, notEnded, ""},
+	{giveUpOnKitchen, System, inKitchen, Cancelled, EventCancelled, byRestaurant, "no_food"},
+	{timeOut, System, inKitchen, Cancelled, EventCancelled, byPlatform, "no_courier"},
 
 	{Deliver, Courier, of(Collected), Delivered, EventDelivered, fulfilled, ""},
 	{Undeliverable, Courier, of(Collected), FailedDelivery, EventFailedDelivery, byCustomer, "nobody_at_door"},

@@ -7,7 +7,7 @@ import (
 )
 
 // Order is a parent with its children. A stored Order is never changed: an apply
-// edits a Clone, so readers may keep the one they were given.
+// edits a clone, so readers may keep the one they were given.
 type Order struct {
 	Quote        *Quote       `msg:"1"`
 	Version      int          `msg:"2"`
@@ -16,25 +16,42 @@ type Order struct {
 	Children     []Child      `msg:"5"` // one for each part of the plan
 	Payments     []Payment    `msg:"6,omitempty"`
 	Events       []uint64     `msg:"7"` // where each of its events stands in the city's feed
+	Entries      []uint64     `msg:"8"` // the numbers of its entries in the ledger
+	Notes        []Note       `msg:"9"`
+
+	LastRefunded int `msg:"10,omitempty"` // the child that was refunded last
+	// CouponCounted says that its use of a coupon counts against a limit for each customer.
+	CouponCounted bool `msg:"11,omitempty"`
+}
+
+// Note is what somebody wrote about an event. It is for staff alone.
+type Note struct {
+	EventSeq int    `msg:"1"`
+	Text     string `msg:"2"`
 }
 
 // Child is the progress of one part.
 type Child struct {
-	State    State        `msg:"1"`
-	Version  int          `msg:"2"`
-	Deadline logtime.Time `msg:"3,omitempty"` // when the state runs out
-	Paid     bool         `msg:"4,omitempty"` // it has reached its restaurant
-	Ending   Ending       `msg:"5,omitempty"`
-	Reason   string       `msg:"6,omitempty"`
-	Refunded int64        `msg:"7,omitempty"` // the part of its total that is no longer owed
+	State   State    `msg:"1"`
+	Version int      `msg:"2"`
+	Alarms  Alarms   `msg:"3"`
+	Paid    bool     `msg:"4,omitempty"` // it has reached its restaurant
+	Ending  Ending   `msg:"5,omitempty"`
+	Reason  string   `msg:"6,omitempty"`
+	Flags   []string `msg:"7"`
 
-	ReadyAt     logtime.Time `msg:"8,omitempty"` // expected from ACCEPTED, actual from READY
-	CollectedAt logtime.Time `msg:"9,omitempty"`
+	Refunded    int64 `msg:"8,omitempty"` // the part of its total that is no longer owed
+	Refunds     int   `msg:"9,omitempty"` // in how many steps
+	Unavailable []int `msg:"10"`          // the lines that its kitchen did not have, from 1
 
-	OfferedTo  string       `msg:"10,omitempty"`
-	Passes     []Pass       `msg:"11,omitempty"`
-	CourierID  string       `msg:"12,omitempty"`
-	CourierDue logtime.Time `msg:"13,omitempty"` // expected at the restaurant
+	ReadyAt     logtime.Time `msg:"11,omitempty"` // expected from ACCEPTED, actual from READY
+	CollectedAt logtime.Time `msg:"12,omitempty"`
+
+	OfferedTo      string       `msg:"13,omitempty"`
+	Passes         []Pass       `msg:"14,omitempty"`
+	CourierID      string       `msg:"15,omitempty"`
+	CourierDue     logtime.Time `msg:"16,omitempty"` // expected at the restaurant
+	CourierArrived bool         `msg:"17,omitempty"`
 }
 
 // Pass records that a courier declined, ignored or gave back a child.
@@ -64,29 +81,21 @@ func (o *Order) All(yield func(ChildID, *Child) bool) {
 	}
 }
 
-// Clone copies all that a change may touch.
-func (o *Order) Clone() *Order {
+// clone copies all that a change may touch.
+func (o *Order) clone() *Order {
 	clone := *o
 	clone.Children = slices.Clone(o.Children)
 	clone.Payments = slices.Clone(o.Payments)
-	clone.Events = slices.Clip(o.Events)
+	clone.Events, clone.Entries, clone.Notes = slices.Clip(o.Events), slices.Clip(o.Entries), slices.Clip(o.Notes)
 	return &clone
 }
 
-// Deadline is the earliest time at which one of the children runs out, or 0.
-func (o *Order) Deadline() logtime.Time {
-	var earliest logtime.Time
-	for i := range o.Children {
-		if at := o.Children[i].Deadline; at != 0 && (earliest == 0 || at < earliest) {
-			earliest = at
-		}
-	}
-	return earliest
-}
+// Ended tells whether every child has.
+func (o *Order) Ended() bool { return !o.anyChild(State.Live) }
 
 // Settled tells whether nothing more will happen unless someone asks for it.
 func (o *Order) Settled() bool {
-	return !o.anyChild(State.Live) && !slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Call != nil })
+	return o.Ended() && !o.HasCall() && o.NextAlarm() == 0
 }
 
 func (o *Order) anyChild(is func(State) bool) bool {

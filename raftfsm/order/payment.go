@@ -2,84 +2,58 @@ package order
 
 import (
 	"fmt"
+	"slices"
 
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/rules"
 )
 
-// Payment is one payer's card, and what the provider has confirmed about it.
+// Payment is one payer's card, and what is known about their money.
 type Payment struct {
-	MethodID   string `msg:"1"`
-	IntentID   string `msg:"2,omitempty"`
-	Hold       Hold   `msg:"3,omitempty"`
-	Authorised int64  `msg:"4,omitempty"`
-	Captured   int64  `msg:"5,omitempty"`
-	Refunded   int64  `msg:"6,omitempty"`
-	Calls      int    `msg:"7,omitempty"` // how many have been frozen
-	Call       *Call  `msg:"8,omitempty"` // the outbox task; one at a time
+	Card     Card `msg:"1"`
+	SaveCard bool `msg:"2,omitempty"`
 
-	CaptureRefused bool `msg:"9,omitempty"`
-	RefundRefused  bool `msg:"10,omitempty"`
+	// What the provider has confirmed.
+	Intent         Intent       `msg:"3"`
+	Refunds        []CardRefund `msg:"4"`
+	CaptureRefused bool         `msg:"5,omitempty"`
+
+	Manual   Manual   `msg:"6"`
+	Standing Standing `msg:"7"`
+
+	Call       *Call        `msg:"8,omitempty"`  // the outbox task; one at a time
+	Calls      int          `msg:"9,omitempty"`  // how many have been frozen
+	LookUpAt   logtime.Time `msg:"10,omitempty"` // when to ask the provider how things stand
+	WaitingFor logtime.Time `msg:"11,omitempty"` // since when it waits for the customer or a refund
 }
 
-// Hold is the state of an authorisation. The numbers are stored: only append.
-type Hold uint8
+// Refunded is what the provider has taken on to give back, whether or not it has arrived.
+func (p *Payment) Refunded() int64 { return p.RefundsIn(RefundPending) + p.RefundsIn(RefundSucceeded) }
 
-// The states of a hold.
-const (
-	holdNotAsked Hold = iota
-	holdOpen
-	holdClosed // declined, captured or voided
-)
-
-// CallKind is what the provider is asked to do. The numbers are stored: only append.
-type CallKind uint8
-
-// The kinds of call.
-const (
-	Authorise CallKind = iota + 1
-	Capture
-	Void
-	Refund
-)
-
-var callNames = []string{"", "authorise", "capture", "void", "refund"}
-
-func (k CallKind) String() string { return callNames[k] }
-
-// Call is a provider call, frozen before it is made: whichever node makes it, however
-// often, sends the same amount under the same key.
-type Call struct {
-	Kind     CallKind     `msg:"1"`
-	Key      string       `msg:"2"`
-	Amount   int64        `msg:"3"`
-	FrozenAt logtime.Time `msg:"4"`
-}
-
-// CallResult is the provider's final answer to a call.
-type CallResult struct {
-	Key      string `msg:"1"`
-	IntentID string `msg:"2,omitempty"`
-	Refusal  string `msg:"3,omitempty"` // empty on success
+// RefundsIn adds up the refunds that have one status.
+func (p *Payment) RefundsIn(status RefundStatus) (sum int64) {
+	for _, refund := range p.Refunds {
+		if refund.Status == status {
+			sum += refund.Amount
+		}
+	}
+	return sum
 }
 
 // Owed is what the customer has to pay as things stand.
-func (o *Order) Owed() int64 {
-	var owed int64
-	for i := range o.Children {
-		owed += o.Quote.Plan.Parts[i].Sums.Total - o.Children[i].Refunded
+func (o *Order) Owed() (owed int64) {
+	for seq := 1; seq <= len(o.Children); seq++ {
+		owed += o.OwedFor(seq)
 	}
 	return owed
 }
 
-// Debt is what the customer owes and their card would not pay.
-func (o *Order) Debt() int64 {
-	for i := range o.Payments {
-		if p := &o.Payments[i]; p.CaptureRefused {
-			return max(0, o.Owed()-p.Captured+p.Refunded)
-		}
-	}
-	return 0
+// OwedFor is what the customer has to pay for one child as things stand.
+func (o *Order) OwedFor(seq int) int64 { return o.Part(seq).Sums.Total - o.Child(seq).Refunded }
+
+// HasCall tells whether a provider call is frozen.
+func (o *Order) HasCall() bool {
+	return slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Call != nil })
 }
 
 // planPayments works out the next call from what is owed against what is confirmed,
@@ -87,93 +61,101 @@ func (o *Order) Debt() int64 {
 func (c *Change) planPayments() {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
+		c.restate(p)
 		if p.Call != nil {
 			continue
 		}
-		if kind, amount := c.nextCall(p); kind != 0 {
-			p.Calls++
-			key := fmt.Sprintf("tiffin-%s-%d-%d-%s", c.Order.ID(), i+1, p.Calls, kind)
-			p.Call = &Call{Kind: kind, Key: key, Amount: amount, FrozenAt: c.now}
+		call := c.nextCall(p)
+		if call.Kind == 0 {
+			c.keepAnEyeOn(p)
+			continue
 		}
+		p.Calls++
+		call.Key, call.FrozenAt = c.callKey(i+1, p.Calls, call.Kind), c.Now
+		p.Call = &call
 	}
 }
 
-func (c *Change) nextCall(p *Payment) (CallKind, int64) {
+// callKey is unique across cities, since the order's id is. A refund's also names the
+// child and its refund that gave rise to it.
+func (c *Change) callKey(payer, number int, kind CallKind) string {
+	key := fmt.Sprintf("tiffin-%s-%d.%d-%s", c.Order.ID(), payer, number, kind)
+	if seq := c.Order.LastRefunded; kind == Refund && seq != 0 {
+		key += "-" + c.Order.RefundID(seq)
+	}
+	return key
+}
+
+func (c *Change) nextCall(p *Payment) Call {
 	owed := c.Order.Owed()
+	switch p.Intent.Hold {
+	case HoldNotAsked:
+		return Call{Kind: Authorise, Amount: c.Terms.roundDown(owed)}
+	case HoldNeedsAction:
+		if c.Order.Ended() {
+			return Call{Kind: Void}
+		}
+	case HoldOpen:
+		if call := c.callOnHold(p); call.Kind != 0 {
+			return call
+		}
+	case HoldClosed:
+	}
+	if p.LookUpAt != 0 && p.LookUpAt <= c.Now {
+		p.LookUpAt = 0
+		return Call{Kind: LookUp}
+	}
+	if back := p.backToCard(owed); back > 0 {
+		return Call{Kind: Refund, Amount: min(c.Terms.roundUp(back), c.Terms.roundDown(p.onCard()))}
+	}
+	return Call{}
+}
+
+// callOnHold captures what is due, and lets go of a hold that will never be needed.
+func (c *Change) callOnHold(p *Payment) Call {
+	intent, owed := &p.Intent, c.Order.Owed()
+	due, allDue := c.dueForCapture()
+	rest := func(amount int64) int64 { return c.Terms.Chargeable(min(amount, intent.Authorised) - intent.Captured) }
 	switch {
-	case p.Hold == holdNotAsked:
-		return Authorise, owed
-	case p.Hold == holdOpen && (owed == 0 || p.CaptureRefused):
-		return Void, 0
-	case p.Hold == holdOpen && c.captureIsDue():
-		return Capture, owed
-	case p.Captured-p.Refunded > owed && !p.RefundRefused:
-		return Refund, p.Captured - p.Refunded - owed
+	case p.CaptureRefused || rest(owed) == 0:
+		return Call{Kind: Void}
+	case intent.Captures == CaptureSeveral && !allDue && rest(due) > 0:
+		return Call{Kind: Capture, Amount: rest(due), KeepHold: true}
+	case !allDue:
+		return Call{}
+	case intent.Captures == CaptureWhole:
+		return Call{Kind: Capture, Amount: intent.Authorised}
 	default:
-		return 0, 0
+		return Call{Kind: Capture, Amount: rest(owed)}
 	}
 }
 
-// captureIsDue waits for every child, because a card usually allows one capture.
-func (c *Change) captureIsDue() bool {
-	if c.rules.Capture == rules.CaptureOnDelivery {
-		return !c.Order.anyChild(State.Live)
+// dueForCapture is what is owed for the children that the capture policy waits for no longer.
+func (c *Change) dueForCapture() (due int64, all bool) {
+	early := undecided
+	if c.Rules.Capture == rules.CaptureOnDelivery {
+		early = live
 	}
-	return !c.Order.anyChild(undecided.has)
-}
-
-// Confirm records the provider's answer. An answer to a call that is no longer open,
-// as an old leader may send, changes nothing.
-func (c *Change) Confirm(result CallResult) {
-	for i := range c.Order.Payments {
-		if p := &c.Order.Payments[i]; p.Call != nil && p.Call.Key == result.Key {
-			c.Expire()
-			call := p.Call
-			p.Call = nil
-			if result.Refusal == "" {
-				c.callSucceeded(p, call, result)
-			} else {
-				c.callRefused(p, call, result)
-			}
+	for id, child := range c.Order.All {
+		if !early.has(child.State) {
+			due += c.Order.OwedFor(id.Seq)
 		}
 	}
+	return due, !c.Order.anyChild(early.has)
 }
 
-func (c *Change) callSucceeded(p *Payment, call *Call, result CallResult) {
-	switch call.Kind {
-	case Authorise:
-		p.Hold, p.IntentID, p.Authorised = holdOpen, result.IntentID, call.Amount
-		// PAID says it for children that are still waiting.
-		if !c.Order.anyChild(State.Live) {
-			c.record(Event{Kind: EventPaymentAuthorised, Amount: call.Amount}, 0)
-		}
-		c.moveAll(pay)
-	case Capture:
-		p.Hold, p.Captured = holdClosed, p.Captured+call.Amount
-		c.record(Event{Kind: EventPaymentCaptured, Amount: call.Amount}, 0)
-	case Void:
-		p.Hold = holdClosed
-		c.record(Event{Kind: EventPaymentVoided}, 0)
-	case Refund:
-		p.Refunded += call.Amount
-		c.record(Event{Kind: EventPaymentRefunded, Amount: call.Amount}, 0)
+// keepAnEyeOn schedules look-ups, ever further apart, while the provider waits for the
+// customer or for a refund. Webhooks are quicker, but may be lost or not set up.
+func (c *Change) keepAnEyeOn(p *Payment) {
+	const soonest, latest = 2 * logtime.Second, 6 * 3600 * logtime.Second
+	if p.Intent.Hold != HoldNeedsAction && p.RefundsIn(RefundPending) == 0 {
+		p.WaitingFor, p.LookUpAt = 0, 0
+		return
 	}
-}
-
-func (c *Change) callRefused(p *Payment, call *Call, result CallResult) {
-	event := Event{Kind: EventPaymentFailed, Amount: call.Amount, Code: result.Refusal}
-	switch call.Kind {
-	case Authorise:
-		p.Hold, p.IntentID, event.Kind = holdClosed, result.IntentID, EventPaymentDeclined
-	case Capture:
-		p.CaptureRefused = true
-	case Void:
-		p.Hold = holdClosed
-	case Refund:
-		p.RefundRefused = true
+	if p.WaitingFor == 0 {
+		p.WaitingFor = c.Now
 	}
-	c.record(event, 0)
-	if call.Kind == Authorise {
-		c.moveAll(declinePayment)
+	if p.LookUpAt == 0 {
+		p.LookUpAt = c.Now + min(max((c.Now-p.WaitingFor)/4, soonest), latest)
 	}
 }

@@ -30,6 +30,9 @@ type Quote struct {
 type Plan struct {
 	Hash  [16]byte `msg:"1"` // of the sorted lines and the split's limits
 	Parts []Part   `msg:"2"`
+
+	Coupon            string `msg:"3,omitempty"` // its code
+	RestaurantsCoupon bool   `msg:"4,omitempty"` // the restaurant funds the discount
 }
 
 // Part is what one courier carries from one restaurant, and its share of the price.
@@ -80,8 +83,8 @@ type pick struct {
 }
 
 // NewPlan splits and prices a checked cart. sellers has each of the cart's restaurants.
-// The order of the cart's lines makes no difference.
-func NewPlan(cart *Cart, sellers map[string]*Seller, cityRules *rules.Rules) (Plan, error) {
+// coupon is the cart's, or nil. The order of the cart's lines makes no difference.
+func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cityRules *rules.Rules) (Plan, error) {
 	picks, err := findOnMenus(cart, sellers)
 	if err != nil {
 		return Plan{}, err
@@ -91,7 +94,10 @@ func NewPlan(cart *Cart, sellers map[string]*Seller, cityRules *rules.Rules) (Pl
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Hash: hashInput(picks, cityRules), Parts: price(bags, cart.Tip, cityRules)}
+	plan := Plan{Hash: hashInput(picks, cityRules), Parts: price(bags, cart.Tip, coupon, cityRules)}
+	if coupon != nil {
+		plan.Coupon, plan.RestaurantsCoupon = catalog.CouponCode(cart.Coupon), coupon.RestaurantID != ""
+	}
 	if total := plan.Sums().Total; total > money.Max {
 		return Plan{}, refusal.New(refusal.InvalidRequest, "items: with tax, fee and tip the total passes the limit of %d", money.Max)
 	}
@@ -151,38 +157,4 @@ func hashInput(sorted []pick, cityRules *rules.Rules) [16]byte {
 	}
 	sum := sha256.Sum256(input)
 	return [16]byte(sum[:16])
-}
-
-func price(bags []*bag, tip int64, cityRules *rules.Rules) []Part {
-	parts := make([]Part, len(bags))
-	subtotals := make([]int64, len(bags))
-	for i, bag := range bags {
-		seller := bag.picks[0].seller
-		part := &parts[i]
-		*part = Part{
-			RestaurantID: seller.Restaurant.ID,
-			MenuVersion:  seller.Menu.Version,
-			Meters:       seller.Meters,
-			PrepSeconds:  seller.Restaurant.Profile.PrepSeconds,
-			Lines:        make([]Line, len(bag.picks)),
-		}
-		for j, pick := range bag.picks {
-			amount := pick.UnitPrice * pick.Quantity
-			pick.Tax = money.Tax(amount, pick.item.TaxBasisPoints, cityRules.PricesIncludeTax)
-			part.Lines[j] = pick.Line
-			part.Sums.Subtotal += amount
-			part.Sums.Tax += pick.Tax
-		}
-		subtotals[i] = part.Sums.Subtotal
-	}
-	fees, tips := money.Spread(cityRules.DeliveryFee, subtotals), money.Spread(tip, subtotals)
-	for i := range parts {
-		sums := &parts[i].Sums
-		sums.Fee, sums.Tip = fees[i], tips[i]
-		sums.Total = sums.Subtotal - sums.Discount + sums.Fee + sums.Tip
-		if !cityRules.PricesIncludeTax {
-			sums.Total += sums.Tax
-		}
-	}
-	return parts
 }

@@ -17,9 +17,10 @@ import (
 
 // shopping is a random cart that always fits, with its menu and rules.
 type shopping struct {
-	cart  Cart
-	menu  catalog.Menu
-	rules rules.Rules
+	cart   Cart
+	menu   catalog.Menu
+	rules  rules.Rules
+	coupon *catalog.Coupon
 }
 
 func drawShopping(t *rapid.T) *shopping {
@@ -54,7 +55,7 @@ func drawShopping(t *rapid.T) *shopping {
 }
 
 func (s *shopping) plan(t *rapid.T) Plan {
-	plan, err := NewPlan(&s.cart, sellersOf(&s.cart, s.menu.Items), &s.rules)
+	plan, err := NewPlan(&s.cart, sellersOf(&s.cart, s.menu.Items), s.coupon, &s.rules)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,6 +139,40 @@ func TestTheParentsSumsAreItsChildrens(t *testing.T) {
 		}
 		if plan.Sums() != want {
 			t.Fatalf("the parent has %+v, want %+v", plan.Sums(), want)
+		}
+	})
+}
+
+func TestACouponIsSpreadExactlyOverWhatItCovers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawShopping(t)
+		s.coupon = &catalog.Coupon{RestaurantID: rapid.SampledFrom([]string{"", "a"}).Draw(t, "only at")}
+		if rapid.Bool().Draw(t, "percent") {
+			s.coupon.Percent = rapid.Int64Range(1, 100).Draw(t, "off")
+		} else {
+			s.coupon.Amount = rapid.Int64Range(1, 1e13).Draw(t, "off")
+		}
+		plan := s.plan(t)
+		var covered int64
+		for _, part := range plan.Parts {
+			var discount, tax int64
+			for _, line := range part.Lines {
+				left := line.UnitPrice*line.Quantity - line.Discount
+				if line.Discount < 0 || left < 0 || line.Tax != money.Tax(left, s.menu.Item(line.ItemID).TaxBasisPoints, s.rules.PricesIncludeTax) {
+					t.Fatalf("a line has %+v", line)
+				}
+				discount, tax = discount+line.Discount, tax+line.Tax
+			}
+			applies := s.coupon.RestaurantID == "" || s.coupon.RestaurantID == part.RestaurantID
+			if discount != part.Sums.Discount || tax != part.Sums.Tax || !applies && discount != 0 || part.Sums.Total < 0 {
+				t.Fatalf("the lines have %d off and %d tax, and their child %+v", discount, tax, part.Sums)
+			}
+			if applies {
+				covered += part.Sums.Subtotal
+			}
+		}
+		if got, want := plan.Sums().Discount, min(s.coupon.Amount+covered*s.coupon.Percent/100, covered); got != want {
+			t.Fatalf("%+v takes %d off %d, want %d", s.coupon, got, covered, want)
 		}
 	})
 }

@@ -42,7 +42,7 @@ func choose(group string, choices ...string) Selection {
 
 func planOf(cityRules rules.Rules, tip int64, lines ...CartLine) (Plan, error) {
 	cart := &Cart{Lines: lines, Tip: tip}
-	return NewPlan(cart, sellersOf(cart, pantry), &cityRules)
+	return NewPlan(cart, sellersOf(cart, pantry), nil, &cityRules)
 }
 
 func TestSplit(t *testing.T) {

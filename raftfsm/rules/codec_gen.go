@@ -88,9 +88,9 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 17
+	// map header, size 22
 	// string "1"
-	o = append(o, 0xde, 0x0, 0x11, 0xa1, 0x31)
+	o = append(o, 0xde, 0x0, 0x16, 0xa1, 0x31)
 	o = msgp.AppendInt64(o, z.QuoteSeconds)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
@@ -150,6 +150,21 @@ func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "17"
 	o = append(o, 0xa2, 0x31, 0x37)
 	o = msgp.AppendInt64(o, z.CourierPay)
+	// string "18"
+	o = append(o, 0xa2, 0x31, 0x38)
+	o = msgp.AppendInt64(o, z.CourierPayPerKm)
+	// string "19"
+	o = append(o, 0xa2, 0x31, 0x39)
+	o = msgp.AppendInt64(o, z.CommissionBasisPoints)
+	// string "20"
+	o = append(o, 0xa2, 0x32, 0x30)
+	o = msgp.AppendInt64(o, z.CourierSearchSeconds)
+	// string "21"
+	o = append(o, 0xa2, 0x32, 0x31)
+	o = msgp.AppendInt64(o, z.PickupGraceSeconds)
+	// string "22"
+	o = append(o, 0xa2, 0x32, 0x32)
+	o = msgp.AppendInt64(o, z.PickupTimeoutSeconds)
 	return
 }
 
@@ -299,6 +314,36 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CourierPay")
 				return
 			}
+		case "18":
+			z.CourierPayPerKm, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierPayPerKm")
+				return
+			}
+		case "19":
+			z.CommissionBasisPoints, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CommissionBasisPoints")
+				return
+			}
+		case "20":
+			z.CourierSearchSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierSearchSeconds")
+				return
+			}
+		case "21":
+			z.PickupGraceSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PickupGraceSeconds")
+				return
+			}
+		case "22":
+			z.PickupTimeoutSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PickupTimeoutSeconds")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -320,6 +365,6 @@ func (z *Rules) Msgsize() (s int) {
 			s += msgp.StringPrefixSize + len(z.KeepApart[za0001][za0002])
 		}
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }

@@ -38,6 +38,11 @@ type Rules struct {
 	HandoverSeconds        int64         `json:"handoverSeconds" msg:"15"`
 	DispatchRadiusMeters   int64         `json:"dispatchRadiusMeters" msg:"16"`
 	CourierPay             int64         `json:"courierPay" msg:"17"`
+	CourierPayPerKm        int64         `json:"courierPayPerKm" msg:"18"`
+	CommissionBasisPoints  int64         `json:"commissionBasisPoints" msg:"19"`
+	CourierSearchSeconds   int64         `json:"courierSearchSeconds" msg:"20"`
+	PickupGraceSeconds     int64         `json:"pickupGraceSeconds" msg:"21"`
+	PickupTimeoutSeconds   int64         `json:"pickupTimeoutSeconds" msg:"22"`
 }
 
 // RefundPercent is what a customer who cancels gets back, by the child's state.
@@ -65,6 +70,9 @@ func Default() Rules {
 		CourierMetersPerMinute: 300,
 		HandoverSeconds:        120,
 		DispatchRadiusMeters:   15000,
+		CourierSearchSeconds:   600,
+		PickupGraceSeconds:     600,
+		PickupTimeoutSeconds:   3600,
 	}
 }
 
@@ -110,6 +118,11 @@ func (r Rules) check() error {
 	c.Range("handoverSeconds", r.HandoverSeconds, 0, 3600)
 	c.Range("dispatchRadiusMeters", r.DispatchRadiusMeters, 1, 100_000)
 	c.Range("courierPay", r.CourierPay, 0, money.Max)
+	c.Range("courierPayPerKm", r.CourierPayPerKm, 0, 1_000_000_000)
+	c.Range("commissionBasisPoints", r.CommissionBasisPoints, 0, 10_000)
+	c.Range("courierSearchSeconds", r.CourierSearchSeconds, 1, week)
+	c.Range("pickupGraceSeconds", r.PickupGraceSeconds, 1, week)
+	c.Range("pickupTimeoutSeconds", r.PickupTimeoutSeconds, 1, week)
 	return c.Err()
 }
 
@@ -117,3 +130,6 @@ func (r Rules) check() error {
 func (r *Rules) TravelSeconds(meters int64) int64 {
 	return (meters*60 + r.CourierMetersPerMinute - 1) / r.CourierMetersPerMinute
 }
+
+// PayFor is what a courier gets, besides the tip, for carrying a child over a distance.
+func (r *Rules) PayFor(meters int64) int64 { return r.CourierPay + r.CourierPayPerKm*meters/1000 }

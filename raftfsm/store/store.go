@@ -33,6 +33,13 @@ const (
 	Streams
 	Keys
 	Requests
+	Coupons
+	CouponUses
+	Wallets
+	Ledger
+	Balances
+	Statements
+	Unsquared
 	tableCount
 )
 
@@ -54,6 +61,13 @@ var tables = [tableCount]struct {
 	Streams:        {"streams", bolt.DefaultFillPercent},
 	Keys:           {"keys", 1},
 	Requests:       {"requests", 1},
+	Coupons:        {"coupons", bolt.DefaultFillPercent},
+	CouponUses:     {"coupon_uses", bolt.DefaultFillPercent},
+	Wallets:        {"wallets", bolt.DefaultFillPercent},
+	Ledger:         {"ledger", 1},
+	Balances:       {"balances", bolt.DefaultFillPercent},
+	Statements:     {"statements", 0.9},
+	Unsquared:      {"unsquared", bolt.DefaultFillPercent},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only

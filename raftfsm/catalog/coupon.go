@@ -1,0 +1,55 @@
+package catalog
+
+import (
+	"strings"
+
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/refusal"
+)
+
+// Coupon is a discount, and its limits. A limit of 0 is none.
+type Coupon struct {
+	Amount             int64        `msg:"1,omitempty"`
+	Percent            int64        `msg:"2,omitempty"`
+	RestaurantID       string       `msg:"3,omitempty"` // it applies only there, and that restaurant funds it
+	MaxUses            int64        `msg:"4,omitempty"`
+	MaxUsesPerCustomer int64        `msg:"5,omitempty"`
+	ExpiresAt          logtime.Time `msg:"6,omitempty"`
+}
+
+// CouponCode is the one spelling of a code that a person has typed.
+func CouponCode(typed string) string {
+	// Unicode's cases change between releases of Go, and an apply must not.
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' {
+			return r - 'a' + 'A'
+		}
+		return r
+	}, strings.Trim(typed, " \t\r\n\u00a0"))
+}
+
+// Check refuses a coupon that cannot be used.
+func (c *Coupon) Check(checker *refusal.Checker) {
+	switch {
+	case (c.Amount == 0) == (c.Percent == 0):
+		checker.Fail("amount", "give either amount or percent, above 0")
+	case c.Amount != 0:
+		checker.Range("amount", c.Amount, 1, money.Max)
+	default:
+		checker.Range("percent", c.Percent, 1, 100)
+	}
+	if c.RestaurantID != "" {
+		CheckID(checker, "restaurantId", c.RestaurantID)
+	}
+}
+
+// Covers tells whether the coupon applies to a restaurant's items.
+func (c *Coupon) Covers(restaurantID string) bool {
+	return c.RestaurantID == "" || c.RestaurantID == restaurantID
+}
+
+// Off is the discount on the subtotal that the coupon applies to, and never more than it.
+func (c *Coupon) Off(subtotal int64) int64 {
+	return min(c.Amount+money.Percent(subtotal, c.Percent), subtotal)
+}

@@ -1,0 +1,43 @@
+package fsmtest
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+)
+
+var steps = flag.Int("steps", 16_000, "how many random commands the model test runs")
+
+// Each city has a seed of its own, so that a failure is found again with -seed=N -steps=1.
+func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
+	const stepsPerCity = 2000
+	seen := map[string]int{}
+	for city := range uint64((*steps + stepsPerCity - 1) / stepsPerCity) {
+		t.Run(fmt.Sprint("seed=", *seed+city), func(t *testing.T) {
+			w := newWorkload(t, *seed+city)
+			audit := newAuditor(w.script, seen)
+			w.afterStep = audit.checkStep
+			w.play(stepsPerCity)
+			w.windDown()
+			audit.checkAtRest()
+			if got := w.indexes(); got != "{0 0 0 0} 1970-01-01T00:00:00.000Z false map[]\n" {
+				t.Errorf("left over: %s", got)
+			}
+		})
+	}
+	t.Log(seen)
+	if *steps < 8*stepsPerCity {
+		return
+	}
+	for _, wanted := range []string{
+		"ending: delivered", "ending: before acceptance", "ending: customer before collection", "ending: customer after collection",
+		"ending: restaurant", "ending: restaurant, courier at the door", "ending: platform", "ending: never delivered",
+		"at rest: debt", "at rest: settled", "at rest: written_off", "at rest: waived", "at rest: failed_refunds", "at rest: chargebacks",
+		"FLAGGED kitchen_late", "FLAGGED no_courier", "FLAGGED courier_no_show", "LINES_UNAVAILABLE ",
+		"PAYMENT_AUTHORISED ", "PAYMENT_ACTION_REQUIRED ", "PAYMENT_REFUND_PENDING ", "REFUND_REPAID ",
+	} {
+		if seen[wanted] == 0 {
+			t.Errorf("the run never came to %q", wanted)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package fsmtest
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"tiffin/raftfsm/order"
+)
+
+// provider is a model of the payment provider, with books of its own. It fails the test
+// if it is asked for anything that the real one would not do, or should never be asked.
+type provider struct {
+	t        *testing.T
+	terms    order.Terms
+	payments map[order.ID]*payment
+	answers  map[string]answered // by key
+}
+
+type payment struct {
+	order.Intent
+	amount     int64
+	refunds    []order.CardRefund
+	saved      *order.Card
+	failedAuth bool
+	gifts      int64 // refunded behind Tiffin's back
+}
+
+type answered struct {
+	call   order.Call
+	result order.CallResult
+}
+
+// The cards, by method id. Any other allows one partial capture.
+var captures = map[string]order.Captures{"several": order.CaptureSeveral, "whole": order.CaptureWhole}
+
+const card3DS = "3ds"
+
+func newProvider(t *testing.T, terms order.Terms) *provider {
+	return &provider{t: t, terms: terms, payments: map[order.ID]*payment{}, answers: map[string]answered{}}
+}
+
+func (p *payment) refunded() (sum int64) {
+	for _, refund := range p.refunds {
+		if refund.Status != order.RefundFailed {
+			sum += refund.Amount
+		}
+	}
+	return sum
+}
+
+func (p *provider) require(holds bool, id order.ID, call order.Call, why string) {
+	if !holds {
+		p.t.Fatalf("%s: %+v on %+v", why, call, p.payments[id])
+	}
+}
+
+// answer makes a call once, and gives the same answer to every repeat. A refund starts in the given status.
+func (p *provider) answer(o *order.Order, refusal string, status order.RefundStatus) order.CallResult {
+	id, asked := o.ID(), &o.Payments[0]
+	call := *asked.Call
+	if first, seen := p.answers[call.Key]; seen {
+		p.require(first.call == call, id, call, "a key was used for two requests")
+		if call.Kind != order.LookUp {
+			return first.result
+		}
+	}
+	p.require(call.Amount%p.terms.Step == 0, id, call, "the amount is not a whole step")
+	result := order.CallResult{Key: call.Key}
+	switch held := p.payments[id]; call.Kind {
+	case order.Authorise:
+		p.require(held == nil, id, call, "a second authorisation")
+		result.Refusal = p.authorise(id, asked, refusal)
+	case order.Capture:
+		result.Refusal = p.capture(id, call, refusal)
+	case order.Void:
+		held.Hold = order.HoldClosed
+	case order.Refund:
+		result.Refusal, result.Refunds = p.refund(id, call, refusal, status)
+	case order.LookUp:
+		if result.Refunds = slices.Clone(held.refunds); held.failedAuth && held.Hold == order.HoldNeedsAction {
+			result.Refusal = "authentication_failed"
+		}
+	}
+	if call.Kind != order.Refund {
+		result.Intent, result.Saved = p.payments[id].Intent, p.payments[id].saved
+	}
+	p.answers[call.Key] = answered{call, result}
+	return result
+}
+
+func (p *provider) authorise(id order.ID, asked *order.Payment, refusal string) string {
+	p.require(asked.Call.Amount >= p.terms.Minimum, id, *asked.Call, "below the minimum")
+	held := &payment{Intent: order.Intent{ID: "intent", Captures: captures[asked.Card.MethodID]}, amount: asked.Call.Amount}
+	if p.payments[id] = held; asked.SaveCard {
+		held.saved = &order.Card{MethodID: "saved-" + asked.Card.MethodID, OwnerID: "owner", Last4: "4242"}
+	}
+	switch {
+	case refusal != "":
+		held.Hold = order.HoldClosed
+	case asked.Card.MethodID == card3DS:
+		held.Hold, held.ClientSecret = order.HoldNeedsAction, "secret"
+	default:
+		held.Hold, held.Authorised = order.HoldOpen, held.amount
+	}
+	return refusal
+}
+
+func (p *provider) capture(id order.ID, call order.Call, refusal string) string {
+	held := p.payments[id]
+	p.require(call.Amount >= p.terms.Minimum, id, call, "below the minimum")
+	p.require(held.Captured+call.Amount <= held.Authorised, id, call, "more than is held")
+	p.require(held.Captures == order.CaptureSeveral || held.Captured == 0 && !call.KeepHold, id, call, "several captures of a card that allows one")
+	p.require(held.Captures != order.CaptureWhole || call.Amount == held.Authorised, id, call, "part of a card that allows only all")
+	if held.Hold != order.HoldOpen {
+		return "expired"
+	} else if refusal != "" {
+		return refusal
+	}
+	if held.Captured += call.Amount; !call.KeepHold || held.Captured == held.Authorised {
+		held.Hold = order.HoldClosed
+	}
+	return ""
+}
+
+func (p *provider) refund(id order.ID, call order.Call, refusal string, status order.RefundStatus) (string, []order.CardRefund) {
+	held := p.payments[id]
+	p.require(call.Amount > 0 && held.refunded()-held.gifts+call.Amount <= held.Captured, id, call, "more than was captured")
+	if held.refunded()+call.Amount > held.Captured {
+		return "", slices.Clone(held.refunds)
+	} else if refusal != "" {
+		return refusal, nil
+	}
+	return "", []order.CardRefund{held.addRefund(call.Amount, status)}
+}
+
+func (p *payment) addRefund(amount int64, status order.RefundStatus) order.CardRefund {
+	refund := order.CardRefund{ID: fmt.Sprint("refund", len(p.refunds)+1), Amount: amount, Status: status}
+	p.refunds = append(p.refunds, refund)
+	return refund
+}

@@ -1,0 +1,107 @@
+package fsmtest
+
+import (
+	"cmp"
+	"strings"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+)
+
+var (
+	support        = order.Actor{Role: order.Support, ID: "sam"}
+	refundStatuses = map[string]order.RefundStatus{"pending": order.RefundPending, "succeeded": order.RefundSucceeded, "failed": order.RefundFailed}
+)
+
+// terms MINIMUM STEP is a new leader whose provider has those.
+func setTerms(s *script, w words) raftfsm.Request {
+	s.provider.terms = order.Terms{Minimum: s.number(w.args[0]), Step: s.number(w.args[1])}
+	return newLeader(s, w)
+}
+
+// provider ORDER [refuse=CODE] [refund=STATUS] [reply=lost] makes the frozen call.
+// provider ORDER again=NUMBER-KIND repeats an old answer, as a deposed leader may.
+func callProvider(s *script, w words) raftfsm.Request {
+	o := s.state().Order(s.id(w.args[0]).Order)
+	command := &raftfsm.ConfirmCall{OrderID: o.ID()}
+	if named := w.take("again"); named != "" {
+		command.Result = s.provider.answers["tiffin-"+o.ID().String()+"-1."+named].result
+		return raftfsm.Request{Command: command}
+	}
+	if !o.HasCall() {
+		s.t.Fatalf("%s has no frozen call", w.args[0])
+	}
+	command.Result = s.provider.answer(o, w.take("refuse"), refundStatuses[cmp.Or(w.take("refund"), "succeeded")])
+	if w.take("reply") == "lost" {
+		return raftfsm.Request{}
+	}
+	return raftfsm.Request{Command: command}
+}
+
+// meanwhile ORDER authenticated|unauthenticated|lapsed|refund STATUS|gift AMOUNT is what
+// happens at the provider without a call. Tiffin is not told.
+func meanwhile(s *script, w words) raftfsm.Request {
+	held := s.provider.payments[s.id(w.args[0]).Order]
+	switch what := w.args[1]; {
+	case held == nil:
+	case what == "authenticated" && held.Hold == order.HoldNeedsAction:
+		held.Hold, held.Authorised = order.HoldOpen, held.amount
+	case what == "unauthenticated":
+		held.failedAuth = true
+	case what == "lapsed":
+		held.Hold = order.HoldClosed
+	case what == "refund" && len(held.refunds) > 0:
+		last := &held.refunds[len(held.refunds)-1]
+		last.Status = max(last.Status, refundStatuses[w.args[2]])
+	case what == "gift" && held.refunded()+s.number(w.args[2]) <= held.Captured:
+		held.gifts += held.addRefund(s.number(w.args[2]), order.RefundSucceeded).Amount
+	}
+	return raftfsm.Request{}
+}
+
+// webhook ORDER
+func webhook(s *script, w words) raftfsm.Request {
+	return raftfsm.Request{Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{IntentID: "intent"}}}
+}
+
+// coupon CODE amount=|percent= [at=RESTAURANT] [uses=] [each=] [seconds=]
+func putCoupon(s *script, w words) raftfsm.Request {
+	terms := catalog.Coupon{
+		Amount: s.number(w.take("amount")), Percent: s.number(w.take("percent")),
+		MaxUses: s.number(w.take("uses")), MaxUsesPerCustomer: s.number(w.take("each")),
+	}
+	if at := w.take("at"); at != "" {
+		terms.RestaurantID = "blr." + at
+	}
+	if seconds := s.number(w.take("seconds")); seconds != 0 {
+		terms.ExpiresAt = s.now.Plus(seconds)
+	}
+	return raftfsm.Request{Actor: operator, Command: &raftfsm.PutCoupon{Code: w.args[0], Terms: terms}}
+}
+
+// refund CHILD AMOUNT
+func refund(s *script, w words) raftfsm.Request {
+	return raftfsm.Request{Actor: support, Command: &raftfsm.Refund{ID: s.id(w.args[0]), Amount: s.number(w.args[1]), Reason: "cold"}}
+}
+
+// adjust makes the verb `VERB ORDER [amount=]`.
+func adjust(kind order.Adjustment) verb {
+	return func(s *script, w words) raftfsm.Request {
+		return raftfsm.Request{Actor: support, Command: &raftfsm.Adjust{ID: s.id(w.args[0]), Kind: kind, Amount: s.number(w.take("amount"))}}
+	}
+}
+
+// payout restaurant:NAME|courier:NAME AMOUNT
+func payout(s *script, w words) raftfsm.Request {
+	roleName, name, _ := strings.Cut(w.args[0], ":")
+	role, _ := order.ParseRole(roleName)
+	command := &raftfsm.RecordPayout{Party: order.Actor{Role: role, ID: "blr." + name}, Amount: s.number(w.args[1]), Reference: "transfer"}
+	return raftfsm.Request{Actor: operator, Command: command}
+}
+
+// arrive COURIER is their position reaching the restaurant.
+func arrive(s *script, w words) raftfsm.Request {
+	courier := s.state().Courier("blr." + w.args[0])
+	return raftfsm.Request{Command: &raftfsm.Arrive{CourierID: courier.ID, Children: courier.Jobs}}
+}

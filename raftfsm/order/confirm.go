@@ -1,0 +1,128 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Confirm records the provider's answer. An answer to a call that is no longer open,
+// as an old leader may send, changes nothing.
+func (c *Change) Confirm(result CallResult) {
+	i := slices.IndexFunc(c.Order.Payments, func(p Payment) bool { return p.Call != nil && p.Call.Key == result.Key })
+	if i < 0 {
+		return
+	}
+	c.Expire()
+	p := &c.Order.Payments[i]
+	call, before := p.Call, p.Intent
+	p.Call = nil
+	// Without this, a refusal that shows nothing would be asked for again, for ever.
+	if refused := result.Refusal != ""; call.Kind == Void || call.Kind == Authorise && refused && result.Intent.Hold != HoldNeedsAction {
+		result.Intent.Hold = HoldClosed
+	} else if call.Kind == Refund && refused && len(result.Refunds) == 0 {
+		result.Refunds = []CardRefund{{ID: call.Key, Amount: call.Amount, Status: RefundFailed}}
+	}
+	p.Intent.learn(result.Intent)
+	if before.Authorised == 0 {
+		c.concludeAuthorisation(p, before.Hold, result)
+	}
+	if taken := p.Intent.Captured - before.Captured; taken > 0 {
+		c.record(Event{Kind: EventPaymentCaptured, Amount: taken}, 0)
+	}
+	c.concludeHold(p, call, before.Hold, result.Refusal)
+	for _, refund := range result.Refunds {
+		c.learnRefund(p, refund, result.Refusal)
+	}
+}
+
+// learn never goes back, since a reply may be the replay of an old one.
+func (i *Intent) learn(seen Intent) {
+	if i.Authorised == 0 {
+		i.Authorised, i.Captures = seen.Authorised, seen.Captures
+	}
+	i.ID, i.Hold, i.Captured = cmp.Or(seen.ID, i.ID), max(i.Hold, seen.Hold), max(i.Captured, seen.Captured)
+	if i.ClientSecret = cmp.Or(seen.ClientSecret, i.ClientSecret); i.Hold != HoldNeedsAction {
+		i.ClientSecret = ""
+	}
+}
+
+func (c *Change) concludeAuthorisation(p *Payment, before Hold, result CallResult) {
+	intent, waiting := &p.Intent, !c.Order.Ended()
+	switch {
+	case intent.Hold == HoldOpen || intent.Captured > 0:
+		// PAID says it for children that are still waiting.
+		if !waiting {
+			c.record(Event{Kind: EventPaymentAuthorised, Amount: intent.Authorised}, 0)
+		}
+		c.moveAll(pay)
+		if p.SaveCard {
+			c.SavedCard = result.Saved
+		}
+	case waiting && (result.Refusal != "" || intent.Hold == HoldClosed):
+		c.record(Event{Kind: EventPaymentDeclined, Amount: c.Order.Owed(), Code: result.Refusal}, 0)
+		c.moveAll(declinePayment)
+	case waiting && before == HoldNotAsked:
+		c.record(Event{Kind: EventPaymentActionRequired, Amount: c.Order.Owed()}, 0)
+	}
+}
+
+// concludeHold notes a hold that can be captured no more.
+func (c *Change) concludeHold(p *Payment, call *Call, before Hold, refusal string) {
+	closed := before == HoldOpen && p.Intent.Hold == HoldClosed
+	switch {
+	case call.Kind == Capture && refusal != "":
+		p.CaptureRefused = true
+		c.record(Event{Kind: EventPaymentFailed, Amount: call.Amount, Code: refusal}, 0)
+	case call.Kind == Void && refusal != "":
+		c.record(Event{Kind: EventPaymentFailed, Code: refusal}, 0)
+	case call.Kind == Void && p.Intent.Captured == 0:
+		c.record(Event{Kind: EventPaymentVoided}, 0)
+	case closed && (call.KeepHold || call.Kind == LookUp || call.Kind == Refund) && p.Intent.Captured < c.Terms.roundDown(c.Order.Owed()):
+		p.CaptureRefused = true
+		c.record(Event{Kind: EventPaymentFailed, Amount: c.Order.Owed() - p.Intent.Captured, Code: "hold_lapsed"}, 0)
+	}
+}
+
+func (c *Change) learnRefund(p *Payment, seen CardRefund, refusal string) {
+	i := slices.IndexFunc(p.Refunds, func(known CardRefund) bool { return known.ID == seen.ID })
+	if i >= 0 && p.Refunds[i].Status >= seen.Status {
+		return
+	}
+	if p.Refunds = slices.Clone(p.Refunds); i < 0 {
+		p.Refunds = append(p.Refunds, seen)
+	} else {
+		p.Refunds[i].Status = seen.Status
+	}
+	switch seen.Status {
+	case RefundPending:
+		c.record(Event{Kind: EventPaymentRefundPending, Amount: seen.Amount}, 0)
+	case RefundSucceeded:
+		c.record(Event{Kind: EventPaymentRefunded, Amount: seen.Amount}, 0)
+	case RefundFailed:
+		c.record(Event{Kind: EventPaymentRefundFailed, Amount: seen.Amount, Code: refusal}, 0)
+	}
+}
+
+// Notice is word that a payment has changed at the provider. It is never taken at its
+// word, since webhooks come late, twice and out of order: it only brings on a look-up.
+type Notice struct {
+	IntentID     string `msg:"1,omitempty"`
+	AuthoriseKey string `msg:"2,omitempty"` // of the call that made the intent, if the notice says
+	// OfHold says that a hold was placed, which is news only to a payment that waits for the customer.
+	OfHold bool `msg:"3,omitempty"`
+}
+
+// Hear acts on a notice.
+func (c *Change) Hear(notice Notice) {
+	for i := range c.Order.Payments {
+		p := &c.Order.Payments[i]
+		if p.Intent.ID == "" && p.Call != nil && p.Call.Key == notice.AuthoriseKey {
+			// The call may never get its reply, and this is the quickest way to look it up.
+			p.Intent.ID = notice.IntentID
+		}
+		theirs := p.Intent.ID != "" && (notice.IntentID == "" || notice.IntentID == p.Intent.ID)
+		if theirs && (!notice.OfHold || p.Intent.Hold == HoldNeedsAction) {
+			p.LookUpAt = c.Now
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package order
+
+import (
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/rules"
+)
+
+func (l *Line) amount() int64 { return l.UnitPrice * l.Quantity }
+
+// price turns bags into parts. coupon may be nil.
+func price(bags []*bag, tip int64, coupon *catalog.Coupon, cityRules *rules.Rules) []Part {
+	parts := make([]Part, len(bags))
+	subtotals := make([]int64, len(bags))
+	for i, bag := range bags {
+		for j := range bag.picks {
+			subtotals[i] += bag.picks[j].amount()
+		}
+	}
+	discounts := discountsOf(bags, subtotals, coupon)
+	fees, tips := money.Spread(cityRules.DeliveryFee, subtotals), money.Spread(tip, subtotals)
+	for i, bag := range bags {
+		seller := bag.picks[0].seller
+		sums := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i]}
+		lines := priceLines(bag, sums.Discount, cityRules.PricesIncludeTax)
+		for j := range lines {
+			sums.Tax += lines[j].Tax
+		}
+		parts[i] = Part{
+			RestaurantID: seller.Restaurant.ID,
+			MenuVersion:  seller.Menu.Version,
+			Meters:       seller.Meters,
+			PrepSeconds:  seller.Restaurant.Profile.PrepSeconds,
+			Lines:        lines,
+			Sums:         sums.Totalled(cityRules.PricesIncludeTax),
+		}
+	}
+	return parts
+}
+
+// discountsOf spreads a coupon over the bags that it applies to.
+func discountsOf(bags []*bag, subtotals []int64, coupon *catalog.Coupon) []int64 {
+	covered := make([]int64, len(bags))
+	if coupon == nil {
+		return covered
+	}
+	var sum int64
+	for i, bag := range bags {
+		if coupon.Covers(bag.picks[0].seller.Restaurant.ID) {
+			covered[i] = subtotals[i]
+			sum += subtotals[i]
+		}
+	}
+	return money.SpreadWithin(coupon.Off(sum), covered)
+}
+
+func priceLines(bag *bag, discount int64, pricesIncludeTax bool) []Line {
+	lines, amounts := make([]Line, len(bag.picks)), make([]int64, len(bag.picks))
+	for i := range bag.picks {
+		lines[i], amounts[i] = bag.picks[i].Line, bag.picks[i].amount()
+	}
+	for i, off := range money.SpreadWithin(discount, amounts) {
+		lines[i].Discount = off
+		lines[i].Tax = money.Tax(amounts[i]-off, bag.picks[i].item.TaxBasisPoints, pricesIncludeTax)
+	}
+	return lines
+}

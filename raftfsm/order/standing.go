@@ -1,0 +1,160 @@
+package order
+
+import (
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/refusal"
+)
+
+// Manual is what staff have recorded about a payment, in total.
+type Manual struct {
+	Settled     int64 `msg:"1,omitempty"` // debt paid in some other way
+	WrittenOff  int64 `msg:"2,omitempty"`
+	Repaid      int64 `msg:"3,omitempty"` // given back in some other way
+	ChargedBack int64 `msg:"4,omitempty"`
+}
+
+// Standing accounts for what a customer owes. Once no call is due,
+//
+//	owed = AtProvider + Settled - Repaid + Disputed + WrittenOff + Debt + Waived - RefundDue
+//
+// It is worked out afresh at each change, and the ledger is given the difference.
+type Standing struct {
+	AtProvider int64 `msg:"1,omitempty"` // captured, less refunds and chargebacks
+	Settled    int64 `msg:"2,omitempty"`
+	Repaid     int64 `msg:"3,omitempty"`
+	Disputed   int64 `msg:"4,omitempty"` // owed, and taken back by the customer's bank
+	WrittenOff int64 `msg:"5,omitempty"`
+	Debt       int64 `msg:"6,omitempty"`
+	Waived     int64 `msg:"7,omitempty"` // what the provider could not take, or gave back beyond what was due
+	RefundDue  int64 `msg:"8,omitempty"` // what cannot go back to the card
+}
+
+func (p *Payment) atProvider() int64 { return p.Intent.Captured - p.Refunded() - p.Manual.ChargedBack }
+
+// onCard is the most that a refund can still give back.
+func (p *Payment) onCard() int64 { return max(p.atProvider(), 0) }
+
+// excess is how much more the customer has paid than they owe; below 0 if less.
+func (p *Payment) excess(owed int64) int64 {
+	return p.atProvider() + p.Manual.Settled - p.Manual.Repaid - owed
+}
+
+// backToCard leaves out refunds that have failed: the card will not take those.
+func (p *Payment) backToCard(owed int64) int64 {
+	failed := max(p.RefundsIn(RefundFailed)-p.Manual.Repaid, 0)
+	return max(min(p.excess(owed)-failed, p.onCard()), 0)
+}
+
+// standing sets what is missing against losses first and debt last. When less comes to be
+// owed, debt therefore shrinks first, and cash moves only once no loss is left.
+func (p *Payment) standing(owed int64) Standing {
+	s := Standing{AtProvider: p.atProvider(), Settled: p.Manual.Settled, Repaid: p.Manual.Repaid}
+	missing := -p.excess(owed)
+	if missing < 0 {
+		s.RefundDue = -missing - p.backToCard(owed)
+		return s
+	}
+	s.Disputed = min(missing, p.Manual.ChargedBack)
+	s.WrittenOff = min(missing-s.Disputed, p.Manual.WrittenOff)
+	missing -= s.Disputed + s.WrittenOff
+	if p.CaptureRefused {
+		// What was captured and then given back at the provider was a gift, not a debt.
+		s.Debt = min(missing, max(owed-p.Intent.Captured-p.Manual.Settled-s.WrittenOff, 0))
+	}
+	if p.CaptureRefused || p.Intent.Hold == HoldClosed {
+		s.Waived = missing - s.Debt
+	}
+	return s
+}
+
+// restate brings a payment's standing up to date, and posts what has moved.
+func (c *Change) restate(p *Payment) {
+	was, is := p.Standing, p.standing(c.Order.Owed())
+	if p.Standing = is; is == was {
+		return
+	}
+	customer := c.Order.Quote.CustomerID
+	entry := c.entry(ledger.Payment, 0)
+	entry.Debit(ledger.Provider, "", 0, is.AtProvider-was.AtProvider)
+	entry.Debit(ledger.Settled, "", 0, is.Settled-was.Settled)
+	entry.Credit(ledger.Bank, "", 0, is.Repaid-was.Repaid)
+	entry.Debit(ledger.Chargebacks, "", 0, is.Disputed-was.Disputed)
+	entry.Debit(ledger.WrittenOff, "", 0, is.WrittenOff-was.WrittenOff)
+	entry.Debit(ledger.Debt, customer, 0, is.Debt-was.Debt)
+	entry.Debit(ledger.Waived, "", 0, is.Waived-was.Waived)
+	entry.Credit(ledger.FailedRefunds, customer, 0, is.RefundDue-was.RefundDue)
+	entry.BalanceWith(ledger.Customer, customer)
+	c.post(entry)
+	if is.Debt > was.Debt {
+		c.record(Event{Kind: EventDebtRecorded, Amount: is.Debt - was.Debt}, 0)
+	}
+}
+
+// Standing adds up the standings of the order's payments.
+func (o *Order) Standing() (sum Standing) {
+	for i := range o.Payments {
+		s := &o.Payments[i].Standing
+		sum = Standing{
+			AtProvider: sum.AtProvider + s.AtProvider, Settled: sum.Settled + s.Settled, Repaid: sum.Repaid + s.Repaid,
+			Disputed: sum.Disputed + s.Disputed, WrittenOff: sum.WrittenOff + s.WrittenOff,
+			Debt: sum.Debt + s.Debt, Waived: sum.Waived + s.Waived, RefundDue: sum.RefundDue + s.RefundDue,
+		}
+	}
+	return sum
+}
+
+// Unsquared tells whether the customer or the platform owes money that no card will move.
+func (o *Order) Unsquared() bool {
+	standing := o.Standing()
+	return standing.Debt > 0 || standing.RefundDue > 0
+}
+
+// Adjustment is something that staff record about a payment. The numbers are stored: only append.
+type Adjustment uint8
+
+// The adjustments.
+const (
+	SettleDebt Adjustment = iota + 1
+	WriteOffDebt
+	RepayRefund
+	ChargeBack // below 0 if the dispute was won
+)
+
+// Adjust records an adjustment, and returns its amount. An amount of 0 means all that is open.
+func (c *Change) Adjust(kind Adjustment, amount int64, by Actor, note string) (int64, error) {
+	c.Expire()
+	if len(c.Order.Payments) == 0 {
+		return 0, refusal.New(refusal.WrongState, "id: order %s had nothing to pay", c.Order.ID())
+	}
+	p := &c.Order.Payments[0]
+	now := p.standing(c.Order.Owed())
+	var total *int64
+	var least, most int64
+	var event EventKind
+	var what string
+	switch kind {
+	case SettleDebt:
+		total, most, event, what = &p.Manual.Settled, now.Debt, EventDebtSettled, "debt"
+	case WriteOffDebt:
+		total, most, event, what = &p.Manual.WrittenOff, now.Debt, EventDebtWrittenOff, "debt"
+	case RepayRefund:
+		total, most, event, what = &p.Manual.Repaid, now.RefundDue, EventRefundRepaid, "refund due"
+	case ChargeBack:
+		total, most, event, what = &p.Manual.ChargedBack, p.Intent.Captured-p.Manual.ChargedBack, EventChargedBack, "captured amount"
+		least = -p.Manual.ChargedBack
+	}
+	switch {
+	case most == 0 && amount >= 0:
+		return 0, refusal.New(refusal.WrongState, "id: order %s has no %s left", c.Order.ID(), what)
+	case amount == 0:
+		amount = most
+	case amount > most:
+		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d is more than the %s, which is %d", amount, what, most)
+	case amount < least:
+		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d takes back more than was recorded, which is %d", amount, -least)
+	}
+	*total += amount
+	c.record(Event{Kind: event, Actor: by, Amount: amount}, 0)
+	c.note(note)
+	return amount, nil
+}
