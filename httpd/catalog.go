@@ -106,7 +106,7 @@ func putRestaurant(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.look(func(v view.Viewer) (any, error) { return v.Restaurant(outcome.Restaurant), nil })
+	return view.SavedRestaurant(outcome.Restaurant), nil
 }
 
 func putMenu(c *call) (any, error) {

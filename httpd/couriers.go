@@ -15,29 +15,23 @@ func putCourier(c *call) (any, error) {
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	if _, err := c.submit(&raftfsm.PutCourier{ID: c.param("id"), Name: body.Name}); err != nil {
-		return nil, err
-	}
-	return c.look(c.courier(c.param("id")))
+	_, err := c.submit(&raftfsm.PutCourier{ID: c.param("id"), Name: body.Name})
+	return api.SavedCourier{ID: c.param("id"), Name: body.Name}, err
 }
 
 func getCourier(c *call) (any, error) {
-	courier, err := c.party(order.Courier)
+	party, err := c.party(order.Courier)
 	if err != nil {
 		return nil, err
 	}
-	return c.readLatest(c.courier(courier.ID))
-}
-
-func (c *call) courier(id string) reading {
-	online := c.node.Online(id)
-	return func(v view.Viewer) (any, error) {
-		courier := v.State.Courier(id)
+	online := c.node.Online(party.ID)
+	return c.readLatest(func(v view.Viewer) (any, error) {
+		courier := v.State.Courier(party.ID)
 		if courier == nil {
-			return nil, raftfsm.NoCourier(id)
+			return nil, unknownParty(party)
 		}
 		return v.Courier(courier, online), nil
-	}
+	})
 }
 
 func reportPosition(c *call) (any, error) {

@@ -1,7 +1,6 @@
 package httpd
 
 import (
-	"cmp"
 	"fmt"
 	"net"
 	"runtime/debug"
@@ -63,10 +62,14 @@ type stream struct {
 
 func (c *call) openStream(topic raftfsm.Topic) error {
 	s := &stream{Server: c.Server, caller: c.caller, topic: topic}
-	if text := cmp.Or(string(c.http.Request.Header.Peek(api.HeaderLastEventID)), c.query(api.QueryLastEventID)); text != "" {
+	field, text := api.HeaderLastEventID, string(c.http.Request.Header.Peek(api.HeaderLastEventID))
+	if text == "" {
+		field, text = api.QueryLastEventID, c.query(api.QueryLastEventID)
+	}
+	if text != "" {
 		after, err := strconv.ParseUint(text, 10, 64)
 		if err != nil {
-			return refusal.New(refusal.InvalidRequest, "%s: must be the id of an event, not %.40q", api.HeaderLastEventID, text)
+			return refusal.New(refusal.InvalidRequest, "%s: must be the id of an event, not %.40q", field, text)
 		}
 		s.Position = view.Position{After: after, Resumed: true}
 	}

@@ -74,15 +74,30 @@ type Listings struct {
 	NextCursor  *string   `json:"nextCursor"`
 }
 
-// Restaurant is the reply of GET and PUT /restaurants/{id}. Its ETA is to its own door.
+// Restaurant is the reply of GET /restaurants/{id}. Its ETA is to its own door.
 type Restaurant struct {
 	Listing
+	Premises
+	UnavailableItems []string `json:"unavailableItems"`
+}
+
+// SavedRestaurant is the reply of PUT /restaurants/{id}. It has nothing that changes by
+// itself, so that a repeat under the same key gets the same reply.
+type SavedRestaurant struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Kind        string `json:"kind"`
+	MenuVersion int    `json:"menuVersion"`
+	Premises
+}
+
+// Premises is where a restaurant is, how far it delivers and how it works.
+type Premises struct {
 	catalog.Location
-	RadiusMeters     int64          `json:"radiusMeters,omitzero"`
-	Zone             jsontext.Value `json:"zone,omitempty"`
-	PrepSeconds      int64          `json:"prepSeconds"`
-	MaxActiveOrders  int64          `json:"maxActiveOrders,omitzero"`
-	UnavailableItems []string       `json:"unavailableItems"`
+	RadiusMeters    int64          `json:"radiusMeters,omitzero"`
+	Zone            jsontext.Value `json:"zone,omitempty"`
+	PrepSeconds     int64          `json:"prepSeconds"`
+	MaxActiveOrders int64          `json:"maxActiveOrders,omitzero"`
 }
 
 // MenuBody is the body of PUT /restaurants/{id}/menu.

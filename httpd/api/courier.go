@@ -10,6 +10,13 @@ type CourierBody struct {
 	Name string `json:"name"`
 }
 
+// SavedCourier is the reply of PUT /couriers/{id}. It has nothing that changes by itself,
+// so that a repeat under the same key gets the same reply.
+type SavedCourier struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
 // Position is the body of POST /couriers/{id}/position.
 type Position struct {
 	Point

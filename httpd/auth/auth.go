@@ -77,6 +77,8 @@ func (v *Verifier) Verify(token string) (Caller, error) {
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return Caller{}, unauthenticated("the token has expired")
+	case errors.Is(err, jwt.ErrTokenNotValidYet):
+		return Caller{}, unauthenticated("the token is not valid yet")
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
 		return Caller{}, unauthenticated("the token has no exp claim")
 	case errors.Is(err, jwt.ErrTokenSignatureInvalid):

@@ -26,19 +26,25 @@ func (v Viewer) Listing(restaurant *catalog.Restaurant, etaMinutes int) api.List
 
 // Restaurant is a restaurant's card.
 func (v Viewer) Restaurant(restaurant *catalog.Restaurant) api.Restaurant {
-	profile := &restaurant.Profile
-	card := api.Restaurant{
-		Listing:          v.Listing(restaurant, order.FirstArrival(profile.PrepSeconds, 0, v.State.Rules()).Minutes),
-		Location:         profile.Location,
-		Zone:             profile.Zone,
-		PrepSeconds:      profile.PrepSeconds,
-		MaxActiveOrders:  profile.MaxActiveOrders,
+	return api.Restaurant{
+		Listing:          v.Listing(restaurant, order.FirstArrival(restaurant.Profile.PrepSeconds, 0, v.State.Rules()).Minutes),
+		Premises:         premises(&restaurant.Profile),
 		UnavailableItems: restaurant.Unavailable(v.Now),
 	}
+}
+
+// SavedRestaurant is a restaurant as a write left it.
+func SavedRestaurant(restaurant *catalog.Restaurant) api.SavedRestaurant {
+	profile := &restaurant.Profile
+	return api.SavedRestaurant{ID: restaurant.ID, Name: profile.Name, Kind: profile.Kind, MenuVersion: restaurant.MenuVersion, Premises: premises(profile)}
+}
+
+func premises(profile *catalog.Profile) api.Premises {
+	shown := api.Premises{Location: profile.Location, Zone: profile.Zone, PrepSeconds: profile.PrepSeconds, MaxActiveOrders: profile.MaxActiveOrders}
 	if len(profile.Zone) == 0 {
-		card.RadiusMeters = profile.RadiusMeters
+		shown.RadiusMeters = profile.RadiusMeters
 	}
-	return card
+	return shown
 }
 
 // Menu is one version of a menu, or nil.
