@@ -84,10 +84,10 @@ func (v Viewer) streamedTo(party order.Actor, event *order.Event, seq uint64) ap
 	if event.OfferID != 0 {
 		shown.OfferID = strconv.FormatUint(event.OfferID, 10)
 	}
-	switch {
-	case event.Kind == order.EventPaid:
+	switch event.Kind {
+	case order.EventPaid:
 		shown.Child = new(v.Child(v.State.Order(event.Subject.Order), event.Subject.Seq))
-	case event.Kind == order.EventOffered:
+	case order.EventOffered:
 		if open := v.State.Courier(party.ID).Offer; open != nil && open.ID == event.OfferID {
 			shown.Offer = v.offer(open)
 		}
