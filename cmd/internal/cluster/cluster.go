@@ -34,10 +34,11 @@ type Options struct {
 	Dir          string // a cluster carries on from what an earlier one left here
 	Port         int    // the router's; 0 picks a free one
 	CityFiles    []string
-	NodesPerCity int                 // 0 means 3
-	Prepare      func() error        // optional: runs once Dir is this cluster's alone, before any process
-	Tune         func(*configs.Node) // optional: adjusts each node's config before it is saved
-	RestartAfter time.Duration       // restart a dead process after this long; 0: never
+	NodesPerCity int                   // 0 means 3
+	Prepare      func() error          // optional: runs once Dir is this cluster's alone, before any process
+	Tune         func(*configs.Node)   // optional: adjusts each node's config before it is saved
+	TuneRouter   func(*configs.Router) // optional: the same for the router
+	RestartAfter time.Duration         // restart a dead process after this long; 0: never
 
 	// OnChange, if set, hears of each death and recovery after the start and before Stop,
 	// one at a time. It must not call Signal, Restart or Stop.

@@ -42,6 +42,9 @@ func (c *Cluster) configure(cities []configs.City) error {
 		}
 		router.Cells = append(router.Cells, cell)
 	}
+	if c.options.TuneRouter != nil {
+		c.options.TuneRouter(&router)
+	}
 	if err := configs.Save(dir.configFile("router"), router); err != nil {
 		return err
 	}
