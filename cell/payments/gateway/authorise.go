@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/stripe/stripe-go/v85"
 
@@ -18,15 +19,18 @@ const (
 )
 
 func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, error) {
-	giveUp := r.Abandoned && r.Age > searchLag
-	if r.Intent.ID != "" || giveUp || r.keyMayHaveExpired() {
+	// Sending stops well before giving up, or search could miss what the last attempt made.
+	unwanted := r.Abandoned && r.Age > searchLag/2
+	if r.Intent.ID != "" || unwanted || r.keyMayHaveExpired() {
 		intent, err := g.findIntent(ctx, r)
 		switch {
 		case err != nil:
 			return order.CallResult{}, err
 		case intent != nil:
 			return g.concludeAuthorisation(r, intent)
-		case giveUp:
+		case unwanted && r.Age <= searchLag:
+			return order.CallResult{}, errors.New("no intent is to be seen, but the provider's search may be behind")
+		case unwanted:
 			return order.CallResult{Refusal: refusedAbandoned, Intent: order.Intent{Hold: order.HoldClosed}}, nil
 		}
 	}

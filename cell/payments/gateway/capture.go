@@ -27,7 +27,7 @@ func (g *Gateway) capture(ctx context.Context, r Request) (order.CallResult, err
 		Params:          under(r.Key),
 		AmountToCapture: &amount,
 		Expand:          withCharge(),
-		Metadata:        r.metadata(captureField),
+		Metadata:        map[string]string{captureField: r.Key},
 	}
 	if r.KeepHold {
 		params.FinalCapture = new(false)

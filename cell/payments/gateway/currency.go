@@ -15,7 +15,7 @@ const usualMinimum = 50
 
 // otherMinimums are the rows of Stripe's table that differ from usualMinimum.
 var otherMinimums = map[string]int64{
-	"aed": 200, "bgn": 100, "czk": 1500, "dkk": 250, "gbp": 30, "hkd": 400, "huf": 17500,
+	"aed": 200, "czk": 1500, "dkk": 250, "gbp": 30, "hkd": 400, "huf": 17500,
 	"mxn": 1000, "myr": 200, "nok": 300, "pln": 200, "ron": 200, "sek": 300, "thb": 1000,
 }
 

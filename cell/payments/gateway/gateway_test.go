@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,19 +13,33 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"tiffin/configs"
+	"tiffin/raftfsm/order"
 )
 
 const testKey = "sk_test_0123456789abcdef"
 
-var testCall = Call{Key: "7:step", OrderID: "7", Amount: 500, MethodID: "pm_1", IntentID: "pi_1"}
+var writes = []order.CallKind{order.Authorise, order.Capture, order.Void, order.Refund}
 
-type step func(*Gateway, context.Context, Call) (Result, error)
+func requestOf(kind order.CallKind) Request {
+	request := Request{Call: order.Call{Kind: kind, Key: "7:step", Amount: 500}, OrderID: "7", Card: order.Card{MethodID: "pm_1"}}
+	if kind != order.Authorise {
+		request.Intent.ID = "pi_1"
+	}
+	return request
+}
 
-var steps = map[string]step{
-	"authorise": (*Gateway).Authorise,
-	"capture":   (*Gateway).Capture,
-	"void":      (*Gateway).Void,
-	"refund":    (*Gateway).Refund,
+func open(t *testing.T, options Options) *Gateway {
+	t.Helper()
+	options.Config.URL = cmp.Or(options.Config.URL, "http://provider.invalid")
+	options.Config.SecretKey, options.Currency = testKey, cmp.Or(options.Currency, "INR")
+	g, err := New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(g.Close)
+	return g
 }
 
 type cannedReply struct {
@@ -76,17 +91,13 @@ func scripted(t *testing.T, currency string, replies ...cannedReply) (*Gateway, 
 		w.WriteHeader(reply.status)
 		_, _ = w.Write([]byte(reply.body))
 	}))
-	g, err := New(Options{URL: server.URL, SecretKey: testKey, Currency: currency})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g := open(t, Options{Config: configs.Payments{URL: server.URL}, Currency: currency})
 	requests := func() []seenRequest {
 		mu.Lock()
 		defer mu.Unlock()
 		return seen
 	}
 	t.Cleanup(func() {
-		g.Close()
 		server.Close()
 		if got := requests(); len(got) != len(replies) {
 			t.Errorf("the provider got %d requests, want %d: %v", len(got), len(replies), got)
@@ -96,13 +107,13 @@ func scripted(t *testing.T, currency string, replies ...cannedReply) (*Gateway, 
 }
 
 func TestNewRefusesBadOptions(t *testing.T) {
-	const address = "http://127.0.0.1"
+	good := configs.Payments{URL: "http://provider.invalid", SecretKey: testKey}
 	for want, options := range map[string]Options{
-		"URL":                           {SecretKey: testKey, Currency: "INR"},
-		"http://":                       {URL: "127.0.0.1:80", SecretKey: testKey, Currency: "INR"},
-		"secret key":                    {URL: address, Currency: "INR"},
-		"upper-case ISO 4217":           {URL: address, SecretKey: testKey, Currency: "inr"},
-		"MGA cannot be charged exactly": {URL: address, SecretKey: testKey, Currency: "MGA"},
+		"URL":                           {Config: configs.Payments{SecretKey: testKey}, Currency: "INR"},
+		"http://":                       {Config: configs.Payments{URL: "provider.invalid:80", SecretKey: testKey}, Currency: "INR"},
+		"secret key":                    {Config: configs.Payments{URL: good.URL}, Currency: "INR"},
+		"upper-case ISO 4217":           {Config: good, Currency: "inr"},
+		"LYD cannot be charged exactly": {Config: good, Currency: "LYD"},
 	} {
 		if _, err := New(options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error that mentions %q", err, want)
@@ -113,24 +124,26 @@ func TestNewRefusesBadOptions(t *testing.T) {
 func TestRequestShapes(t *testing.T) {
 	refunded := cannedReply{status: 200, body: `{"id":"re_1","status":"succeeded"}`}
 	g, requests := scripted(t, "INR", intentIs("requires_capture"), captured(500), intentIs("canceled"), refunded)
-	for i, want := range []struct{ step, route, form string }{
-		{"authorise", "POST /v1/payment_intents", "amount=500&currency=inr&payment_method=pm_1&payment_method_types[0]=card" +
-			"&capture_method=manual&confirm=true&error_on_requires_action=true&metadata[order_id]=7&metadata[authorise_key]=7:step"},
-		{"capture", "POST /v1/payment_intents/pi_1/capture", "amount_to_capture=500&metadata[order_id]=7&metadata[capture_key]=7:step"},
-		{"void", "POST /v1/payment_intents/pi_1/cancel", ""},
-		{"refund", "POST /v1/refunds", "payment_intent=pi_1&amount=500&metadata[order_id]=7&metadata[refund_key]=7:step"},
+	const expand = "expand[0]=latest_charge"
+	for i, want := range []struct{ route, form string }{
+		{"POST /v1/payment_intents", expand + "&amount=500&currency=inr&payment_method=pm_1&payment_method_types[0]=card" +
+			"&capture_method=manual&confirm=true&payment_method_options[card][request_multicapture]=if_available" +
+			"&metadata[order_id]=7&metadata[authorise_key]=7:step"},
+		{"POST /v1/payment_intents/pi_1/capture", expand + "&amount_to_capture=500&metadata[capture_key]=7:step"},
+		{"POST /v1/payment_intents/pi_1/cancel", expand},
+		{"POST /v1/refunds", "payment_intent=pi_1&amount=500&metadata[order_id]=7&metadata[refund_key]=7:step"},
 	} {
-		if result, err := steps[want.step](g, t.Context(), testCall); err != nil || result != (Result{IntentID: "pi_1"}) {
-			t.Fatalf("%s gave %+v, %v", want.step, result, err)
+		if result, err := g.Do(t.Context(), requestOf(writes[i])); err != nil || result.Refusal != "" {
+			t.Fatalf("%s gave %+v, %v", writes[i], result, err)
 		}
 		got := requests()[i]
 		form, _ := url.ParseQuery(want.form)
 		if got.route != want.route || !reflect.DeepEqual(got.form, form) {
-			t.Errorf("%s sent %s %v, want %s %v", want.step, got.route, got.form, want.route, form)
+			t.Errorf("%s sent %s %v, want %s %v", writes[i], got.route, got.form, want.route, form)
 		}
-		if got.header.Get("Idempotency-Key") != testCall.Key || got.header.Get("Authorization") != "Bearer "+testKey ||
+		if got.header.Get("Idempotency-Key") != "7:step" || got.header.Get("Authorization") != "Bearer "+testKey ||
 			got.header.Get("X-Stripe-Client-Telemetry") != "" {
-			t.Errorf("%s sent the headers %v", want.step, got.header)
+			t.Errorf("%s sent the headers %v", writes[i], got.header)
 		}
 	}
 }
@@ -142,13 +155,13 @@ func TestAmountsAreSentInStripesUnit(t *testing.T) {
 		want     string
 	}{
 		{"USD", 1250, "1250"}, {"JPY", 1250, "1250"}, {"KWD", 1250, "1250"},
-		{"ISK", 1250, "125000"}, {"UGX", 1250, "125000"},
+		{"ISK", 1250, "125000"}, {"UGX", 1250, "125000"}, {"MGA", 125000, "1250"},
 		{"ISK", math.MaxInt64/50 + 1, "9223372036854775807"},
 	} {
 		g, requests := scripted(t, c.currency, intentIs("requires_capture"))
-		call := testCall
+		call := requestOf(order.Authorise)
 		call.Amount = c.amount
-		if _, err := g.Authorise(t.Context(), call); err != nil {
+		if _, err := g.Do(t.Context(), call); err != nil {
 			t.Fatal(err)
 		}
 		if got := requests()[0].form.Get("amount"); got != c.want {
@@ -158,22 +171,20 @@ func TestAmountsAreSentInStripesUnit(t *testing.T) {
 }
 
 func TestMalformedCallsAreNeverSent(t *testing.T) {
-	g, _ := scripted(t, "INR")
-	for _, c := range []struct {
-		step string
-		call Call
-	}{
-		{"authorise", Call{Amount: 1, MethodID: "pm_1"}},
-		{"authorise", Call{Key: strings.Repeat("k", 255), Amount: 1, MethodID: "pm_1"}},
-		{"authorise", Call{Key: "k", MethodID: "pm_1"}},
-		{"capture", Call{Key: "k", Amount: 1}},
-		{"capture", Call{Key: "k", IntentID: "pi_1"}},
-		{"void", Call{Key: " ", IntentID: "pi_1"}},
-		{"refund", Call{Key: "k", Amount: 1}},
-		{"refund", Call{Key: "k", Amount: -1, IntentID: "pi_1"}},
+	g, _ := scripted(t, "MGA")
+	for name, spoil := range map[string]func(*Request){
+		"a blank key":           func(r *Request) { r.Key = " " },
+		"a long key":            func(r *Request) { r.Key = strings.Repeat("k", 255) },
+		"no amount":             func(r *Request) { r.Amount = 0 },
+		"a negative amount":     func(r *Request) { r.Amount = -100 },
+		"an amount out of step": func(r *Request) { r.Amount = 150 },
+		"no intent":             func(r *Request) { r.Intent.ID = "" },
+		"an unknown kind":       func(r *Request) { r.Kind = 99 },
 	} {
-		if _, err := steps[c.step](g, t.Context(), c.call); err == nil {
-			t.Errorf("%s took %+v", c.step, c.call)
+		request := requestOf(order.Refund)
+		spoil(&request)
+		if _, err := g.Do(t.Context(), request); err == nil {
+			t.Errorf("a call with %s was taken", name)
 		}
 	}
 }
@@ -182,7 +193,7 @@ func TestAnEndedContextIsRecognisable(t *testing.T) {
 	g, _ := scripted(t, "INR")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := g.Authorise(ctx, testCall); !errors.Is(err, context.Canceled) {
+	if _, err := g.Do(ctx, requestOf(order.Authorise)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want context.Canceled", err)
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
+
+	"tiffin/raftfsm/order"
 )
 
 func TestDoubtIsNeverARefusal(t *testing.T) {
@@ -21,18 +24,16 @@ func TestDoubtIsNeverARefusal(t *testing.T) {
 		"rate limit as a 400":  invalid(400, "rate_limit", ""),
 		"lock timeout":         invalid(429, "lock_timeout", ""),
 		"advised to retry":     advisedRetry,
-		"key reused":           {status: 400, body: `{"error":{"type":"idempotency_error"}}`},
-		"server error":         {status: 500, body: `{"error":{"type":"api_error"}}`},
 		"a proxy's error page": {status: 400, body: "<html>Bad Request</html>"},
 		"a proxy's JSON":       {status: 402, body: `{"message":"pay up"}`},
 		"a proxy's success":    {status: 200, body: "<html>Welcome</html>"},
 		"half a reply":         {status: 200, body: `{"id":"pi_1","status":"requires_cap`},
 		"redirect":             {status: 302, header: http.Header{"Location": {"/v1/elsewhere"}}},
 	} {
-		for stepName, step := range steps {
-			t.Run(name+"/"+stepName, func(t *testing.T) {
+		for _, kind := range append(writes, order.LookUp) {
+			t.Run(name+"/"+kind.String(), func(t *testing.T) {
 				g, _ := scripted(t, "INR", reply)
-				if result, err := step(g, t.Context(), testCall); err == nil || result != (Result{}) {
+				if result, err := g.Do(t.Context(), requestOf(kind)); err == nil || result.Key != "" {
 					t.Errorf("got %+v, %v; want only an error", result, err)
 				}
 			})
@@ -49,6 +50,8 @@ func TestTheStatusDecides(t *testing.T) {
 		needsAction     = intentIs("requires_action")
 		unexpected      = invalid(400, wrongState, "")
 		outage          = cannedReply{status: 503}
+		fault           = cannedReply{status: 500, body: `{"error":{"type":"api_error"}}`}
+		nothing         = cannedReply{status: 200, body: `{"data":[]}`}
 		failedAttempt   = cannedReply{status: 200, body: `{"id":"pi_1","status":"requires_payment_method",
 			"last_payment_error":{"type":"card_error","code":"expired_card"}}`}
 	)
@@ -56,52 +59,64 @@ func TestTheStatusDecides(t *testing.T) {
 		return cannedReply{status: 402, body: `{"error":{"type":"card_error","code":"card_declined",
 			"payment_intent":{"id":"pi_1","status":"` + status + `"}}}`}
 	}
+	replayed := func(reply cannedReply) cannedReply {
+		reply.header = http.Header{"Idempotent-Replayed": {"true"}}
+		return reply
+	}
 	refundIs := func(status string) cannedReply {
 		return cannedReply{status: 200, body: `{"id":"re_1","status":"` + status + `"}`}
 	}
 	for _, c := range []struct {
-		step, name string
-		replies    script
-		want       string
+		kind    order.CallKind
+		name    string
+		replies script
+		want    string
 	}{
-		{"authorise", "declined", script{declined("requires_payment_method")}, "card_declined"},
-		{"authorise", "declined in a 200", script{failedAttempt}, "expired_card"},
-		{"authorise", "declined yet processing", script{declined("processing"), processing}, unknown},
-		{"authorise", "unknown card", script{invalid(400, "resource_missing", "payment_method")}, "resource_missing"},
-		{"authorise", "unknown card in a 404", script{invalid(404, "resource_missing", "payment_method")}, "resource_missing"},
-		{"authorise", "refused with no code", script{invalid(400, "", "")}, "invalid_request_error"},
-		{"authorise", "still processing", script{processing, processing}, unknown},
-		{"authorise", "a stale replay", script{processing, held}, done},
-		{"authorise", "needs action", script{needsAction, needsAction, cancelled}, "authentication_required"},
-		{"authorise", "needs action and will not cancel", script{needsAction, needsAction, outage}, unknown},
-		{"authorise", "taken at once", script{captured(500), captured(500)}, unknown},
-		{"authorise", "an empty object", script{{status: 200, body: "{}"}}, unknown},
+		{order.Authorise, "declined", script{declined("requires_payment_method")}, "card_declined"},
+		{order.Authorise, "declined in a 200", script{failedAttempt}, "expired_card"},
+		{order.Authorise, "declined yet processing", script{declined("processing"), processing}, unknown},
+		{order.Authorise, "unknown card", script{invalid(400, "resource_missing", "payment_method")}, "resource_missing"},
+		{order.Authorise, "unknown card in a 404", script{invalid(404, "resource_missing", "payment_method")}, "resource_missing"},
+		{order.Authorise, "refused with no code", script{invalid(400, "", "")}, "invalid_request_error"},
+		{order.Authorise, "still processing", script{processing}, unknown},
+		{order.Authorise, "a stale replay", script{replayed(processing), held}, done},
+		{order.Authorise, "needs action", script{needsAction}, done},
+		{order.Authorise, "an empty object", script{{status: 200, body: "{}"}}, unknown},
+		{order.Authorise, "a fault and nothing to find", script{fault, nothing}, unknown},
+		{order.Authorise, "a fault and a busy search", script{fault, invalid(429, "rate_limit", "")}, unknown},
 
-		{"capture", "done earlier", script{unexpected, captured(500)}, done},
-		{"capture", "another amount taken earlier", script{unexpected, captured(400)}, wrongState},
-		{"capture", "another amount taken now", script{captured(400)}, unknown},
-		{"capture", "the hold has expired", script{unexpected, cancelled}, wrongState},
-		{"capture", "the look-up fails", script{unexpected, outage}, unknown},
-		{"capture", "still processing", script{processing, processing}, unknown},
-		{"capture", "a stale replay", script{processing, captured(500)}, done},
-		{"capture", "declined", script{declined("requires_capture"), held, cancelled}, "card_declined"},
-		{"capture", "declined and still held", script{declined("requires_capture"), held, outage}, unknown},
-		{"capture", "declined and then taken", script{declined("requires_capture"), held, unexpected, captured(500)}, unknown},
+		{order.Capture, "done earlier", script{unexpected, captured(500)}, done},
+		{order.Capture, "less taken earlier", script{unexpected, captured(400)}, wrongState},
+		{order.Capture, "less taken now", script{captured(400)}, refusedLapsed},
+		{order.Capture, "the hold has expired", script{unexpected, cancelled}, wrongState},
+		{order.Capture, "the look-up fails", script{unexpected, outage}, unknown},
+		{order.Capture, "still processing", script{processing}, unknown},
+		{order.Capture, "refused while processing", script{unexpected, processing}, unknown},
+		{order.Capture, "a stale replay", script{replayed(processing), captured(500)}, done},
+		{order.Capture, "declined", script{declined("requires_capture"), held}, "card_declined"},
+		{order.Capture, "a fault and still held", script{fault, held}, unknown},
+		{order.Capture, "a fault and expired", script{fault, cancelled}, refusedLapsed},
 
-		{"void", "done earlier", script{unexpected, cancelled}, done},
-		{"void", "already captured", script{unexpected, captured(500)}, wrongState},
-		{"void", "processing", script{unexpected, processing}, unknown},
-		{"void", "refused and still held", script{invalid(400, "", ""), held}, unknown},
-		{"void", "a 200 that changed nothing", script{held, held}, unknown},
+		{order.Void, "done earlier", script{unexpected, cancelled}, done},
+		{order.Void, "already captured", script{unexpected, captured(500)}, done},
+		{order.Void, "processing", script{unexpected, processing}, unknown},
+		{order.Void, "refused and still held", script{invalid(400, "", ""), held}, unknown},
+		{order.Void, "a 200 that changed nothing", script{held}, unknown},
+		{order.Void, "a fault and still held", script{fault, held}, unknown},
 
-		{"refund", "pending", script{refundIs("pending")}, done},
-		{"refund", "failed", script{refundIs("failed")}, "failed"},
-		{"refund", "needs action", script{refundIs("requires_action")}, unknown},
-		{"refund", "disputed", script{invalid(400, "charge_disputed", "")}, "charge_disputed"},
+		{order.Refund, "pending", script{refundIs("pending")}, done},
+		{order.Refund, "needs action", script{refundIs("requires_action")}, done},
+		{order.Refund, "cancelled", script{refundIs("canceled")}, "canceled"},
+		{order.Refund, "disputed", script{invalid(400, "charge_disputed", ""), nothing}, "charge_disputed"},
+		{order.Refund, "refused and the look-up fails", script{invalid(400, "", ""), outage}, unknown},
+		{order.Refund, "a fault and nothing to find", script{fault, nothing}, unknown},
+		{order.Refund, "an empty object", script{{status: 200, body: "{}"}}, unknown},
+
+		{order.LookUp, "processing", script{processing}, done},
 	} {
-		t.Run(c.step+"/"+c.name, func(t *testing.T) {
+		t.Run(c.kind.String()+"/"+c.name, func(t *testing.T) {
 			g, _ := scripted(t, "INR", c.replies...)
-			result, err := steps[c.step](g, t.Context(), testCall)
+			result, err := g.Do(t.Context(), requestOf(c.kind))
 			got := result.Refusal
 			if err != nil {
 				got = unknown
@@ -120,9 +135,13 @@ func TestErrorsHoldNoSecrets(t *testing.T) {
 		"echoed in part":  {status: 502, body: "Bearer " + testKey[:len(testKey)-2]},
 		"a client secret": {status: 200, body: `{"client_secret":"pi_1_secret_0123456789",`},
 	} {
-		g, _ := scripted(t, "INR", reply)
-		if _, err := g.Authorise(t.Context(), testCall); err == nil || strings.Contains(err.Error(), "0123456789") {
-			t.Errorf("%s: got %v, want an error without the secret", name, err)
+		g, _ := scripted(t, "INR", reply, reply, reply)
+		_, callErr := g.Do(t.Context(), requestOf(order.Authorise))
+		_, _, recordErr := g.Record(t.Context(), "pi_1")
+		for _, err := range []error{callErr, recordErr, g.Records(t.Context(), time.Time{}, func(Record) {})} {
+			if err == nil || strings.Contains(err.Error(), "0123456789") {
+				t.Errorf("%s: got %v, want an error without the secret", name, err)
+			}
 		}
 	}
 }

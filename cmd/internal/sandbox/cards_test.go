@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"tiffin/cell/payments/gateway"
+	"tiffin/configs"
+	"tiffin/raftfsm/order"
 )
 
 const (
@@ -16,30 +18,35 @@ const (
 
 func TestOneCaptureThenRefunds(t *testing.T) {
 	bothWays(t, func(r *rig) {
-		g := r.gateway
-		id := r.expect(done, g.Authorise, holdOf("1", "pm_card_visa"))
-		r.expect(wrongState, g.Refund, callOn(id, "early", 1))
+		held := r.hold("1", "pm_card_visa")
+		same(r, held, order.Intent{ID: held.ID, Hold: order.HoldOpen, Authorised: 1000})
+		r.expect(wrongState, refundOf(held, 1))
 		r.expectBooks("1", 1000, 0, 0, false)
 
-		r.expect(done, g.Capture, callOn(id, "capture", 800))
-		r.expect(done, g.Capture, callOn(id, "the same under a new key", 800))
-		r.expect(wrongState, g.Capture, callOn(id, "the rest", 200))
-		r.expect(wrongState, g.Void, callOn(id, "void", 0))
+		paid := r.expect(done, captureOf(held, 800)).Intent
+		same(r, paid, order.Intent{ID: held.ID, Hold: order.HoldClosed, Authorised: 1000, Captured: 800})
+		same(r, r.expect(done, underNewKey(captureOf(held, 800))).Intent, paid)
+		same(r, r.expect(wrongState, captureOf(paid, 200)).Intent, paid)
+		same(r, r.expect(done, voidOf(paid)).Intent, paid)
+		same(r, r.expect(done, voidOf(held)).Intent, paid)
 
-		r.expect(done, g.Refund, callOn(id, "refund 1", 500))
-		r.expect("amount_too_large", g.Refund, callOn(id, "refund 2", 301))
-		r.expect(done, g.Refund, callOn(id, "refund 3", 300))
-		r.expect("charge_already_refunded", g.Refund, callOn(id, "refund 4", 1))
+		same(r, r.expect("amount_too_large", refundOf(paid, 801)).Refunds, nil)
+		first := r.expect(done, refundOf(paid, 500)).Refunds
+		same(r, first, []order.CardRefund{{ID: first[0].ID, Amount: 500, Status: order.RefundSucceeded}})
+		second := r.expect(done, refundOf(paid, 300)).Refunds
+		same(r, r.expect(done, lookUpOf(paid)).Refunds, append(first, second...))
 		r.expectBooks("1", 1000, 800, 800, false)
 	})
 }
 
 func TestVoid(t *testing.T) {
 	bothWays(t, func(r *rig) {
-		id := r.expect(done, r.gateway.Authorise, holdOf("1", "pm_card_visa"))
-		r.expect(done, r.gateway.Void, callOn(id, "void", 0))
-		r.expect(done, r.gateway.Void, callOn(id, "the same under a new key", 0))
-		r.expect(wrongState, r.gateway.Capture, callOn(id, "capture", 1000))
+		held := r.hold("1", "pm_card_visa")
+		closed := order.Intent{ID: held.ID, Hold: order.HoldClosed, Authorised: 1000}
+		same(r, r.expect(done, voidOf(held)).Intent, closed)
+		same(r, r.expect(done, underNewKey(voidOf(held))).Intent, closed)
+		same(r, r.expect(wrongState, captureOf(held, 1000)).Intent, closed)
+		same(r, r.expect("hold_lapsed", holdOf("1", "pm_card_visa")).Intent, closed)
 		r.expectBooks("1", 1000, 0, 0, true)
 	})
 }
@@ -47,49 +54,79 @@ func TestVoid(t *testing.T) {
 func TestRefusedAuthorisations(t *testing.T) {
 	bothWays(t, func(r *rig) {
 		for range 2 {
-			r.expect("card_declined", r.gateway.Authorise, holdOf("1", "pm_card_chargeDeclined"))
-			r.expect("authentication_required", r.gateway.Authorise, holdOf("2", "pm_card_authenticationRequired"))
-			r.expect("resource_missing", r.gateway.Authorise, holdOf("3", "pm_nonsense"))
-			r.expect("parameter_invalid_empty", r.gateway.Authorise, holdOf("4", ""))
+			declined := r.expect("card_declined", holdOf("1", "pm_card_chargeDeclined")).Intent
+			same(r, declined, order.Intent{ID: declined.ID, Hold: order.HoldClosed})
+			same(r, r.expect("resource_missing", holdOf("2", "pm_nonsense")).Intent, order.Intent{Hold: order.HoldClosed})
+			r.expect("parameter_invalid_empty", holdOf("3", ""))
 		}
 		r.expectBooks("1", 0, 0, 0, false)
-		r.expectBooks("2", 0, 0, 0, false)
-		if books, err := r.sandbox.Books(""); err != nil || len(books.Payments) != 2 {
-			r.Errorf("got %+v, %v; want only the two declines", books, err)
+		if books, err := r.sandbox.Books(""); err != nil || len(books.Payments) != 1 {
+			r.Errorf("got %+v, %v; want only the decline", books, err)
 		}
 	})
 }
 
-func TestARefusedCaptureLeavesNoHold(t *testing.T) {
+func TestARefusedCaptureLeavesTheHold(t *testing.T) {
 	bothWays(t, func(r *rig) {
-		id := r.expect(done, r.gateway.Authorise, holdOf("1", "pm_sandbox_capture_fails"))
+		held := r.hold("1", "pm_sandbox_capture_fails")
 		for range 2 {
-			r.expect("card_declined", r.gateway.Capture, callOn(id, "capture", 1000))
-			r.expectBooks("1", 1000, 0, 0, true)
+			same(r, r.expect("card_declined", captureOf(held, 1000)).Intent, held)
+			r.expectBooks("1", 1000, 0, 0, false)
 		}
-		r.expect(done, r.gateway.Void, callOn(id, "void", 0))
-
-		id = r.expect(done, r.gateway.Authorise, holdOf("2", "pm_card_visa"))
-		r.expect("amount_too_large", r.gateway.Capture, callOn(id, "capture", 1001))
-		r.expectBooks("2", 1000, 0, 0, true)
+		r.expect(done, voidOf(held))
+		r.expectBooks("1", 1000, 0, 0, true)
+		r.expect("amount_too_large", captureOf(r.hold("2", "pm_card_visa"), 1001))
 	})
+}
+
+func TestSeveralCapturesThenAVoid(t *testing.T) {
+	bothWays(t, func(r *rig) {
+		intent := r.hold("1", "pm_sandbox_multicapture")
+		for _, total := range []int64{300, 600} {
+			intent = r.expect(done, partOf(intent, 300)).Intent
+			same(r, intent, order.Intent{ID: intent.ID, Hold: order.HoldOpen, Authorised: 1000, Captured: total, Captures: order.CaptureSeveral})
+		}
+		same(r, r.expect(done, voidOf(intent)).Intent.Hold, order.HoldClosed)
+		r.expectBooks("1", 1000, 600, 0, false)
+	})
+}
+
+func TestCapturesMadeInTheDashboard(t *testing.T) {
+	r := openRig(t, "", "INR")
+	held := r.hold("1", "pm_card_visa")
+	r.send(createRoute+"/"+held.ID+"/capture", "amount_to_capture=600")
+	same(r, r.expect(wrongState, captureOf(held, 700)).Intent.Captured, 600)
+	same(r, r.expect(done, captureOf(held, 500)).Intent.Captured, 600)
+
+	held = r.hold("2", "pm_sandbox_multicapture")
+	r.send(createRoute+"/"+held.ID+"/capture", "amount_to_capture=600&final_capture=false")
+	same(r, r.expect(done, voidOf(held)).Intent.Hold, order.HoldClosed)
+	r.expectBooks("2", 1000, 600, 0, false)
+}
+
+func TestWithoutPartialCapture(t *testing.T) {
+	r := openRig(t, "", "INR")
+	r.connect("INR", configs.Payments{PartialCapture: new(false)}, r.transport)
+	held := r.hold("1", "pm_sandbox_multicapture")
+	same(r, held.Captures, order.CaptureWhole)
+	r.expect("invalid_request_error", partOf(held, 500))
 }
 
 func TestLostRepliesHaveOneEffect(t *testing.T) {
 	bothWays(t, func(r *rig) {
-		loseThenRetry := func(order string, step step, call gateway.Call, captured, refunded int64, voided bool) string {
-			r.expectError("", step, call)
-			r.expectBooks(order, 1000, captured, refunded, voided)
-			id := r.expect(done, step, call)
-			r.expectBooks(order, 1000, captured, refunded, voided)
-			return id
+		loseThenRetry := func(orderID string, request gateway.Request, captured, refunded int64, voided bool) order.Intent {
+			r.expectError("", request)
+			r.expectBooks(orderID, 1000, captured, refunded, voided)
+			result := r.expect(done, request)
+			r.expectBooks(orderID, 1000, captured, refunded, voided)
+			return result.Intent
 		}
-		id := loseThenRetry("1", r.gateway.Authorise, holdOf("1", "pm_sandbox_lost_reply"), 0, 0, false)
-		loseThenRetry("1", r.gateway.Capture, callOn(id, "capture", 900), 900, 0, false)
-		loseThenRetry("1", r.gateway.Refund, callOn(id, "refund", 100), 900, 100, false)
+		intent := loseThenRetry("1", holdOf("1", "pm_sandbox_lost_reply"), 0, 0, false)
+		intent = loseThenRetry("1", captureOf(intent, 900), 900, 0, false)
+		loseThenRetry("1", refundOf(intent, 100), 900, 100, false)
 
-		id = loseThenRetry("2", r.gateway.Authorise, holdOf("2", "pm_sandbox_lost_reply"), 0, 0, false)
-		loseThenRetry("2", r.gateway.Void, callOn(id, "void", 0), 0, 0, true)
+		intent = loseThenRetry("2", holdOf("2", "pm_sandbox_lost_reply"), 0, 0, false)
+		loseThenRetry("2", voidOf(intent), 0, 0, true)
 	})
 }
 
@@ -103,10 +140,10 @@ func (r *rig) holdSlowCalls() (started chan time.Duration, elapsed chan time.Tim
 	return started, elapsed
 }
 
-func (r *rig) authoriseInBackground(ctx context.Context, call gateway.Call) <-chan error {
+func (r *rig) authoriseInBackground(ctx context.Context, call gateway.Request) <-chan error {
 	ended := make(chan error, 1)
 	go func() {
-		_, err := r.gateway.Authorise(ctx, call)
+		_, err := r.gateway.Do(ctx, call)
 		ended <- err
 	}()
 	return ended
@@ -121,15 +158,14 @@ func TestASlowCallDelaysOnlyItself(t *testing.T) {
 			r.Errorf("the delay is %v", delay)
 		}
 		r.expectBooks("1", 1000, 0, 0, false)
-		r.expectError("409", r.gateway.Authorise, call)
-		r.expect(done, r.gateway.Authorise, holdOf("2", "pm_card_visa"))
+		r.expectError("409", call)
+		r.expect(done, holdOf("2", "pm_card_visa"))
 
 		close(elapsed)
 		if err := <-ended; err != nil {
 			r.Fatal(err)
 		}
-		id := r.expect(done, r.gateway.Authorise, call)
-		r.expect(done, r.gateway.Capture, callOn(id, "capture", 1000))
+		r.expect(done, captureOf(r.expect(done, call).Intent, 1000))
 		if len(started) != 0 {
 			r.Error("the replay or the capture was delayed too")
 		}
@@ -148,31 +184,12 @@ func TestASlowCallOutlivesItsCaller(t *testing.T) {
 		if err := <-ended; !errors.Is(err, context.Canceled) {
 			r.Fatalf("got %v, want context.Canceled", err)
 		}
-		r.expectError("409", r.gateway.Authorise, call)
+		r.expectError("409", call)
 
 		close(elapsed)
-		if _, err := untilKeyIsFree(r.Context(), r.gateway.Authorise, call); err != nil {
+		if _, err := r.untilKeyIsFree(call); err != nil {
 			r.Fatal(err)
 		}
 		r.expectBooks("1", 1000, 0, 0, false)
 	})
-}
-
-func TestBooksAreInISOMinorUnits(t *testing.T) {
-	for _, currency := range []string{"INR", "JPY", "KWD", "ISK", "UGX"} {
-		r := openRig(t, "", currency)
-		id := r.expect(done, r.gateway.Authorise, holdOf("1", "pm_card_visa"))
-		r.expect(done, r.gateway.Capture, callOn(id, "capture", 750))
-		r.expect(done, r.gateway.Refund, callOn(id, "refund", 10))
-		want := `{"payments":[{"id":"` + id + `","orderId":"1","currency":"` + currency +
-			`","authorised":1000,"captured":750,"refunded":10,"voided":false}]}`
-		for _, route := range []string{"GET /sandbox/payments", "GET /sandbox/payments?order=1"} {
-			if got := r.send(route, "", "Authorization", "").body; got != want {
-				t.Errorf("%s gave %s, want %s", route, got, want)
-			}
-		}
-		if got := r.send("GET /sandbox/payments?order=2", "").body; got != `{"payments":[]}` {
-			t.Errorf("an unknown order gave %s", got)
-		}
-	}
 }

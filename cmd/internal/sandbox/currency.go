@@ -11,7 +11,7 @@ const usualMinimum = 50
 // otherMinimums are in ISO 4217 minor units. They are kept apart from the gateway's
 // table, so that each is a check on the other.
 var otherMinimums = map[string]int64{
-	"gbp": 30, "bgn": 100, "aed": 200, "myr": 200, "pln": 200, "ron": 200, "dkk": 250,
+	"gbp": 30, "aed": 200, "myr": 200, "pln": 200, "ron": 200, "dkk": 250,
 	"nok": 300, "sek": 300, "hkd": 400, "mxn": 1000, "thb": 1000, "czk": 1500, "huf": 17500,
 }
 

@@ -1,18 +1,18 @@
 package sandbox
 
 import (
-	"context"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"tiffin/cell/payments/gateway"
+	"tiffin/raftfsm/order"
 )
 
-func untilKeyIsFree(ctx context.Context, step step, call gateway.Call) (gateway.Result, error) {
+func (r *rig) untilKeyIsFree(request gateway.Request) (order.CallResult, error) {
 	for {
-		result, err := step(ctx, call)
+		result, err := r.gateway.Do(r.Context(), request)
 		if err == nil || !strings.Contains(err.Error(), "idempotency_key_in_use") {
 			return result, err
 		}
@@ -24,7 +24,7 @@ func TestAKeyReplaysItsFirstReply(t *testing.T) {
 		for _, method := range []string{"pm_card_visa", "pm_card_chargeDeclined"} {
 			first := r.send(createRoute, holdForm+method, "Idempotency-Key", method)
 			if first.ID != "" {
-				r.expect(done, r.gateway.Void, callOn(first.ID, "void", 0))
+				r.expect(done, voidOf(order.Intent{ID: first.ID}))
 			}
 			again := r.send(createRoute, holdForm+method, "Idempotency-Key", method)
 			if first.replayed || !again.replayed || again.code != first.code || again.body != first.body {
@@ -36,11 +36,15 @@ func TestAKeyReplaysItsFirstReply(t *testing.T) {
 
 func TestAKeyRefusesAnotherRequest(t *testing.T) {
 	bothWays(t, func(r *rig) {
-		call := holdOf("1", "pm_card_visa")
-		call.IntentID = r.expect(done, r.gateway.Authorise, call)
-		r.expectError("idempotency_error", r.gateway.Void, call)
-		call.Amount++
-		r.expectError("idempotency_error", r.gateway.Authorise, call)
+		held := r.hold("1", "pm_card_visa")
+		void := voidOf(held)
+		void.Key = "1:authorise"
+		r.expectError("idempotency_error", void)
+
+		// As when a node with other settings repeats the call.
+		changed := holdOf("1", "pm_card_visa")
+		changed.Amount++
+		same(r, r.expect(done, changed).Intent, held)
 		r.expectBooks("1", 1000, 0, 0, false)
 	})
 }
@@ -51,21 +55,20 @@ func TestConcurrentDuplicatesHaveOneEffect(t *testing.T) {
 		var callers sync.WaitGroup
 		for i := range orders * copies {
 			callers.Go(func() {
-				settle := func(step step, call gateway.Call) string {
-					result, err := untilKeyIsFree(r.Context(), step, call)
+				settle := func(request gateway.Request) order.Intent {
+					result, err := r.untilKeyIsFree(request)
 					if err != nil || result.Refusal != done {
-						r.Errorf("%+v gave %+v, %v", call, result, err)
+						r.Errorf("%+v gave %+v, %v", request, result, err)
 					}
-					return result.IntentID
+					return result.Intent
 				}
-				id := settle(r.gateway.Authorise, holdOf(strconv.Itoa(i/copies), "pm_card_visa"))
-				settle(r.gateway.Capture, callOn(id, "capture", 900))
-				settle(r.gateway.Refund, callOn(id, "refund", 100))
+				intent := order.Intent{ID: settle(holdOf(strconv.Itoa(i/copies), "pm_card_visa")).ID}
+				settle(refundOf(settle(captureOf(intent, 900)), 100))
 			})
 		}
 		callers.Wait()
-		for order := range orders {
-			r.expectBooks(strconv.Itoa(order), 1000, 900, 100, false)
+		for i := range orders {
+			r.expectBooks(strconv.Itoa(i), 1000, 900, 100, false)
 		}
 	})
 }
@@ -73,22 +76,19 @@ func TestConcurrentDuplicatesHaveOneEffect(t *testing.T) {
 func TestBooksAndKeysSurviveARestart(t *testing.T) {
 	dir := t.TempDir()
 	before := openRig(t, dir, "INR")
-	id := before.expect(done, before.gateway.Authorise, holdOf("1", "pm_card_visa"))
-	before.expect(done, before.gateway.Capture, callOn(id, "capture", 900))
-	before.expect(done, before.gateway.Refund, callOn(id, "refund", 100))
-	before.expectError("", before.gateway.Authorise, holdOf("2", "pm_sandbox_lost_reply"))
+	paid := before.expect(done, captureOf(before.hold("1", "pm_card_visa"), 900)).Intent
+	before.expect(done, refundOf(paid, 100))
+	before.expectError("", holdOf("2", "pm_sandbox_lost_reply"))
 	if err := before.sandbox.Close(); err != nil {
 		t.Fatal(err)
 	}
-	before.expectError("500", before.gateway.Authorise, holdOf("3", "pm_card_visa"))
+	before.expectError("500", holdOf("3", "pm_card_visa"))
 
 	r := openRig(t, dir, "INR")
-	if got := r.expect(done, r.gateway.Authorise, holdOf("1", "pm_card_visa")); got != id {
-		t.Errorf("the replay names %s, want %s", got, id)
-	}
-	r.expect(done, r.gateway.Refund, callOn(id, "refund", 100))
-	r.expect(done, r.gateway.Authorise, holdOf("2", "pm_sandbox_lost_reply"))
-	r.expect(done, r.gateway.Authorise, holdOf("3", "pm_card_visa"))
+	same(r, r.hold("1", "pm_card_visa"), paid)
+	r.expect(done, refundOf(paid, 100))
+	r.expect(done, holdOf("2", "pm_sandbox_lost_reply"))
+	r.expect(done, holdOf("3", "pm_card_visa"))
 	r.expectBooks("1", 1000, 900, 100, false)
 	r.expectBooks("2", 1000, 0, 0, false)
 	r.expectBooks("3", 1000, 0, 0, false)

@@ -41,6 +41,15 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 			{"POST /v1/payment_intents/%ff/capture", "", nil, 404, "resource_missing", "intent"},
 			{"POST /v1/payment_intents/pi_0/cancel", "", nil, 404, "resource_missing", "intent"},
 			{"POST /v1/refunds", "payment_intent=pi_0", nil, 400, "resource_missing", "payment_intent"},
+			{createRoute, with("1000&currency=inr", "1005&currency=kwd"), nil, 400, "", "amount"},
+			{createRoute, visaForm + "&off_session=true&setup_future_usage=off_session", nil, 400, "", "setup_future_usage"},
+			{createRoute, visaForm + "&expand[]=customer", nil, 400, "", "expand[]"},
+			{"GET /v1/payment_intents?limit=101", "", nil, 400, "parameter_invalid_integer", "limit"},
+			{"GET /v1/payment_intents/search?query=amount>1", "", nil, 400, "", "query"},
+			{"GET /v1/refunds?payment_intent=pi_0", "", nil, 400, "resource_missing", "payment_intent"},
+			{"POST /sandbox/authenticate", `{"clientSecret":"pi_0"}`, nil, 400, "", ""},
+			{"POST /sandbox/authenticate", `{"clientSecret":"","succeed":true}`, nil, 404, "resource_missing", "clientSecret"},
+			{"POST /sandbox/refunds/re_0/fail", "", nil, 404, "resource_missing", "id"},
 			{"POST /v1/charges", "", nil, 404, "", ""},
 		} {
 			got := r.send(c.route, c.body, c.headers...)
@@ -53,16 +62,6 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 			r.Errorf("got %+v, %v; want empty books", books, err)
 		}
 	})
-}
-
-func TestACardCanWaitForAuthentication(t *testing.T) {
-	r := openRig(t, "", "INR")
-	got := r.send(createRoute, holdForm+"pm_card_authenticationRequired")
-	if got.code != 200 || got.Status != "requires_action" {
-		t.Fatalf("got %d %s", got.code, got.body)
-	}
-	r.expect(done, r.gateway.Void, callOn(got.ID, "void", 0))
-	r.expectBooks("1", 0, 0, 0, true)
 }
 
 const askForMulticapture = "&payment_method_options[card][request_multicapture]=if_available"

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"tiffin/cell/payments/gateway"
+	"tiffin/configs"
 )
 
 func TestADirectoryServesOneSandbox(t *testing.T) {
@@ -38,7 +39,9 @@ func TestRunServesUntilItsContextEnds(t *testing.T) {
 	dir, address, ended := t.TempDir(), make(loggedAddress, 1), make(chan error, 1)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	go func() { ended <- Run(ctx, dir, "127.0.0.1:0", slog.New(slog.NewJSONHandler(address, nil))) }()
+	go func() {
+		ended <- Run(ctx, Options{Dir: dir, Listen: "127.0.0.1:0"}, slog.New(slog.NewJSONHandler(address, nil)))
+	}()
 
 	client := &rig{T: t, transport: &http.Transport{}}
 	select {
@@ -64,7 +67,8 @@ func BenchmarkAuthoriseOnDisk(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer s.Close()
-	g, err := gateway.New(gateway.Options{URL: "http://127.0.0.1", SecretKey: testKey, Currency: "INR", Transport: s.Transport()})
+	config := configs.Payments{URL: "http://sandbox.invalid", SecretKey: testKey}
+	g, err := gateway.New(gateway.Options{Config: config, Currency: "INR", Transport: s.Transport()})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -72,7 +76,7 @@ func BenchmarkAuthoriseOnDisk(b *testing.B) {
 	b.SetParallelism(32)
 	b.RunParallel(func(pb *testing.PB) {
 		for pb.Next() {
-			if _, err := g.Authorise(b.Context(), holdOf(strconv.FormatInt(orders.Add(1), 10), "pm_card_visa")); err != nil {
+			if _, err := g.Do(b.Context(), holdOf(strconv.FormatInt(orders.Add(1), 10), "pm_card_visa")); err != nil {
 				b.Error(err)
 			}
 		}
