@@ -32,6 +32,22 @@ func LoadCity(path string) (City, error) {
 	return load(path, City{}, (*City).complete)
 }
 
+// Zone is the city's time zone, which loading has checked.
+func (c *City) Zone() *time.Location {
+	zone, _ := time.LoadLocation(c.Timezone)
+	return zone
+}
+
+// StartOf is the first instant in the city of a date, whatever zone that is given in.
+func (c *City) StartOf(date time.Time) time.Time {
+	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, c.Zone())
+	// Where the clocks go forward at midnight, that time does not exist.
+	if _, next := start.ZoneBounds(); start.Day() != date.Day() && !next.IsZero() {
+		return next
+	}
+	return start
+}
+
 func (c *City) complete(f *file) {
 	c.File = f.path
 	if f.require("id", c.ID, `a short name for the city, such as "blr"`) && !cityID.MatchString(c.ID) {

@@ -51,16 +51,9 @@ func (c *call) checkCity() error {
 func (c *call) party(role order.Role) (order.Actor, error) {
 	party := order.Actor{Role: role, ID: c.param("id")}
 	if !c.caller.IsStaff() && c.caller.Actor != party {
-		return party, unknownParty(party)
+		return party, raftfsm.NoParty(party)
 	}
 	return party, nil
-}
-
-func unknownParty(party order.Actor) error {
-	if party.Role == order.Courier {
-		return raftfsm.NoCourier(party.ID)
-	}
-	return raftfsm.NoRestaurant("id", party.ID)
 }
 
 func (c *call) orderID() (order.ChildID, error) {
@@ -69,6 +62,14 @@ func (c *call) orderID() (order.ChildID, error) {
 		return id, refusal.New(refusal.NotFound, "id: there is no order %.40q", c.param("id"))
 	}
 	return id, nil
+}
+
+// decodeForOrder reads the body of a write to the order in the path, and returns its id.
+func (c *call) decodeForOrder(into any) (order.ChildID, error) {
+	if err := c.decode(into); err != nil {
+		return order.ChildID{}, err
+	}
+	return c.orderID()
 }
 
 // submit applies a command on the caller's behalf.

@@ -10,6 +10,7 @@ import (
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -41,4 +42,30 @@ func stepClock(c *call) (any, error) {
 	defer cancel()
 	now, err := c.node.StepClock(ctx, body.Now)
 	return api.Clock{Now: now}, err
+}
+
+func putCoupon(c *call) (any, error) {
+	var body api.CouponBody
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	terms, err := body.Terms()
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := c.submit(&raftfsm.PutCoupon{Code: catalog.CouponCode(c.param("code")), Terms: terms})
+	if err != nil {
+		return nil, err
+	}
+	return view.Coupon(outcome.Coupon), nil
+}
+
+func getCoupon(c *call) (any, error) {
+	return c.readLatest(func(v view.Viewer) (any, error) {
+		coupon := v.State.Coupon(c.param("code"))
+		if coupon == nil {
+			return nil, refusal.New(refusal.NotFound, "code: there is no coupon %.100q", c.param("code"))
+		}
+		return view.Coupon(coupon), nil
+	})
 }

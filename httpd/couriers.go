@@ -28,7 +28,7 @@ func getCourier(c *call) (any, error) {
 	return c.readLatest(func(v view.Viewer) (any, error) {
 		courier := v.State.Courier(party.ID)
 		if courier == nil {
-			return nil, unknownParty(party)
+			return nil, raftfsm.NoParty(party)
 		}
 		return v.Courier(courier, online), nil
 	})

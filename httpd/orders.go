@@ -37,7 +37,7 @@ func place(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := c.submit(&raftfsm.Place{QuoteID: quoteID, Cart: cart, MethodID: body.PaymentMethodID})
+	outcome, err := c.submit(&raftfsm.Place{QuoteID: quoteID, Cart: cart, MethodID: body.PaymentMethodID, SaveCard: body.SaveCard})
 	if err != nil {
 		return nil, err
 	}
@@ -51,14 +51,11 @@ func place(c *call) (any, error) {
 func act(action order.Action) handler {
 	return func(c *call) (any, error) {
 		var body api.ActionBody
-		if err := c.decode(&body); err != nil {
-			return nil, err
-		}
-		id, err := c.orderID()
+		id, err := c.decodeForOrder(&body)
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := c.submit(&raftfsm.Act{ID: id, Action: action, Reason: body.Reason, ReadyAt: body.ReadyAt})
+		outcome, err := c.submit(&raftfsm.Act{ID: id, Action: action, Reason: body.Reason, ReadyAt: body.ReadyAt, Unavailable: body.UnavailableLines})
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +129,7 @@ func listKitchenOrders(c *call) (any, error) {
 	}
 	return c.readLatest(func(v view.Viewer) (any, error) {
 		if v.State.Restaurant(restaurant.ID) == nil {
-			return nil, unknownParty(restaurant)
+			return nil, raftfsm.NoParty(restaurant)
 		}
 		var live api.KitchenOrders
 		for o, seq := range v.State.Kitchen(restaurant.ID) {

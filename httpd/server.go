@@ -14,54 +14,11 @@ import (
 	"tiffin/httpd/api"
 	"tiffin/httpd/auth"
 	"tiffin/httpd/serve"
-	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
 
 // routerHeaderBytes is room for what a router adds to an app's request.
 const routerHeaderBytes = 512
-
-// handler returns the body of a success, or nil if it has answered by itself.
-type handler func(*call) (reply any, err error)
-
-// handlers has one entry for each of api.Routes.
-var handlers = map[string]handler{
-	"browse":            browse,
-	"getRestaurant":     getRestaurant,
-	"getMenu":           getMenu,
-	"putRestaurant":     putRestaurant,
-	"putMenu":           putMenu,
-	"putAvailability":   putAvailability,
-	"listKitchenOrders": listKitchenOrders,
-	"streamKitchen":     streamKitchen,
-
-	"getRules":   getRules,
-	"patchRules": patchRules,
-	"stepClock":  stepClock,
-
-	"quote":         quote,
-	"place":         place,
-	"listOrders":    listOrders,
-	"getOrder":      getOrder,
-	"getHistory":    getHistory,
-	"streamOrder":   streamOrder,
-	"accept":        act(order.Accept),
-	"reject":        act(order.Reject),
-	"cook":          act(order.Cook),
-	"ready":         act(order.MarkReady),
-	"collect":       act(order.Collect),
-	"deliver":       act(order.Deliver),
-	"release":       act(order.Release),
-	"undeliverable": act(order.Undeliverable),
-	"cancel":        act(order.Cancel),
-
-	"putCourier":     putCourier,
-	"reportPosition": reportPosition,
-	"getCourier":     getCourier,
-	"streamCourier":  streamCourier,
-	"acceptOffer":    answerOffer(true),
-	"declineOffer":   answerOffer(false),
-}
 
 // Server serves one node.
 type Server struct {

@@ -39,12 +39,7 @@ func (c *call) streamParty(role order.Role) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.readReplica(func(v view.Viewer) (any, error) {
-		if role == order.Courier && v.State.Courier(party.ID) == nil || role == order.Restaurant && v.State.Restaurant(party.ID) == nil {
-			return nil, unknownParty(party)
-		}
-		return nil, nil
-	})
+	_, err = c.readReplica(func(v view.Viewer) (any, error) { return nil, v.State.CheckParty(party) })
 	if err != nil {
 		return err
 	}

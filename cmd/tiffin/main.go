@@ -15,12 +15,13 @@ import (
 const exitFailure, exitUsage = 1, 2
 
 type commands struct {
-	Demo    demoCommand    `cmd:"" help:"Run cities, a router and the payment sandbox on this machine."`
-	Cell    cellCommand    `cmd:"" help:"Run one node of a city's cell."`
-	Router  routerCommand  `cmd:"" help:"Run a router, which sends each request to its city."`
-	Sandbox sandboxCommand `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
-	Token   tokenCommand   `cmd:"" help:"Mint a bearer token."`
-	Replay  replayCommand  `cmd:"" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
+	Demo      demoCommand      `cmd:"" help:"Run cities, a router and the payment sandbox on this machine."`
+	Cell      cellCommand      `cmd:"" help:"Run one node of a city's cell."`
+	Router    routerCommand    `cmd:"" help:"Run a router, which sends each request to its city."`
+	Sandbox   sandboxCommand   `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
+	Token     tokenCommand     `cmd:"" help:"Mint a bearer token."`
+	Reconcile reconcileCommand `cmd:"" help:"Compare a city's books with the payment provider's."`
+	Replay    replayCommand    `cmd:"" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }

@@ -19,12 +19,8 @@ type replayCommand struct {
 // Run plays the day, and reports even if the books then fail their check.
 func (c *replayCommand) Run(ctx context.Context) error {
 	report, err := replay.Run(ctx, replay.Options{Day: c.Day, Out: c.Out, ReadyTimes: replay.ReadyTimes(c.ReadyTimes), Fast: c.Fast, Stderr: os.Stderr})
-	switch {
-	case report == nil:
+	if report == nil {
 		return err
-	case c.JSON:
-		return errors.Join(err, printJSON(report))
-	default:
-		return errors.Join(err, report.Print(os.Stdout))
 	}
+	return errors.Join(err, printReport(report, c.JSON))
 }

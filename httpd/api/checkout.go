@@ -80,6 +80,7 @@ type Checkout struct {
 	QuoteID string `json:"quoteId,omitempty"`
 	Cart
 	PaymentMethodID string `json:"paymentMethodId,omitempty"`
+	SaveCard        bool   `json:"saveCard,omitzero"`
 }
 
 // Checked returns the quote's id or else the cart, or says what is malformed.
@@ -113,6 +114,7 @@ type Quote struct {
 	ExpiresAt logtime.Time `json:"expiresAt"`
 	PlanHash  string       `json:"planHash"`
 	Currency  string       `json:"currency"`
+	Coupon    string       `json:"coupon,omitempty"`
 	money.Sums
 	Children []Part `json:"children"`
 }

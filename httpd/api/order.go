@@ -18,6 +18,7 @@ type Order struct {
 	PlanHash     string       `json:"planHash"`
 	Currency     string       `json:"currency"`
 	AllOrNothing bool         `json:"allOrNothing"`
+	Coupon       string       `json:"coupon,omitempty"`
 	money.Sums
 	Address  *Address `json:"address,omitempty"`
 	Payment  *Payment `json:"payment,omitempty"`
@@ -30,20 +31,37 @@ type Payment struct {
 	Captured   int64 `json:"captured"`
 	Refunded   int64 `json:"refunded"`
 	Debt       int64 `json:"debt"`
+
+	Action        *PaymentAction `json:"action,omitempty"`
+	RefundPending int64          `json:"refundPending,omitzero"` // the part of Refunded that has yet to arrive
+	RefundDue     int64          `json:"refundDue,omitzero"`     // what could not go back to the card
+	Settled       int64          `json:"settled,omitzero"`
+	Repaid        int64          `json:"repaid,omitzero"`
+	ChargedBack   int64          `json:"chargedBack,omitzero"`
+	Waived        int64          `json:"waived,omitzero"`     // for staff
+	WrittenOff    int64          `json:"writtenOff,omitzero"` // for staff
+}
+
+// PaymentAction is what the customer has to do before their card is authorised.
+type PaymentAction struct {
+	Type         string       `json:"type"`                   // authenticate: 3-D Secure
+	ClientSecret string       `json:"clientSecret,omitempty"` // for Stripe's SDK; the customer's alone
+	ExpiresAt    logtime.Time `json:"expiresAt"`
 }
 
 // Child is one restaurant's share of an order, carried by one courier.
 type Child struct {
-	ChildID   string       `json:"childId"`
-	OrderID   string       `json:"orderId"`
-	State     string       `json:"state"`
-	Reason    *string      `json:"reason"`
-	CourierID *string      `json:"courierId"`
-	Version   int          `json:"version"`
-	Refunded  int64        `json:"refunded"`
-	AcceptBy  logtime.Time `json:"acceptBy,omitzero"`
-	ReadyAt   logtime.Time `json:"readyAt,omitzero"`
-	Flags     []string     `json:"flags"`
+	ChildID          string       `json:"childId"`
+	OrderID          string       `json:"orderId"`
+	State            string       `json:"state"`
+	Reason           *string      `json:"reason"`
+	CourierID        *string      `json:"courierId"`
+	Version          int          `json:"version"`
+	Refunded         int64        `json:"refunded"`
+	AcceptBy         logtime.Time `json:"acceptBy,omitzero"`
+	ReadyAt          logtime.Time `json:"readyAt,omitzero"`
+	Flags            []string     `json:"flags"`
+	UnavailableLines []int        `json:"unavailableLines,omitempty"`
 	ETA
 	Part
 }
@@ -67,8 +85,9 @@ type KitchenOrders struct {
 
 // ActionBody is the optional body of POST /orders/{id}/<action>.
 type ActionBody struct {
-	Reason  string       `json:"reason,omitempty"` // reject, cancel, release, undeliverable
-	ReadyAt logtime.Time `json:"readyAt,omitzero"` // accept
+	Reason           string       `json:"reason,omitempty"`           // reject, cancel, release, undeliverable
+	ReadyAt          logtime.Time `json:"readyAt,omitzero"`           // accept
+	UnavailableLines []int        `json:"unavailableLines,omitempty"` // accept
 }
 
 // Acted is the reply to an action. ChildID and State are absent if it moved several children.
@@ -94,6 +113,8 @@ type Event struct {
 	At      logtime.Time `json:"at"`
 	ETA
 	CourierID string `json:"courierId,omitempty"`
+	Amount    int64  `json:"amount,omitzero"`   // an order's stream: with an event about money
+	Flag      string `json:"flag,omitempty"`    // with FLAGGED
 	OfferID   string `json:"offerId,omitempty"` // a courier's stream
 	Offer     *Offer `json:"offer,omitempty"`   // a courier's stream: with OFFERED, while the offer is open
 	Child     *Child `json:"child,omitempty"`   // a tablet's stream: with PAID, the child as it is now
@@ -120,4 +141,6 @@ type Details struct {
 	Reason    string `json:"reason,omitempty"`
 	Amount    int64  `json:"amount,omitzero"`
 	CourierID string `json:"courierId,omitempty"`
+	Flag      string `json:"flag,omitempty"`
+	Note      string `json:"note,omitempty"` // for staff
 }

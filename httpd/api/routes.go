@@ -17,6 +17,8 @@ const (
 	HeaderRequestID = "Tiffin-Request-Id"
 	// HeaderLeader is the URL of the city's leader, as far as the answering node knows.
 	HeaderLeader = "Tiffin-Leader"
+	// HeaderStripeSignature stands in for a token on the provider's webhooks.
+	HeaderStripeSignature = "Stripe-Signature"
 	// HeaderLastEventID resumes a stream. The query parameter QueryLastEventID does too,
 	// and the header wins.
 	HeaderLastEventID = "Last-Event-ID"
@@ -62,6 +64,7 @@ type Route struct {
 // An operator may do whatever support or a restaurant may.
 var (
 	operators   = []order.Role{order.Operator}
+	staff       = []order.Role{order.Support, order.Operator}
 	customers   = []order.Role{order.Customer}
 	couriers    = []order.Role{order.Courier}
 	restaurants = []order.Role{order.Restaurant, order.Operator}
@@ -77,6 +80,7 @@ const (
 	post  = http.MethodPost
 	put   = http.MethodPut
 	patch = http.MethodPatch
+	del   = http.MethodDelete
 )
 
 // Routes is every route that apps can call.
@@ -92,6 +96,8 @@ var Routes = []Route{
 
 	{Name: "getRules", Method: get, Path: "/cities/{id}/rules", Roles: operators, City: CityInID},
 	{Name: "patchRules", Method: patch, Path: "/cities/{id}/rules", Roles: operators, City: CityInID, Leader: true},
+	{Name: "putCoupon", Method: put, Path: "/cities/{id}/coupons/{code}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "getCoupon", Method: get, Path: "/cities/{id}/coupons/{code}", Roles: operators, City: CityInID},
 	{Name: "stepClock", Method: post, Path: "/cities/{id}/clock", Roles: operators, City: CityInID, Leader: true},
 
 	{Name: "quote", Method: post, Path: "/quotes", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},
@@ -116,6 +122,25 @@ var Routes = []Route{
 	{Name: "streamCourier", Method: get, Path: "/couriers/{id}/events", Roles: fleet, City: CityInPartyID, Stream: true},
 	{Name: "acceptOffer", Method: post, Path: "/couriers/{id}/offers/{offerId}/accept", Roles: couriers, City: CityInPartyID, Leader: true},
 	{Name: "declineOffer", Method: post, Path: "/couriers/{id}/offers/{offerId}/decline", Roles: couriers, City: CityInPartyID, Leader: true},
+
+	{Name: "refund", Method: post, Path: "/orders/{id}/refunds", Roles: staff, City: CityInOrderID, Leader: true, NeedsKey: true, Creates: true},
+	{Name: "settleDebt", Method: post, Path: "/orders/{id}/debt/settle", Roles: staff, City: CityInOrderID, Leader: true, NeedsKey: true},
+	{Name: "writeOffDebt", Method: post, Path: "/orders/{id}/debt/write-off", Roles: staff, City: CityInOrderID, Leader: true, NeedsKey: true},
+	{Name: "repayRefund", Method: post, Path: "/orders/{id}/repayments", Roles: staff, City: CityInOrderID, Leader: true, NeedsKey: true, Creates: true},
+	{Name: "chargeBack", Method: post, Path: "/orders/{id}/chargebacks", Roles: staff, City: CityInOrderID, Leader: true, NeedsKey: true, Creates: true},
+	{Name: "checkPayment", Method: post, Path: "/orders/{id}/payment/check", Roles: followers, City: CityInOrderID, Leader: true},
+	{Name: "hearProvider", Method: post, Path: "/cities/{id}/stripe-events", City: CityInID, Leader: true},
+	{Name: "listDebts", Method: get, Path: "/debts", Roles: staff, City: CityInQuery},
+	{Name: "listPayments", Method: get, Path: "/cities/{id}/payments", Roles: operators, City: CityInID},
+	{Name: "listCards", Method: get, Path: "/cards", Roles: customers, City: CityInQuery},
+	{Name: "forgetCard", Method: del, Path: "/cards/{methodId}", Roles: customers, City: CityInQuery, Leader: true},
+
+	{Name: "getBooks", Method: get, Path: "/cities/{id}/ledger", Roles: operators, City: CityInID},
+	{Name: "getEntries", Method: get, Path: "/orders/{id}/ledger", Roles: staff, City: CityInOrderID},
+	{Name: "payRestaurant", Method: post, Path: "/restaurants/{id}/payouts", Roles: operators, City: CityInPartyID, Leader: true, NeedsKey: true, Creates: true},
+	{Name: "payCourier", Method: post, Path: "/couriers/{id}/payouts", Roles: operators, City: CityInPartyID, Leader: true, NeedsKey: true, Creates: true},
+	{Name: "restaurantStatement", Method: get, Path: "/restaurants/{id}/statement", Roles: kitchens, City: CityInPartyID},
+	{Name: "courierStatement", Method: get, Path: "/couriers/{id}/statement", Roles: fleet, City: CityInPartyID},
 }
 
 func action(action order.Action, roles []order.Role) Route {

@@ -8,11 +8,13 @@ import (
 
 // passedOn is the caller's headers that a node sees.
 var passedOn = []string{
+	fasthttp.HeaderAccept,
 	fasthttp.HeaderAuthorization,
 	fasthttp.HeaderContentType,
 	fasthttp.HeaderIfNoneMatch,
 	api.HeaderIdempotencyKey,
 	api.HeaderLastEventID,
+	api.HeaderStripeSignature,
 }
 
 // CopyHead fills in all of a node's request but its host and body.

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"strconv"
 
 	"tiffin/httpd/api"
@@ -9,24 +8,39 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// History is an order's audit trail. A customer is not told which member of staff acted.
+// History is an order's audit trail. A customer is told neither which member of staff
+// acted, nor what they wrote.
 func (v Viewer) History(o *order.Order) api.History {
 	var history api.History
 	for _, event := range v.State.History(o, 0) {
 		shown := api.AuditEvent{
-			Seq: event.Seq, Event: event.Kind.String(), ChildID: childID(event), Actor: event.Actor.String(), At: event.At,
-			Details: api.Details{State: event.State.String(), Reason: event.Code, Amount: event.Amount, CourierID: event.CourierID},
+			Seq: event.Seq, Event: event.Kind.String(), ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event),
 		}
 		if event.Actor.IsStaff() && !v.Actor.IsStaff() {
 			shown.Actor = event.Actor.Role.String()
 		}
-		// Free text is kept beside the events, so that it can be erased.
-		if kind := event.Kind; kind == order.EventRejected || kind == order.EventCancelled || kind == order.EventFailedDelivery {
-			shown.Details.Reason = cmp.Or(event.Code, o.Child(event.Subject.Seq).Reason)
-		}
 		history.Events = append(history.Events, shown)
 	}
+	if v.Actor.IsStaff() {
+		for _, note := range o.Notes {
+			history.Events[note.EventSeq-1].Details.Note = note.Text
+		}
+	}
 	return history
+}
+
+func details(o *order.Order, event *order.Event) api.Details {
+	shown := api.Details{State: event.State.String(), Amount: event.Amount, CourierID: event.CourierID}
+	switch event.Kind {
+	case order.EventRejected, order.EventCancelled, order.EventFailedDelivery:
+		// Free text is kept beside the events, so that it can be erased.
+		shown.Reason = o.Child(event.Subject.Seq).Reason
+	case order.EventFlagged:
+		shown.Flag = event.Code
+	default:
+		shown.Reason = event.Code
+	}
+	return shown
 }
 
 // Position is how far a stream has come.
@@ -72,10 +86,15 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 }
 
 func streamed(event *order.Event, seq uint64) api.Event {
-	return api.Event{
+	shown := api.Event{
 		Seq: seq, Event: event.Kind.String(), OrderID: event.Subject.Order.String(), ChildID: childID(event),
 		State: orNull(event.State.String()), Status: event.Status.String(), At: event.At, ETA: eta(event.Arrival), CourierID: event.CourierID,
+		Amount: event.Amount,
 	}
+	if event.Kind == order.EventFlagged {
+		shown.Flag = event.Code
+	}
+	return shown
 }
 
 // streamedTo adds what a tablet or a courier's app would otherwise have to ask for.

@@ -11,7 +11,7 @@ import (
 // Quote is a priced plan.
 func Quote(quote *order.Quote, currency string) api.Quote {
 	plan := &quote.Plan
-	shown := api.Quote{QuoteID: quote.ID.String(), ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(plan.Hash[:]), Currency: currency, Sums: plan.Sums()}
+	shown := api.Quote{QuoteID: quote.ID.String(), ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(plan.Hash[:]), Currency: currency, Coupon: plan.Coupon, Sums: plan.Sums()}
 	for i := range plan.Parts {
 		shown.Children = append(shown.Children, part(&plan.Parts[i], i+1))
 	}
@@ -54,18 +54,7 @@ func (v Viewer) Order(o *order.Order) api.Order {
 		shown.Address = &api.Address{Point: api.At(to.Location.Lat, to.Location.Lng), Text: to.Text, Name: to.Name, Phone: to.Phone, Instructions: to.Instructions}
 	}
 	if seesAll {
-		shown.CustomerID, shown.Payment = quote.CustomerID, payment(o)
-	}
-	return shown
-}
-
-func payment(o *order.Order) *api.Payment {
-	shown := &api.Payment{Debt: o.Debt()}
-	for i := range o.Payments {
-		p := &o.Payments[i]
-		shown.Authorised += p.Authorised
-		shown.Captured += p.Captured
-		shown.Refunded += p.Refunded
+		shown.CustomerID, shown.Coupon, shown.Payment = quote.CustomerID, quote.Plan.Coupon, v.payment(o)
 	}
 	return shown
 }
@@ -76,10 +65,11 @@ func (v Viewer) Child(o *order.Order, seq int) api.Child {
 	shown := api.Child{
 		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
 		Reason: orNull(child.Reason), CourierID: orNull(child.CourierID), Refunded: child.Refunded, ReadyAt: child.ReadyAt,
+		Flags: child.Flags, UnavailableLines: child.Unavailable,
 		ETA: eta(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq),
 	}
 	if child.State == order.PendingAccept {
-		shown.AcceptBy = child.Deadline
+		shown.AcceptBy = child.Alarms.Deadline
 	}
 	return shown
 }
@@ -118,9 +108,10 @@ func IDs(children []order.ChildID) []string {
 	return ids
 }
 
-func orNull(text string) *string {
-	if text == "" {
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
 		return nil
 	}
-	return &text
+	return &value
 }

@@ -51,6 +51,14 @@ func (o *Order) Owed() (owed int64) {
 // OwedFor is what the customer has to pay for one child as things stand.
 func (o *Order) OwedFor(seq int) int64 { return o.Part(seq).Sums.Total - o.Child(seq).Refunded }
 
+// PayBy is when the order is cancelled unless it has been authorised, or 0 if it waits no more.
+func (o *Order) PayBy() logtime.Time {
+	if i := slices.IndexFunc(o.Children, func(child Child) bool { return child.State == Created }); i >= 0 {
+		return o.Children[i].Alarms.Deadline
+	}
+	return 0
+}
+
 // HasCall tells whether a provider call is frozen.
 func (o *Order) HasCall() bool {
 	return slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Call != nil })

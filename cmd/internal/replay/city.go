@@ -16,6 +16,7 @@ const (
 	// A degree either way holds every place that a day may have.
 	cityBoundary = `{"type":"Polygon","coordinates":[[[-1,-1],[1,-1],[1,1],[-1,1],[-1,-1]]]}`
 	deliveryFee  = 299
+	week         = int64(7 * 24 * 3600)
 )
 
 var (
@@ -34,7 +35,9 @@ func cityFor(day *mdrp.Day) configs.City {
 			"deliveryFee":            int64(deliveryFee),
 			// The problem limits neither how far a courier is sent nor how long they take.
 			"dispatchRadiusMeters":   int64(100_000),
-			"deliveryTimeoutSeconds": int64(7 * 24 * 3600),
+			"deliveryTimeoutSeconds": week,
+			"pickupGraceSeconds":     week,
+			"pickupTimeoutSeconds":   week,
 		},
 	}
 }

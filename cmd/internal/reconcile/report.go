@@ -1,0 +1,51 @@
+package reconcile
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+)
+
+// Report is the outcome of a comparison. Amounts are in minor units.
+type Report struct {
+	City        string       `json:"city"`
+	Currency    string       `json:"currency"`
+	Tiffin      Totals       `json:"tiffin"`
+	Provider    Totals       `json:"provider"`
+	UnderWay    []string     `json:"underWay"` // orders that could not be compared, as their money is moving
+	Differences []Difference `json:"differences"`
+}
+
+// Totals is one side's books as they were first read. The two are read at different moments.
+type Totals struct {
+	Payments int   `json:"payments"`
+	Captured int64 `json:"captured"`
+	Refunded int64 `json:"refunded"`
+}
+
+func (t *Totals) add(captured, refunded int64) {
+	t.Payments++
+	t.Captured += captured
+	t.Refunded += refunded
+}
+
+// Print writes the report for a person to read.
+func (r *Report) Print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%s, in minor units of %s\tpayments\tcaptured\trefunded\n", r.City, r.Currency)
+	fmt.Fprintf(table, "Tiffin\t%d\t%d\t%d\n", r.Tiffin.Payments, r.Tiffin.Captured, r.Tiffin.Refunded)
+	fmt.Fprintf(table, "Provider\t%d\t%d\t%d\n\n", r.Provider.Payments, r.Provider.Captured, r.Provider.Refunded)
+	if len(r.UnderWay) > 0 {
+		fmt.Fprintf(table, "Under way, and so not compared: %s\n\n", strings.Join(r.UnderWay, ", "))
+	}
+	if len(r.Differences) == 0 {
+		fmt.Fprintln(table, "No differences.")
+		return table.Flush()
+	}
+	fmt.Fprintln(table, "order\tintent\tdifference\tTiffin\tprovider")
+	for _, d := range r.Differences {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\n", d.OrderID, d.IntentID, d.Kind, d.Tiffin, d.Provider)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,110 @@
+package view
+
+import (
+	"strconv"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/order"
+)
+
+func (v Viewer) payment(o *order.Order) *api.Payment {
+	standing := o.Standing()
+	shown := &api.Payment{Debt: standing.Debt, RefundDue: standing.RefundDue, Settled: standing.Settled, Repaid: standing.Repaid}
+	if v.Actor.IsStaff() {
+		shown.Waived, shown.WrittenOff = standing.Waived, standing.WrittenOff
+	}
+	for i := range o.Payments {
+		p := &o.Payments[i]
+		shown.Authorised += p.Intent.Authorised
+		shown.Captured += p.Intent.Captured
+		shown.Refunded += p.Refunded()
+		shown.RefundPending += p.RefundsIn(order.RefundPending)
+		shown.ChargedBack += p.Manual.ChargedBack
+		if p.Intent.Hold == order.HoldNeedsAction && !o.Ended() {
+			shown.Action = &api.PaymentAction{Type: "authenticate", ExpiresAt: o.PayBy()}
+			// Whoever has the secret can complete the payment.
+			if v.Actor.Role == order.Customer {
+				shown.Action.ClientSecret = p.Intent.ClientSecret
+			}
+		}
+	}
+	return shown
+}
+
+// Coupon is a coupon with its uses.
+func Coupon(coupon *raftfsm.Coupon) api.Coupon {
+	terms := &coupon.Terms
+	return api.Coupon{Code: coupon.Code, Uses: coupon.Uses, CouponBody: api.CouponBody{
+		Amount: terms.Amount, Percent: terms.Percent, RestaurantID: terms.RestaurantID, ExpiresAt: terms.ExpiresAt,
+		MaxUses: orNull(terms.MaxUses), MaxUsesPerCustomer: orNull(terms.MaxUsesPerCustomer),
+	}}
+}
+
+// Debt is an order's line in the list of debts.
+func Debt(o *order.Order) api.Debt {
+	standing := o.Standing()
+	return api.Debt{OrderID: o.ID().String(), CustomerID: o.Quote.CustomerID, PlacedAt: o.PlacedAt, Debt: standing.Debt, RefundDue: standing.RefundDue}
+}
+
+// Cards is the viewer's saved cards.
+func (v Viewer) Cards() (saved api.Cards) {
+	for _, card := range v.State.Cards(v.Actor.ID) {
+		saved.Cards = append(saved.Cards, api.Card{PaymentMethodID: card.MethodID, Brand: card.Brand, Last4: card.Last4, ExpMonth: card.ExpMonth, ExpYear: card.ExpYear})
+	}
+	return saved
+}
+
+// PaymentRecords is an order's payments, for comparing with the provider's books.
+func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
+	var posted int64
+	for _, number := range o.Entries {
+		for _, posting := range v.State.Entry(number).Postings {
+			if posting.Account.Book == ledger.Provider {
+				posted += posting.Amount
+			}
+		}
+	}
+	for i := range o.Payments {
+		p := &o.Payments[i]
+		records = append(records, api.PaymentRecord{
+			OrderID: o.ID().String(), IntentID: p.Intent.ID, Held: p.Intent.Hold == order.HoldOpen,
+			Authorised: p.Intent.Authorised, Captured: p.Intent.Captured, Refunded: p.Refunded(), ChargedBack: p.Manual.ChargedBack,
+			Posted: posted, Waiting: p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
+		})
+	}
+	return records
+}
+
+// Books is the city's trial balance.
+func (v Viewer) Books() api.Books {
+	books := api.Books{Currency: v.State.City().Currency, Balances: map[string]int64{}}
+	for book := range ledger.Book(ledger.Books()) {
+		books.Balances[book.String()] = v.State.Total(book)
+	}
+	return books
+}
+
+// Entries is an order's entries in the ledger.
+func (v Viewer) Entries(o *order.Order) api.Entries {
+	shown := api.Entries{Currency: v.State.City().Currency}
+	for _, number := range o.Entries {
+		entry := v.State.Entry(number)
+		postings := make([]api.Posting, len(entry.Postings))
+		for i, p := range entry.Postings {
+			postings[i] = api.Posting{Book: p.Account.Book.String(), Owner: p.Account.Owner, Purpose: p.Purpose.String(), Amount: p.Amount}
+		}
+		shown.Entries = append(shown.Entries, api.Entry{
+			EntryID: strconv.FormatUint(number, 10), At: entry.At, Kind: entry.Kind.String(), ChildID: childOfEntry(entry), Postings: postings,
+		})
+	}
+	return shown
+}
+
+func childOfEntry(entry *ledger.Entry) string {
+	if entry.Child == 0 {
+		return ""
+	}
+	return order.ChildID{Order: order.ID(entry.Order), Seq: entry.Child}.String()
+}
