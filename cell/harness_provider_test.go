@@ -13,7 +13,7 @@ import (
 // provider authorises, captures and voids whatever it is asked to, as Stripe would answer.
 type provider struct {
 	silent   atomic.Bool  // calls hang until their caller gives up
-	failures atomic.Int64 // how many more calls get a 503
+	failures atomic.Int64 // how many more calls get a 429
 
 	mu    sync.Mutex
 	calls []providerCall
@@ -36,14 +36,14 @@ func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
 	reply := httptest.NewRecorder()
 	switch {
 	case p.failures.Add(-1) >= 0:
-		reply.WriteHeader(http.StatusServiceUnavailable)
-		fmt.Fprint(reply, `{"error":{"type":"api_error"}}`)
+		reply.WriteHeader(http.StatusTooManyRequests)
+		fmt.Fprint(reply, `{"error":{"type":"invalid_request_error","code":"rate_limit"}}`)
 	case strings.HasSuffix(request.URL.Path, "/capture"):
 		fmt.Fprintf(reply, `{"id":"pi_1","status":"succeeded","amount_received":%s}`, request.PostForm.Get("amount_to_capture"))
 	case strings.HasSuffix(request.URL.Path, "/cancel"):
 		fmt.Fprint(reply, `{"id":"pi_1","status":"canceled"}`)
 	default:
-		fmt.Fprint(reply, `{"id":"pi_1","status":"requires_capture"}`)
+		fmt.Fprintf(reply, `{"id":"pi_1","status":"requires_capture","amount":%s}`, request.PostForm.Get("amount"))
 	}
 	return reply.Result(), nil
 }

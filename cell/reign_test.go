@@ -34,8 +34,8 @@ func TestANewLeaderCarriesOnAnOpenCallUnderItsKey(t *testing.T) {
 	c.makeLeader(c.running()[0])
 	c.makeLeader(c.running()[1])
 	paid := c.awaitOrder(c.running()[0], id, awaitsKitchen)
-	if payment := paid.Payments[0]; payment.Authorised != dosaPrice || payment.IntentID != "pi_1" {
-		t.Errorf("the payment is %+v", payment)
+	if intent := paid.Payments[0].Intent; intent.Authorised != dosaPrice || intent.ID != "pi_1" {
+		t.Errorf("the payment is %+v", intent)
 	}
 	wantOneCallRepeated(t, c.provider.received(), 2)
 }
@@ -73,7 +73,7 @@ func TestAnAcceptedOrderIsCapturedAndOfferedToACourier(t *testing.T) {
 	defer stop()
 	id := c.awaitOrder(only, c.place(), awaitsKitchen).ID()
 	c.accept(id)
-	c.awaitOrder(only, id, func(o *order.Order) bool { return o.Payments[0].Captured == dosaPrice })
+	c.awaitOrder(only, id, func(o *order.Order) bool { return o.Payments[0].Intent.Captured == dosaPrice })
 
 	// Coming online changes no state, so only the dispatcher's own beat can notice it.
 	c.report(courier.ID)

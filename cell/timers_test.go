@@ -59,7 +59,7 @@ func TestALeaderThatWasFrozenExtendsOpenWindows(t *testing.T) {
 	c.openKitchen()
 	only := c.members[0]
 	waiting := c.awaitOrder(only, c.place(), awaitsKitchen)
-	only.reign.Load().clock.advanceTo(waiting.Deadline().Plus(60))
+	only.reign.Load().clock.advanceTo(waiting.NextAlarm().Plus(60))
 	c.accept(waiting.ID())
 	if state := orderOn(only.Node, waiting.ID()).Child(1).State; state != order.Accepted {
 		t.Errorf("the child is %s", state)
@@ -79,8 +79,8 @@ func TestStepClockDoesAllThatIsDueBeforeItReturns(t *testing.T) {
 	ignored, accepted := c.place(), c.place()
 
 	c.stepTo(noon.Plus(299))
-	if child := orderOn(only.Node, ignored).Child(1); child.State != order.PendingAccept || child.Deadline != noon.Plus(300) {
-		t.Fatalf("a second early, the child is %s until %s", child.State, child.Deadline)
+	if child := orderOn(only.Node, ignored).Child(1); child.State != order.PendingAccept || child.Alarms.Deadline != noon.Plus(300) {
+		t.Fatalf("a second early, the child is %s until %s", child.State, child.Alarms.Deadline)
 	}
 	c.accept(accepted)
 	c.report(c.couriers[0])

@@ -86,15 +86,18 @@ func (c *call) submit(command raftfsm.Command) (raftfsm.Outcome, error) {
 	return outcome, err
 }
 
-// withMenus saves an app that priced a stale menu from asking for the new one.
+// withMenus saves an app that priced a stale menu from asking for the new one. Past a
+// size it names menus without their items, so that no small request has a huge reply.
 func (c *call) withMenus(refused *refusal.Error) error {
-	problem := api.ProblemOf(refused)
-	_, _ = c.look(func(v view.Viewer) (any, error) {
-		for _, current := range refused.Menus {
-			problem.Menus = append(problem.Menus, *v.Menu(current.RestaurantID, current.Version))
+	problem, room := api.ProblemOf(refused), api.MaxLargeBodyBytes
+	for _, current := range refused.Menus {
+		menu := &api.Menu{RestaurantID: current.RestaurantID, MenuVersion: current.Version, Currency: c.config.City.Currency}
+		if room > 0 {
+			c.node.View(func(s *raftfsm.State) { menu.Items = s.Menu(menu.RestaurantID, menu.MenuVersion).Items })
+			room -= len(serve.Encode(menu))
 		}
-		return nil, nil
-	})
+		problem.Menus = append(problem.Menus, *menu)
+	}
 	return problem
 }
 
@@ -110,19 +113,27 @@ func (c *call) look(read reading) (reply any, err error) {
 	return reply, err
 }
 
+// wantsStale tells whether the caller would rather have any replica's answer than none.
+func (c *call) wantsStale() (bool, error) {
+	text := c.query("stale")
+	if text == "" || !c.http.IsGet() {
+		return false, nil
+	}
+	stale, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, refusal.New(refusal.InvalidRequest, "stale: must be true or false, not %.40q", text)
+	}
+	return stale, nil
+}
+
 // readLatest is linearizable, unless the caller asks for ?stale=true.
 func (c *call) readLatest(read reading) (any, error) {
-	stale := false
-	if text := c.query("stale"); text != "" {
-		var err error
-		if stale, err = strconv.ParseBool(text); err != nil {
-			return nil, refusal.New(refusal.InvalidRequest, "stale: must be true or false, not %.40q", text)
-		}
+	stale, err := c.wantsStale()
+	if err == nil && !stale {
+		err = c.node.CatchUp(context.Background())
 	}
-	if !stale {
-		if err := c.node.CatchUp(context.Background()); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
 	return c.look(read)
 }

@@ -81,7 +81,7 @@ func (c *call) answer(handle handler) (reply any, err error) {
 	if err := c.checkCity(); err != nil {
 		return nil, err
 	}
-	if c.route.Leader && !c.node.Leads() {
+	if stale, _ := c.wantsStale(); c.route.Leader && !stale && !c.node.Leads() {
 		return nil, c.passToLeader()
 	}
 	if !c.node.Founded() {

@@ -115,7 +115,11 @@ func (s *stream) appendNews(text []byte) []byte {
 		text = append(text, "event: reload\ndata: {}\n\n"...)
 	}
 	for i := range news.Events {
-		text = fmt.Appendf(text, "id: %d\ndata: %s\n\n", news.Events[i].Seq, serve.Encode(&news.Events[i]))
+		// After a reload some are repeats, and must not move the caller's position back.
+		if seq := news.Events[i].Seq; seq > s.After {
+			text = fmt.Appendf(text, "id: %d\n", seq)
+		}
+		text = fmt.Appendf(text, "data: %s\n\n", serve.Encode(&news.Events[i]))
 	}
 	s.Position = news.Next
 	return text

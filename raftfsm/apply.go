@@ -63,12 +63,13 @@ func (s *State) applyRequest(request *decoded, before logtime.Time, log *slog.Lo
 		return result
 	}
 	t := &txn{State: s, envelope: &request.envelope, now: s.meta.Now, before: before}
-	if err := t.stage(request.command, log); err != nil {
-		return Result{Err: err}
+	result := Result{Err: t.stage(request.command, log)}
+	if result.Err == nil {
+		t.commit()
+		result.Outcome = t.outcome
 	}
-	t.commit()
-	s.remember(&request.envelope, t.outcome)
-	return Result{Outcome: t.outcome}
+	s.remember(&request.envelope, result)
+	return result
 }
 
 // txn stages one command. Until commit it only reads the state, so a refusal at any

@@ -79,6 +79,9 @@ func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
 	if !t.Survey.InCity {
 		return nil, refusal.New(refusal.OutOfZone, "address: it lies outside the city %s", t.City().ID)
 	}
+	if shops, most := len(cart.RestaurantIDs()), t.Rules().MaxChildren; int64(shops) > most {
+		return nil, refusal.New(refusal.TooManyChildren, "items: the cart names %d restaurants, and an order has at most %d deliveries", shops, most)
+	}
 	sellers := map[string]*order.Seller{}
 	var stale []refusal.MenuRef
 	for i := range cart.Lines {
@@ -95,7 +98,14 @@ func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
 			stale = noteIfStale(stale, seller.Restaurant, line.MenuVersion)
 		}
 	}
-	return sellers, refuseStale(stale)
+	if err := refuseStale(stale); err != nil {
+		return nil, err
+	}
+	// Last, since a menu may have to be read from the disk.
+	for id, seller := range sellers {
+		seller.Menu = t.Menu(id, seller.Restaurant.MenuVersion)
+	}
+	return sellers, nil
 }
 
 func (t *txn) seller(id, field string) (*order.Seller, error) {
@@ -111,7 +121,7 @@ func (t *txn) seller(id, field string) (*order.Seller, error) {
 	case restaurant.MenuVersion == 0:
 		return nil, refusal.New(refusal.UnknownItem, "%s: %s has no menu yet", field, id)
 	}
-	return &order.Seller{Restaurant: restaurant, Menu: t.Menu(id, restaurant.MenuVersion), Meters: t.Survey.Reaches[surveyed].Meters}, nil
+	return &order.Seller{Restaurant: restaurant, Meters: t.Survey.Reaches[surveyed].Meters}, nil
 }
 
 func noteIfStale(stale []refusal.MenuRef, restaurant *catalog.Restaurant, version int) []refusal.MenuRef {
@@ -148,8 +158,8 @@ func (t *txn) checkOrderable(plan *order.Plan) error {
 				return refusal.New(refusal.ItemUnavailable, "items: %s is sold out at %s", line.ItemID, restaurant.ID)
 			}
 		}
-		if t.AtCapacity(restaurant) {
-			return refusal.New(refusal.AtCapacity, "items: %s has all the orders it can take just now", restaurant.ID)
+		if !t.HasRoom(restaurant, plan.PartsFrom(restaurant.ID)) {
+			return refusal.New(refusal.AtCapacity, "items: %s cannot take this order just now; its limit of orders under way is %d", restaurant.ID, restaurant.Profile.MaxActiveOrders)
 		}
 	}
 	if total, terms := plan.Sums().Total, t.meta.Terms; total > 0 && terms.Chargeable(total) == 0 {
@@ -199,10 +209,8 @@ func (c *Place) apply(t *txn) error {
 func (t *txn) takeQuote(id order.ID) (*order.Quote, error) {
 	quote := store.Get[order.Quote](t.store, store.Quotes, numberKey(id))
 	switch {
-	case quote == nil:
+	case quote == nil || quote.CustomerID != t.Actor.ID:
 		return nil, t.whyNoQuote(id)
-	case quote.CustomerID != t.Actor.ID:
-		return nil, noQuote(id)
 	case t.now >= quote.ExpiresAt:
 		return nil, refusal.New(refusal.QuoteExpired, "quoteId: the quote expired at %s", quote.ExpiresAt)
 	}
@@ -219,16 +227,13 @@ func (t *txn) whyNoQuote(id order.ID) error {
 		refused := refusal.New(refusal.QuoteUsed, "quoteId: the quote has already become order %s", id)
 		refused.OrderID = id.String()
 		return refused
-	case placed == nil && id.CityNumber() == t.City().Number && id >= t.meta.FirstID && id <= t.meta.SweptID:
-		// Ids are in time order, so a swept quote can be told from one that never was.
+	case id.CityNumber() == t.City().Number && id >= t.meta.FirstID && id <= t.meta.SweptID:
+		// Ids are in time order, so a swept quote needs no record. Somebody else's order of
+		// that age gets the same answer, which does not give away that it exists.
 		return refusal.New(refusal.QuoteExpired, "quoteId: the quote has expired")
 	default:
-		return noQuote(id)
+		return refusal.New(refusal.NotFound, "quoteId: there is no quote %s", id)
 	}
-}
-
-func noQuote(id order.ID) error {
-	return refusal.New(refusal.NotFound, "quoteId: there is no quote %s", id)
 }
 
 // asPlaced is an order as its placement left it, but for the card, which no reply shows.

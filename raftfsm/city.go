@@ -82,10 +82,13 @@ func (c *PatchRules) check() error {
 	return err
 }
 
+func (c *PatchRules) readable() bool {
+	_, err := rules.Default().Merged(c.Patch)
+	return err == nil
+}
+
 func (c *PatchRules) apply(t *txn) error {
-	next, err := t.Rules().Patched(c.Patch)
-	if err == nil {
-		t.putRules(&next)
-	}
+	next, err := t.Rules().Merged(c.Patch)
+	t.putRules(&next)
 	return err
 }

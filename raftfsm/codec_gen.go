@@ -6,6 +6,7 @@ import (
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -3374,74 +3375,59 @@ func (z *digest) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *envelope) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
-	_ = zb0001Mask
-	if z.Memory == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x4
+	// map header, size 5
+	// string "1"
+	o = append(o, 0x85, 0xa1, 0x31)
+	o, err = z.Actor.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Actor")
+		return
 	}
-	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	// check for omitted fields
+	zb0002Len := uint32(2)
+	var zb0002Mask uint8 /* 2 bits */
+	_ = zb0002Mask
+	if z.Survey.InCity == false {
+		zb0002Len--
+		zb0002Mask |= 0x1
+	}
+	// variable map header, size zb0002Len
+	o = append(o, 0x80|uint8(zb0002Len))
 
 	// skip if no fields are to be emitted
-	if zb0001Len != 0 {
-		// string "1"
-		o = append(o, 0xa1, 0x31)
-		o, err = z.Actor.MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Actor")
-			return
+	if zb0002Len != 0 {
+		if (zb0002Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendBool(o, z.Survey.InCity)
 		}
 		// string "2"
 		o = append(o, 0xa1, 0x32)
-		// check for omitted fields
-		zb0002Len := uint32(2)
-		var zb0002Mask uint8 /* 2 bits */
-		_ = zb0002Mask
-		if z.Survey.InCity == false {
-			zb0002Len--
-			zb0002Mask |= 0x1
-		}
-		// variable map header, size zb0002Len
-		o = append(o, 0x80|uint8(zb0002Len))
-
-		// skip if no fields are to be emitted
-		if zb0002Len != 0 {
-			if (zb0002Mask & 0x1) == 0 { // if not omitted
-				// string "1"
-				o = append(o, 0xa1, 0x31)
-				o = msgp.AppendBool(o, z.Survey.InCity)
-			}
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Survey.Reaches)))
+		for za0001 := range z.Survey.Reaches {
+			// map header, size 3
+			// string "1"
+			o = append(o, 0x83, 0xa1, 0x31)
+			o = msgp.AppendString(o, z.Survey.Reaches[za0001].RestaurantID)
 			// string "2"
 			o = append(o, 0xa1, 0x32)
-			o = msgp.AppendArrayHeader(o, uint32(len(z.Survey.Reaches)))
-			for za0001 := range z.Survey.Reaches {
-				// map header, size 3
-				// string "1"
-				o = append(o, 0x83, 0xa1, 0x31)
-				o = msgp.AppendString(o, z.Survey.Reaches[za0001].RestaurantID)
-				// string "2"
-				o = append(o, 0xa1, 0x32)
-				o = msgp.AppendBool(o, z.Survey.Reaches[za0001].Delivers)
-				// string "3"
-				o = append(o, 0xa1, 0x33)
-				o = msgp.AppendInt64(o, z.Survey.Reaches[za0001].Meters)
-			}
-		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			o = msgp.AppendBool(o, z.Survey.Reaches[za0001].Delivers)
 			// string "3"
 			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendUint8(o, uint8(z.Memory))
+			o = msgp.AppendInt64(o, z.Survey.Reaches[za0001].Meters)
 		}
-		// string "4"
-		o = append(o, 0xa1, 0x34)
-		o = msgp.AppendBytes(o, (z.Name)[:])
-		// string "5"
-		o = append(o, 0xa1, 0x35)
-		o = msgp.AppendBytes(o, (z.Fingerprint)[:])
 	}
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendBytes(o, (z.Key)[:])
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o = msgp.AppendBytes(o, (z.RequestID)[:])
+	// string "5"
+	o = append(o, 0xa1, 0x35)
+	o = msgp.AppendBytes(o, (z.Fingerprint)[:])
 	return
 }
 
@@ -3553,19 +3539,15 @@ func (z *envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 			}
 		case "3":
-			{
-				var zb0005 uint8
-				zb0005, bts, err = msgp.ReadUint8Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Memory")
-					return
-				}
-				z.Memory = memory(zb0005)
+			bts, err = msgp.ReadExactBytes(bts, (z.Key)[:])
+			if err != nil {
+				err = msgp.WrapError(err, "Key")
+				return
 			}
 		case "4":
-			bts, err = msgp.ReadExactBytes(bts, (z.Name)[:])
+			bts, err = msgp.ReadExactBytes(bts, (z.RequestID)[:])
 			if err != nil {
-				err = msgp.WrapError(err, "Name")
+				err = msgp.WrapError(err, "RequestID")
 				return
 			}
 		case "5":
@@ -3592,7 +3574,7 @@ func (z *envelope) Msgsize() (s int) {
 	for za0001 := range z.Survey.Reaches {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.Survey.Reaches[za0001].RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size
 	}
-	s += 2 + msgp.Uint8Size + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize))
+	s += 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize))
 	return
 }
 
@@ -3621,34 +3603,6 @@ func (z *listing) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z listing) Msgsize() (s int) {
 	s = msgp.Uint64Size
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z memory) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	o = msgp.AppendUint8(o, uint8(z))
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *memory) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	{
-		var zb0001 uint8
-		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		(*z) = memory(zb0001)
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z memory) Msgsize() (s int) {
-	s = msgp.Uint8Size
 	return
 }
 
@@ -3895,16 +3849,42 @@ func (z *meta) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *receipt) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
-	// string "1"
-	o = append(o, 0x82, 0xa1, 0x31)
-	o = msgp.AppendBytes(o, (z.Fingerprint)[:])
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o, err = z.Outcome.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Outcome")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Refusal == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendBytes(o, (z.Fingerprint)[:])
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Outcome.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Outcome")
+			return
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			if z.Refusal == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Refusal.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Refusal")
+					return
+				}
+			}
+		}
 	}
 	return
 }
@@ -3939,6 +3919,23 @@ func (z *receipt) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Outcome")
 				return
 			}
+		case "3":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Refusal = nil
+			} else {
+				if z.Refusal == nil {
+					z.Refusal = new(refusal.Error)
+				}
+				bts, err = z.Refusal.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Refusal")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3953,7 +3950,12 @@ func (z *receipt) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *receipt) Msgsize() (s int) {
-	s = 1 + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + z.Outcome.Msgsize()
+	s = 1 + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + z.Outcome.Msgsize() + 2
+	if z.Refusal == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Refusal.Msgsize()
+	}
 	return
 }
 

@@ -69,8 +69,8 @@ type Request struct {
 	Command Command
 	Actor   order.Actor
 	Survey  Survey
-	// A repeat of a request with the same Key, or failing that the same RequestID, gets
-	// the first success again.
+	// A repeat with the same Key gets the first success again, and one with the same
+	// RequestID the first answer of any kind.
 	Key       string
 	RequestID string
 }
@@ -83,13 +83,21 @@ func digestOf(data []byte) digest {
 	return digest(sum[:len(digest{})])
 }
 
-// envelope follows each command in the log.
+// envelope follows each command in the log. A digest is 0 if the request had no such name.
 type envelope struct {
 	Actor       order.Actor `msg:"1"`
 	Survey      Survey      `msg:"2"`
-	Memory      memory      `msg:"3,omitempty"`
-	Name        digest      `msg:"4"` // of the caller and their key or request id
+	Key         digest      `msg:"3"`
+	RequestID   digest      `msg:"4"`
 	Fingerprint digest      `msg:"5"` // of the command, which leaves out the survey
+}
+
+// nameOf scopes a key or request id to its caller.
+func nameOf(caller order.Actor, name string) digest {
+	if name == "" {
+		return digest{}
+	}
+	return digestOf(msgp.AppendString(msgp.AppendString(nil, caller.String()), name))
 }
 
 // Encode checks a request and returns its form in the log.
@@ -105,15 +113,8 @@ func Encode(request Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	sealed := envelope{Actor: request.Actor, Survey: request.Survey}
-	name := request.Key
-	if name != "" {
-		sealed.Memory = byKey
-	} else if name = request.RequestID; name != "" {
-		sealed.Memory = byRequestID
-	}
-	if name != "" {
-		sealed.Name = digestOf(msgp.AppendString(msgp.AppendString(nil, request.Actor.String()), name))
+	sealed := envelope{Actor: request.Actor, Survey: request.Survey, Key: nameOf(request.Actor, request.Key), RequestID: nameOf(request.Actor, request.RequestID)}
+	if request.Key != "" || request.RequestID != "" {
 		sealed.Fingerprint = digestOf(encoded)
 	}
 	return sealed.MarshalMsg(encoded)
@@ -157,6 +158,9 @@ func unpack(entry []byte) (logtime.Time, []decoded, error) {
 		request := decoded{command: reflect.New(reflect.TypeOf(commands[number]).Elem()).Interface().(Command)}
 		if rest, err = request.command.UnmarshalMsg(rest); err == nil {
 			rest, err = request.envelope.UnmarshalMsg(rest)
+		}
+		if patch, is := request.command.(*PatchRules); is && err == nil && !patch.readable() {
+			return 0, nil, fmt.Errorf("it sets a rule that this release does not know; %s", upgradeAdvice)
 		}
 		requests = append(requests, request)
 	}

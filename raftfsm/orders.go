@@ -141,8 +141,11 @@ func (s *State) Kitchen(restaurantID string) iter.Seq2[*order.Order, int] {
 	}
 }
 
-// AtCapacity tells whether a restaurant has as many live children, paid or not, as it allows.
-func (s *State) AtCapacity(restaurant *catalog.Restaurant) bool {
-	children, limit := s.kitchens[restaurant.ID], restaurant.Profile.MaxActiveOrders
-	return limit > 0 && children != nil && int64(children.Len()) >= limit
+// HasRoom tells whether a restaurant's cap allows more children besides its live ones, paid or not.
+func (s *State) HasRoom(restaurant *catalog.Restaurant, more int) bool {
+	if children := s.kitchens[restaurant.ID]; children != nil {
+		more += children.Len()
+	}
+	limit := restaurant.Profile.MaxActiveOrders
+	return limit == 0 || int64(more) <= limit
 }

@@ -1,19 +1,20 @@
 package raftfsm
 
 import (
+	"errors"
+
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/store"
 )
 
-//msgp:ignore receiptIndex
+//msgp:ignore receiptIndex memory
 
-// memory is how long the answer to a request is kept. The numbers are stored.
+// memory is how long the answer to a request is kept.
 type memory uint8
 
 const (
-	forgotten memory = iota
-	byKey
+	byKey memory = iota
 	byRequestID
 	memories
 )
@@ -26,10 +27,11 @@ var retention = [memories]struct {
 	byRequestID: {store.Requests, 300}, // far longer than any router retries
 }
 
-// receipt is the first success of a request.
+// receipt is the first answer to a request.
 type receipt struct {
-	Fingerprint digest  `msg:"1"`
-	Outcome     Outcome `msg:"2"`
+	Fingerprint digest         `msg:"1"`
+	Outcome     Outcome        `msg:"2"`
+	Refusal     *refusal.Error `msg:"3,omitempty"`
 }
 
 // receiptIndex finds receipts by name. On disk they stand in order of expiry, since
@@ -53,7 +55,7 @@ func (index *receiptIndex) add(expiry logtime.Time, name digest) {
 }
 
 func (s *State) loadReceipts() {
-	for kind := byKey; kind < memories; kind++ {
+	for kind := range memories {
 		s.receipts[kind].expiry = map[digest]logtime.Time{}
 		for key := range s.store.Scan(retention[kind].table, "") {
 			s.receipts[kind].add(parseReceiptKey(key))
@@ -61,15 +63,27 @@ func (s *State) loadReceipts() {
 	}
 }
 
-// recall answers a request whose name has been seen.
-func (s *State) recall(request *envelope) (Result, bool) {
-	expiry, seen := s.receipts[request.Memory].expiry[request.Name]
+func (s *State) receiptOf(kind memory, name digest) *receipt {
+	expiry, seen := s.receipts[kind].expiry[name]
 	if !seen {
-		return Result{}, false
+		return nil
 	}
-	first := store.Get[receipt](s.store, retention[request.Memory].table, receiptKey(expiry, request.Name))
-	if first.Fingerprint != request.Fingerprint {
+	return store.Get[receipt](s.store, retention[kind].table, receiptKey(expiry, name))
+}
+
+// recall answers a request whose key or id has been seen.
+func (s *State) recall(request *envelope) (Result, bool) {
+	first := s.receiptOf(byRequestID, request.RequestID)
+	if first == nil {
+		first = s.receiptOf(byKey, request.Key)
+	}
+	switch {
+	case first == nil:
+		return Result{}, false
+	case first.Fingerprint != request.Fingerprint:
 		return Result{Err: refusal.New(refusal.KeyReused, "Idempotency-Key: it was used for a different request")}, true
+	case first.Refusal != nil:
+		return Result{Err: first.Refusal}, true
 	}
 	outcome := first.Outcome
 	if outcome.PlacedID != 0 {
@@ -78,20 +92,26 @@ func (s *State) recall(request *envelope) (Result, bool) {
 	return Result{Outcome: outcome}, true
 }
 
-func (s *State) remember(request *envelope, outcome Outcome) {
-	if request.Memory == forgotten {
-		return
+// remember keeps a refusal under the request's id alone. The caller may then try their key
+// again, while an earlier attempt of the router's that arrives late cannot take effect.
+func (s *State) remember(request *envelope, result Result) {
+	first := &receipt{Fingerprint: request.Fingerprint, Outcome: result.Outcome}
+	first.Outcome.Placed = nil
+	first.Refusal, _ = errors.AsType[*refusal.Error](result.Err)
+	kind, name := byKey, request.Key
+	if name == (digest{}) || result.Err != nil {
+		kind, name = byRequestID, request.RequestID
 	}
-	outcome.Placed = nil
-	keep := retention[request.Memory]
-	expiry := s.meta.Now.Plus(keep.seconds)
-	s.store.Put(keep.table, receiptKey(expiry, request.Name), &receipt{Fingerprint: request.Fingerprint, Outcome: outcome})
-	s.receipts[request.Memory].add(expiry, request.Name)
+	if name != (digest{}) {
+		expiry := s.meta.Now.Plus(retention[kind].seconds)
+		s.store.Put(retention[kind].table, receiptKey(expiry, name), first)
+		s.receipts[kind].add(expiry, name)
+	}
 }
 
 // sweepReceipts forgets at most limit expired receipts of each kind.
 func (s *State) sweepReceipts(limit int) {
-	for kind := byKey; kind < memories; kind++ {
+	for kind := range memories {
 		index, table := &s.receipts[kind], retention[kind].table
 		if index.oldest == 0 || index.oldest >= s.meta.Now {
 			continue

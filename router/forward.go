@@ -25,18 +25,32 @@ func (r *Router) forward(ctx *fasthttp.RequestCtx, route *api.Route, city *city,
 	if route.Name == "stepClock" {
 		terms = search{retryFor: clockStepTimeout, attemptTimeout: clockStepTimeout}
 	}
+	inDoubt := false
 	result := city.try(terms, func(n *node, timeout time.Duration) outcome {
-		return city.judge(n, &ctx.Response, n.send(request, &ctx.Response, timeout))
+		attempt := city.judge(n, &ctx.Response, n.send(request, &ctx.Response, timeout))
+		inDoubt = inDoubt || attempt == maybeApplied && route.Method != fasthttp.MethodGet
+		return attempt
 	})
 	switch {
-	case result == answered:
+	case result == answered && (!inDoubt || speaksForEveryAttempt(ctx.Response.StatusCode())):
 		holdBack(&ctx.Response.Header)
-	case result == maybeApplied && route.Method != fasthttp.MethodGet:
+	case inDoubt:
 		ctx.Response.Reset()
 		serve.Refuse(ctx, refusal.New(refusal.OutcomeUnknown,
 			"city: %s did not confirm the request, which may have been applied; retry with the same %s", city.id, api.HeaderIdempotencyKey))
 	default:
 		refuseUnavailable(ctx, city)
+	}
+}
+
+// speaksForEveryAttempt is false for a refusal that depends on the moment or the node and
+// comes before the log, as when a token has expired since the first attempt.
+func speaksForEveryAttempt(status int) bool {
+	switch status {
+	case fasthttp.StatusUnauthorized, fasthttp.StatusForbidden, fasthttp.StatusRequestTimeout, fasthttp.StatusTooManyRequests:
+		return false
+	default:
+		return status < fasthttp.StatusInternalServerError
 	}
 }
 

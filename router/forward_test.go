@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -137,6 +138,21 @@ func TestTheTwoKindsOf503(t *testing.T) {
 				r.open(line, "").wantProblem(t, http.StatusServiceUnavailable, want, "city")
 			}
 		})
+	}
+}
+
+func TestALaterRefusalSettlesADoubtOnlyIfItCameFromTheLog(t *testing.T) {
+	for code, want := range map[refusal.Code]refusal.Code{
+		refusal.WrongState:      refusal.WrongState,
+		refusal.Unauthenticated: refusal.OutcomeUnknown,
+		refusal.Forbidden:       refusal.OutcomeUnknown,
+		refusal.Internal:        refusal.OutcomeUnknown,
+	} {
+		node := startNode(t, refuses(refusal.OutcomeUnknown, ""), refuses(code, ""))
+		got := startRouter(t, nil, cellOf("blr", 1, node)).open(aWrite, "")
+		if text := got.text(t); !strings.Contains(text, `"code":"`+string(want)+`"`) {
+			t.Errorf("after a doubt and %s: got %s, want %s", code, text, want)
+		}
 	}
 }
 

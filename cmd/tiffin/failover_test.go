@@ -208,6 +208,14 @@ func TestWithoutAQuorumOnlyStaleReadsAreServed(t *testing.T) {
 	must(t, err)
 	_, err = insist(ctx, func() (api.Order, error) { return asha.Order(placed.OrderID) })
 	must(t, err)
+	ravi := survivor.As(order.Courier, "blr.ravi")
+	_, err = insist(ctx, func() (api.Courier, error) {
+		if err := survivor.As(order.Operator, "olu").PutCourier("blr.ravi", "Ravi"); err != nil {
+			return api.Courier{}, err
+		}
+		return api.Courier{}, asha.Do(http.MethodGet, "/readyz", "", nil, nil)
+	})
+	must(t, err)
 	for _, node := range nodes[1:] {
 		must(t, cell.Signal(node.ID, syscall.SIGKILL))
 	}
@@ -215,6 +223,7 @@ func TestWithoutAQuorumOnlyStaleReadsAreServed(t *testing.T) {
 		status, err := cell.Status(nodes[0].ID)
 		return unless(err == nil && status.Leader == "", "the survivor still believes in a leader")
 	})
+	must(t, ravi.Do(http.MethodGet, "/couriers/blr.ravi?stale=true", "", nil, nil))
 
 	for _, request := range []struct {
 		method, path string

@@ -143,7 +143,7 @@ type Menu struct {
 	RestaurantID string         `json:"restaurantId"`
 	MenuVersion  int            `json:"menuVersion"`
 	Currency     string         `json:"currency"`
-	Items        []catalog.Item `json:"items"`
+	Items        []catalog.Item `json:"items,omitempty"`
 }
 
 // Availability is the body and the reply of PUT /restaurants/{id}/items/{itemId}/availability.

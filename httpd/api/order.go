@@ -55,6 +55,7 @@ type Child struct {
 	OrderID          string       `json:"orderId"`
 	State            string       `json:"state"`
 	Reason           *string      `json:"reason"`
+	Ending           string       `json:"ending,omitempty"`
 	CourierID        *string      `json:"courierId"`
 	Version          int          `json:"version"`
 	Refunded         int64        `json:"refunded"`

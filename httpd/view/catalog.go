@@ -20,7 +20,7 @@ type Viewer struct {
 func (v Viewer) Listing(restaurant *catalog.Restaurant, etaMinutes int) api.Listing {
 	return api.Listing{
 		ID: restaurant.ID, Name: restaurant.Profile.Name, Kind: restaurant.Profile.Kind, MenuVersion: restaurant.MenuVersion,
-		ETAMinutes: etaMinutes, Open: true, Busy: v.State.AtCapacity(restaurant),
+		ETAMinutes: etaMinutes, Open: true, Busy: !v.State.HasRoom(restaurant, 1),
 	}
 }
 

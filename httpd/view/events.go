@@ -78,9 +78,7 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 		events, news.Skipped = v.State.LiveEvents(party), from.Resumed
 	}
 	for _, event := range events {
-		if seq := event.LinkFor(party.Role).Seq; seq > from.After {
-			news.Events = append(news.Events, v.streamedTo(party, event, seq))
-		}
+		news.Events = append(news.Events, v.streamedTo(party, event, event.LinkFor(party.Role).Seq))
 	}
 	return news
 }

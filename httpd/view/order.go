@@ -65,7 +65,7 @@ func (v Viewer) Child(o *order.Order, seq int) api.Child {
 	shown := api.Child{
 		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
 		Reason: orNull(child.Reason), CourierID: orNull(child.CourierID), Refunded: child.Refunded, ReadyAt: child.ReadyAt,
-		Flags: child.Flags, UnavailableLines: child.Unavailable,
+		Ending: child.Ending.String(), Flags: child.Flags, UnavailableLines: child.Unavailable,
 		ETA: eta(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq),
 	}
 	if child.State == order.PendingAccept {

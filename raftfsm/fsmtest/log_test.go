@@ -1,6 +1,7 @@
 package fsmtest
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -15,7 +16,10 @@ import (
 func TestAnEntryThatCannotBeReadHaltsAndSkipsNothing(t *testing.T) {
 	known, err := raftfsm.Encode(raftfsm.Request{Command: &raftfsm.PutCourier{ID: "blr.new", Name: "New"}})
 	must(t, err)
+	patch, err := raftfsm.Encode(raftfsm.Request{Command: &raftfsm.PatchRules{Patch: []byte(`{"deliveryFee":1}`)}})
+	must(t, err)
 	for want, data := range map[string][]byte{
+		"a rule that this release does not know":        raftfsm.Pack(founded+1, [][]byte{known, bytes.Replace(patch, []byte("Fee"), []byte("Tax"), 1)}),
 		"does not know command 9999; upgrade this node": raftfsm.Pack(founded+1, [][]byte{known, msgp.AppendInt(nil, 9999)}),
 		"its format is not 1":                           append([]byte{2}, raftfsm.Pack(founded+1, [][]byte{known})[1:]...),
 		"it is damaged":                                 raftfsm.Pack(founded+1, [][]byte{known, known[:len(known)/2]}),
@@ -55,6 +59,16 @@ func TestRequestsOfOneEntryStandOrFallAlone(t *testing.T) {
 		if got := fmt.Sprint(results[i].Err); !strings.HasPrefix(got, want) {
 			t.Errorf("request %d: got %s, want %s", i, got, want)
 		}
+	}
+}
+
+// Limits are for check alone, so that a release may tighten one and still replay its log.
+func TestALoggedRuleIsAppliedWhateverTheLimitsAreNow(t *testing.T) {
+	c := newCity(t, inMemory)
+	patch := c.encode(raftfsm.Request{Command: &raftfsm.PatchRules{Patch: []byte(`{"maxChildren":10}`)}})
+	must(t, c.commit(bytes.Replace(patch, []byte(":10}"), []byte(":99}"), 1))[0].Err)
+	if got := c.state().Rules().MaxChildren; got != 99 {
+		t.Errorf("maxChildren is %d", got)
 	}
 }
 

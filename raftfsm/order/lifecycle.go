@@ -76,6 +76,10 @@ const (
 	lostWithCourier        // collected and never delivered
 )
 
+var endingNames = []string{"", "delivered", "unpaid", "rejected", "unanswered", "customer", "restaurant", "platform", "lost"}
+
+func (e Ending) String() string { return endingNames[e] }
+
 var (
 	undecided   = of(Created, PendingAccept)
 	inKitchen   = of(Accepted, Cooking, Ready)

@@ -75,6 +75,16 @@ func (p *Plan) Sums() money.Sums {
 	return sums
 }
 
+// PartsFrom counts one restaurant's parts.
+func (p *Plan) PartsFrom(restaurantID string) (count int) {
+	for i := range p.Parts {
+		if p.Parts[i].RestaurantID == restaurantID {
+			count++
+		}
+	}
+	return count
+}
+
 // pick is a cart line that has been found on a menu.
 type pick struct {
 	Line

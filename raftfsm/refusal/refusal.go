@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 )
 
+//go:generate go tool msgp -io=false -tests=false -o codec_gen.go
+//msgp:ignore Checker
+
 // Code is the stable name that apps act on.
 type Code string
 
@@ -48,16 +51,16 @@ const (
 
 // Error is a refusal. Detail names the field and the cause.
 type Error struct {
-	Code    Code
-	Detail  string
-	OrderID string    // with QuoteUsed
-	Menus   []MenuRef // with StaleMenu: the current menus
+	Code    Code      `msg:"1"`
+	Detail  string    `msg:"2"`
+	OrderID string    `msg:"3,omitempty"` // with QuoteUsed
+	Menus   []MenuRef `msg:"4"`           // with StaleMenu: the current menus
 }
 
 // MenuRef names one version of a menu.
 type MenuRef struct {
-	RestaurantID string
-	Version      int
+	RestaurantID string `msg:"1"`
+	Version      int    `msg:"2"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Detail }

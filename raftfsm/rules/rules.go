@@ -76,16 +76,25 @@ func Default() Rules {
 	}
 }
 
-// Patched returns the rules with the members of a JSON object laid over them.
-// Names may differ in letter case and underscores, as they do in a city's TOML file.
+// Patched is Merged, and refuses values that are out of range. No limit depends on
+// another rule, so a patch that suits the defaults suits any rules.
 func (r Rules) Patched(patch []byte) (Rules, error) {
-	// Decoding reuses a slice's memory, and r's is shared with orders under way.
-	r.KeepApart = slices.Clone(r.KeepApart)
-	err := json.Unmarshal(patch, &r, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), refuseNull)
+	r, err := r.Merged(patch)
 	if err != nil {
-		return r, refusal.OfJSON(err)
+		return r, err
 	}
 	return r, r.check()
+}
+
+// Merged returns the rules with the members of a JSON object laid over them.
+// Names may differ in letter case and underscores, as they do in a city's TOML file.
+func (r Rules) Merged(patch []byte) (Rules, error) {
+	// Decoding reuses a slice's memory, and r's is shared with orders under way.
+	r.KeepApart = slices.Clone(r.KeepApart)
+	if err := json.Unmarshal(patch, &r, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), refuseNull); err != nil {
+		return r, refusal.OfJSON(err)
+	}
+	return r, nil
 }
 
 func (r Rules) check() error {

@@ -34,6 +34,9 @@ func requestFor(route api.Route, orderID string) (request, body string) {
 	return route.Method + " " + strings.Join(segments, "/") + query, body
 }
 
+// appRoutes leaves out the provider's, which takes a signature for a token.
+var appRoutes = slices.DeleteFunc(slices.Clone(api.Routes), func(route api.Route) bool { return route.Name == "hearProvider" })
+
 // ownerOf is somebody who may send what requestFor gives.
 func ownerOf(route api.Route) order.Actor {
 	return oneOfEachRole[slices.IndexFunc(oneOfEachRole, func(who order.Actor) bool { return slices.Contains(route.Roles, who.Role) })]
@@ -45,7 +48,7 @@ func isAdmitted(r reply) bool {
 
 // The other tests of access believe the route table, so this one holds it to the contract.
 func TestOnlyBrowsingIsOpenAndOnlyOperatorsRunACity(t *testing.T) {
-	for _, route := range api.Routes {
+	for _, route := range appRoutes {
 		open := slices.Contains([]string{"browse", "getRestaurant", "getMenu"}, route.Name)
 		if open != (route.Roles == nil) {
 			t.Errorf("%s takes the roles %v", route.Name, route.Roles)
@@ -64,7 +67,7 @@ func TestEveryRouteAdmitsItsRolesInTheirCities(t *testing.T) {
 	t.Parallel()
 	c := start(t)
 	id := c.place(dosaCart, visa)
-	for _, route := range api.Routes {
+	for _, route := range appRoutes {
 		request, body := requestFor(route, id)
 		for _, who := range oneOfEachRole {
 			for _, cities := range [][]string{nil, {"lis", "blr"}, {"lis"}} {
@@ -85,7 +88,7 @@ func TestEveryRouteRefusesABadToken(t *testing.T) {
 	c := start(t)
 	id := c.place(dosaCart, visa)
 	before := c.observe()
-	for _, route := range api.Routes {
+	for _, route := range appRoutes {
 		request, body := requestFor(route, id)
 		if route.Roles == nil {
 			c.as(anyone).do(request, body).is(200, "")

@@ -168,7 +168,7 @@ func TestEveryWriteRefusesWhatIsMalformedOrTooLarge(t *testing.T) {
 	c := start(t)
 	id := c.place(dosaCart, visa)
 	before := c.observe()
-	for _, route := range api.Routes {
+	for _, route := range appRoutes {
 		if route.Method == http.MethodGet {
 			continue
 		}

@@ -1,6 +1,7 @@
 package apitest
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -107,4 +108,21 @@ func TestAQuoteExpires(t *testing.T) {
 		c.advance(seconds)
 		c.as(asha).keyed("left").do("POST /orders", checkout(left, visa)).refuses(410, "quote_expired", "quoteId")
 	}
+}
+
+func TestAStaleCartOfLargeMenusGetsABoundedReply(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	items := make([]string, 3000)
+	for i := range items {
+		items[i] = fmt.Sprintf(`{"id":"dish-%d","name":%q,"price":100}`, i, strings.Repeat("n", 200))
+	}
+	var lines []string
+	for _, id := range []string{"blr.a", "blr.b", "blr.c"} {
+		c.as(operator).do("PUT /restaurants/"+id, shop).is(200, "")
+		c.as(operator).do("PUT /restaurants/"+id+"/menu", `{"items":[`+strings.Join(items, ",")+`]}`).is(200, "")
+		lines = append(lines, `{"restaurantId":"`+id+`","menuVersion":7,"itemId":"dish-1","quantity":1}`)
+	}
+	c.as(asha).do("POST /quotes", `{"items":[`+strings.Join(lines, ",")+`],`+home+`}`).
+		is(409, `{"menus":[{"menuVersion":1},{"menuVersion":1},{"restaurantId":"blr.c","menuVersion":1,"items":"<absent>"}]}`).text("menus.1.items.2999.id")
 }

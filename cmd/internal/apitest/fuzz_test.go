@@ -17,7 +17,7 @@ import (
 // All inputs share one city, and so meet the state that earlier ones have left.
 func FuzzWrites(f *testing.F) {
 	// One leap of the clock would leave no live order for the inputs that follow.
-	writes := slices.DeleteFunc(slices.Clone(api.Routes), func(route api.Route) bool {
+	writes := slices.DeleteFunc(slices.Clone(appRoutes), func(route api.Route) bool {
 		return route.Method == http.MethodGet || route.Name == "stepClock"
 	})
 	for i, route := range writes {
@@ -46,7 +46,7 @@ func FuzzWrites(f *testing.F) {
 		call.Init(&request, nil, nil)
 		c.handler(&call)
 		status, text := call.Response.StatusCode(), jsontext.Value(call.Response.Body())
-		if status >= http.StatusInternalServerError || status != http.StatusNoContent && !text.IsValid() {
+		if status >= http.StatusInternalServerError || len(text) > 0 && !text.IsValid() {
 			t.Fatalf("%s with %q gave %d %s", line, body, status, text)
 		}
 	})
@@ -66,9 +66,13 @@ var fuzzSeeds = map[string][]string{
 		`{"restaurantId":"blr.dosa","items":[{"itemId":"masala","quantity":31,"options":{"spice":["fiery"]},"note":"crisp"}],` + home + `}`,
 	},
 	"place":          {`{"items":[` + kulfi + `,` + samosa + `],` + home + `,"paymentMethodId":"pm_card_visa"}`, checkout("1", visa)},
-	"accept":         {`{"readyAt":"2030-01-07T12:10:00+05:30"}`},
+	"accept":         {`{"readyAt":"2030-01-07T12:10:00+05:30"}`, `{"unavailableLines":[1,1,-1]}`},
 	"reject":         {`{"reason":"no batter"}`},
 	"undeliverable":  {`{"reason":"\ud800"}`},
+	"putCoupon":      {`{"percent":10,"restaurantId":"blr.dosa","maxUses":1,"maxUsesPerCustomer":1,"expiresAt":"2031-01-01T00:00:00Z"}`},
+	"refund":         {`{"amount":100,"reason":"cold"}`, `{"amount":9223372036854775807,"reason":"x"}`},
+	"chargeBack":     {`{"amount":100}`, `{"amount":-9223372036854775808}`},
+	"payCourier":     {`{"amount":-999999999999999,"reference":"=1+1"}`},
 	"putCourier":     {`{"name":"Kiran"}`},
 	"reportPosition": {`{"lat":90,"lng":-180,"shiftEndsAt":"9999-12-31T23:59:59Z"}`},
 }

@@ -7,14 +7,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"testing"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"tiffin/cell"
-	"tiffin/cmd/internal/sandbox"
 	"tiffin/configs"
 	"tiffin/httpd"
 	"tiffin/raftfsm/logtime"
@@ -36,6 +34,8 @@ type city struct {
 	http                           *http.Client
 	handler                        fasthttp.RequestHandler // the node's, without a network
 	now                            logtime.Time
+	config                         configs.Node
+	provider                       *provider
 }
 
 // startEmpty starts a city with no restaurants or couriers. It stops with the test.
@@ -43,14 +43,16 @@ func startEmpty(t testing.TB, tune ...func(*configs.Node)) *city {
 	t.Helper()
 	front, back := bind(t), bind(t)
 	c := &city{
-		t: t, routerURL: "http://" + front.Addr().String(), nodeURL: "http://" + back.Addr().String(), sandboxURL: startSandbox(t),
+		t: t, routerURL: "http://" + front.Addr().String(), nodeURL: "http://" + back.Addr().String(),
 		secret: rand.Text() + rand.Text(), now: logtime.Of(opening),
 		http: &http.Client{Transport: &http.Transport{}, Timeout: patience},
 	}
+	c.startProvider()
 	config := c.nodeConfig()
 	for _, adjust := range tune {
 		adjust(&config)
 	}
+	c.config = config
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 
 	node, err := cell.Start(cell.Options{Config: config, Log: log})
@@ -81,7 +83,7 @@ func (c *city) nodeConfig() configs.Node {
 	config.Members = []configs.Member{{ID: config.ID, Raft: config.RaftListen, URL: c.nodeURL}}
 	config.Raft.ElectionTimeout = configs.Duration(20 * time.Millisecond)
 	config.Auth.Secret = c.secret
-	config.Payments = configs.Payments{URL: c.sandboxURL, SecretKey: "sk_test_api"}
+	config.Payments = configs.Payments{URL: c.sandboxURL, SecretKey: providerKey, WebhookSecret: webhookSecret}
 	config.Testing.VirtualClock = opening
 	return config
 }
@@ -89,18 +91,6 @@ func (c *city) nodeConfig() configs.Node {
 // withRules tunes a city's first rules.
 func withRules(rules map[string]any) func(*configs.Node) {
 	return func(config *configs.Node) { config.City.Rules = rules }
-}
-
-func startSandbox(t testing.TB) (url string) {
-	t.Helper()
-	box, err := sandbox.Open("")
-	must(t, err)
-	server := httptest.NewServer(box)
-	t.Cleanup(func() {
-		defer server.Close() // last, since it waits for the slow calls that closing the books ends
-		must(t, box.Close())
-	})
-	return server.URL
 }
 
 func bind(t testing.TB) net.Listener {
@@ -139,12 +129,6 @@ func (c *city) advance(seconds int64) {
 func (c *city) settle() {
 	c.t.Helper()
 	c.advance(0)
-}
-
-// books is the sandbox's own record of one order or, with "", of all.
-func (c *city) books(orderID string) reply {
-	c.t.Helper()
-	return caller{city: c, url: c.sandboxURL}.get("/sandbox/payments?order=" + orderID)
 }
 
 func must(t testing.TB, err error) {

@@ -85,8 +85,18 @@ func TestSilenceBecomesARejection(t *testing.T) {
 	c.as(mart).do("POST /orders/"+id+"-2/accept", "").is(200, "")
 	c.advance(1)
 	c.as(dosa).do("POST /orders/"+id+"-1/accept", "").refuses(410, "window_closed", "id")
-	c.as(asha).get("/orders/"+id).is(200, `{"children":[{"state":"REJECTED","reason":"timeout","refunded":2100,"etaMinutes":null},{"state":"ACCEPTED"}]}`)
+	c.as(asha).get("/orders/"+id).is(200, `{"children":[{"state":"REJECTED","reason":"timeout","ending":"unanswered","refunded":2100,"etaMinutes":null},{"state":"ACCEPTED"}]}`)
 	c.books(id).is(200, `{"payments":[{"authorised":2400,"captured":300,"refunded":0}]}`)
+}
+
+func TestAKitchensOwnReasonCannotPassForATimeout(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	c.play(c.place(dosaCart, visa), []step{
+		{dosa, "POST /orders/{order}/reject", `{"reason":"timeout"}`, 200, ""},
+		{asha, "GET /orders/{order}", "", 200, `{"children":[{"reason":"timeout","ending":"rejected"}]}`},
+		{dosa, "POST /orders/{order}/accept", "", 409, `{"code":"already_decided"}`},
+	})
 }
 
 func TestCancellingBeforeAcceptanceReleasesTheHold(t *testing.T) {

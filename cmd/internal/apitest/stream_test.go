@@ -2,6 +2,8 @@ package apitest
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 	"testing"
 
 	"tiffin/raftfsm/order"
@@ -83,4 +85,27 @@ func TestAFreshCourierStreamHasTheOpenOffer(t *testing.T) {
 	phone.next(fmt.Sprintf(`{"event":"OFFERED","offer":{"offerId":%q,"childIds":["%s-1"],"expiresAt":%q}}`, offerID, id, c.now.Plus(30)))
 	c.advance(31)
 	phone.tells("OFFER_EXPIRED")
+}
+
+func TestATabletThatIsFarBehindReloadsAllThatItHasInHand(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	c.as(operator).do("PUT /cities/blr/coupons/free", `{"percent":100}`).is(200, "")
+	held := c.place(dosaCart, visa)
+	// Five children that are paid and then cancelled make ten events.
+	cart := `{"restaurantId":"blr.dosa","menuVersion":1,"items":[{"itemId":"masala","quantity":150}],"coupon":"free",` + home + `}`
+	for i := range 201 {
+		id := c.as(asha).keyed(fmt.Sprint(i)).do("POST /orders", cart).is(201, "").text("orderId")
+		c.as(asha).do("POST /orders/"+id+"/cancel", "").is(200, "")
+	}
+	tablet := c.as(dosa).with("Last-Event-ID", "1").stream("/restaurants/blr.dosa/events")
+	var lines []string
+	for len(lines) < 6 && tablet.lines.Scan() {
+		lines = append(lines, tablet.lines.Text())
+	}
+	// The repeat has no id, so the tablet's position does not go back.
+	want := regexp.MustCompile(`^event: reload\ndata: {}\n\ndata: {"seq":1,"event":"PAID","orderId":"` + held + `".*\n\n: at 2011$`)
+	if got := strings.Join(lines, "\n"); !want.MatchString(got) {
+		t.Errorf("got\n%s", got)
+	}
 }

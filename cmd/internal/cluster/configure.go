@@ -7,8 +7,8 @@ import (
 	"tiffin/configs"
 )
 
-// The sandbox takes any test key.
-const sandboxKey = "sk_test_local"
+// The sandbox takes any test key. A webhook only brings on a look-up, so its secret guards no money.
+const sandboxKey, webhookSecret = "sk_test_local", "whsec_local"
 
 // configure claims the directory and the ports, and describes every process.
 func (c *Cluster) configure(cities []configs.City) error {
@@ -34,13 +34,14 @@ func (c *Cluster) configure(cities []configs.City) error {
 	if err != nil {
 		return err
 	}
-	c.sandbox = c.newProcess("sandbox", sandboxAddress, "/livez", "sandbox", "--dir", dir.dataDir("sandbox"), "--listen", sandboxAddress)
+	c.sandbox = c.newProcess("sandbox", sandboxAddress, "/livez", "sandbox", "--dir", dir.dataDir("sandbox"), "--listen", sandboxAddress, "--webhook-secret", webhookSecret)
 	for _, city := range cities {
 		cell, err := c.configureCell(city)
 		if err != nil {
 			return err
 		}
 		router.Cells = append(router.Cells, cell)
+		c.sandbox.args = append(c.sandbox.args, "--webhook", "http://"+router.Listen+"/cities/"+city.ID+"/stripe-events")
 	}
 	if c.options.TuneRouter != nil {
 		c.options.TuneRouter(&router)
@@ -85,7 +86,7 @@ func (c *Cluster) nodeConfig(id string, city configs.City, members []configs.Mem
 	node.ID, node.CityFile, node.City, node.DataDir = id, city.File, city, c.dir.dataDir(id)
 	node.Members = append(node.Members, members...) // a copy, since Tune may change it
 	node.Auth.SecretFile = c.dir.secretFile()
-	node.Payments = configs.Payments{URL: c.sandbox.url(), SecretKey: sandboxKey}
+	node.Payments = configs.Payments{URL: c.sandbox.url(), SecretKey: sandboxKey, WebhookSecret: webhookSecret}
 	if c.options.Tune != nil {
 		c.options.Tune(&node)
 	}
