@@ -1,0 +1,126 @@
+package apitest
+
+import (
+	"fmt"
+	"net/http"
+	"sync"
+	"testing"
+
+	"tiffin/configs"
+)
+
+func withMinimum(amount int64) func(*configs.Node) {
+	return func(config *configs.Node) { config.Payments.MinimumAmount = amount }
+}
+
+// deliver takes a child of dosa's, which is the only one that needs a courier, to the door.
+func (c *city) deliver(childID string) {
+	c.t.Helper()
+	c.as(dosa).do("POST /orders/"+childID+"/accept", "").is(200, "")
+	c.carry()
+}
+
+func (c *city) carry() {
+	c.t.Helper()
+	c.play(c.assign(kiran), []step{
+		{kiran, "POST /orders/{order}/collect", "", 200, ""},
+		{kiran, "POST /orders/{order}/deliver", "", 200, ""},
+		settling,
+	})
+}
+
+// holds compares an order's payment, and the provider's own books, with what should have moved.
+func (c *city) holds(orderID string, captured, refunded int) {
+	c.t.Helper()
+	c.settle()
+	moved := fmt.Sprintf(`{"captured":%d,"refunded":%d}`, captured, refunded)
+	c.books(orderID).is(200, `{"payments":[`+moved+`]}`)
+	c.as(asha).get("/orders/"+orderID).is(200, `{"payment":`+moved+`}`)
+}
+
+// Of 2400, the restaurant's 2100 is accepted and delivered, and the mart's 300 rejected.
+func TestEachCapturePolicyWithEachKindOfCard(t *testing.T) {
+	t.Parallel()
+	type moved struct{ captured, refunded int }
+	for _, row := range []struct {
+		policy, card                 string
+		partialCapture               bool
+		accepted, decided, delivered moved
+	}{
+		{"on_accept", "pm_sandbox_multicapture", true, moved{2100, 0}, moved{2100, 0}, moved{2100, 0}},
+		{"on_accept", visa, true, moved{}, moved{2100, 0}, moved{2100, 0}},
+		{"on_accept", visa, false, moved{}, moved{2400, 300}, moved{2400, 300}},
+		{"on_delivery", "pm_sandbox_multicapture", true, moved{}, moved{}, moved{2100, 0}},
+		{"on_delivery", visa, true, moved{}, moved{}, moved{2100, 0}},
+		{"on_delivery", visa, false, moved{}, moved{}, moved{2400, 300}},
+		{"on_accept", "pm_sandbox_lost_reply", false, moved{}, moved{2400, 300}, moved{2400, 300}},
+		{"on_accept", "pm_sandbox_server_error", false, moved{}, moved{2400, 300}, moved{2400, 300}},
+	} {
+		t.Run(fmt.Sprint(row.policy, " ", row.card, " ", row.partialCapture), func(t *testing.T) {
+			t.Parallel()
+			c := start(t, withRules(map[string]any{"capture": row.policy}), func(config *configs.Node) { config.Payments.PartialCapture = &row.partialCapture })
+			id := c.place(twoShopCart, row.card)
+			c.as(dosa).do("POST /orders/"+id+"-1/accept", "").is(200, "")
+			c.holds(id, row.accepted.captured, row.accepted.refunded)
+			c.as(mart).do("POST /orders/"+id+"-2/reject", "").is(200, "")
+			c.holds(id, row.decided.captured, row.decided.refunded)
+			c.carry()
+			c.holds(id, row.delivered.captured, row.delivered.refunded)
+			c.as(operator).get("/cities/blr/payments").is(200, `{"payments":[{"held":false,"posted":2100,"waiting":false}]}`)
+		})
+	}
+}
+
+func TestACaptureThatFailsForGoodBecomesADebt(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	id := c.place(dosaCart, "pm_sandbox_capture_fails")
+	c.deliver(id)
+	c.as(asha).get("/orders/"+id).is(200, `{"status":"DELIVERED","payment":{"captured":0,"debt":2100}}`)
+	c.books(id).is(200, `{"payments":[{"captured":0,"voided":true}]}`)
+	c.as(support).get("/debts").is(200, `{"currency":"INR","debts":[{"orderId":"`+id+`","customerId":"asha","debt":2100}],"nextCursor":null}`)
+
+	post := func(key, path, body string) reply { return c.as(support).keyed(key).do("POST /orders/"+id+path, body) }
+	post("a", "/refunds", `{"amount":100,"reason":"late"}`).is(201, "")
+	post("", "/debt/settle", "").refuses(400, invalid, "Idempotency-Key")
+	post("b", "/debt/settle", `{"amount":2001}`).refuses(422, "exceeds_balance", "amount")
+	for range 2 {
+		post("b", "/debt/settle", `{"amount":1500,"reason":"paid in cash"}`).is(200, `{"amount":1500,"debt":500}`)
+	}
+	post("c", "/debt/write-off", "").is(200, `{"amount":500,"debt":0}`)
+	post("d", "/debt/settle", "").refuses(409, "wrong_state", "id")
+	c.as(support).get("/debts").is(200, `{"debts":[]}`)
+	c.as(operator).get("/cities/blr/ledger").is(200, `{"balances":{"customer":0,"debt":0,"settled":1500,"written_off":500,"provider":0}}`)
+	c.as(asha).get("/orders/"+id).is(200, `{"payment":{"debt":0,"settled":1500,"writtenOff":"<absent>"}}`)
+}
+
+func TestAStuckProviderHoldsUpOnlyPayments(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	paid := c.place(dosaCart, visa)
+	c.as(dosa).do("POST /orders/"+paid+"/accept", "").is(200, "")
+	c.assign(kiran)
+
+	called, woken := make(chan struct{}, 100), make(chan struct{})
+	wake := sync.OnceFunc(func() { c.provider.instead.Store(nil); close(woken) })
+	defer wake()
+	c.provider.instead.Store(new(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		called <- struct{}{}
+		<-woken
+		panic(http.ErrAbortHandler)
+	})))
+	waiting := c.as(asha).keyed("k").do("POST /orders", checkout(c.quote(dosaCart), visa)).is(201, "").text("orderId")
+	<-called
+	c.play(paid, []step{
+		{kiran, "POST /orders/{order}/collect", "", 200, ""},
+		{kiran, "POST /orders/{order}/deliver", "", 200, `{"status":"DELIVERED"}`},
+		{dosa, "GET /restaurants/blr.dosa/orders", "", 200, `{"orders":[]}`},
+		{asha, "POST /orders/" + waiting + "/cancel", "", 200, `{"refund":"FULL"}`},
+	})
+
+	// The authorisation now arrives after its order has ended.
+	wake()
+	c.settle()
+	c.books(waiting).is(200, `{"payments":[{"authorised":2100,"captured":0,"voided":true}]}`)
+	c.as(dosa).get("/orders/"+waiting).refuses(404, "not_found", "id")
+}
