@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 )
 
-// provider authorises, captures and voids whatever it is asked to, as Stripe would answer.
+// provider authorises, captures, voids and refunds whatever it is asked to, as Stripe would answer.
 type provider struct {
 	silent   atomic.Bool  // calls hang until their caller gives up
 	failures atomic.Int64 // how many more calls get a 429
@@ -40,6 +40,8 @@ func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
 		fmt.Fprint(reply, `{"error":{"type":"invalid_request_error","code":"rate_limit"}}`)
 	case strings.HasSuffix(request.URL.Path, "/capture"):
 		fmt.Fprintf(reply, `{"id":"pi_1","status":"succeeded","amount_received":%s}`, request.PostForm.Get("amount_to_capture"))
+	case request.URL.Path == "/v1/refunds":
+		fmt.Fprintf(reply, `{"id":"re_1","status":"succeeded","amount":%s}`, request.PostForm.Get("amount"))
 	case strings.HasSuffix(request.URL.Path, "/cancel"):
 		fmt.Fprint(reply, `{"id":"pi_1","status":"canceled"}`)
 	default:
