@@ -54,6 +54,7 @@ var commands = []Command{
 	18: (*HearNotice)(nil),
 	19: (*RecordPayout)(nil),
 	20: (*ForgetCard)(nil),
+	21: (*Checkpoint)(nil),
 }
 
 var commandNumbers = func() map[reflect.Type]int {

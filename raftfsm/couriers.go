@@ -1,6 +1,7 @@
 package raftfsm
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -31,6 +32,9 @@ func (c Courier) clone() *Courier {
 
 // Courier returns a courier, or nil.
 func (s *State) Courier(id string) *Courier { return s.couriers[id] }
+
+// Couriers yields every courier, in no particular order.
+func (s *State) Couriers() iter.Seq[*Courier] { return maps.Values(s.couriers) }
 
 // NoCourier is the one answer for a courier who does not exist and for somebody else.
 func NoCourier(id string) error {

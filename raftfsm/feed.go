@@ -61,7 +61,8 @@ func (s *State) head(party order.Actor) streamHead {
 	return streamHead{}
 }
 
-func (s *State) event(position uint64) *order.Event {
+// Event returns the event at a position of the feed, or nil.
+func (s *State) Event(position uint64) *order.Event {
 	return store.Get[order.Event](s.store, store.Events, numberKey(position))
 }
 
@@ -70,7 +71,7 @@ func (s *State) History(o *order.Order, after uint64) []*order.Event {
 	positions := o.Events[min(after, uint64(len(o.Events))):]
 	events := make([]*order.Event, len(positions))
 	for i, position := range positions {
-		events[i] = s.event(position)
+		events[i] = s.Event(position)
 	}
 	return events
 }
@@ -89,7 +90,7 @@ func (s *State) EventsAfter(party order.Actor, after uint64) (events []*order.Ev
 	events = make([]*order.Event, head.Seq-after)
 	position := head.Position
 	for i := len(events) - 1; i >= 0; i-- {
-		events[i] = s.event(position)
+		events[i] = s.Event(position)
 		position = events[i].LinkFor(party.Role).Previous
 	}
 	return events, true
@@ -127,9 +128,9 @@ func (s *State) LiveEvents(party order.Actor) []*order.Event {
 
 // offeredEvent is the event that made a courier's open offer.
 func (s *State) offeredEvent(courier order.Actor) *order.Event {
-	event := s.event(s.head(courier).Position)
+	event := s.Event(s.head(courier).Position)
 	for event.Kind != order.EventOffered {
-		event = s.event(event.Courier.Previous)
+		event = s.Event(event.Courier.Previous)
 	}
 	return event
 }

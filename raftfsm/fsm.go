@@ -24,7 +24,7 @@ import (
 //msgp:replace order.ID with:uint64
 //msgp:replace order.Action with:uint8
 //msgp:replace order.Adjustment with:uint8
-//msgp:ignore FSM Options Changes Result
+//msgp:ignore FSM Options Point Changes Result
 
 // maxBacklog bounds the memory of changes that wait for a slow disk.
 const maxBacklog = 250_000
@@ -38,6 +38,28 @@ type Options struct {
 	OnChange func(Changes)
 	// OnHalt is told, once, why the FSM can apply nothing more. It must not block.
 	OnHalt func(error)
+	// OnCheckpoint is given the state after each entry with a Checkpoint. It must not block.
+	OnCheckpoint func(*Copy)
+	// At is called at each Point, for a tester to crash there, or to fail or stall a flush.
+	At func(Point) error
+}
+
+// Point is a moment at which a crash leaves the files out of step with each other.
+type Point string
+
+// The points.
+const (
+	BeforeFlush   Point = "before-flush"
+	AfterFlush    Point = "after-flush"
+	BeforeRestore Point = "before-restore" // Raft has stored a snapshot that the state lacks
+	BeforeSwap    Point = "before-swap"    // its file is ready to replace the state's
+)
+
+func (f *FSM) at(point Point) error {
+	if f.options.At == nil {
+		return nil
+	}
+	return f.options.At(point)
 }
 
 // Changes says who should look at the state again.
@@ -117,6 +139,7 @@ func (f *FSM) applyAll(entries []*raft.Log, results []any) (changes Changes, bac
 		if entry.Index <= state.meta.Applied || f.isHalted() {
 			continue
 		}
+		checkpoints := state.meta.Checkpoints
 		if entry.Type == raft.LogCommand {
 			applied, err := state.applyEntry(entry.Data, f.options.Log)
 			if err != nil {
@@ -127,6 +150,13 @@ func (f *FSM) applyAll(entries []*raft.Log, results []any) (changes Changes, bac
 		}
 		state.meta.Applied = entry.Index
 		state.store.Put(store.Meta, metaKey, new(state.meta))
+		if state.meta.Checkpoints != checkpoints && f.options.OnCheckpoint != nil {
+			if now, err := f.copyState(); err != nil {
+				f.halt(err)
+			} else {
+				f.options.OnCheckpoint(now)
+			}
+		}
 	}
 	changes, state.changes = state.changes, Changes{}
 	return changes, state.store.Backlog()
@@ -171,7 +201,11 @@ func (f *FSM) Flush() error {
 	} else if !frozen {
 		return nil
 	}
-	if err := records.Flush(); err != nil {
+	err := f.at(BeforeFlush)
+	if err == nil {
+		err = records.Flush()
+	}
+	if err != nil {
 		err = fmt.Errorf("writing %s: %w", f.options.Path, err)
 		f.halt(err)
 		return err
@@ -179,7 +213,7 @@ func (f *FSM) Flush() error {
 	f.mu.Lock()
 	records.Thaw()
 	f.mu.Unlock()
-	return nil
+	return f.at(AfterFlush)
 }
 
 // Close closes the file without flushing.

@@ -24,6 +24,9 @@ var (
 	castagnoli    = crc32.MakeTable(crc32.Castagnoli)
 )
 
+// ErrBehind says that a state file lacks what a snapshot vouches for.
+var ErrBehind = errors.New("is behind its snapshot")
+
 // snapshotHeader starts every snapshot, in big-endian. The state file follows if Size is not 0.
 type snapshotHeader struct {
 	Magic    [8]byte // ends in the format's version
@@ -92,14 +95,17 @@ func (f *FSM) Export() (snapshot io.ReadCloser, size int64, err error) {
 	if err := os.Remove(copied.Name()); err != nil {
 		return nil, 0, err
 	}
-	var records *store.Store
-	header := snapshotHeader{Magic: snapshotMagic}
-	f.View(func(s *State) { records, header.Applied = s.store, s.Applied() })
+	header := snapshotHeader{Magic: snapshotMagic, Applied: f.applied()}
 	if err := f.Flush(); err != nil {
 		return nil, 0, err
 	}
 	headerSize, checksum := int64(binary.Size(header)), crc32.New(castagnoli)
-	if header.Size, err = records.Export(io.MultiWriter(io.NewOffsetWriter(copied, headerSize), checksum)); err != nil {
+	// Damage must not spread to the node that gets the file.
+	err = f.withSoundFile(func(records *store.Store) (err error) {
+		header.Size, err = records.Export(io.MultiWriter(io.NewOffsetWriter(copied, headerSize), checksum))
+		return err
+	})
+	if err != nil {
 		return nil, 0, err
 	}
 	header.Checksum = checksum.Sum32()
@@ -120,14 +126,16 @@ func (f *FSM) Restore(snapshot io.ReadCloser) error {
 		// Raft is about to drop the log that could rebuild what is not yet flushed.
 		return f.Flush()
 	case header.Size == 0:
-		return fmt.Errorf("%s has the log up to entry %d, but had it up to %d before: it was deleted or replaced by an older copy",
-			f.options.Path, applied, header.Applied)
+		return fmt.Errorf("%s %w: it ends at entry %d, and had come to %d, so it was deleted or replaced by an older copy",
+			f.options.Path, ErrBehind, applied, header.Applied)
 	}
 	incoming := f.options.Path + ".incoming"
 	defer os.Remove(incoming)
+	_ = f.at(BeforeRestore)
 	if err := receive(incoming, snapshot, header); err != nil {
 		return fmt.Errorf("receiving a snapshot: %w", err)
 	}
+	_ = f.at(BeforeSwap)
 	if err := f.replaceState(incoming); err != nil {
 		err = fmt.Errorf("installing a snapshot: %w", err)
 		f.halt(err)

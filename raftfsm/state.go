@@ -39,6 +39,8 @@ type meta struct {
 	Terms     order.Terms `msg:"10"`
 	LastEntry uint64      `msg:"11"`
 	Totals    []int64     `msg:"12"` // by book of the ledger
+
+	Checkpoints uint64 `msg:"13"`
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes
@@ -67,14 +69,23 @@ func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
 	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
 }
 
-func openState(path string) (state *State, err error) {
-	records := store.InMemory()
-	if path != "" {
-		if records, err = store.Open(path); err != nil {
-			return nil, err
-		}
+func openState(path string) (*State, error) {
+	if path == "" {
+		return loadState(store.InMemory())
 	}
-	state = &State{
+	records, err := store.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	state, err := loadState(records)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), records.Close())
+	}
+	return state, nil
+}
+
+func loadState(records *store.Store) (*State, error) {
+	state := &State{
 		store:       records,
 		meta:        meta{Format: stateFormat},
 		restaurants: map[string]*catalog.Restaurant{},
@@ -87,17 +98,14 @@ func openState(path string) (state *State, err error) {
 		waiting:     newTree(order.ChildID.Before),
 		kitchens:    map[string]*btree.BTreeG[order.ChildID]{},
 	}
-	if err := state.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), records.Close())
-	}
-	return state, nil
+	return state, state.load()
 }
 
 // load reads what is live, and never scans history.
 func (s *State) load() (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
+			err = errorOf(cause)
 		}
 	}()
 	if stored := store.Get[meta](s.store, store.Meta, metaKey); stored != nil {

@@ -123,7 +123,7 @@ func (a *auditor) checkEnding(o *order.Order, event *order.Event, before *audite
 	seq, rules, from := event.Subject.Seq, a.state().RulesOf(o), before.state
 	part, child := o.Part(seq), o.Child(seq)
 	subtotal, discount, tax := served(part, child.Unavailable)
-	if rules.PricesIncludeTax {
+	if quoted := part.Sums; quoted.Total == quoted.Subtotal-quoted.Discount+quoted.Fee+quoted.Tip {
 		tax = 0
 	}
 	food, sale := subtotal-discount+tax, subtotal+tax-subtotal*rules.CommissionBasisPoints/10_000

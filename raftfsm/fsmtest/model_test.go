@@ -18,7 +18,9 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 			audit := newAuditor(w.script, seen)
 			w.afterStep = audit.checkStep
 			w.play(stepsPerCity)
+			w.mustPassAudit()
 			w.windDown()
+			w.mustPassAudit()
 			audit.checkAtRest()
 			if got := w.indexes(); got != "{0 0 0 0} 1970-01-01T00:00:00.000Z false map[]\n" {
 				t.Errorf("left over: %s", got)

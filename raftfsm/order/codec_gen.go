@@ -3804,8 +3804,8 @@ func (z *Payment) Msgsize() (s int) {
 func (z *Plan) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(4)
-	var zb0001Mask uint8 /* 4 bits */
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
 	_ = zb0001Mask
 	if z.Coupon == "" {
 		zb0001Len--
@@ -3814,6 +3814,10 @@ func (z *Plan) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.RestaurantsCoupon == false {
 		zb0001Len--
 		zb0001Mask |= 0x8
+	}
+	if z.TaxIncluded == false {
+		zb0001Len--
+		zb0001Mask |= 0x10
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3842,6 +3846,11 @@ func (z *Plan) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "4"
 			o = append(o, 0xa1, 0x34)
 			o = msgp.AppendBool(o, z.RestaurantsCoupon)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendBool(o, z.TaxIncluded)
 		}
 	}
 	return
@@ -3902,6 +3911,12 @@ func (z *Plan) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "RestaurantsCoupon")
 				return
 			}
+		case "5":
+			z.TaxIncluded, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "TaxIncluded")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3920,7 +3935,7 @@ func (z *Plan) Msgsize() (s int) {
 	for za0002 := range z.Parts {
 		s += z.Parts[za0002].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Coupon) + 2 + msgp.BoolSize
+	s += 2 + msgp.StringPrefixSize + len(z.Coupon) + 2 + msgp.BoolSize + 2 + msgp.BoolSize
 	return
 }
 

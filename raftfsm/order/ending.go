@@ -49,7 +49,7 @@ func (c *Change) served(seq int) money.Sums {
 		sums.Discount -= line.Discount
 		sums.Tax -= line.Tax
 	}
-	return sums.Totalled(c.Rules.PricesIncludeTax)
+	return sums.Totalled(c.Order.Quote.Plan.TaxIncluded)
 }
 
 // settleUp charges for a child that has just ended, and posts who gets what. The platform
@@ -63,7 +63,7 @@ func (c *Change) settleUp(seq int, from State) {
 	entry.Debit(ledger.Customer, o.Quote.CustomerID, 0, o.OwedFor(seq))
 	if restaurant := o.Part(seq).RestaurantID; due.sale {
 		goods := served.Subtotal
-		if c.Rules.PricesIncludeTax {
+		if o.Quote.Plan.TaxIncluded {
 			goods -= served.Tax
 		}
 		entry.Credit(ledger.Restaurant, restaurant, ledger.Sale, goods)

@@ -33,6 +33,8 @@ type Plan struct {
 
 	Coupon            string `msg:"3,omitempty"` // its code
 	RestaurantsCoupon bool   `msg:"4,omitempty"` // the restaurant funds the discount
+	// TaxIncluded is the rule as it stood at the quote, which may not be as it stands at placement.
+	TaxIncluded bool `msg:"5,omitempty"`
 }
 
 // Part is what one courier carries from one restaurant, and its share of the price.
@@ -104,7 +106,7 @@ func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cit
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Hash: hashInput(picks, cityRules), Parts: price(bags, cart.Tip, coupon, cityRules)}
+	plan := Plan{Hash: hashInput(picks, cityRules), Parts: price(bags, cart.Tip, coupon, cityRules), TaxIncluded: cityRules.PricesIncludeTax}
 	if coupon != nil {
 		plan.Coupon, plan.RestaurantsCoupon = catalog.CouponCode(cart.Coupon), coupon.RestaurantID != ""
 	}

@@ -3,9 +3,10 @@ package store
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -18,24 +19,47 @@ const initialMapBytes = 64 << 30
 
 // Open opens or creates the state file at path.
 func Open(path string) (*Store, error) {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, InitialMmapSize: initialMapBytes, FreelistType: bolt.FreelistMapType})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is in use by another process", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", path, err)
+	s, err := open(path, false)
+	if err != nil {
+		return nil, err
 	}
-	err = db.Update(func(tx *bolt.Tx) error {
-		for _, table := range tables {
-			if _, err := tx.CreateBucketIfNotExists([]byte(table.bucket)); err != nil {
-				return err
+	// Only a new file gets tables: one that has lost a table must not pass for empty.
+	err = guarded(func() error {
+		return s.db.Update(func(tx *bolt.Tx) (err error) {
+			if first, _ := tx.Cursor().First(); first == nil {
+				for i := 0; i < len(tables) && err == nil; i++ {
+					_, err = tx.CreateBucket([]byte(tables[i].bucket))
+				}
 			}
-		}
-		return nil
+			return err
+		})
 	})
-	if err = errors.Join(err, syncDir(path)); err != nil {
-		return nil, errors.Join(fmt.Errorf("preparing %s: %w", path, err), db.Close())
+	if err = errors.Join(err, SyncDirOf(path)); err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing %s: %w", path, err), s.Close())
 	}
-	return &Store{db: db, pending: new(layer)}, nil
+	return s, nil
+}
+
+// OpenReadOnly opens a state file that no node has open.
+func OpenReadOnly(path string) (*Store, error) { return open(path, true) }
+
+func open(path string, readOnly bool) (*Store, error) {
+	s := &Store{pending: new(layer), closing: new(atomic.Bool)}
+	err := guarded(func() (err error) {
+		s.db, err = bolt.Open(path, 0o600, &bolt.Options{
+			Timeout: time.Second, InitialMmapSize: initialMapBytes, FreelistType: bolt.FreelistMapType, ReadOnly: readOnly, PreLoadFreelist: true,
+		})
+		return err
+	})
+	switch _, bySystem := errors.AsType[syscall.Errno](err); {
+	case err == nil:
+		return s, nil
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, fmt.Errorf("%s is in use by another process", path)
+	case !bySystem && !errors.Is(err, ErrDamaged):
+		err = damage("%v", err)
+	}
+	return nil, fmt.Errorf("opening %s: %w", path, err)
 }
 
 // Replace moves the closed state file at from over the one at path, durably.
@@ -43,10 +67,11 @@ func Replace(path, from string) error {
 	if err := os.Rename(from, path); err != nil {
 		return err
 	}
-	return syncDir(path)
+	return SyncDirOf(path)
 }
 
-func syncDir(path string) error {
+// SyncDirOf makes the name of a file or directory durable.
+func SyncDirOf(path string) error {
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return err
@@ -66,49 +91,49 @@ func (s *Store) Freeze() bool {
 // Flush writes the frozen changes in one synced transaction. Reads give the same answers
 // before, during and after it.
 func (s *Store) Flush() error {
-	return s.db.Update(func(tx *bolt.Tx) (err error) {
-		// bbolt keeps each value until the commit, so the values share growing chunks.
-		const chunkBytes, spareBytes = 256 << 10, 8 << 10
-		var chunk []byte
-		for table := range s.frozen {
-			bucket := tx.Bucket([]byte(tables[table].bucket))
-			bucket.FillPercent = tables[table].fill
-			for key, record := range s.frozen[table].Scan {
-				if record == nil {
-					err = bucket.Delete([]byte(key))
-				} else {
-					if chunk = chunk[len(chunk):]; cap(chunk) < spareBytes {
-						chunk = make([]byte, 0, chunkBytes)
-					}
-					if chunk, err = record.MarshalMsg(chunk); err == nil {
-						err = bucket.Put([]byte(key), chunk)
-					}
+	return guarded(func() error { return s.db.Update(s.writeFrozen) })
+}
+
+func (s *Store) writeFrozen(tx *bolt.Tx) (err error) {
+	// bbolt keeps each value until the commit, so the values share growing chunks.
+	const chunkBytes, spareBytes = 256 << 10, 8 << 10
+	var chunk []byte
+	for table := range tableCount {
+		file := openTable(tx, table)
+		file.bucket.FillPercent = tables[table].fill
+		for name, record := range s.frozen[table].Scan {
+			key := []byte(name)
+			var sealed []byte
+			if record != nil {
+				if chunk = chunk[len(chunk):]; cap(chunk) < spareBytes {
+					chunk = make([]byte, 0, chunkBytes)
 				}
-				if err != nil {
+				if chunk, err = record.MarshalMsg(chunk); err != nil {
 					return err
 				}
+				chunk = seal(key, chunk)
+				sealed = chunk
+			}
+			if err := file.write(key, sealed); err != nil {
+				return err
 			}
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // Thaw forgets the frozen changes, once Flush has succeeded.
 func (s *Store) Thaw() { s.frozen = nil }
 
-// Export writes a consistent copy of the file. Pending changes are not in it.
-func (s *Store) Export(to io.Writer) (size int64, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		size, err = tx.WriteTo(to)
-		return err
-	})
-	return size, err
-}
-
-// Close drops whatever has not been flushed.
+// Close drops whatever has not been flushed. It cuts short the reads of forks, and waits
+// until they are closed.
 func (s *Store) Close() error {
-	if s.db == nil {
+	switch {
+	case s.db == nil:
 		return nil
+	case s.tx != nil:
+		return s.tx.Rollback()
 	}
+	s.closing.Store(true)
 	return s.db.Close()
 }

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"iter"
-
-	bolt "go.etcd.io/bbolt"
-)
+import "iter"
 
 // Scan yields a table's records in key order, from a key on. The loop's body must not
 // use the store: a second transaction inside the first can deadlock with a flush.
@@ -17,7 +13,7 @@ func (s *Store) Scan(table Table, from string) iter.Seq2[string, Value] {
 		if s.db == nil {
 			merge(sources, yield)
 		}
-		s.view(table, func(bucket *bolt.Bucket) { merge(append(sources, fileSource(bucket, from)), yield) })
+		s.view(table, func(file cursor) { merge(append(sources, s.fileSource(file, from)), yield) })
 	}
 }
 
@@ -53,14 +49,21 @@ func layerSource(changes *layer, table Table, from string) *source {
 	return src
 }
 
-func fileSource(bucket *bolt.Bucket, from string) *source {
-	cursor := bucket.Cursor()
+// fileSource also checks a table's tally, if it is read from end to end.
+func (s *Store) fileSource(file cursor, from string) *source {
 	src := new(source)
-	load := func(key, encoded []byte) {
-		src.key, src.value, src.valid = string(key), Value{encoded: encoded}, key != nil
+	var tally uint64
+	load := func(key, sealed []byte) {
+		s.giveWay()
+		if src.valid = key != nil; src.valid {
+			src.key, src.value, tally = string(key), valueOf(sealed), tally+tallyOf(sealed)
+		} else if from == "" && tally != file.bucket.Sequence() {
+			panic(damage("the records of %s do not add up to its tally", file.name))
+		}
 	}
-	src.advance = func() { load(cursor.Next()) }
-	load(cursor.Seek([]byte(from)))
+	src.advance = func() { load(file.checked(file.at.Next())) }
+	file.seek([]byte(from)) // which checks the place, and leaves the cursor beside it
+	load(file.at.Seek([]byte(from)))
 	return src
 }
 

@@ -2,13 +2,13 @@
 // that gather in memory. The Raft log is the write-ahead log, so the layers may reach
 // the file late, many applies to one transaction.
 //
-// A Store does no locking. Its owner excludes Put, Delete, Freeze, Thaw and Close from
-// everything else; reads, Flush and Export may run together.
+// A Store does no locking. Its owner excludes Put, Delete, Freeze, Thaw, Fork and Close
+// from everything else; reads and Flush may run together.
 package store
 
 import (
-	"errors"
-	"fmt"
+	"bytes"
+	"sync/atomic"
 
 	"github.com/tidwall/btree"
 	"github.com/tinylib/msgp/msgp"
@@ -82,10 +82,10 @@ type Store struct {
 	db      *bolt.DB // nil: memory only
 	pending *layer
 	frozen  *layer // on its way to the file, or nil
-}
 
-// Fault is the panic of a read that found the file damaged. Going on would serve wrong data.
-type Fault struct{ error }
+	tx      *bolt.Tx     // a fork's view of the file
+	closing *atomic.Bool // shared with forks
+}
 
 // InMemory returns a store without a file.
 func InMemory() *Store { return &Store{pending: new(layer)} }
@@ -145,7 +145,7 @@ func Decode[T any, P decodable[T]](v Value) *T {
 	}
 	record := new(T)
 	if _, err := P(record).UnmarshalMsg(v.encoded); err != nil {
-		panic(Fault{fmt.Errorf("the state file is damaged: a %T does not decode: %w", record, err)})
+		panic(damage("a %T does not decode: %v", record, err))
 	}
 	return record
 }
@@ -163,36 +163,39 @@ func Get[T any, P decodable[T]](s *Store, table Table, key string) *T {
 		}
 	}
 	var found *T
-	s.view(table, func(bucket *bolt.Bucket) {
-		if encoded := bucket.Get([]byte(key)); encoded != nil {
-			found = Decode[T, P](Value{encoded: encoded})
+	s.view(table, func(file cursor) {
+		wanted := []byte(key)
+		if at, sealed := file.seek(wanted); bytes.Equal(at, wanted) {
+			found = Decode[T, P](valueOf(sealed))
 		}
 	})
 	return found
 }
 
-func (s *Store) view(table Table, read func(*bolt.Bucket)) {
+func valueOf(sealed []byte) Value { return Value{encoded: sealed[:len(sealed)-sealBytes]} }
+
+func (s *Store) view(table Table, read func(cursor)) {
 	if s.db == nil {
 		return
 	}
-	// bbolt panics on a damaged page.
-	defer func() {
-		if cause := recover(); cause != nil {
-			if fault, ok := cause.(Fault); ok {
-				panic(fault)
-			}
-			panic(Fault{fmt.Errorf("reading %s from the state file: %v", tables[table].bucket, cause)})
-		}
-	}()
-	err := s.db.View(func(tx *bolt.Tx) error {
-		bucket := tx.Bucket([]byte(tables[table].bucket))
-		if bucket == nil {
-			return errors.New("the table is missing")
-		}
-		read(bucket)
+	inside := func(tx *bolt.Tx) error {
+		s.giveWay()
+		read(openTable(tx, table))
 		return nil
+	}
+	err := guarded(func() error {
+		if s.tx != nil {
+			return inside(s.tx)
+		}
+		return s.db.View(inside)
 	})
 	if err != nil {
-		panic(err)
+		panic(Fault{err})
+	}
+}
+
+func (s *Store) giveWay() {
+	if s.closing.Load() {
+		panic(Fault{ErrClosing})
 	}
 }

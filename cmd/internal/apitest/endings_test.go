@@ -122,3 +122,16 @@ func TestAllOrNothingFailsTogether(t *testing.T) {
 	c.holds(id, 2100, 2100)
 	c.as(asha).get("/orders/"+id).is(200, `{"children":[{"reason":"sibling_failed"},{"state":"REJECTED"}]}`)
 }
+
+func TestAQuoteKeepsItsTaxWhenTheRuleChanges(t *testing.T) {
+	t.Parallel()
+	c := start(t, withPay)
+	quoteID := c.quote(tippedCart)
+	c.as(operator).do("PATCH /cities/blr/rules", `{"pricesIncludeTax":true}`).is(200, "")
+	c.as(asha).keyed("lunch").do("POST /orders", checkout(quoteID, visa)).is(201, `{"total":2600}`)
+	c.settle()
+	c.as(dosa).do("POST /orders/"+quoteID+"/accept", "").is(200, "")
+	c.assign(kiran)
+	c.play(quoteID, []step{{kiran, "POST /orders/{order}/collect", "", 200, ""}, {kiran, "POST /orders/{order}/deliver", "", 200, ""}})
+	c.wantPaid(2600, 1700, 450)
+}

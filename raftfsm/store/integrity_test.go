@@ -1,0 +1,131 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const soundRecords = 600
+
+func soundValue(n int) text { return text(fmt.Sprint(n, strings.Repeat("v", n%90))) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func flush(t *testing.T, s *Store) {
+	t.Helper()
+	s.Freeze()
+	must(t, s.Flush())
+	s.Thaw()
+}
+
+// soundFile holds the even keys, so that the odd ones are misses.
+func soundFile(t *testing.T) *Store {
+	s, err := Open(filepath.Join(t.TempDir(), "state.db"))
+	must(t, err)
+	for n := 0; n < soundRecords; n += 2 {
+		s.Put(Events, keyOf(n), new(soundValue(n)))
+	}
+	flush(t, s)
+	return s
+}
+
+// wrongAnswers counts the reads that neither give the right answer nor fail.
+func wrongAnswers(s *Store) (wrong int) {
+	for n := range soundRecords {
+		_ = guarded(func() error {
+			if got := Get[text](s, Events, keyOf(n)); (got == nil) != (n%2 == 1) || got != nil && *got != soundValue(n) {
+				wrong++
+			}
+			return nil
+		})
+	}
+	return wrong
+}
+
+func TestDamageIsNeverReadAsData(t *testing.T) {
+	s := soundFile(t)
+	fork, err := s.Fork()
+	must(t, err)
+	var exported strings.Builder
+	_, err = fork.Export(&exported)
+	must(t, errors.Join(err, fork.Close(), s.Close()))
+	sound, pageBytes := []byte(exported.String()), os.Getpagesize()
+
+	random, found := rand.New(rand.NewPCG(1, 2)), 0
+	for trial := range 200 {
+		damaged := slices.Clone(sound)
+		// The meta pages have checksums of their own, and each stands in for the other.
+		at := 2*pageBytes + random.IntN(len(sound)-2*pageBytes)
+		switch trial % 8 {
+		case 0:
+			damaged = damaged[:at]
+		case 1:
+			clear(damaged[at:min(at+512, len(damaged))])
+		case 2, 3: // among the page's offsets and sizes
+			at = at - at%pageBytes + random.IntN(300)
+			fallthrough
+		default:
+			damaged[at] ^= 1 << random.IntN(8)
+		}
+		path := filepath.Join(t.TempDir(), "state.db")
+		must(t, os.WriteFile(path, damaged, 0o600))
+		s, err := OpenReadOnly(path)
+		if err == nil {
+			// Only the tally shows records that a page has stopped counting.
+			const countField = 10
+			lostCount := at%pageBytes/2 == countField/2
+			if err = s.Scrub(); wrongAnswers(s) > 0 && (err == nil || !lostCount) {
+				t.Errorf("trial %d, at byte %d: %d wrong answers, and the scrub gave %v", trial, at, wrongAnswers(s), err)
+			}
+			must(t, s.Close())
+		}
+		if errors.Is(err, ErrDamaged) {
+			found++
+		} else {
+			must(t, err)
+		}
+	}
+	if found < 100 {
+		t.Errorf("only %d trials hit anything", found)
+	}
+}
+
+func TestAForkStandsStillAndGivesWayToClose(t *testing.T) {
+	s := soundFile(t)
+	s.Put(Quotes, "frozen", new(text("a")))
+	s.Freeze()
+	s.Put(Quotes, "pending", new(text("b")))
+	fork, err := s.Fork()
+	must(t, err)
+
+	must(t, s.Flush())
+	s.Thaw()
+	s.Delete(Events, keyOf(0))
+	s.Put(Quotes, "pending", new(text("later")))
+	flush(t, s)
+	if wrongAnswers(fork) != 0 || *Get[text](fork, Quotes, "frozen") != "a" || *Get[text](fork, Quotes, "pending") != "b" {
+		t.Error("the fork moved")
+	}
+	must(t, errors.Join(fork.Scrub(), s.Scrub()))
+
+	closed := make(chan error)
+	go func() { closed <- s.Close() }()
+	for err = nil; err == nil; {
+		err = fork.Scrub()
+	}
+	if !errors.Is(err, ErrClosing) || errors.Is(err, ErrDamaged) {
+		t.Errorf("the fork's read ended with %v", err)
+	}
+	must(t, errors.Join(fork.Close(), <-closed))
+}
