@@ -8,23 +8,37 @@ import (
 	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 
+	"tiffin/cell/disk"
 	"tiffin/configs"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/store"
 )
 
-// checkLog refuses a log that does not fit the rest of its directory, or the config.
-func checkLog(logs *raftboltdb.BoltStore, logPath string, snapshots *snapshotStore, config configs.Node) error {
-	if err := checkLogCoversState(logs, logPath, snapshots.fsm); err != nil {
+// checkDirectory refuses files that do not fit each other or the config, and mends a state that can be mended.
+func (n *Node) checkDirectory(logs *disk.Log, snapshots *snapshotStore, used bool) error {
+	// A new log would number its entries from 1 again, and the state machine would skip them all.
+	if term, _ := logs.GetUint64([]byte("CurrentTerm")); term == 0 && (used || n.Founded()) {
+		return fmt.Errorf("%s is missing or empty, and the files beside it are not; %s", logs.Path, disk.RefillAdvice)
+	}
+	if err := claimLog(logs, n.config); err != nil {
 		return err
 	}
-	if err := checkLogFollowsSnapshot(logs, logPath, snapshots, config); err != nil {
+	err := snapshots.vouch()
+	if errors.Is(err, raftfsm.ErrBehind) {
+		err = n.heal(err, logs, snapshots)
+	}
+	if err == nil {
+		err = checkLogFollowsSnapshot(logs, snapshots, n.config)
+	}
+	if err != nil {
 		return err
 	}
-	return claimLog(logs, config)
+	// Syncing a file does not make its name durable.
+	return errors.Join(store.SyncDirOf(logs.Path), store.SyncDirOf(n.config.DataDir))
 }
 
 // checkLogFollowsSnapshot refuses a gap after the newest snapshot, at which Raft would panic.
-func checkLogFollowsSnapshot(logs raft.LogStore, logPath string, snapshots raft.SnapshotStore, config configs.Node) error {
+func checkLogFollowsSnapshot(logs *disk.Log, snapshots raft.SnapshotStore, config configs.Node) error {
 	newestFirst, err := snapshots.List()
 	if err != nil {
 		return err
@@ -34,29 +48,33 @@ func checkLogFollowsSnapshot(logs raft.LogStore, logPath string, snapshots raft.
 		next = newestFirst[0].Index + 1
 	}
 	last, err := logs.LastIndex()
+	// A crash cut short the install of a snapshot, which ends by dropping the old log.
+	if first, _ := logs.FirstIndex(); err == nil && last != 0 && last+1 < next {
+		err = logs.DeleteRange(first, last)
+	}
 	for ; err == nil && next <= last; next++ {
 		if err = logs.GetLog(next, new(raft.Log)); errors.Is(err, raft.ErrLogNotFound) {
 			return fmt.Errorf("%s lacks entry %d, and no snapshot stands for it: %s was deleted or replaced by an older copy",
-				logPath, next, filepath.Join(config.DataDir, "snapshots"))
+				logs.Path, next, filepath.Join(config.DataDir, "snapshots"))
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", logPath, err)
-	}
-	return nil
+	return err
 }
 
 // claimLog marks the log with its city. The state names its city too, but only from its
 // first flush, and an empty state would be rebuilt from whichever log lay beside it.
+//
+// It always writes, so that a full disk is an error here and not a panic in Raft.
 func claimLog(logs raft.StableStore, config configs.Node) error {
 	key := []byte("City")
 	stored, err := logs.Get(key)
-	if errors.Is(err, raftboltdb.ErrKeyNotFound) {
-		return logs.Set(key, []byte(describe(cityOf(config))))
-	} else if err != nil {
+	if err == nil {
+		err = checkCity(string(stored), config)
+	}
+	if err != nil && !errors.Is(err, raftboltdb.ErrKeyNotFound) {
 		return err
 	}
-	return checkCity(string(stored), config)
+	return logs.Set(key, []byte(describe(cityOf(config))))
 }
 
 func checkCity(stored string, config configs.Node) error {
@@ -73,17 +91,6 @@ func cityOf(config configs.Node) raftfsm.City {
 // describe is stored beside the log, so its form must not change.
 func describe(city raftfsm.City) string {
 	return fmt.Sprintf("%s (number %d, %s)", city.ID, city.Number, city.Currency)
-}
-
-// checkLogCoversState refuses a state without its log: a new log would number its
-// entries from 1 again, and the state machine would skip them all.
-func checkLogCoversState(logs *raftboltdb.BoltStore, logPath string, fsm *raftfsm.FSM) error {
-	var applied uint64
-	fsm.View(func(s *raftfsm.State) { applied = s.Applied() })
-	if term, _ := logs.GetUint64([]byte("CurrentTerm")); term == 0 && applied > 0 {
-		return fmt.Errorf("%s is missing or empty, but the state beside it has %d entries applied", logPath, applied)
-	}
-	return nil
 }
 
 // checkMembers refuses a config that names other members than the cell has, since editing it changes nothing.

@@ -21,14 +21,10 @@ func (n *Node) newClock() clock {
 	if n.onVirtualClock() {
 		return &virtualClock{at: logtime.Of(n.config.Testing.VirtualClock)}
 	}
-	started := time.Now()
-	return newSteadyClock(func() (time.Duration, time.Duration) {
-		now := time.Now()
-		return time.Duration(now.UnixNano()), now.Sub(started)
-	})
+	return newSteadyClock(n.time.agreed)
 }
 
-// steadyClock follows the monotonic clock, and leans towards the wall clock by at most a
+// steadyClock follows the monotonic clock, and leans towards the cell's time by at most a
 // tenth. Log time cannot go back, so one leap forward would fire every deadline for good.
 type steadyClock struct {
 	read func() (wall, monotonic time.Duration)

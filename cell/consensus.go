@@ -2,17 +2,14 @@ package cell
 
 import (
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
-	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/hashicorp/raft"
-	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
-	bolt "go.etcd.io/bbolt"
 
+	"tiffin/cell/disk"
 	"tiffin/configs"
 	"tiffin/raftfsm"
 )
@@ -25,8 +22,12 @@ type consensus struct {
 		raft.WithClose
 	}
 	snapshots raft.SnapshotStore
-	wire      *wire // nil in memory
-	closeLog  func() error
+	newcomer  *newcomer
+
+	// These are nil in memory.
+	wire    *wire
+	network *transport
+	log     *disk.Log
 }
 
 func raftConfig(config configs.Node, log *slog.Logger) *raft.Config {
@@ -46,24 +47,19 @@ func raftConfig(config configs.Node, log *slog.Logger) *raft.Config {
 	return settings
 }
 
-func startOnDisk(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (c *consensus, err error) {
+func (n *Node) startOnDisk() (c *consensus, err error) {
 	const cachedEntries = 512
-	settings := raftConfig(config, log)
-	logPath := filepath.Join(config.DataDir, "raft.db")
-	logs, err := raftboltdb.New(raftboltdb.Options{
-		Path:                    logPath,
-		BoltOptions:             &bolt.Options{Timeout: time.Second, NoFreelistSync: true, FreelistType: bolt.FreelistMapType, InitialMmapSize: 4 << 30},
-		MsgpackUseNewTimeFormat: true,
-	})
+	config, settings := n.config, raftConfig(n.config, n.log)
+	logs, err := disk.OpenLog(disk.LogOptions{Path: n.file(logFile), BeforeWrite: n.faults.BeforeWrite, OnFailure: n.fail})
 	if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", logPath, err)
+		return nil, err
 	}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, logs.Close())
 		}
 	}()
-	snapshots, err := openSnapshots(config.DataDir, fsm, settings.Logger)
+	snapshots, err := openSnapshots(config.DataDir, n.fsm, settings.Logger)
 	if err != nil {
 		return nil, err
 	}
@@ -71,29 +67,31 @@ func startOnDisk(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (c *co
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLog(logs, logPath, snapshots, config); err != nil {
+	if err := n.checkDirectory(logs, snapshots, used); err != nil {
+		return nil, err
+	}
+	c = &consensus{snapshots: snapshots, log: logs}
+	if c.newcomer, err = loadNewcomer(logs, !used && len(config.Members) > 1, n.Founded()); err != nil {
 		return nil, err
 	}
 	cached, err := raft.NewLogCache(cachedEntries, logs)
 	if err != nil {
 		return nil, err
 	}
-	link, err := listen(config, log)
-	if err != nil {
+	if c.wire, err = listen(config, n.log); err != nil {
 		return nil, err
 	}
-	network := newTransport(link, config.Members, settings.Logger)
-	c = &consensus{transport: network, snapshots: snapshots, wire: link, closeLog: logs.Close}
-	if !used {
-		err = raft.BootstrapCluster(settings, logs, logs, snapshots, network, membership(config.Members))
+	c.network = newTransport(c.wire, config.Members, c.newcomer, settings.Logger)
+	if c.transport = c.network; !used {
+		err = raft.BootstrapCluster(settings, logs, logs, snapshots, c.network, membership(config.Members))
 	}
 	if err == nil {
-		c.Raft, err = raft.NewRaft(settings, fsm, cached, logs, snapshots, network)
+		c.Raft, err = raft.NewRaft(settings, watchedFSM{n.fsm, &n.applies}, cached, logs, snapshots, c.network)
 	}
 	if err != nil {
-		return nil, errors.Join(err, network.Close())
+		return nil, errors.Join(err, c.network.Close())
 	}
-	network.raft.Store(c.Raft)
+	c.network.raft.Store(c.Raft)
 	if err := checkMembers(c.Raft, config); err != nil {
 		return nil, errors.Join(err, c.Shutdown().Error())
 	}
@@ -113,7 +111,7 @@ func startInMemory(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (*co
 		return nil, err
 	}
 	node, err := raft.NewRaft(settings, fsm, logs, logs, snapshots, network)
-	return &consensus{Raft: node, transport: network, snapshots: snapshots, closeLog: func() error { return nil }}, err
+	return &consensus{Raft: node, transport: network, snapshots: snapshots, newcomer: new(newcomer)}, err
 }
 
 func membership(members []configs.Member) (configuration raft.Configuration) {
@@ -132,5 +130,8 @@ func (c *consensus) stop() error {
 	stopping := c.Shutdown()
 	// Raft waits for its calls to peers, and a frozen peer would not answer them.
 	disconnected := c.transport.Close()
-	return errors.Join(disconnected, stopping.Error(), c.closeLog())
+	if err := errors.Join(disconnected, stopping.Error()); err != nil || c.log == nil {
+		return err
+	}
+	return c.log.Close()
 }

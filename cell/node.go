@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,13 +17,19 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"tiffin/cell/browse"
+	"tiffin/cell/disk"
+	"tiffin/cell/faults"
 	"tiffin/cell/payments/gateway"
 	"tiffin/configs"
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/store"
 )
+
+// The files in a node's data_dir.
+const logFile, stateFile = "raft.db", "state.db"
 
 // Options configures a node.
 type Options struct {
@@ -51,11 +56,18 @@ type Node struct {
 	watchers  watchers
 	applied   broadcast
 	reign     atomic.Pointer[reign] // nil unless this node leads
+	time      *cellTime
+	auditor   auditor
+	faults    *faults.Injector // nil in production
+
+	applies, flushes disk.Activity
+	restores         atomic.Uint64
 
 	life      context.Context // ends when the node closes or fails
 	end       context.CancelCauseFunc
 	reigns    sync.WaitGroup // end before Raft stops
 	workers   sync.WaitGroup // end after it
+	readers   sync.WaitGroup // of the whole state; end once it closes
 	closeOnce func() error
 }
 
@@ -71,17 +83,42 @@ func Start(options Options) (*Node, error) {
 	if options.InMemory {
 		n.consensus, err = startInMemory(n.config, n.fsm, n.log)
 	} else {
-		n.consensus, err = startOnDisk(n.config, n.fsm, n.log)
+		n.consensus, err = n.startOnDisk()
 	}
 	if err != nil {
 		return nil, errors.Join(err, n.fsm.Close())
 	}
-	n.peers = servePeers(n)
+	n.peers = linkPeers(n)
 	n.reigns.Go(n.followLeadership)
 	n.workers.Go(func() { every(n.life, time.Duration(n.config.Raft.FlushInterval), n.flush) })
 	n.workers.Go(func() { every(n.life, positionLife, n.expirePositions) })
+	if !options.InMemory {
+		n.startWatches()
+	}
 	n.closeOnce = sync.OnceValue(n.close)
 	return n, nil
+}
+
+// startWatches starts what looks after the node's disk, clock and peers.
+func (n *Node) startWatches() {
+	n.servePeers()
+	// The others need not wait for a failed node to finish closing.
+	context.AfterFunc(n.life, func() {
+		if n.failure() != nil {
+			n.consensus.wire.suspend()
+		}
+	})
+	n.readers.Go(n.keepScrubbing)
+	n.workers.Go(n.watchDisk)
+	n.workers.Go(func() { every(n.life, time.Second, n.checkFiles) })
+	n.workers.Go(n.watchClock)
+	n.workers.Go(n.followSuccession)
+	for id, peer := range n.peers.links {
+		n.workers.Go(func() { n.followClockOf(id, peer) })
+	}
+	if n.consensus.newcomer.waiting() {
+		n.workers.Go(func() { _ = n.WaitReady(n.life) })
+	}
 }
 
 // newNode checks what the config loader cannot, before any file is touched.
@@ -107,6 +144,8 @@ func newNode(options Options) (*Node, error) {
 		browse:    browse.New(boundary),
 		positions: geoindex.NewIndex(positionLife),
 	}
+	n.faults = faults.New(config.Testing.FaultsFile, n.log)
+	n.time = newCellTime(n.faults.ClockSkew)
 	n.life, n.end = context.WithCancelCause(context.Background())
 	return n, nil
 }
@@ -125,20 +164,33 @@ func FirstRules(city configs.City) (rules.Rules, error) {
 }
 
 func (n *Node) openState(inMemory bool) (err error) {
-	options := raftfsm.Options{Log: n.log, OnChange: n.onChange, OnHalt: n.end}
+	options := raftfsm.Options{Log: n.log, OnChange: n.onChange, OnHalt: n.onHalt, OnCheckpoint: n.onCheckpoint, At: n.at}
 	if !inMemory {
 		if err := os.MkdirAll(n.config.DataDir, 0o700); err != nil {
 			return fmt.Errorf("data_dir: %w", err)
 		}
-		options.Path = filepath.Join(n.config.DataDir, "state.db")
+		options.Path = n.file(stateFile)
 	}
-	if n.fsm, err = raftfsm.Open(options); err != nil {
+	if n.fsm, err = raftfsm.Open(options); errors.Is(err, store.ErrDamaged) {
+		n.log.Error("the state cannot be used", "cause", n.setStateAside(err))
+		n.fsm, err = raftfsm.Open(options)
+	}
+	if err != nil {
 		return err
 	}
 	if n.Founded() {
 		if err := checkCity(describe(n.city()), n.config); err != nil {
 			return errors.Join(err, n.fsm.Close())
 		}
+	}
+	return nil
+}
+
+func (n *Node) file(name string) string { return filepath.Join(n.config.DataDir, name) }
+
+func (n *Node) at(point raftfsm.Point) error {
+	if n.faults.Reach(point); point == raftfsm.BeforeFlush {
+		return n.faults.BeforeWrite()
 	}
 	return nil
 }
@@ -152,67 +204,12 @@ func (n *Node) city() (city raftfsm.City) {
 func (n *Node) Founded() bool { return n.city().ID != "" }
 
 func (n *Node) onChange(changes raftfsm.Changes) {
+	if changes.Restored {
+		n.restores.Add(1)
+	}
 	n.applied.notify()
 	n.watchers.notify(changes)
 	if r := n.reign.Load(); r != nil {
 		r.onChange(changes)
 	}
-}
-
-// A failed flush halts the state machine, which ends the node.
-func (n *Node) flush() { _ = n.fsm.Flush() }
-
-// Failed is closed when the node can go on no longer. Close then returns the reason.
-func (n *Node) Failed() <-chan struct{} { return n.life.Done() }
-
-// Close hands leadership over, and stops the node.
-func (n *Node) Close() error { return n.closeOnce() }
-
-func (n *Node) close() error {
-	failure := context.Cause(n.life)
-	if n.reign.Load() != nil && len(n.config.Members) > 1 {
-		if err := n.consensus.LeadershipTransfer().Error(); err != nil {
-			n.log.Warn("could not hand leadership over", "error", err)
-		}
-	}
-	n.end(nil)
-	n.reigns.Wait()
-	stopped := n.consensus.stop()
-	n.peers.close()
-	n.workers.Wait()
-	n.gateway.Close()
-	if failure == nil {
-		failure = n.fsm.Flush()
-	}
-	return errors.Join(failure, stopped, n.fsm.Close())
-}
-
-// Status is a node's view of its cell.
-type Status struct {
-	Role                         string
-	Leader                       configs.Member // zero if none is known
-	Term, Applied, SnapshotIndex uint64
-}
-
-// Status needs no leader.
-func (n *Node) Status() Status {
-	status := Status{
-		Role:          strings.ToLower(n.consensus.State().String()),
-		Leader:        n.Leader(),
-		Term:          n.consensus.CurrentTerm(),
-		SnapshotIndex: n.consensus.snapshotIndex(),
-	}
-	n.View(func(s *raftfsm.State) { status.Applied = s.Applied() })
-	return status
-}
-
-// Leader is the member that this node takes for the leader, or zero.
-func (n *Node) Leader() configs.Member {
-	_, id := n.consensus.LeaderWithID()
-	for _, member := range n.config.Members {
-		if member.ID == string(id) {
-			return member
-		}
-	}
-	return configs.Member{}
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/rpc"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tiffin/geoindex"
@@ -37,26 +38,41 @@ func (s peerService) Positions(batch []geoindex.Position, _ *bool) error {
 	return nil
 }
 
-func servePeers(n *Node) *peers {
+// Clock gives this host's own wall clock.
+func (s peerService) Clock(_ bool, wall *time.Duration) error {
+	*wall, _ = s.node.time.read()
+	return nil
+}
+
+// Testify says whether the leader of a term is gone.
+func (s peerService) Testify(term uint64, testimony *Testimony) error {
+	*testimony = s.node.testify(term)
+	return nil
+}
+
+// Audit gives this node's audit of a checkpoint.
+func (s peerService) Audit(checkpoint uint64, result *ReplicaAudit) error {
+	*result = s.node.ownAudit(checkpoint)
+	return nil
+}
+
+func linkPeers(n *Node) *peers {
 	p, link := &peers{links: map[string]*peerLink{}}, n.consensus.wire
-	if link == nil {
-		return p
-	}
 	for _, member := range n.config.Members {
 		if member.ID != n.config.ID {
 			p.links[member.ID] = &peerLink{wire: link, address: member.Raft}
 		}
 	}
+	return p
+}
+
+func (n *Node) servePeers() {
 	server := rpc.NewServer()
 	if err := server.RegisterName("Peer", peerService{n}); err != nil {
 		panic(err) // only if peerService has no methods of the right shape
 	}
-	n.workers.Go(func() {
-		for conn, err := link.accept(peerChannel); err == nil; conn, err = link.accept(peerChannel) {
-			n.workers.Go(func() { server.ServeConn(conn) })
-		}
-	})
-	return p
+	n.consensus.wire.serve(peerChannel, &n.workers, func(conn net.Conn) { server.ServeConn(conn) })
+	n.consensus.wire.serve(stateChannel, &n.readers, n.giveState)
 }
 
 func (p *peers) close() {
@@ -73,6 +89,7 @@ type peerLink struct {
 	mu     sync.Mutex
 	conn   net.Conn
 	client *rpc.Client
+	drops  atomic.Uint64 // after each, the peer may be another process
 }
 
 // call may go on writing to reply after it has returned an error.
@@ -121,5 +138,6 @@ func (l *peerLink) drop(failed *rpc.Client) {
 	if l.client != nil && (failed == nil || failed == l.client) {
 		l.client.Close()
 		l.client = nil
+		l.drops.Add(1)
 	}
 }

@@ -75,14 +75,17 @@ func (n *Node) expirePositions() { n.positions.Expire(n.Now().Clock()) }
 func (r *reign) sharePositions(follower *peerLink) {
 	const interval, batchSize = 500 * time.Millisecond, 10_000
 	var sent time.Time
+	var drops uint64
 	every(r.ctx, interval, func() {
 		ctx, cancel := context.WithTimeout(r.ctx, peerTimeout)
 		defer cancel()
+		// It may have restarted empty, and then needs everything.
+		if latest := follower.drops.Load(); latest != drops {
+			sent, drops = time.Time{}, latest
+		}
 		now := r.indexedUntil()
 		for batch := range slices.Chunk(r.positions.Since(sent), batchSize) {
 			if follower.call(ctx, "Positions", batch, new(bool)) != nil {
-				// It may have restarted empty, so it gets everything next time.
-				sent = time.Time{}
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"tiffin/cell/faults"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
@@ -26,7 +27,7 @@ const (
 
 var (
 	errNotLeader  = refusal.New(refusal.Unavailable, "this node is not its city's leader")
-	errOverloaded = refusal.New(refusal.Unavailable, "the city is overloaded")
+	errOverloaded = refusal.Overload("more writes are waiting than the log can take")
 	errUnknown    = refusal.New(refusal.OutcomeUnknown, "the write may have been applied; repeat it with the same Idempotency-Key")
 )
 
@@ -37,10 +38,17 @@ func (n *Node) Submit(ctx context.Context, request raftfsm.Request) (raftfsm.Out
 	if r == nil {
 		return raftfsm.Outcome{}, errNotLeader
 	}
+	if err := n.admit(request.Command); err != nil {
+		return raftfsm.Outcome{}, err
+	}
 	if err := n.measure(&request); err != nil {
 		return raftfsm.Outcome{}, err
 	}
-	return r.proposer.propose(ctx, request)
+	outcome, err := r.proposer.propose(ctx, request)
+	if err == nil {
+		n.faults.Reach(faults.AfterCommit)
+	}
+	return outcome, err
 }
 
 type proposal struct {

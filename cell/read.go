@@ -25,6 +25,13 @@ func (n *Node) CatchUp(ctx context.Context) error {
 	if err != nil || n.await(ctx, func(s *raftfsm.State) bool { return s.Applied() >= index }) != nil {
 		return errNoQuorum
 	}
+	// A state that came as a snapshot may be further on than the log, which is what votes go by.
+	if standing := n.consensus.newcomer; standing.waiting() {
+		if n.consensus.LastIndex() < index {
+			return errNoQuorum
+		}
+		standing.settle()
+	}
 	return nil
 }
 
@@ -81,5 +88,5 @@ func (n *Node) Now() logtime.Time {
 	if n.onVirtualClock() {
 		return logged
 	}
-	return max(logged, logtime.Of(time.Now()))
+	return max(logged, logtime.Of(n.WallClock()))
 }

@@ -52,11 +52,17 @@ func (n *Node) lead(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	term := n.consensus.CurrentTerm()
+	// The first entry fixes log time for good, so it must not rest on this host's clock alone.
+	for 2*n.time.opinions() <= len(n.config.Members) {
+		if !pause(ctx, retryPause) {
+			return
+		}
+	}
 	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), dispatchWake: newSignal()}
 	r.proposer = newProposer(ctx, n.consensus, r.clock, n.founding)
 	r.quorum = newQuorum(n.consensus, n.config, term)
 	r.dispatcher = dispatch.New(r, n.positions)
-	r.payments = payments.New(r, n.gateway, n.log)
+	r.payments = payments.New(r, n.gateway, n.faults, n.log)
 	workers.Go(r.proposer.run)
 
 	// Once a command of its own term is applied, the leader has everything before it.
@@ -100,4 +106,7 @@ func (r *reign) onChange(changes raftfsm.Changes) {
 }
 
 // Leads tells whether this node takes writes.
-func (n *Node) Leads() bool { return n.reign.Load() != nil }
+func (n *Node) Leads() bool { return n.reign.Load() != nil && !n.isAside() }
+
+// isAside tells whether the node has taken itself out of its cell.
+func (n *Node) isAside() bool { return n.consensus.wire != nil && n.consensus.wire.isSuspended() }

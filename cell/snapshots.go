@@ -18,30 +18,30 @@ import (
 // vouch for its state file; one that it received holds a whole state file.
 type snapshotStore struct {
 	raft.SnapshotStore
-	fsm *raftfsm.FSM
+	fsm     *raftfsm.FSM
+	dataDir string
 }
 
 func openSnapshots(dataDir string, fsm *raftfsm.FSM, logger hclog.Logger) (*snapshotStore, error) {
-	if err := removeUnfinishedSnapshots(dataDir); err != nil {
+	// Raft never frees what a crash left half received.
+	if err := removeSnapshots(dataDir, "*.tmp"); err != nil {
 		return nil, err
 	}
 	// One is enough: the log that an older one would need is gone.
 	files, err := raft.NewFileSnapshotStoreWithLogger(dataDir, 1, logger)
-	if err != nil {
-		return nil, err
-	}
-	snapshots := &snapshotStore{SnapshotStore: files, fsm: fsm}
-	return snapshots, snapshots.vouch()
+	return &snapshotStore{SnapshotStore: files, fsm: fsm, dataDir: dataDir}, err
 }
 
-// removeUnfinishedSnapshots frees what a crash left half received, which Raft never does.
-func removeUnfinishedSnapshots(dataDir string) error {
-	unfinished, err := fs.Glob(os.DirFS(dataDir), "snapshots/*.tmp")
-	for _, name := range unfinished {
+func removeSnapshots(dataDir, pattern string) error {
+	names, err := fs.Glob(os.DirFS(dataDir), "snapshots/"+pattern)
+	for _, name := range names {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(dataDir, name)))
 	}
 	return err
 }
+
+// forget has Raft replay its log from the first entry.
+func (s *snapshotStore) forget() error { return removeSnapshots(s.dataDir, "*") }
 
 // vouch makes sure that the state has all that the newest snapshot stands for, as Raft
 // will assume. It has not if the node died between receiving a snapshot and installing it.

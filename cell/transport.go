@@ -2,6 +2,7 @@ package cell
 
 import (
 	"fmt"
+	"io"
 	"sync/atomic"
 	"time"
 
@@ -11,36 +12,107 @@ import (
 	"tiffin/configs"
 )
 
+const redialPause = 50 * time.Millisecond
+
 // transport is Raft's network. It embeds the concrete type, since wrapping the
 // interface would silently turn pre-vote off.
 type transport struct {
 	*raft.NetworkTransport
-	raft atomic.Pointer[raft.Raft]
+	raft     atomic.Pointer[raft.Raft]
+	newcomer *newcomer
+	admitted chan raft.RPC
+	closed   <-chan struct{}
 }
 
-func newTransport(link *wire, members []configs.Member, logger hclog.Logger) *transport {
-	return &transport{NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
-		Stream:                  link,
-		ServerAddressProvider:   newAddressBook(members),
-		Logger:                  logger,
-		MaxPool:                 4,
-		Timeout:                 5 * time.Second,
-		MsgpackUseNewTimeFormat: true,
-	})}
+func newTransport(link *wire, members []configs.Member, standing *newcomer, logger hclog.Logger) *transport {
+	t := &transport{
+		NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+			Stream:                  link,
+			ServerAddressProvider:   newAddressBook(members),
+			Logger:                  logger,
+			MaxPool:                 4,
+			Timeout:                 5 * time.Second,
+			MsgpackUseNewTimeFormat: true,
+		}),
+		newcomer: standing, admitted: make(chan raft.RPC), closed: link.open.Done(),
+	}
+	go t.admitRequests()
+	return t
+}
+
+// Consumer gives Raft the requests that this node may answer.
+func (t *transport) Consumer() <-chan raft.RPC { return t.admitted }
+
+func (t *transport) admitRequests() {
+	for {
+		select {
+		case call := <-t.NetworkTransport.Consumer():
+			if t.newcomer.admits(call.Command) {
+				t.deliver(call)
+			} else {
+				call.Respond(nil, errNewcomer)
+			}
+		case <-t.closed:
+			return
+		}
+	}
+}
+
+func (t *transport) deliver(call raft.RPC) {
+	select {
+	case t.admitted <- call:
+	case <-t.closed:
+	}
+}
+
+func (t *transport) tellSelf(request any) {
+	t.deliver(raft.RPC{Command: request, RespChan: make(chan raft.RPCResponse, 1)})
+}
+
+func (t *transport) RequestPreVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, reply *raft.RequestPreVoteResponse) error {
+	if !t.newcomer.admits(request) {
+		return errNewcomer
+	}
+	return t.NetworkTransport.RequestPreVote(id, target, request, reply)
+}
+
+func (t *transport) RequestVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestVoteRequest, reply *raft.RequestVoteResponse) error {
+	if !t.newcomer.admits(request) {
+		return errNewcomer
+	}
+	return t.NetworkTransport.RequestVote(id, target, request, reply)
 }
 
 // AppendEntries keeps trying to deliver entries while their term lasts. Left to itself,
 // Raft backs off for up to ten seconds, and a restarted node would lag for that long.
 func (t *transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, reply *raft.AppendEntriesResponse) error {
-	const retryAfter = 50 * time.Millisecond
-	isHeartbeat := request.LeaderCommitIndex == 0 && request.PrevLogEntry == 0 && len(request.Entries) == 0
+	send := func() error { return t.NetworkTransport.AppendEntries(id, target, request, reply) }
+	if isHeartbeat := request.LeaderCommitIndex == 0 && request.PrevLogEntry == 0 && len(request.Entries) == 0; isHeartbeat {
+		return send()
+	}
+	return t.insist(request.Term, send)
+}
+
+// InstallSnapshot reports a failure only once the peer is back. Raft then tries again, and each try copies the state file.
+func (t *transport) InstallSnapshot(id raft.ServerID, target raft.ServerAddress, request *raft.InstallSnapshotRequest, reply *raft.InstallSnapshotResponse, data io.Reader) error {
+	err := t.NetworkTransport.InstallSnapshot(id, target, request, reply, data)
+	if err != nil {
+		heartbeat := &raft.AppendEntriesRequest{RPCHeader: request.RPCHeader, Term: request.Term}
+		_ = t.insist(request.Term, func() error {
+			return t.NetworkTransport.AppendEntries(id, target, heartbeat, new(raft.AppendEntriesResponse))
+		})
+	}
+	return err
+}
+
+func (t *transport) insist(term uint64, send func() error) error {
 	for {
-		err := t.NetworkTransport.AppendEntries(id, target, request, reply)
-		if err == nil || isHeartbeat {
-			return err
+		err := send()
+		if err == nil {
+			return nil
 		}
-		time.Sleep(retryAfter)
-		if node := t.raft.Load(); node == nil || node.State() != raft.Leader || node.CurrentTerm() != request.Term {
+		time.Sleep(redialPause)
+		if node := t.raft.Load(); node == nil || node.State() != raft.Leader || node.CurrentTerm() != term {
 			return err
 		}
 	}

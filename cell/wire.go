@@ -6,6 +6,8 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -15,8 +17,9 @@ import (
 
 // A connection between nodes opens with its channel, then the length and the id of its city.
 const (
-	raftChannel byte = 'R'
-	peerChannel byte = 'P'
+	raftChannel  byte = 'R'
+	peerChannel  byte = 'P'
+	stateChannel byte = 'S'
 
 	greetingTimeout = 5 * time.Second
 )
@@ -29,8 +32,27 @@ type wire struct {
 	log        *slog.Logger
 	accepted   map[byte]chan net.Conn
 
-	open context.Context // every connection ends with it
-	shut context.CancelFunc
+	hangUps signal // a connection from a peer has ended
+
+	open  context.Context
+	shut  context.CancelFunc
+	spell atomic.Pointer[spell]
+}
+
+// spell is a time in which the wire carries connections. They all end with it.
+type spell struct {
+	context.Context
+	end context.CancelFunc
+}
+
+// suspend cuts every connection and turns new ones away, which peers take for the node's death.
+func (w *wire) suspend() { w.spell.Load().end() }
+
+func (w *wire) isSuspended() bool { return w.spell.Load().Err() != nil }
+
+func (w *wire) resume() {
+	ctx, end := context.WithCancel(w.open)
+	w.spell.Store(&spell{ctx, end})
 }
 
 type raftAddress string
@@ -48,9 +70,11 @@ func listen(config configs.Node, log *slog.Logger) (*wire, error) {
 		advertised: raftAddress(config.Self().Raft),
 		city:       config.City.ID,
 		log:        log,
-		accepted:   map[byte]chan net.Conn{raftChannel: make(chan net.Conn), peerChannel: make(chan net.Conn)},
+		accepted:   map[byte]chan net.Conn{raftChannel: make(chan net.Conn), peerChannel: make(chan net.Conn), stateChannel: make(chan net.Conn)},
+		hangUps:    newSignal(),
 	}
 	w.open, w.shut = context.WithCancel(context.Background())
+	w.resume()
 	go w.acceptAll()
 	return w, nil
 }
@@ -58,7 +82,7 @@ func listen(config configs.Node, log *slog.Logger) (*wire, error) {
 func (w *wire) acceptAll() {
 	for {
 		if conn, err := w.listener.Accept(); err == nil {
-			go w.sort(w.own(conn))
+			go w.sort(w.own(conn, w.hangUps))
 		} else if !pause(w.open, 50*time.Millisecond) {
 			return
 		}
@@ -93,6 +117,15 @@ func readGreeting(conn net.Conn) (channel byte, city string, err error) {
 	return head[0], string(id), conn.SetReadDeadline(time.Time{})
 }
 
+// serve gives each connection of a channel a goroutine, until the wire closes.
+func (w *wire) serve(channel byte, workers *sync.WaitGroup, handle func(net.Conn)) {
+	workers.Go(func() {
+		for conn, err := w.accept(channel); err == nil; conn, err = w.accept(channel) {
+			workers.Go(func() { handle(conn) })
+		}
+	})
+}
+
 func (w *wire) accept(channel byte) (net.Conn, error) {
 	select {
 	case conn := <-w.accepted[channel]:
@@ -103,29 +136,40 @@ func (w *wire) accept(channel byte) (net.Conn, error) {
 }
 
 func (w *wire) dial(channel byte, address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(w.open, "tcp", address)
+	conn, err := dialPeer(w.spell.Load(), w.city, channel, address, timeout)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Write(append([]byte{channel, byte(len(w.city))}, w.city...)); err != nil {
+	return w.own(conn, nil), nil
+}
+
+func dialPeer(ctx context.Context, city string, channel byte, address string, timeout time.Duration) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Write(append([]byte{channel, byte(len(city))}, city...)); err != nil {
 		conn.Close()
 		return nil, err
 	}
-	return w.own(conn), nil
+	return conn, nil
 }
 
-// own ties a connection's life to the wire's.
-func (w *wire) own(conn net.Conn) net.Conn {
-	return &ownedConn{Conn: conn, release: context.AfterFunc(w.open, func() { conn.Close() })}
+// own ties a connection's life to the spell's. closed may be nil.
+func (w *wire) own(conn net.Conn, closed signal) net.Conn {
+	return &ownedConn{Conn: conn, closed: closed, release: context.AfterFunc(w.spell.Load(), func() { conn.Close() })}
 }
 
 type ownedConn struct {
 	net.Conn
+	closed  signal
 	release func() bool
 }
 
 func (c *ownedConn) Close() error {
-	c.release()
+	if byThePeer := c.release(); byThePeer {
+		c.closed.notify()
+	}
 	return c.Conn.Close()
 }
 

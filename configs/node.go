@@ -23,6 +23,7 @@ type Node struct {
 	Auth       Auth     `toml:"auth"`
 	Payments   Payments `toml:"payments"`
 	Raft       Raft     `toml:"raft"`
+	Limits     Limits   `toml:"limits"`
 	Testing    Testing  `toml:"testing,omitempty"`
 
 	City City `toml:"-"` // loaded from CityFile
@@ -42,6 +43,12 @@ type Raft struct {
 	SnapshotEntries  uint64   `toml:"snapshot_entries"`  // new log entries that make one due
 	TrailingEntries  uint64   `toml:"trailing_entries"`  // log entries kept behind it, for slow followers
 	FlushInterval    Duration `toml:"flush_interval"`    // how long applied state gathers in memory
+	DiskTimeout      Duration `toml:"disk_timeout"`      // a wait for the disk after which the node steps aside
+}
+
+// Limits bounds what a node takes on.
+type Limits struct {
+	LiveOrders int `toml:"live_orders"` // and as many open quotes
 }
 
 // Testing holds settings that have no place in production.
@@ -49,6 +56,9 @@ type Testing struct {
 	// VirtualClock, when set, makes time stand still from that instant until it
 	// is stepped over HTTP. It is in UTC after loading.
 	VirtualClock time.Time `toml:"virtual_clock,omitempty"`
+	// FaultsFile, when set, names a file through which a tester crashes the node at named
+	// points, skews its clock and fails its disk.
+	FaultsFile string `toml:"faults_file,omitempty"`
 }
 
 // DefaultNode returns the settings that a node's file starts from.
@@ -61,7 +71,9 @@ func DefaultNode() Node {
 			SnapshotEntries:  8192,
 			TrailingEntries:  100_000,
 			FlushInterval:    Duration(100 * time.Millisecond),
+			DiskTimeout:      Duration(2 * time.Second),
 		},
+		Limits: Limits{LiveOrders: 1_000_000},
 	}
 }
 
@@ -97,6 +109,9 @@ func (n *Node) complete(f *file) {
 	n.Auth.complete(f)
 	n.Payments.complete(f)
 	n.Raft.check(f)
+	if n.Limits.LiveOrders < 1 {
+		f.refuse("limits.live_orders", "must be at least 1")
+	}
 	n.Testing.complete(f)
 }
 
@@ -140,6 +155,7 @@ func (r Raft) check(f *file) {
 	f.checkDuration("raft.election_timeout", r.ElectionTimeout, 20*time.Millisecond)
 	f.checkDuration("raft.snapshot_interval", r.SnapshotInterval, 5*time.Millisecond) // hashicorp/raft's own floor
 	f.checkDuration("raft.flush_interval", r.FlushInterval, time.Millisecond)
+	f.checkDuration("raft.disk_timeout", r.DiskTimeout, 10*time.Millisecond)
 	if r.SnapshotEntries == 0 {
 		f.refuse("raft.snapshot_entries", "must be at least 1")
 	}
@@ -147,6 +163,9 @@ func (r Raft) check(f *file) {
 
 func (t *Testing) complete(f *file) {
 	const key = "testing.virtual_clock"
+	if t.FaultsFile != "" {
+		t.FaultsFile = f.resolve(t.FaultsFile)
+	}
 	if t.VirtualClock.IsZero() {
 		return
 	}

@@ -20,6 +20,8 @@ var handlers = map[string]handler{
 	"patchRules": patchRules,
 	"putCoupon":  putCoupon,
 	"getCoupon":  getCoupon,
+	"startAudit": startAudit,
+	"getAudit":   getAudit,
 	"stepClock":  stepClock,
 
 	"quote":         quote,

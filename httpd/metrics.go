@@ -43,6 +43,7 @@ func newMetrics(node *cell.Node) *metrics {
 	})
 	gauge("tiffin_raft_term", "The current Raft term.", func() float64 { return float64(node.Status().Term) })
 	gauge("tiffin_applied_index", "The last log entry in this node's state.", func() float64 { return float64(node.Status().Applied) })
+	gauge("tiffin_clock_skew_seconds", "How far this host's clock is ahead of the cell's.", func() float64 { return node.Status().ClockSkew.Seconds() })
 	count("tiffin_open_quotes", "Quotes that are neither used nor swept.", func(c raftfsm.Counts) int { return c.Quotes })
 	count("tiffin_live_orders", "Orders that are not settled.", func(c raftfsm.Counts) int { return c.Orders })
 	count("tiffin_open_provider_calls", "Orders that wait for the payment provider.", func(c raftfsm.Counts) int { return c.Calls })

@@ -17,8 +17,14 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-// routerHeaderBytes is room for what a router adds to an app's request.
-const routerHeaderBytes = 512
+const (
+	// routerHeaderBytes is room for what a router adds to an app's request.
+	routerHeaderBytes = 512
+	// gatePatience is within a router's attempt, so that waiting here puts no outcome in doubt.
+	gatePatience = time.Second
+)
+
+var errFailed = refusal.New(refusal.Unavailable, "this node has failed, and is stopping")
 
 // Server serves one node.
 type Server struct {
@@ -29,6 +35,7 @@ type Server struct {
 	verifier *auth.Verifier
 	metrics  *metrics
 	leader   *fasthttp.Client
+	gate     *serve.Gate
 	handler  fasthttp.RequestHandler
 }
 
@@ -36,16 +43,17 @@ type Server struct {
 func New(node *cell.Node, config configs.Node, log *slog.Logger) *Server {
 	s := &Server{
 		node: node, config: config, log: log,
-		verifier: auth.NewVerifier(config.Auth.Secret, time.Now),
+		verifier: auth.NewVerifier(config.Auth.Secret, node.WallClock),
 		metrics:  newMetrics(node),
 		leader:   newLeaderClient(),
+		gate:     serve.NewGate(),
 	}
 	mux := serve.NewMux()
 	for i := range api.Routes {
 		route := &api.Routes[i]
 		mux.Handle(route.Method, route.Path, s.metrics.measure(route.Name, s.serving(route, handlers[route.Name])))
 	}
-	mux.GET("/livez", serve.Healthy)
+	mux.GET("/livez", s.liveness)
 	mux.GET("/readyz", s.readiness)
 	mux.GET("/metrics", s.metrics.handler())
 	mux.GET("/status", s.status)
@@ -68,13 +76,49 @@ func (s *Server) serving(route *api.Route, handle handler) fasthttp.RequestHandl
 		case reply != nil:
 			serve.Reply(ctx, http.StatusOK, reply)
 		}
-		if leader := s.node.Leader().URL; leader != "" {
-			ctx.Response.Header.Set(api.HeaderLeader, leader)
-		}
+		s.nameLeader(ctx)
 	}
 }
 
+func (s *Server) nameLeader(ctx *fasthttp.RequestCtx) {
+	if leader := s.node.Leader().URL; leader != "" {
+		ctx.Response.Header.Set(api.HeaderLeader, leader)
+	}
+}
+
+func (s *Server) hasFailed() bool {
+	select {
+	case <-s.node.Failed():
+		return true
+	default:
+		return false
+	}
+}
+
+// disown replaces whatever a node has made of a request while it was failing. It may rest on a damaged state.
+func (c *call) disown() error {
+	c.http.Response.Reset()
+	if c.http.IsGet() {
+		return errFailed
+	}
+	return refusal.New(refusal.OutcomeUnknown, "this node has failed, and the write may have been applied; repeat it with the same %s", api.HeaderIdempotencyKey)
+}
+
 func (c *call) answer(handle handler) (reply any, err error) {
+	if c.hasFailed() {
+		return nil, errFailed
+	}
+	pass, err := c.gate.Enter(c.http, c.route, gatePatience)
+	if err != nil {
+		return nil, err
+	}
+	defer pass.Leave()
+	defer func() {
+		if c.hasFailed() {
+			_ = recover() // of a read that met the damage
+			reply, err = nil, c.disown()
+		}
+	}()
 	if c.caller, err = c.admit(c.http, c.route); err != nil {
 		return nil, err
 	}

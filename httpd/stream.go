@@ -87,7 +87,7 @@ func (s *stream) run(conn net.Conn) {
 	defer heartbeat.Stop()
 
 	text := s.appendMark(s.appendNews([]byte(api.StreamHead)))
-	for leaderless := 0; send(conn, text) && leaderless < maxLeaderlessBeats; {
+	for leaderless := 0; !s.hasFailed() && send(conn, text) && leaderless < maxLeaderlessBeats; {
 		select {
 		case <-changed:
 			text = s.appendNews(nil)
@@ -99,7 +99,7 @@ func (s *stream) run(conn net.Conn) {
 		case <-s.Running.Done():
 			return
 		}
-		if time.Now().After(s.caller.ExpiresAt) {
+		if s.node.WallClock().After(s.caller.ExpiresAt) {
 			return
 		}
 	}

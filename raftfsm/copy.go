@@ -20,6 +20,9 @@ func (*Checkpoint) apply(t *txn) error {
 	return nil
 }
 
+// Checkpoints is how many there have been, which numbers them from 1.
+func (s *State) Checkpoints() uint64 { return s.meta.Checkpoints }
+
 // Copy is a state that stands still while applies go on. It must be read or closed, once.
 type Copy struct {
 	Checkpoint uint64 // the last one before it

@@ -14,6 +14,7 @@ import (
 	"tiffin/configs"
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
+	"tiffin/httpd/serve"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -24,12 +25,14 @@ type city struct {
 	boundary *geoindex.Zone
 	nodes    []*node
 	timing   *timing
+	gate     *serve.Gate
+	outage   outage
 
 	preferred atomic.Int32 // the index of the node to try first: the leader, if it is known
 }
 
 func newCity(cell configs.Cell, boundary *geoindex.Zone, timing *timing, log *slog.Logger) *city {
-	c := &city{id: cell.City.ID, number: cell.City.Number, boundary: boundary, timing: timing}
+	c := &city{id: cell.City.ID, number: cell.City.Number, boundary: boundary, timing: timing, gate: serve.NewGate()}
 	for _, url := range cell.Nodes {
 		c.nodes = append(c.nodes, newNode(url, log.With("city", c.id)))
 	}
@@ -49,6 +52,7 @@ const (
 type search struct {
 	retryFor       time.Duration
 	attemptTimeout time.Duration
+	hurried        bool        // gets one round only, once an outage has outlasted an election
 	skipOnce       *node       // is left out of the first round
 	wanted         func() bool // if set, is asked before each step whether to go on
 }
@@ -63,6 +67,9 @@ func (c *city) try(s search, attempt func(n *node, timeout time.Duration) outcom
 	deadline := c.timing.now().Add(left)
 	for s.wanted == nil || s.wanted() {
 		if n := c.next(tried); n == nil {
+			if c.outage.noteFailure(c.timing.now(), c.timing.retryFor); s.hurried && c.outage.hasLasted(c.timing.retryFor) {
+				break
+			}
 			clear(tried)
 			c.timing.sleep(roundPause)
 		} else if result = max(result, attempt(n, min(s.attemptTimeout, left))); result == answered {
@@ -102,16 +109,22 @@ func (c *city) judge(n *node, reply *fasthttp.Response, err error) outcome {
 		}
 		return maybeApplied
 	}
-	served := reply.StatusCode() != fasthttp.StatusServiceUnavailable
-	c.followLeader(n, reply.Header.Peek(api.HeaderLeader), served)
-	if served {
-		return answered
-	}
 	var problem api.Problem
-	if json.Unmarshal(reply.Body(), &problem) == nil && problem.Code == refusal.Unavailable {
+	// Asking again for what was shed would only add to the load.
+	served := reply.StatusCode() != fasthttp.StatusServiceUnavailable || json.Unmarshal(reply.Body(), &problem) == nil && problem.Overloaded
+	leaderURL := reply.Header.Peek(api.HeaderLeader)
+	c.followLeader(n, leaderURL, served)
+	switch {
+	case served && len(leaderURL) > 0:
+		c.outage.end()
+		return answered
+	case served:
+		return answered
+	case problem.Code == refusal.Unavailable:
 		return notApplied
+	default:
+		return maybeApplied
 	}
-	return maybeApplied
 }
 
 // followLeader moves the preference to the leader that a reply names, if that is one of

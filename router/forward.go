@@ -16,12 +16,20 @@ var heldBack = []string{api.HeaderLeader, fasthttp.HeaderConnection, fasthttp.He
 // forward has a node of the city answer. Even a write that timed out is sent again,
 // because the cell answers a repeated request id with its first answer.
 func (r *Router) forward(ctx *fasthttp.RequestCtx, route *api.Route, city *city, id []byte) {
+	// While a city elects, its places are held by requests that are waiting for that.
+	pass, err := city.gate.Enter(ctx, route, r.timing.retryFor/2)
+	if err != nil {
+		serve.Refuse(ctx, err)
+		return
+	}
+	defer pass.Leave()
+
 	request := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(request)
 	serve.CopyHead(request, ctx, id)
 	request.SetBodyRaw(ctx.PostBody())
 
-	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
+	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout, hurried: true}
 	if route.Name == "stepClock" {
 		terms = search{retryFor: clockStepTimeout, attemptTimeout: clockStepTimeout}
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,40 +35,69 @@ type node struct {
 
 	down    atomic.Bool
 	probing atomic.Bool
+
+	begun, ended atomic.Uint64 // callers' requests
+	conns        sync.Map      // of *pooledConn, idle or not
 }
 
 func newNode(url string, log *slog.Logger) *node {
 	address := strings.TrimPrefix(url, "http://")
-	return &node{
-		url:     url,
-		address: address,
-		log:     log.With("node", url),
-		client: &fasthttp.HostClient{
-			Addr:                      address,
-			DialTimeout:               dial,
-			MaxConns:                  maxConnsPerNode,
-			MaxIdleConnDuration:       serve.IdleTimeout / 4,
-			MaxIdemponentCallAttempts: 1,
-			MaxResponseBodySize:       maxReplyBytes,
-			DisablePathNormalizing:    true,
-			NoDefaultUserAgentHeader:  true,
-			SecureErrorLogMessage:     true,
-		},
+	n := &node{url: url, address: address, log: log.With("node", url)}
+	n.client = &fasthttp.HostClient{
+		Addr:                      address,
+		DialTimeout:               n.dial,
+		MaxConns:                  maxConnsPerNode,
+		MaxIdleConnDuration:       serve.IdleTimeout / 4,
+		MaxIdemponentCallAttempts: 1,
+		MaxResponseBodySize:       maxReplyBytes,
+		DisablePathNormalizing:    true,
+		NoDefaultUserAgentHeader:  true,
+		SecureErrorLogMessage:     true,
 	}
+	return n
 }
 
 // dial stands in for fasthttp's dialler, which knows only IPv4 and caches names.
-func dial(address string, timeout time.Duration) (net.Conn, error) {
+func (n *node) dial(address string, timeout time.Duration) (net.Conn, error) {
 	conn, err := net.DialTimeout("tcp", address, timeout)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoConnection, err)
 	}
-	return conn, nil
+	pooled := &pooledConn{Conn: conn, node: n}
+	n.conns.Store(pooled, nil)
+	return pooled, nil
+}
+
+type pooledConn struct {
+	net.Conn
+	node *node
+}
+
+func (c *pooledConn) Close() error {
+	c.node.conns.Delete(c)
+	return c.Conn.Close()
+}
+
+// hangUp fails every request that waits on the node. fasthttp has no other way to cancel one.
+func (n *node) hangUp() {
+	for conn := range n.conns.Range {
+		_ = conn.(*pooledConn).Close()
+	}
 }
 
 func (n *node) send(request *fasthttp.Request, reply *fasthttp.Response, timeout time.Duration) error {
+	n.begun.Add(1)
+	defer n.ended.Add(1)
 	request.URI().SetHost(n.address)
 	return n.client.DoTimeout(request, reply, timeout)
+}
+
+// ask sends a probe.
+func (n *node) ask(reply *fasthttp.Response, timeout time.Duration) error {
+	var request fasthttp.Request
+	request.SetRequestURI("/livez")
+	request.URI().SetHost(n.address)
+	return n.client.DoTimeout(&request, reply, timeout)
 }
 
 func (n *node) markDown(cause error) {
@@ -90,9 +120,7 @@ func (n *node) usable(probeTimeout time.Duration) bool {
 }
 
 func (n *node) probe(timeout time.Duration) {
-	var request fasthttp.Request
-	request.SetRequestURI("/livez")
-	if n.send(&request, &fasthttp.Response{}, timeout) != nil {
+	if n.ask(new(fasthttp.Response), timeout) != nil {
 		// A refused connection fails at once, and must not be dialled again for every request.
 		time.AfterFunc(roundPause, func() { n.probing.Store(false) })
 		return

@@ -29,6 +29,9 @@ type Router struct {
 	verifier *auth.Verifier
 	timing   *timing
 
+	scouting   context.Context // outlasts the requests that Shutdown waits for
+	stopScouts context.CancelFunc
+
 	idPrefix string // random, so that no other router or run makes the same request ids
 	idCount  atomic.Uint64
 }
@@ -47,6 +50,8 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 		idPrefix: rand.Text() + "-",
 	}
 
+	r.scouting, r.stopScouts = context.WithCancel(context.Background())
+
 	mux := serve.NewMux()
 	for i := range api.Routes {
 		route := &api.Routes[i]
@@ -60,12 +65,18 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 }
 
 // Serve answers on listener until Shutdown, and then returns nil.
-func (r *Router) Serve(listener net.Listener) error { return r.front.Serve(listener) }
+func (r *Router) Serve(listener net.Listener) error {
+	for _, c := range r.cities.all {
+		go c.scout(r.scouting)
+	}
+	return r.front.Serve(listener)
+}
 
 // Shutdown stops listening, ends every stream, and waits for the requests under way or
 // for ctx to end.
 func (r *Router) Shutdown(ctx context.Context) error {
 	defer r.cities.closeIdleConnections()
+	defer r.stopScouts()
 	return r.front.Shutdown(ctx)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"tiffin/cell/faults"
 	"tiffin/cell/payments/gateway"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
@@ -36,6 +37,7 @@ type Cell interface {
 type Worker struct {
 	cell     Cell
 	provider *gateway.Gateway
+	faults   *faults.Injector
 	log      *slog.Logger
 
 	mu    sync.Mutex
@@ -52,8 +54,8 @@ type task struct {
 }
 
 // New returns a worker that is yet to run.
-func New(cell Cell, provider *gateway.Gateway, log *slog.Logger) *Worker {
-	return &Worker{cell: cell, provider: provider, log: log, known: map[order.ID]bool{}, wake: make(chan struct{}, 1)}
+func New(cell Cell, provider *gateway.Gateway, injector *faults.Injector, log *slog.Logger) *Worker {
+	return &Worker{cell: cell, provider: provider, faults: injector, log: log, known: map[order.ID]bool{}, wake: make(chan struct{}, 1)}
 }
 
 // Add tells the worker of orders that have a frozen call. It never waits for the provider.
@@ -164,6 +166,7 @@ func (w *Worker) attempt(ctx context.Context, id order.ID) error {
 			Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent, Abandoned: o.Ended(),
 		})
 		if err == nil {
+			w.faults.Reach(faults.AfterProviderCall)
 			_, err = w.cell.Propose(ctx, &raftfsm.ConfirmCall{OrderID: id, Result: result})
 		}
 		if err != nil {

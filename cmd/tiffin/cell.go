@@ -36,12 +36,17 @@ func (c *cellCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	log.Info("the node is listening", "city", config.City.ID, "address", listener.Addr().String())
 
-	ctx, stop := context.WithCancel(ctx)
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	go func() {
-		<-node.Failed()
-		stop()
+		defer stop()
+		select {
+		case <-node.Failed():
+		case <-ctx.Done():
+			// First, so that the city has a leader while this node drains, and names it to routers.
+			node.HandOver()
+		}
 	}()
-	err = serveUntil(ctx, httpd.New(node, config, log), listener, nodeDrainTime, log)
+	err = serveUntil(serving, httpd.New(node, config, log), listener, nodeDrainTime, log)
 	return errors.Join(err, node.Close())
 }

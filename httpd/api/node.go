@@ -11,6 +11,10 @@ type NodeStatus struct {
 	Term          uint64 `json:"term"`
 	AppliedIndex  uint64 `json:"appliedIndex"`
 	SnapshotIndex uint64 `json:"snapshotIndex"`
+
+	Restores         uint64  `json:"restores"`         // states taken from a peer since the node started
+	ClockSkewSeconds float64 `json:"clockSkewSeconds"` // how far its host's clock is ahead of the cell's
+	DiskStuck        bool    `json:"diskStuck"`
 }
 
 // Clock is the body and the reply of POST /cities/{id}/clock, which exists only on a

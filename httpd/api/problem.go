@@ -15,6 +15,8 @@ type Problem struct {
 	Detail  string       `json:"detail"`
 	OrderID string       `json:"orderId,omitempty"` // with quote_used
 	Menus   []Menu       `json:"menus,omitempty"`   // with stale_menu
+
+	Overloaded bool `json:"overloaded,omitzero"` // with unavailable: the request was shed
 }
 
 func (p *Problem) Error() string { return fmt.Sprintf("%d %s: %s", p.Status, p.Code, p.Detail) }
@@ -57,5 +59,5 @@ func ProblemOf(refused *refusal.Error) *Problem {
 	if !known {
 		status = http.StatusInternalServerError
 	}
-	return &Problem{Title: http.StatusText(status), Status: status, Code: refused.Code, Detail: refused.Detail, OrderID: refused.OrderID}
+	return &Problem{Title: http.StatusText(status), Status: status, Code: refused.Code, Detail: refused.Detail, OrderID: refused.OrderID, Overloaded: refused.Overloaded}
 }

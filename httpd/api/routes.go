@@ -98,6 +98,8 @@ var Routes = []Route{
 	{Name: "patchRules", Method: patch, Path: "/cities/{id}/rules", Roles: operators, City: CityInID, Leader: true},
 	{Name: "putCoupon", Method: put, Path: "/cities/{id}/coupons/{code}", Roles: operators, City: CityInID, Leader: true},
 	{Name: "getCoupon", Method: get, Path: "/cities/{id}/coupons/{code}", Roles: operators, City: CityInID},
+	{Name: "startAudit", Method: post, Path: "/cities/{id}/audits", Roles: operators, City: CityInID, Leader: true, Creates: true},
+	{Name: "getAudit", Method: get, Path: "/cities/{id}/audits/{auditId}", Roles: operators, City: CityInID},
 	{Name: "stepClock", Method: post, Path: "/cities/{id}/clock", Roles: operators, City: CityInID, Leader: true},
 
 	{Name: "quote", Method: post, Path: "/quotes", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},

@@ -55,6 +55,9 @@ type Error struct {
 	Detail  string    `msg:"2"`
 	OrderID string    `msg:"3,omitempty"` // with QuoteUsed
 	Menus   []MenuRef `msg:"4"`           // with StaleMenu: the current menus
+
+	// Overloaded says that trying again at once would only add to the trouble.
+	Overloaded bool `msg:"-"`
 }
 
 // MenuRef names one version of a menu.
@@ -64,6 +67,13 @@ type MenuRef struct {
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Detail }
+
+// Overload is the refusal of work that is shed. Nothing was applied.
+func Overload(format string, args ...any) *Error {
+	refused := New(Unavailable, "city: is overloaded: "+format, args...)
+	refused.Overloaded = true
+	return refused
+}
 
 // New makes a refusal whose detail is formatted like fmt.Sprintf.
 func New(code Code, format string, args ...any) *Error {

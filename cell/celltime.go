@@ -1,0 +1,93 @@
+package cell
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	clockPollInterval = time.Second
+	// tolerableSkew is how far a wall clock may be from the cell's before the node complains.
+	tolerableSkew = 5 * time.Second
+)
+
+// cellTime is the time of day as most of the cell has it, so that one wrong clock, even the
+// leader's, ends no order and expires no key or token.
+type cellTime struct {
+	read func() (wall, monotonic time.Duration)
+
+	mu    sync.RWMutex
+	peers map[string]time.Duration // each one's wall clock, less this node's monotonic one
+}
+
+func newCellTime(skew func() time.Duration) *cellTime {
+	started := time.Now()
+	return &cellTime{peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) {
+		now := time.Now()
+		return time.Duration(now.UnixNano()) + skew(), now.Sub(started)
+	}}
+}
+
+func (c *cellTime) hear(peer string, wall time.Duration) {
+	_, monotonic := c.read()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.peers[peer] = wall - monotonic
+}
+
+// agreed is the median of the clocks. Of two it is the earlier: log time can catch up, and never go back.
+func (c *cellTime) agreed() (wall, monotonic time.Duration) {
+	wall, monotonic = c.read()
+	c.mu.RLock()
+	origins := slices.AppendSeq(append(make([]time.Duration, 0, 5), wall-monotonic), maps.Values(c.peers))
+	c.mu.RUnlock()
+	slices.Sort(origins)
+	return origins[(len(origins)-1)/2] + monotonic, monotonic
+}
+
+// skew is how far this node's own clock is ahead of the cell's.
+func (c *cellTime) skew() time.Duration {
+	own, then := c.read()
+	agreed, now := c.agreed()
+	return own - agreed + now - then
+}
+
+func (c *cellTime) opinions() int {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return 1 + len(c.peers)
+}
+
+// WallClock is the time of day as most of the cell has it. It is real even on a virtual clock.
+func (n *Node) WallClock() time.Time {
+	wall, _ := n.time.agreed()
+	return time.Unix(0, int64(wall))
+}
+
+func (n *Node) followClockOf(id string, peer *peerLink) {
+	for wait := time.Duration(0); pause(n.life, wait); {
+		ctx, cancel := context.WithTimeout(n.life, peerTimeout)
+		// A new leader waits for a first answer.
+		wait = min(wait+retryPause, clockPollInterval/5)
+		if wall := new(time.Duration); peer.call(ctx, "Clock", true, wall) == nil {
+			n.time.hear(id, *wall)
+			wait = clockPollInterval
+		}
+		cancel()
+	}
+}
+
+func (n *Node) watchClock() {
+	wasWrong := false
+	every(n.life, clockPollInterval, func() {
+		skew := n.time.skew()
+		wrong := skew.Abs() > tolerableSkew
+		if wrong && !wasWrong {
+			n.log.Warn("this host's clock disagrees with its peers', so the node goes by theirs", "aheadBy", skew.Round(time.Second))
+		}
+		wasWrong = wrong
+	})
+}
