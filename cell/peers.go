@@ -128,7 +128,8 @@ func (l *peerLink) connect(ctx context.Context) (*rpc.Client, error) {
 		l.conn, l.client = conn, rpc.NewClient(conn)
 	}
 	// A frozen peer must not block the sender for ever.
-	return l.client, l.conn.SetWriteDeadline(time.Now().Add(peerTimeout))
+	_ = l.conn.SetWriteDeadline(time.Now().Add(peerTimeout)) // on a closed connection the call fails too, and drops it
+	return l.client, nil
 }
 
 // drop closes the connection if it is still the one that failed, or any with nil.

@@ -33,6 +33,8 @@ func newTransport(link *wire, members []configs.Member, standing *newcomer, logg
 			MaxPool:                 4,
 			Timeout:                 5 * time.Second,
 			MsgpackUseNewTimeFormat: true,
+			// At the default of 2 the pipeline has no buffer, and one failed reply can block its sender for good.
+			MaxRPCsInFlight: 32,
 		}),
 		newcomer: standing, admitted: make(chan raft.RPC), closed: link.open.Done(),
 	}

@@ -110,7 +110,7 @@ func TestExampleNode(t *testing.T) {
 			URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret"),
 			PartialCapture: new(true), CallsPerSecond: 100,
 		},
-		Raft: configs.DefaultNode().Raft,
+		Raft: configs.DefaultNode().Raft, Limits: configs.DefaultNode().Limits,
 	})
 
 	s.edit("node.toml", `id = "blr-1"`, `id = "blr-3"`)

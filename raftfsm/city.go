@@ -62,9 +62,11 @@ func (c *Lead) apply(t *txn) error {
 	}
 	if silence := t.now - t.before; silence > Outage {
 		for due := range t.deadlines.Scan {
-			if due.courier != "" {
+			switch {
+			case due.at <= t.before: // it had closed already, and somebody may have been told so
+			case due.courier != "":
 				t.editCourier(due.courier).Offer.ExpiresAt += silence
-			} else {
+			default:
 				t.edit(due.order).Extend(silence)
 			}
 		}

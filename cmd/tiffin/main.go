@@ -7,9 +7,12 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"tiffin/cmd/internal/chaos/nemesis"
 )
 
 const exitFailure, exitUsage = 1, 2
@@ -21,6 +24,8 @@ type commands struct {
 	Sandbox   sandboxCommand   `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
 	Token     tokenCommand     `cmd:"" help:"Mint a bearer token."`
 	Reconcile reconcileCommand `cmd:"" help:"Compare a city's books with the payment provider's."`
+	Verify    verifyCommand    `cmd:"" help:"Check the invariants of a running city, or of a stopped node's data."`
+	Chaos     chaosCommand     `cmd:"" help:"Break a cell while it takes orders, and check that it kept its promises."`
 	Replay    replayCommand    `cmd:"" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
 }
 
@@ -36,6 +41,7 @@ func run(args []string) int {
 		kong.Name("tiffin"),
 		kong.Description("The order backend of a food and grocery delivery business."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"faults": strings.Join(nemesis.Names(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))),
 	)

@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"tiffin/cmd/internal/reconcile"
 	"tiffin/configs"
@@ -25,10 +23,7 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	spinner := progressbar.NewOptions(-1,
-		progressbar.OptionSetDescription("Reading payments"), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
+	spinner := newSpinner("Reading payments", progressbar.OptionShowCount())
 	options := reconcile.Options{Config: config, Progress: func() { _ = spinner.Add(1) }}
 	if !c.Since.IsZero() {
 		options.Since = config.City.StartOf(c.Since)

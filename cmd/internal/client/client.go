@@ -56,6 +56,16 @@ func Over(transport Transport, jwtSecret string) *Client {
 	return &Client{baseURL: "http://tiffin", jwtSecret: jwtSecret, transport: transport}
 }
 
+// Within returns a client on the same connections that gives a call up after a time.
+func (c *Client) Within(timeout time.Duration) *Client {
+	hasty := *c
+	hasty.transport = func(request *fasthttp.Request, response *fasthttp.Response) error {
+		request.SetTimeout(timeout)
+		return c.transport(request, response)
+	}
+	return &hasty
+}
+
 // Close drops the idle connections. Streams are closed one by one.
 func (c *Client) Close() {
 	if c.pool != nil {
@@ -79,6 +89,9 @@ func (c *Client) As(role order.Role, id string) *Caller {
 	}
 	return &Caller{client: c, token: token, mintErr: err}
 }
+
+// Bearing returns a caller with a token that was minted elsewhere.
+func (c *Client) Bearing(token string) *Caller { return &Caller{client: c, token: token} }
 
 // Anyone returns a caller without a token.
 func (c *Client) Anyone() *Caller { return &Caller{client: c} }

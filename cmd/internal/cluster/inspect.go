@@ -50,7 +50,7 @@ func (c *Cluster) Client() *client.Client { return c.client }
 // Status asks a node for its own view of its cell.
 func (c *Cluster) Status(nodeID string) (api.NodeStatus, error) {
 	var status api.NodeStatus
-	node, err := c.node(nodeID)
+	node, err := c.process(nodeID)
 	if err != nil {
 		return status, err
 	}
@@ -108,11 +108,24 @@ func (c *Cluster) Books(orderID string) (sandbox.Books, error) {
 	return books, err
 }
 
-func (c *Cluster) node(id string) (*process, error) {
-	for _, node := range c.nodes {
-		if node.id == id {
-			return node, nil
+// process finds a node by its id, or "router" or "sandbox".
+func (c *Cluster) process(id string) (*process, error) {
+	for _, p := range c.processes() {
+		if p.id == id {
+			return p, nil
 		}
 	}
-	return nil, fmt.Errorf("the cluster has no node %q", id)
+	return nil, fmt.Errorf("the cluster has no process %q", id)
+}
+
+// Death is why a process is not running, or "" if it is.
+func (c *Cluster) Death(id string) (cause string) {
+	p, err := c.process(id)
+	if err != nil {
+		return err.Error()
+	}
+	if l := p.current(); l.isOver() {
+		return l.cause
+	}
+	return ""
 }

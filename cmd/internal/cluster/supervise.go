@@ -63,21 +63,21 @@ func (c *Cluster) report(event Event) {
 	}
 }
 
-// Signal sends a signal to a node. After SIGKILL or SIGTERM it returns once the process is gone.
-func (c *Cluster) Signal(nodeID string, sig syscall.Signal) error {
-	node, err := c.node(nodeID)
+// Signal sends a signal to a process. After SIGKILL or SIGTERM it returns once the process is gone.
+func (c *Cluster) Signal(id string, sig syscall.Signal) error {
+	p, err := c.process(id)
 	if err != nil {
 		return err
 	}
-	l := node.current()
+	l := p.current()
 	switch {
 	case l.isOver():
-		return fmt.Errorf("%s is not running: %s", nodeID, l.cause)
+		return fmt.Errorf("%s is not running: %s", id, l.cause)
 	case sig == syscall.SIGTERM:
-		return node.stop()
+		return p.stop()
 	}
 	if err := l.signal(sig); err != nil {
-		return fmt.Errorf("signal %s: %w", nodeID, err)
+		return fmt.Errorf("signal %s: %w", id, err)
 	}
 	if sig == syscall.SIGKILL {
 		<-l.over
@@ -85,16 +85,25 @@ func (c *Cluster) Signal(nodeID string, sig syscall.Signal) error {
 	return nil
 }
 
-// Restart starts a dead node again, and returns once it is ready. That takes a quorum,
-// so after losing one, restart its nodes concurrently.
-func (c *Cluster) Restart(ctx context.Context, nodeID string) error {
-	node, err := c.node(nodeID)
+// Restart starts a dead process again, and returns once it is ready. For a node that takes a
+// quorum, so after losing one, restart its nodes concurrently.
+func (c *Cluster) Restart(ctx context.Context, id string) error {
+	p, err := c.process(id)
 	if err != nil {
 		return err
 	}
-	l, err := node.launch(c.running)
+	l, err := p.launch(c.running)
 	if err != nil {
 		return err
 	}
-	return node.awaitReady(ctx, l)
+	return p.awaitReady(ctx, l)
+}
+
+// AwaitReady returns once a process is ready, or has died.
+func (c *Cluster) AwaitReady(ctx context.Context, id string) error {
+	p, err := c.process(id)
+	if err != nil {
+		return err
+	}
+	return p.awaitReady(ctx, p.current())
 }
