@@ -17,10 +17,13 @@ import (
 // checkDirectory refuses files that do not fit each other or the config, and mends a state that can be mended.
 func (n *Node) checkDirectory(logs *disk.Log, snapshots *snapshotStore, used bool) error {
 	// A new log would number its entries from 1 again, and the state machine would skip them all.
-	if term, _ := logs.GetUint64([]byte("CurrentTerm")); term == 0 && (used || n.Founded()) {
+	if term, _ := logs.GetUint64(disk.TermKey); term == 0 && (used || n.Founded()) {
 		return fmt.Errorf("%s is missing or empty, and the files beside it are not; %s", logs.Path, disk.RefillAdvice)
 	}
 	if err := claimLog(logs, n.config); err != nil {
+		return err
+	}
+	if err := snapshots.dropLogBehind(logs); err != nil {
 		return err
 	}
 	err := snapshots.vouch()
@@ -48,10 +51,6 @@ func checkLogFollowsSnapshot(logs *disk.Log, snapshots raft.SnapshotStore, confi
 		next = newestFirst[0].Index + 1
 	}
 	last, err := logs.LastIndex()
-	// A crash cut short the install of a snapshot, which ends by dropping the old log.
-	if first, _ := logs.FirstIndex(); err == nil && last != 0 && last+1 < next {
-		err = logs.DeleteRange(first, last)
-	}
 	for ; err == nil && next <= last; next++ {
 		if err = logs.GetLog(next, new(raft.Log)); errors.Is(err, raft.ErrLogNotFound) {
 			return fmt.Errorf("%s lacks entry %d, and no snapshot stands for it: %s was deleted or replaced by an older copy",

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"errors"
+	"io"
 	"log/slog"
 	"math"
 	"strconv"
@@ -28,6 +29,28 @@ type consensus struct {
 	wire    *wire
 	network *transport
 	log     *disk.Log
+}
+
+// machine is the state machine as Raft calls it.
+type machine struct {
+	*raftfsm.FSM
+	applies   *disk.Activity
+	snapshots *snapshotStore
+	logs      raft.LogStore
+}
+
+// ApplyBatch shows the watchdog an apply that waits for the disk.
+func (m machine) ApplyBatch(entries []*raft.Log) []any {
+	m.applies.Begin()
+	defer m.applies.End()
+	return m.FSM.ApplyBatch(entries)
+}
+
+func (m machine) Restore(snapshot io.ReadCloser) error {
+	if err := m.FSM.Restore(snapshot); err != nil {
+		return err
+	}
+	return m.snapshots.dropLogBehind(m.logs)
 }
 
 func raftConfig(config configs.Node, log *slog.Logger) *raft.Config {
@@ -78,7 +101,7 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.wire, err = listen(config, n.log); err != nil {
+	if c.wire, err = listen(n.sound, config, n.log); err != nil {
 		return nil, err
 	}
 	c.network = newTransport(c.wire, config.Members, c.newcomer, settings.Logger)
@@ -86,7 +109,7 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 		err = raft.BootstrapCluster(settings, logs, logs, snapshots, c.network, membership(config.Members))
 	}
 	if err == nil {
-		c.Raft, err = raft.NewRaft(settings, watchedFSM{n.fsm, &n.applies}, cached, logs, snapshots, c.network)
+		c.Raft, err = raft.NewRaft(settings, machine{n.fsm, &n.applies, snapshots, cached}, cached, logs, snapshots, c.network)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.network.Close())

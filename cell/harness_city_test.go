@@ -42,6 +42,10 @@ func kitchenProfile() catalog.Profile {
 	return catalog.Profile{Name: "Dosa House", Kind: catalog.KindRestaurant, Location: atKitchen, RadiusMeters: 5000}
 }
 
+func menuOf(name string) []catalog.Item {
+	return []catalog.Item{{ID: "dosa", Name: name, Price: dosaPrice}}
+}
+
 func placement(to catalog.Location) raftfsm.Request {
 	cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: kitchenID, ItemID: "dosa", Quantity: 1}}, Address: order.Address{Location: to}}
 	return raftfsm.Request{Actor: theCustomer, Command: &raftfsm.Place{Cart: cart, MethodID: "pm_card"}}
@@ -50,7 +54,7 @@ func placement(to catalog.Location) raftfsm.Request {
 func (c *testCell) openKitchen() {
 	c.t.Helper()
 	c.submit(raftfsm.Request{Command: &raftfsm.PutRestaurant{ID: kitchenID, Profile: kitchenProfile()}})
-	c.submit(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: kitchenID, Items: []catalog.Item{{ID: "dosa", Name: "Dosa", Price: dosaPrice}}}})
+	c.submit(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: kitchenID, Items: menuOf("Dosa")}})
 }
 
 func (c *testCell) place() order.ID {

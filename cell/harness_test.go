@@ -23,7 +23,9 @@ import (
 // patience is reached only by a test that fails.
 const patience = 30 * time.Second
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("tiffin/cell/internal/powercut.(*Disk).answer"))
+}
 
 // testCell is a cell on loopback TCP and real files. An election may come at any moment,
 // so its helpers look for the leader anew on every attempt.
@@ -133,7 +135,7 @@ func (c *testCell) crash(members ...*member) {
 	crashed := errors.New("crashed")
 	for _, m := range members {
 		m.port.forwardTo("")
-		m.end(crashed)
+		m.fail(crashed)
 		eventually(c.t, "the reign ends", func() bool { return !m.Leads() })
 		if err := m.Close(); !errors.Is(err, crashed) {
 			c.t.Errorf("Close after a failure = %v, want the failure", err)

@@ -65,6 +65,8 @@ type Node struct {
 
 	life      context.Context // ends when the node closes or fails
 	end       context.CancelCauseFunc
+	sound     context.Context // ends when it fails, and silences it
+	silence   context.CancelFunc
 	reigns    sync.WaitGroup // end before Raft stops
 	workers   sync.WaitGroup // end after it
 	readers   sync.WaitGroup // of the whole state; end once it closes
@@ -102,12 +104,6 @@ func Start(options Options) (*Node, error) {
 // startWatches starts what looks after the node's disk, clock and peers.
 func (n *Node) startWatches() {
 	n.servePeers()
-	// The others need not wait for a failed node to finish closing.
-	context.AfterFunc(n.life, func() {
-		if n.failure() != nil {
-			n.consensus.wire.suspend()
-		}
-	})
 	n.readers.Go(n.keepScrubbing)
 	n.workers.Go(n.watchDisk)
 	n.workers.Go(func() { every(n.life, time.Second, n.checkFiles) })
@@ -146,6 +142,7 @@ func newNode(options Options) (*Node, error) {
 	}
 	n.faults = faults.New(config.Testing.FaultsFile, n.log)
 	n.time = newCellTime(n.faults.ClockSkew)
+	n.sound, n.silence = context.WithCancel(context.Background())
 	n.life, n.end = context.WithCancelCause(context.Background())
 	return n, nil
 }

@@ -57,6 +57,20 @@ func (s *snapshotStore) vouch() error {
 	return errors.Join(s.fsm.Restore(snapshot), snapshot.Close())
 }
 
+// dropLogBehind empties a log that ends before the newest snapshot. Raft would keep its tail,
+// which may never have been committed, and could replicate that once this node leads.
+//
+// Raft's own IsMonotonic would also drop entries after the snapshot, and then panic for want of them.
+func (s *snapshotStore) dropLogBehind(logs raft.LogStore) error {
+	newestFirst, err := s.List()
+	first, firstErr := logs.FirstIndex()
+	last, lastErr := logs.LastIndex()
+	if err = errors.Join(err, firstErr, lastErr); err != nil || len(newestFirst) == 0 || last == 0 || last >= newestFirst[0].Index {
+		return err
+	}
+	return logs.DeleteRange(first, last)
+}
+
 // Open gives Raft a snapshot that another node can install.
 func (s *snapshotStore) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
 	meta, stored, err := s.SnapshotStore.Open(id)

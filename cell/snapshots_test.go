@@ -80,8 +80,10 @@ func TestANodeLeftBehindIsSentTheStateAndCanThenLead(t *testing.T) {
 	c := startCell(t, 3, withEagerSnapshots, withoutFlushes)
 	straggler := c.leaveBehind()
 	straggler.takeNoSnapshots()
+	straggler.config.Raft.TrailingEntries = 1000
 	node, err := Start(c.options(straggler.config))
 	must(t, err)
+	oldLog := node.consensus.LastIndex()
 	straggler.Node = node
 	restored, stop := straggler.Watch(raftfsm.Topic{Party: theKitchen})
 	defer stop()
@@ -92,6 +94,10 @@ func TestANodeLeftBehindIsSentTheStateAndCanThenLead(t *testing.T) {
 	if !straggler.holdsReceivedSnapshot(t) {
 		t.Fatal("it caught up without a snapshot")
 	}
+	eventually(t, "its old log is gone", func() bool {
+		first, err := straggler.consensus.log.FirstIndex()
+		return err == nil && (first == 0 || first > oldLog)
+	})
 
 	c.addCouriers(2)
 	c.crash(straggler)

@@ -118,14 +118,14 @@ func TestAMemberMayMoveToAnotherAddress(t *testing.T) {
 func TestStartNamesTheSettingThatIsWrong(t *testing.T) {
 	t.Parallel()
 	taken := bindPort(t).address()
-	for phrase, spoil := range map[string]setting{
+	for phrase, misconfigure := range map[string]setting{
 		"pune.toml: boundary":                  func(config *configs.Node) { config.City.BoundaryGeoJSON = []byte("{}") },
 		"pune.toml: currency":                  func(config *configs.Node) { config.City.Currency = "???" },
 		"pune.toml: rules.acceptWindowSeconds": withRule("accept_window_seconds", 0),
 		"pune.toml: rules.no_such_rule":        withRule("no_such_rule", 1),
 		"raft_listen":                          func(config *configs.Node) { config.RaftListen = taken },
 	} {
-		c := newCell(t, 1, spoil)
+		c := newCell(t, 1, misconfigure)
 		c.wantStartRefused(c.members[0].config, phrase)
 	}
 }

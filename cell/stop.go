@@ -9,8 +9,10 @@ import (
 // abandonAfter bounds the wait for a failed node to close, since its disk may never answer.
 const abandonAfter = 10 * time.Second
 
-// fail ends the node. Only the first cause counts.
+// fail ends the node, and cuts it off at once, so that the others need not wait for it to close.
+// Only the first cause counts.
 func (n *Node) fail(cause error) {
+	n.silence()
 	if n.life.Err() == nil {
 		n.log.Error("this node cannot go on", "cause", cause)
 		n.end(cause)

@@ -6,11 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"time"
-
-	"github.com/hashicorp/raft"
-
-	"tiffin/cell/disk"
-	"tiffin/raftfsm"
 )
 
 const (
@@ -18,18 +13,6 @@ const (
 	stuckForGood  = 15
 	scrubInterval = 24 * time.Hour
 )
-
-// watchedFSM shows the watchdog an apply that waits for the disk.
-type watchedFSM struct {
-	*raftfsm.FSM
-	applies *disk.Activity
-}
-
-func (f watchedFSM) ApplyBatch(entries []*raft.Log) []any {
-	f.applies.Begin()
-	defer f.applies.End()
-	return f.FSM.ApplyBatch(entries)
-}
 
 // watchDisk takes the node out of its cell while its disk holds up the log. Raft's
 // heartbeats need no disk, so a stuck leader would keep the others from electing anyone.

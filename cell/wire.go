@@ -34,6 +34,7 @@ type wire struct {
 
 	hangUps signal // a connection from a peer has ended
 
+	sound context.Context
 	open  context.Context
 	shut  context.CancelFunc
 	spell atomic.Pointer[spell]
@@ -51,7 +52,8 @@ func (w *wire) suspend() { w.spell.Load().end() }
 func (w *wire) isSuspended() bool { return w.spell.Load().Err() != nil }
 
 func (w *wire) resume() {
-	ctx, end := context.WithCancel(w.open)
+	ctx, end := context.WithCancel(w.sound)
+	context.AfterFunc(w.open, end)
 	w.spell.Store(&spell{ctx, end})
 }
 
@@ -60,12 +62,14 @@ type raftAddress string
 func (raftAddress) Network() string  { return "tcp" }
 func (a raftAddress) String() string { return string(a) }
 
-func listen(config configs.Node, log *slog.Logger) (*wire, error) {
+// listen carries nothing once sound has ended.
+func listen(sound context.Context, config configs.Node, log *slog.Logger) (*wire, error) {
 	listener, err := net.Listen("tcp", config.RaftListen)
 	if err != nil {
 		return nil, fmt.Errorf("raft_listen: %w", err)
 	}
 	w := &wire{
+		sound:      sound,
 		listener:   listener,
 		advertised: raftAddress(config.Self().Raft),
 		city:       config.City.ID,
@@ -157,13 +161,23 @@ func dialPeer(ctx context.Context, city string, channel byte, address string, ti
 
 // own ties a connection's life to the spell's. closed may be nil.
 func (w *wire) own(conn net.Conn, closed signal) net.Conn {
-	return &ownedConn{Conn: conn, closed: closed, release: context.AfterFunc(w.spell.Load(), func() { conn.Close() })}
+	during := w.spell.Load()
+	return &ownedConn{Conn: conn, spell: during, closed: closed, release: context.AfterFunc(during, func() { conn.Close() })}
 }
 
 type ownedConn struct {
 	net.Conn
+	spell   *spell
 	closed  signal
 	release func() bool
+}
+
+// Write fails from the instant that the spell ends, which closing comes a little after.
+func (c *ownedConn) Write(data []byte) (int, error) {
+	if c.spell.Err() != nil {
+		return 0, net.ErrClosed
+	}
+	return c.Conn.Write(data)
 }
 
 func (c *ownedConn) Close() error {

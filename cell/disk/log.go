@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -20,6 +21,9 @@ const RefillAdvice = "if the other members are sound, empty this node's data_dir
 // Compaction deletes this many entries at a time, since appends wait for it.
 const entriesPerDelete = 512
 
+// TermKey is where Raft keeps its term.
+var TermKey = []byte("CurrentTerm")
+
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Log is Raft's log, term and vote. It checksums each entry, so that damage is neither
@@ -28,6 +32,7 @@ type Log struct {
 	*raftboltdb.BoltStore
 	Writes Activity
 	LogOptions
+	failure atomic.Pointer[error]
 }
 
 // LogOptions configures a Log.
@@ -35,7 +40,7 @@ type LogOptions struct {
 	Path        string
 	ReadOnly    bool
 	BeforeWrite func() error // may stall or fail the write
-	OnFailure   func(error)
+	OnFailure   func(error)  // must keep the node from sending anything more
 }
 
 // OpenLog opens or creates a log.
@@ -130,7 +135,7 @@ func (l *Log) StoreLogs(entries []*raft.Log) error {
 // DeleteRange drops the log's head piece by piece, and its tail at once, so that no crash leaves a gap.
 func (l *Log) DeleteRange(from, to uint64) error {
 	first, err := l.FirstIndex()
-	for ; err == nil && from == first && from+entriesPerDelete <= to; from, first = from+entriesPerDelete, first+entriesPerDelete {
+	for ; err == nil && first != 0 && from == first && from+entriesPerDelete <= to; from, first = from+entriesPerDelete, first+entriesPerDelete {
 		err = l.write(func() error { return l.BoltStore.DeleteRange(from, from+entriesPerDelete-1) })
 	}
 	if err != nil {
@@ -139,10 +144,6 @@ func (l *Log) DeleteRange(from, to uint64) error {
 	return l.write(func() error { return l.BoltStore.DeleteRange(from, to) })
 }
 
-// IsMonotonic has Raft drop the whole log when it installs a snapshot. It would otherwise
-// keep the old tail, which may never have been committed, and could replicate it later.
-func (*Log) IsMonotonic() bool { return true }
-
 // Set returns once the value is synced.
 func (l *Log) Set(key, value []byte) error {
 	return l.write(func() error { return l.BoltStore.Set(key, value) })
@@ -150,17 +151,29 @@ func (l *Log) Set(key, value []byte) error {
 
 // SetUint64 is Set for a number.
 func (l *Log) SetUint64(key []byte, value uint64) error {
-	return l.write(func() error { return l.BoltStore.SetUint64(key, value) })
+	err := l.write(func() error { return l.BoltStore.SetUint64(key, value) })
+	// Raft would panic. OnFailure has silenced the node, so nobody hears of the term that was not saved.
+	if bytes.Equal(key, TermKey) {
+		return nil
+	}
+	return err
 }
 
 func (l *Log) write(write func() error) error {
 	l.Writes.Begin()
 	defer l.Writes.End()
+	// After a failed sync, nothing is known of what the file holds.
+	if failure := l.failure.Load(); failure != nil {
+		return *failure
+	}
 	err := l.BeforeWrite()
 	if err == nil {
 		err = l.guarded(write)
 	}
-	return l.report("writing", err)
+	if err = l.report("writing", err); err != nil {
+		l.failure.Store(&err)
+	}
+	return err
 }
 
 func (l *Log) report(doing string, err error) error {

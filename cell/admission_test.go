@@ -1,0 +1,35 @@
+package cell
+
+import (
+	"errors"
+	"testing"
+
+	"tiffin/configs"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+func TestAFullCityShedsNewOrdersAndServesThoseUnderWay(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		limit setting
+		fits  int
+	}{
+		"live orders":            {func(config *configs.Node) { config.Limits.LiveOrders = 3 }, 3},
+		"the provider's backlog": {func(config *configs.Node) { config.Payments.CallsPerSecond = 1 }, providerBacklogSeconds},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := startCell(t, 1, test.limit)
+			c.provider.silent.Store(true)
+			c.openKitchen()
+			placed := c.placeMany(test.fits)
+			_, err := c.leader().Submit(t.Context(), placement(atHome))
+			if refused, _ := errors.AsType[*refusal.Error](err); refused == nil || !refused.Overloaded || refused.Code != refusal.Unavailable {
+				t.Fatalf("one more gave %v", err)
+			}
+			c.submit(raftfsm.Request{Actor: theCustomer, Command: &raftfsm.Act{ID: order.ChildID{Order: placed[0]}, Action: order.Cancel}})
+		})
+	}
+}

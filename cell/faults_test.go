@@ -1,0 +1,161 @@
+package cell
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/renameio/v2"
+
+	"tiffin/cell/faults"
+	"tiffin/configs"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+)
+
+func withFaults(config *configs.Node) {
+	config.Testing.FaultsFile = filepath.Join(config.DataDir, "faults.json")
+}
+
+func (m *member) suffer(t *testing.T, settings faults.Settings) {
+	t.Helper()
+	text, err := json.Marshal(settings)
+	must(t, err)
+	must(t, renameio.WriteFile(m.config.Testing.FaultsFile, text, 0o600))
+}
+
+// With elections an hour away, only the dead leader's closed port can bring one on.
+func TestFollowersElectAtOnceWhenTheLeadersProcessIsGone(t *testing.T) {
+	t.Parallel()
+	c := startSteadyCell(t)
+	for range 3 {
+		c.addCouriers(1)
+		c.checkReplicas()
+		dead := c.leader()
+		c.crash(dead)
+		c.addCouriers(1)
+		c.start(dead)
+	}
+	c.checkReplicas()
+}
+
+func TestAFollowerThatAloneLosesTheLeaderStartsNoElection(t *testing.T) {
+	t.Parallel()
+	c := startSteadyCell(t)
+	leader, cutOff := c.members[0], c.members[1]
+	term := leader.Status().Term
+	if mine := (Testimony{LeaderGone: true, LastIndex: 1 << 60}); cutOff.isHeir(term, mine) {
+		t.Error("its word alone was enough")
+	}
+	c.crash(c.members[2])
+	if c.addCouriers(2); leader.Status().Term != term || cutOff.testify(term).LeaderGone {
+		t.Error("a follower's death unseated the leader")
+	}
+}
+
+func TestAFullDiskStopsTheNodeAndNotTheCell(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 3, withFaults)
+	c.addCouriers(1)
+	c.checkReplicas()
+	victim := c.leader()
+	victim.suffer(t, faults.Settings{Disk: faults.DiskFull})
+	eventually(t, "the write fails", func() bool {
+		c.addCouriers(1)
+		return victim.failure() != nil
+	})
+	c.awaitFailure(victim, victim.config.DataDir, "no space left")
+	c.wantStartRefused(victim.config, "no space left")
+
+	victim.suffer(t, faults.Settings{})
+	c.start(victim)
+	c.checkReplicas()
+}
+
+func TestALeaderWithAStuckDiskStepsAsideAndRejoins(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 3, withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(time.Second) })
+	c.addCouriers(1)
+	c.checkReplicas()
+	stuck := c.leader()
+	stuck.suffer(t, faults.Settings{Disk: faults.DiskStuck})
+	eventually(t, "another node takes writes", func() bool {
+		c.addCouriers(1)
+		return stuck.Status().DiskStuck
+	})
+	if status := stuck.Status(); status.Role == "leader" || status.Leader.ID != "" || stuck.Leads() {
+		t.Errorf("it says %+v", status)
+	}
+	stuck.suffer(t, faults.Settings{})
+	c.checkReplicas()
+	c.makeLeader(stuck)
+	c.addCouriers(1)
+}
+
+func TestADiskThatStaysStuckStopsTheNode(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1, withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(100 * time.Millisecond) })
+	only := c.leader()
+	only.suffer(t, faults.Settings{Disk: faults.DiskStuck})
+	eventually(t, "it fails", func() bool {
+		_, err := only.Submit(t.Context(), putCourier("pune.ravi"))
+		return err != nil
+	})
+	receive(t, "the node to fail", only.Failed())
+	only.suffer(t, faults.Settings{})
+	c.awaitFailure(only, only.config.DataDir, "has not answered")
+}
+
+func TestALeaderWithAWrongClockGoesByItsPeers(t *testing.T) {
+	t.Parallel()
+	const year = 365 * 24 * 3600
+	for _, skew := range []int64{year, -year} {
+		c := startCell(t, 3, withFaults)
+		c.openKitchen()
+		request := placement(atHome)
+		request.Key = "lunch"
+		placed := c.submit(request).PlacedID
+		wrong := c.others(c.leader())[0]
+		c.stop(wrong)
+		wrong.suffer(t, faults.Settings{ClockSkewSeconds: skew})
+		c.start(wrong)
+		c.catchUp(wrong)
+		eventually(t, "it knows its skew", func() bool { return wrong.Status().ClockSkew.Round(time.Hour) == time.Duration(skew)*time.Second })
+		c.makeLeader(wrong)
+		c.submit(raftfsm.Request{Command: &raftfsm.Tick{}})
+
+		o, later := c.awaitOrder(wrong, placed, awaitsKitchen), orderOn(wrong.Node, c.place())
+		if off := later.PlacedAt - logtime.Of(time.Now()); max(off, -off) > 600*logtime.Second || time.Until(wrong.WallClock()).Abs() > time.Hour {
+			t.Errorf("with a skew of %d s, an order was placed at %s", skew, later.PlacedAt)
+		}
+		if again := c.submit(request).PlacedID; again != placed || o.Child(1).State != order.PendingAccept {
+			t.Errorf("with a skew of %d s, the key gives %s, and its order %s is %s", skew, again, placed, o.Child(1).State)
+		}
+	}
+}
+
+func TestTheCellsTimeIsTheMedianAndOfTwoTheEarlier(t *testing.T) {
+	for name, test := range map[string]struct {
+		own   time.Duration
+		peers []time.Duration
+		want  time.Duration
+	}{
+		"alone":              {7, nil, 7},
+		"ahead of one":       {900, []time.Duration{5}, 5},
+		"one is ahead":       {5, []time.Duration{900}, 5},
+		"behind two":         {-900, []time.Duration{5, 6}, 5},
+		"two of five, ahead": {900, []time.Duration{5, 900, 6, 7}, 7},
+	} {
+		machine := &machineClocks{wall: test.own}
+		agreed := &cellTime{peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) { return machine.wall, machine.monotonic }}
+		for i, wall := range test.peers {
+			agreed.hear(string(rune('a'+i)), wall)
+		}
+		machine.pass(100)
+		if got, _ := agreed.agreed(); got != test.want+100 || agreed.skew() != test.own-test.want {
+			t.Errorf("%s: it is %d, with a skew of %d", name, got, agreed.skew())
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package cell
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/raft"
+
+	"tiffin/configs"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/refusal"
+)
+
+// spoil changes text inside a file, in place, so that a running node sees it too.
+func spoil(t *testing.T, path, from, to string) {
+	t.Helper()
+	sound, err := os.ReadFile(path)
+	must(t, err)
+	if !bytes.Contains(sound, []byte(from)) {
+		t.Fatalf("%s has no %q", path, from)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	must(t, err)
+	defer file.Close()
+	_, err = file.Write(bytes.ReplaceAll(sound, []byte(from), []byte(to)))
+	must(t, err)
+}
+
+// awaitFailure waits until a node stops by itself, and checks what it says.
+func (c *testCell) awaitFailure(m *member, phrases ...string) {
+	c.t.Helper()
+	receive(c.t, m.config.ID+" to fail", m.Failed())
+	m.port.forwardTo("")
+	err := m.Close()
+	m.Node = nil
+	for _, phrase := range phrases {
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			c.t.Fatalf("it stopped with %v, which does not say %q", err, phrase)
+		}
+	}
+}
+
+func TestALostStateIsTakenFromAPeer(t *testing.T) {
+	t.Parallel()
+	for name, lose := range map[string]func(t *testing.T, path string){
+		"deleted":   func(t *testing.T, path string) { must(t, os.Remove(path)) },
+		"emptied":   func(t *testing.T, path string) { must(t, os.Truncate(path, 0)) },
+		"cut short": func(t *testing.T, path string) { must(t, os.Truncate(path, 3*int64(os.Getpagesize()))) },
+		"another file": func(t *testing.T, path string) {
+			must(t, os.WriteFile(path, bytes.Repeat([]byte("text"), 9000), 0o600))
+		},
+		"a letter changed": func(t *testing.T, path string) { spoil(t, path, "Ravi", "Rani") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := startCell(t, 3, withEagerSnapshots)
+			c.compactPast(1)
+			c.checkReplicas()
+			victim := c.members[0]
+			c.stop(victim)
+			lose(t, victim.file(stateFile))
+			c.start(victim)
+			if !strings.Contains(c.logged.String(), "took the state of a peer") {
+				t.Error("it did not say that it had healed")
+			}
+			c.makeLeader(victim)
+			c.addCouriers(1)
+			c.checkReplicas()
+		})
+	}
+}
+
+func TestDamagedHistoryStopsTheNodeAndTheNextStartMendsIt(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	only := c.members[0]
+	c.openKitchen()
+	c.addCouriers(1)
+	c.submit(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: kitchenID, Items: menuOf("Idli")}})
+	c.stop(only)
+	// Nothing reads an old menu, so only the scrub can find this.
+	spoil(t, only.file(stateFile), "\xa4Dosa", "\xa4Rosa")
+	c.start(only)
+	c.awaitFailure(only, "is damaged", "menus", only.file("state.db.damaged"))
+
+	c.start(only)
+	c.checkReplicas()
+	only.View(func(s *raftfsm.State) {
+		if name := s.Menu(kitchenID, 1).Items[0].Name; name != "Dosa" {
+			t.Errorf("the first menu has %q", name)
+		}
+	})
+}
+
+func TestADamagedLogIsNeverApplied(t *testing.T) {
+	t.Parallel()
+	c, only := usedDirectory(t)
+	if _, _, err := AuditDirectory(only.config.DataDir); err != nil {
+		t.Fatal(err)
+	}
+	spoil(t, only.file(logFile), "Ravi", "Rani")
+	c.wantStartRefused(only.config, only.file(logFile), "fails its checksum", "empty this node's data_dir")
+	if _, _, err := AuditDirectory(only.config.DataDir); err == nil || !strings.Contains(err.Error(), "fails its checksum") {
+		t.Errorf("the audit gave %v", err)
+	}
+}
+
+func TestAFileThatIsDeletedUnderANodeStopsIt(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	only := c.members[0]
+	must(t, os.Remove(only.file(logFile)))
+	c.awaitFailure(only, only.file(logFile), "was deleted")
+}
+
+func TestAWipedNodeElectsNobodyUntilItHasCaughtUp(t *testing.T) {
+	t.Parallel()
+	c := startSteadyCell(t)
+	leader, wiped, lagging := c.members[0], c.members[1], c.members[2]
+	c.stop(lagging)
+	c.addCouriers(1) // only the leader and the node that is then wiped have it
+	c.crash(leader, wiped)
+	must(t, os.RemoveAll(wiped.config.DataDir))
+	c.start(wiped, lagging)
+
+	self := wiped.config.Self()
+	header := raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(lagging.config.ID), Addr: []byte(lagging.config.Self().Raft)}
+	request := &raft.RequestVoteRequest{RPCHeader: header, Term: 9, LastLogIndex: lagging.consensus.LastIndex(), LastLogTerm: 2}
+	for range 2 {
+		var reply raft.RequestVoteResponse
+		if err := lagging.consensus.transport.RequestVote(raft.ServerID(self.ID), raft.ServerAddress(self.Raft), request, &reply); reply.Granted || err == nil {
+			t.Fatalf("it answered %+v, %v", reply, err)
+		}
+		c.crash(wiped) // which must not make it forget
+		c.start(wiped)
+	}
+	wantRefusal(t, "a read", wiped.CatchUp(t.Context()), refusal.Unavailable)
+
+	c.crash(wiped, lagging)
+	for _, m := range c.members {
+		m.config.Raft.ElectionTimeout = configs.DefaultNode().Raft.ElectionTimeout
+	}
+	c.start(c.members...)
+	c.checkReplicas()
+	c.crash(leader)
+	c.addCouriers(1)
+	c.checkReplicas()
+}
