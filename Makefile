@@ -2,7 +2,7 @@ PREFIX ?= /usr/local
 LINTER_VERSION := v2.15.0
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test lint generate install
+.PHONY: build demo test chaos planted lint generate install
 
 build:
 	go build -o bin/tiffin ./cmd/tiffin
@@ -12,6 +12,13 @@ demo: build
 
 test:
 	go test -race ./...
+
+chaos: build
+	bin/tiffin chaos --duration 60s
+
+# Builds each bug of cmd/internal/chaos/planted_test.go, and sees a chaos run catch it.
+planted:
+	go test ./cmd/internal/chaos -run PlantedBugs -plant -v -timeout 30m
 
 lint: $(LINTER)
 	go vet ./...

@@ -47,12 +47,12 @@ func (c *city) hasMovedOnFrom(silent *node) bool {
 			continue
 		}
 		var reply fasthttp.Response
-		if peer.ask(&reply, scoutInterval) != nil {
+		if peer.ask(&reply, c.timing.probeTimeout) != nil {
 			continue
 		}
 		if leader := reply.Header.Peek(api.HeaderLeader); len(leader) > 0 && !strings.EqualFold(string(leader), silent.url) {
 			c.followLeader(peer, leader, true)
-			return silent.ask(new(fasthttp.Response), scoutInterval) != nil
+			return silent.ask(new(fasthttp.Response), c.timing.probeTimeout) != nil
 		}
 	}
 	return false

@@ -22,6 +22,7 @@ const (
 type timing struct {
 	retryFor       time.Duration
 	attemptTimeout time.Duration
+	probeTimeout   time.Duration // for a scout's question
 	heartbeat      time.Duration
 	callerTimeout  time.Duration // for one write to a stream's caller
 
@@ -33,6 +34,7 @@ func newTiming(config configs.Router) *timing {
 	return &timing{
 		retryFor:       time.Duration(config.RetryFor),
 		attemptTimeout: time.Duration(config.AttemptTimeout),
+		probeTimeout:   scoutInterval,
 		heartbeat:      api.StreamHeartbeat,
 		callerTimeout:  15 * time.Second,
 		now:            time.Now,

@@ -32,14 +32,14 @@ const (
 	dosaPrice = 1000
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func patiently(t *testing.T) context.Context {
+func patiently(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return ctx
@@ -183,7 +183,7 @@ func unless(holds bool, complaint string) error {
 	return errors.New(complaint)
 }
 
-func openShop(t *testing.T, tiffin *client.Client) {
+func openShop(t testing.TB, tiffin *client.Client) {
 	t.Helper()
 	operator := tiffin.As(order.Operator, "olu")
 	_, err := insist(patiently(t), func() (int, error) {
@@ -195,10 +195,12 @@ func openShop(t *testing.T, tiffin *client.Client) {
 	must(t, err)
 }
 
+func dosaCart() api.Cart {
+	return api.Cart{RestaurantID: shopID, MenuVersion: 1, Items: []api.CartItem{{ItemID: "masala", Quantity: 1}}, Address: &api.Address{Point: api.At(12.97, 77.59)}}
+}
+
 func orderDosa(ctx context.Context, tiffin *client.Client, key string) (api.Order, error) {
 	return insist(ctx, func() (api.Order, error) {
-		return tiffin.As(order.Customer, "asha").Place(key, api.Checkout{PaymentMethodID: "pm_card_visa", Cart: api.Cart{
-			RestaurantID: shopID, MenuVersion: 1, Items: []api.CartItem{{ItemID: "masala", Quantity: 1}}, Address: &api.Address{Point: api.At(12.97, 77.59)},
-		}})
+		return tiffin.As(order.Customer, "asha").Place(key, api.Checkout{PaymentMethodID: "pm_card_visa", Cart: dosaCart()})
 	})
 }

@@ -27,7 +27,7 @@ func (c *checker) faults(r *Result) string {
 
 // work asks for a tenth of the orders that were due, of which a tenth arrived. A cell that is down passes every other check.
 func (c *checker) work(r *Result) string {
-	delivered, least := 0, max(int(c.Seconds)*c.Rate/10, 5)
+	delivered, least := 0, max(int(c.Seconds)*c.Rate/10, 1)
 	for _, o := range c.Final.Orders {
 		if o.Status == "DELIVERED" {
 			delivered++

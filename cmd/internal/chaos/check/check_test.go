@@ -1,0 +1,164 @@
+package check
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"tiffin/cmd/internal/chaos/history"
+	"tiffin/cmd/internal/chaos/workload"
+	"tiffin/cmd/internal/reconcile"
+	"tiffin/cmd/internal/sandbox"
+	"tiffin/cmd/internal/verify"
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/audit"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/refusal"
+)
+
+const customer, kitchen, courier = "customer:run-asha", "restaurant:run-dosa", "courier:run-kiran"
+
+// The places of some calls in soundRun.
+const placing, accepting, secondTap, reading, refunding = 0, 1, 2, 3, 7
+
+// soundRun is one order, delivered through a doubt, a second tap and a refund.
+func soundRun() *Evidence {
+	began, child := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC), "7-1"
+	sums := money.Sums{Subtotal: 1000, Total: 1000}
+	o := workload.FinalOrder{Order: api.Order{
+		OrderID: "7", CustomerID: "run-asha", Status: "DELIVERED", PlacedAt: logtime.Of(began), Sums: sums, Payment: &api.Payment{},
+		Children: []api.Child{{ChildID: child, Refunded: 100, Part: api.Part{RestaurantID: "run-dosa", Sums: sums, Lines: make([]api.Line, 1)}}},
+	}}
+	log := &history.Log{
+		Began: began, Faults: []history.Fault{{Name: "kill-leader"}},
+		OrderStreams: []*history.Stream{{Listener: "7", Owed: 7}}, KitchenStreams: []*history.Stream{{Listener: "run-dosa"}},
+		CourierStreams: []*history.Stream{{Listener: "run-kiran", Events: []history.Heard{{Seq: 1, Event: "OFFERED", OrderID: "7", ChildID: child}}}},
+	}
+	for i, row := range [][3]string{
+		{"PLACED", customer, ""}, {"PAID", "system", "PENDING_ACCEPT"}, {"ACCEPTED", kitchen, "ACCEPTED"}, {"COURIER_ASSIGNED", courier, "ACCEPTED"},
+		{"READY", courier, "READY"}, {"COLLECTED", courier, "COLLECTED"}, {"DELIVERED", courier, "DELIVERED"}, {"REFUNDED", "support:run", "DELIVERED"},
+	} {
+		event := api.AuditEvent{Seq: i + 1, Event: row[0], Actor: row[1], Details: api.Details{State: row[2], Amount: 100}}
+		streams := slices.Clone(log.OrderStreams)
+		if i > 0 {
+			event.ChildID = &child
+		}
+		if i > 0 && i < 7 {
+			streams = append(streams, log.KitchenStreams...)
+		}
+		if i > 2 && i < 7 {
+			streams, event.Details.CourierID = append(streams, log.CourierStreams...), "run-kiran"
+		}
+		for _, stream := range streams {
+			stream.Events = append(stream.Events, history.Heard{Seq: uint64(len(stream.Events) + 1), Event: row[0], OrderID: "7", ChildID: toldOf(event).childID})
+		}
+		o.Events = append(o.Events, event)
+	}
+	log.Calls = []history.Call{
+		placing:   {Actor: customer, Kind: history.Place, Subject: "7", Amount: 1000, Outcome: history.Done, Version: 1, States: []string{"CREATED"}},
+		accepting: {Actor: kitchen, Kind: "accept", Subject: child, Outcome: history.Done, Version: 3},
+		secondTap: {Actor: kitchen, Kind: "accept", Subject: child, Outcome: history.Failed, Code: refusal.AlreadyDecided},
+		reading:   {Kind: history.Read, Subject: "7", Outcome: history.Done, Version: 3, States: []string{"ACCEPTED"}},
+		{Actor: courier, Kind: history.AcceptOffer, Subject: child, Outcome: history.Done},
+		{Actor: courier, Kind: "collect", Subject: child, Outcome: history.Unknown},
+		{Actor: courier, Kind: "deliver", Subject: child, Outcome: history.Done, Version: 7},
+		refunding: {Actor: "support:run", Kind: history.Refund, Subject: child, Amount: 100, Outcome: history.Done},
+		{Actor: customer, Kind: "cancel", Subject: "7", Outcome: history.Unknown},
+		{Kind: history.Publish, Amount: 5, Version: 2, Outcome: history.Done},
+		{Kind: history.Read, Subject: "7", Outcome: history.Done, Version: 8, States: []string{"DELIVERED"}},
+	}
+	for i := range log.Calls {
+		log.Calls[i].Op, log.Calls[i].Start, log.Calls[i].End = int64(i), history.Moment(10*i), history.Moment(10*i+5)
+	}
+	return &Evidence{
+		Tag: "run", Seconds: 1, Rate: 10, Log: log, Reconcile: &reconcile.Report{}, Audit: &verify.Report{},
+		Final: &workload.Final{Orders: []workload.FinalOrder{o}, Prices: map[int]int64{2: 5}},
+		Books: sandbox.Books{Payments: []sandbox.Payment{{OrderID: "7", Authorised: 1000, Captured: 1000, Refunded: 100}}},
+	}
+}
+
+func TestEachCheckFailsForItsOwnReason(t *testing.T) {
+	for name, test := range map[string]struct {
+		failing []string
+		spoil   func(e *Evidence, o *workload.FinalOrder, calls []history.Call)
+	}{
+		"nothing": {nil, func(*Evidence, *workload.FinalOrder, []history.Call) {}},
+		"a read that overlaps a write may miss it": {nil, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[reading].Start, calls[reading].Version, calls[reading].States = calls[accepting].Start, 2, []string{"PENDING_ACCEPT"}
+		}},
+		"a stale read": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[reading].Version, calls[reading].States = 2, []string{"PENDING_ACCEPT"}
+		}},
+		"a read of a state that never was": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[reading].States = []string{"REJECTED"}
+		}},
+		"a read from the future": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[reading].Version, calls[reading].States = 7, []string{"DELIVERED"}
+		}},
+		"a 404 after a 201": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[reading].Outcome, calls[reading].Code = history.Failed, refusal.NotFound
+		}},
+		"both taps win": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[secondTap].Outcome, calls[secondTap].Version = history.Done, 3
+		}},
+		"a refusal of what was allowed": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[secondTap].Kind = "cook"
+		}},
+		"a write that failed has an effect": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[refunding].Outcome, calls[refunding].Code = history.Failed, refusal.Unavailable
+		}},
+		"a retry is applied twice": {[]string{"linearizable"}, func(_ *Evidence, o *workload.FinalOrder, calls []history.Call) {
+			o.Events, calls[len(calls)-1].Version = append(o.Events, o.Events[7]), 9
+			calls[refunding+1], calls[refunding].Outcome = calls[refunding], history.Unknown
+		}},
+		"a lost refund": {[]string{"durable", "linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
+			calls[refunding].Amount++
+		}},
+		"a lost menu":       {[]string{"durable"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Final.Prices[2]++ }},
+		"a missing line":    {[]string{"splits"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.Children[0].Lines = nil }},
+		"a changed total":   {[]string{"splits"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) { calls[placing].Amount++ }},
+		"too much captured": {[]string{"books"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Books.Payments[0].Refunded = 0 }},
+		"a second authorisation": {[]string{"books"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Books.Payments = append(e.Books.Payments, sandbox.Payment{OrderID: "7", Authorised: 1000, Voided: true})
+		}},
+		"a ledger that differs": {[]string{"books"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Reconcile.Differences = make([]reconcile.Difference, 1)
+		}},
+		"an unpaid ticket": {[]string{"kitchens"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Log.KitchenStreams[0].Events[0].Unpaid = true
+		}},
+		"two offers": {[]string{"couriers"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			stream := e.Log.CourierStreams[0]
+			stream.Events = append(stream.Events, history.Heard{Seq: 6, Event: "OFFERED", ChildID: "8-1"}, history.Heard{Seq: 7, Event: "OFFERED", ChildID: "9-1"})
+		}},
+		"a gap": {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.KitchenStreams[0].Events[2].Seq++ }},
+		"another event": {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Log.OrderStreams[0].Events[2].Event = "REJECTED"
+		}},
+		"an order's stream stops":    {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.OrderStreams[0].Events = nil }},
+		"a courier's stream stops":   {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.CourierStreams[0].Events = nil }},
+		"a leap of the clock":        {[]string{"clock"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.PlacedAt = o.PlacedAt.Plus(3600) }},
+		"an order that is left live": {[]string{"ended", "work"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.Status = "IN_PROGRESS" }},
+		"replicas that differ": {[]string{"replicas"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Audit.Problems = []audit.Violation{{Invariant: verify.Replicas}}
+		}},
+		"a fault that did not fire": {[]string{"faults"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.Faults[0].Failure = "no sign" }},
+		"an idle run":               {[]string{"work"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Seconds = 60 }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			evidence := soundRun()
+			test.spoil(evidence, &evidence.Final.Orders[0], evidence.Log.Calls)
+			var failing []string
+			results := All(evidence, t.TempDir())
+			for _, result := range results {
+				if result.Violations > 0 {
+					failing = append(failing, result.Name)
+				}
+			}
+			if !slices.Equal(failing, test.failing) {
+				t.Errorf("%v failed, want %v: %+v", failing, test.failing, results)
+			}
+		})
+	}
+}
