@@ -152,10 +152,18 @@ func (c *Change) whyNot(seq int, action Action) error {
 // ended through the restaurant's or the platform's fault.
 func (c *Change) failTogether() {
 	failed := func(child Child) bool {
-		return slices.Contains([]Ending{refused, unanswered, byRestaurant, byPlatform, lostWithCourier}, child.Ending)
+		return child.failedByKitchen() || child.Ending == byPlatform || child.Ending == lostWithCourier
 	}
-	if c.Order.Quote.AllOrNothing && slices.ContainsFunc(c.Order.Children, failed) {
-		c.moveAll(cancelWithSibling)
+	if !c.Order.Quote.AllOrNothing || !slices.ContainsFunc(c.Order.Children, failed) {
+		return
+	}
+	for id := range c.Order.All {
+		// Else a kitchen could cook one child, reject another, and be paid for the first.
+		if c.Order.wasFailedBy(c.Order.Part(id.Seq).RestaurantID) {
+			c.move(id.Seq, Step{Action: cancelWithOwnSibling})
+		} else {
+			c.move(id.Seq, Step{Action: cancelWithSibling})
+		}
 	}
 }
 

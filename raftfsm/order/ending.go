@@ -83,6 +83,19 @@ func (c *Change) settleUp(seq int, from State) {
 	c.post(entry)
 }
 
+func (c *Child) failedByKitchen() bool {
+	return c.Ending == refused || c.Ending == unanswered || c.Ending == byRestaurant
+}
+
+func (o *Order) wasFailedBy(restaurantID string) bool {
+	for id, child := range o.All {
+		if child.failedByKitchen() && o.Part(id.Seq).RestaurantID == restaurantID {
+			return true
+		}
+	}
+	return false
+}
+
 // CouponUnused tells whether the order has come to nothing through no doing of the
 // customer's after acceptance, so that its coupon may be used again.
 func (o *Order) CouponUnused() bool {

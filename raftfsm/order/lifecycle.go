@@ -48,6 +48,7 @@ const (
 	cancelWithSibling
 	takeJobAway
 	giveUpOnKitchen
+	cancelWithOwnSibling
 )
 
 var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel"}
@@ -71,8 +72,8 @@ const (
 	refused                // rejected by the restaurant
 	unanswered             // the accept window ran out
 	byCustomer             // the customer cancelled, or was not at the door
-	byRestaurant           // the restaurant backed out, or had no food
-	byPlatform             // no courier came, or it was cancelled by support or with a sibling
+	byRestaurant           // the restaurant backed out, had no food, or failed a sibling
+	byPlatform             // no courier came, or it was cancelled by support or with a sibling that its restaurant did not fail
 	lostWithCourier        // collected and never delivered
 )
 
@@ -128,6 +129,7 @@ var lifecycle = []transition{
 	{Cancel, Restaurant, of(PendingAccept) | inKitchen, Cancelled, EventCancelled, byRestaurant, "restaurant_cancelled"},
 	{Cancel, Support, live, Cancelled, EventCancelled, byPlatform, "support_cancelled"},
 	{cancelWithSibling, System, uncollected, Cancelled, EventCancelled, byPlatform, "sibling_failed"},
+	{cancelWithOwnSibling, System, uncollected, Cancelled, EventCancelled, byRestaurant, "sibling_failed"},
 }
 
 // findTransition returns the row that lets a role take an action from a state, or nil.
