@@ -148,7 +148,7 @@ func (a *auditor) checkEnding(o *order.Order, event *order.Event, before *audite
 		row, want = "customer before collection", [3]int64{food - food*percent/100, saleIfCooked, 0}
 	case by == order.Customer || by == order.Courier && from == order.Collected:
 		row, want = "customer after collection", [3]int64{total - total*percents.Collected/100, sale, pay + part.Sums.Tip}
-	case by == order.Courier || child.CourierArrived && child.Ending.String() == "restaurant":
+	case child.CourierArrived && child.Ending.String() == "restaurant":
 		row, want = "restaurant, courier at the door", [3]int64{0, 0, pay}
 	case child.Ending.String() == "restaurant":
 		row = "restaurant"

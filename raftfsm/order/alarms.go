@@ -24,6 +24,7 @@ const (
 	flagNoCourier      = "no_courier"
 	flagNoShow         = "courier_no_show"
 	flagFailedDelivery = "failed_delivery"
+	flagNoFoodDisputed = "no_food_disputed"
 )
 
 // NextAlarm is the earliest time at which the order needs attention, or 0.

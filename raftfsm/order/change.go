@@ -181,6 +181,9 @@ func (c *Change) move(seq int, step Step) bool {
 	if row == nil {
 		return false
 	}
+	if step.Action == Undeliverable && inKitchen.has(from) && (!child.CourierArrived || from == Ready) {
+		c.flag(seq, flagNoFoodDisputed)
+	}
 	if row.to != 0 {
 		c.enter(seq, row.to, step)
 	}
@@ -195,7 +198,6 @@ func (c *Change) move(seq int, step Step) bool {
 	}
 	if row.ending != notEnded {
 		child.Ending, child.Reason, child.Passes = row.ending, cmp.Or(step.Reason, row.reason), nil
-		child.CourierArrived = child.CourierArrived || step.Action == Undeliverable
 		c.settleUp(seq, from)
 	}
 	return true

@@ -48,7 +48,7 @@ func TestEachEndingsPostings(t *testing.T) {
 		{order.Collected, asha, "cancel", `{"refund":"NONE","amount":0}`, 2600, sale, pay + 200},
 		{order.Collected, kiran, "undeliverable", `{"state":"FAILED_DELIVERY"}`, 2600, sale, pay + 200},
 		{order.Cooking, dosa, "cancel", `{"refund":"FULL"}`, 0, 0, 0},
-		{order.Cooking, kiran, "undeliverable", `{"state":"CANCELLED"}`, 0, 0, pay},
+		{order.Cooking, kiran, "undeliverable", `{"state":"CANCELLED"}`, 0, 0, 0},
 		{order.Accepted, support, "cancel", `{"refund":"FULL"}`, 0, 0, 0},
 		{order.Cooking, support, "cancel", `{"refund":"FULL"}`, 0, sale, 0},
 	} {
@@ -74,6 +74,17 @@ func (c *city) wantPaid(customer, restaurant, courier int) {
 	c.as(dosa).get("/restaurants/blr.dosa/statement").is(200, fmt.Sprintf(`{"closingBalance":%d}`, restaurant))
 	c.as(kiran).get("/couriers/blr.kiran/statement").is(200, fmt.Sprintf(`{"closingBalance":%d}`, courier))
 	c.as(operator).get("/cities/blr/ledger").is(200, fmt.Sprintf(`{"balances":{"customer":0,"provider":%d,"platform":%d}}`, customer, restaurant+courier-customer))
+}
+
+func TestACourierWhoFindsNoFoodAtTheRestaurantIsPaid(t *testing.T) {
+	t.Parallel()
+	c := start(t, withPay)
+	c.play(c.bringTo(order.Cooking), []step{
+		{kiran, "POST /couriers/blr.kiran/position", `{"lat":12.975,"lng":77.6}`, 204, ""},
+		{kiran, "POST /orders/{order}/undeliverable", "", 200, ""},
+		{support, "GET /orders/{order}", "", 200, `{"children":[{"reason":"no_food","flags":"<absent>"}]}`},
+	})
+	c.wantPaid(0, 0, 250)
 }
 
 func TestFoodThatIsCollectedAndNeverDeliveredIsRefunded(t *testing.T) {
