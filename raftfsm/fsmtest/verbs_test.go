@@ -144,7 +144,7 @@ func answer(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: order.Actor{Role: order.Courier, ID: courier.ID}, Command: command}
 }
 
-// act makes the verb `ACTION ID [reason=] [without=LINE,…]`, sent by whoever has a role in that child.
+// act makes the verb `ACTION ID [reason=] [without=LINE,…] [readyIn=SECONDS]`, sent by whoever has a role in that child.
 func act(action order.Action, role order.Role) verb {
 	return func(s *script, w words) raftfsm.Request {
 		id, actor := s.id(w.args[0]), order.Actor{Role: role}
@@ -156,6 +156,9 @@ func act(action order.Action, role order.Role) verb {
 			}[role]
 		}
 		command := &raftfsm.Act{ID: id, Action: action, Reason: w.take("reason")}
+		if seconds := s.number(w.take("readyIn")); seconds != 0 {
+			command.ReadyAt = s.now.Plus(seconds)
+		}
 		for line := range strings.FieldsFuncSeq(w.take("without"), func(r rune) bool { return r == ',' }) {
 			command.Unavailable = append(command.Unavailable, int(s.number(line)))
 		}

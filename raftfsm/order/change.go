@@ -209,9 +209,11 @@ func (c *Change) enter(seq int, state State, step Step) {
 	case PendingAccept:
 		child.Paid = true
 	case Accepted:
-		const longestSeconds = 24 * 3600
-		stated := cmp.Or(step.ReadyAt, c.Now.Plus(c.Order.Part(seq).PrepSeconds))
-		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(longestSeconds))
+		// A stated time puts off the late alarm, so a kitchen may not state any that it likes.
+		const leewaySeconds = 3600
+		usual := c.Order.Part(seq).PrepSeconds
+		stated := cmp.Or(step.ReadyAt, c.Now.Plus(usual))
+		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(2*usual+leewaySeconds))
 	case Ready:
 		child.ReadyAt = c.Now
 	case Collected:
