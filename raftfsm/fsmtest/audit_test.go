@@ -229,7 +229,7 @@ func (a *auditor) checkPaid(o *order.Order) int {
 		"what is owed is not accounted for":            accounted != o.Owed() || books[ledger.Customer] != 0,
 		"more was waived than rounding explains":       books[ledger.Waived] < 0 || books[ledger.Waived] > mayWaive,
 		"a debt although the card paid":                books[ledger.Debt] < 0 || books[ledger.Debt] > max(o.Owed()-held.Captured, 0),
-		"the card paid too much, and no refund failed": kept > o.Owed() && !failed,
+		"the card paid too much, and no refund failed": kept > o.Owed() && kept >= a.provider.terms.Step && !failed,
 		"a debt and a refund due at once":              books[ledger.Debt] != 0 && books[ledger.FailedRefunds] != 0,
 	} {
 		if wrong {

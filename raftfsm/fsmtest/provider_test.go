@@ -66,6 +66,7 @@ func (p *provider) answer(o *order.Order, refusal string, status order.RefundSta
 		}
 	}
 	p.require(call.Amount%p.terms.Step == 0, id, call, "the amount is not a whole step")
+	p.require(call.Amount > 0 || call.Kind == order.Void || call.Kind == order.LookUp, id, call, "there is no amount")
 	result := order.CallResult{Key: call.Key}
 	switch held := p.payments[id]; call.Kind {
 	case order.Authorise:
@@ -125,7 +126,7 @@ func (p *provider) capture(id order.ID, call order.Call, refusal string) string 
 
 func (p *provider) refund(id order.ID, call order.Call, refusal string, status order.RefundStatus) (string, []order.CardRefund) {
 	held := p.payments[id]
-	p.require(call.Amount > 0 && held.refunded()-held.gifts+call.Amount <= held.Captured, id, call, "more than was captured")
+	p.require(held.refunded()-held.gifts+call.Amount <= held.Captured, id, call, "more than was captured")
 	if held.refunded()+call.Amount > held.Captured {
 		return "", slices.Clone(held.refunds)
 	} else if refusal != "" {

@@ -125,10 +125,12 @@ func (w *workload) moveMoney(name string, o *order.Order) string {
 	case standing.RefundDue > 0 && w.IntN(2) == 0:
 		return "repay " + name + some
 	}
-	refund := fmt.Sprintf("refund %s-%d %d", name, 1+w.IntN(len(o.Children)), 1+w.IntN(400))
+	seq := 1 + w.IntN(len(o.Children))
+	refund := fmt.Sprint("refund ", name, "-", seq, " ", w.oneOf(fmt.Sprint(1+w.IntN(400)), fmt.Sprint(1+w.IntN(90)), fmt.Sprint(o.OwedFor(seq))))
+	nearlyAll := fmt.Sprint(" amount=", o.Payments[0].Intent.Captured-w.Int64N(20))
 	return w.oneOf(refund, refund, refund, "webhook "+name, "provider "+name+" again=1-authorise",
 		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40"),
-		w.oneOf("chargeback "+name+w.oneOf(some, " amount=-30"), refund))
+		"chargeback "+name+w.oneOf(some, nearlyAll, " amount=7", " amount=-30"))
 }
 
 func (w *workload) nextStep(id string, child *order.Child) string {

@@ -113,8 +113,8 @@ func (c *Change) nextCall(p *Payment) Call {
 		p.LookUpAt = 0
 		return Call{Kind: LookUp}
 	}
-	if back := p.backToCard(owed); back > 0 {
-		return Call{Kind: Refund, Amount: min(c.Terms.roundUp(back), c.Terms.roundDown(p.onCard()))}
+	if back := p.backToCard(owed, c.Terms); back > 0 {
+		return Call{Kind: Refund, Amount: c.Terms.roundUp(back)}
 	}
 	return Call{}
 }

@@ -31,27 +31,25 @@ type Standing struct {
 
 func (p *Payment) atProvider() int64 { return p.Intent.Captured - p.Refunded() - p.Manual.ChargedBack }
 
-// onCard is the most that a refund can still give back.
-func (p *Payment) onCard() int64 { return max(p.atProvider(), 0) }
-
 // excess is how much more the customer has paid than they owe; below 0 if less.
 func (p *Payment) excess(owed int64) int64 {
 	return p.atProvider() + p.Manual.Settled - p.Manual.Repaid - owed
 }
 
-// backToCard leaves out refunds that have failed: the card will not take those.
-func (p *Payment) backToCard(owed int64) int64 {
+// backToCard leaves out what the card will not take: refunds that have failed, and the
+// part of a step that a chargeback has left on it.
+func (p *Payment) backToCard(owed int64, terms Terms) int64 {
 	failed := max(p.RefundsIn(RefundFailed)-p.Manual.Repaid, 0)
-	return max(min(p.excess(owed)-failed, p.onCard()), 0)
+	return max(min(p.excess(owed)-failed, terms.roundDown(p.atProvider())), 0)
 }
 
 // standing sets what is missing against losses first and debt last. When less comes to be
 // owed, debt therefore shrinks first, and cash moves only once no loss is left.
-func (p *Payment) standing(owed int64) Standing {
+func (p *Payment) standing(owed int64, terms Terms) Standing {
 	s := Standing{AtProvider: p.atProvider(), Settled: p.Manual.Settled, Repaid: p.Manual.Repaid}
 	missing := -p.excess(owed)
 	if missing < 0 {
-		s.RefundDue = -missing - p.backToCard(owed)
+		s.RefundDue = -missing - p.backToCard(owed, terms)
 		return s
 	}
 	s.Disputed = min(missing, p.Manual.ChargedBack)
@@ -69,7 +67,7 @@ func (p *Payment) standing(owed int64) Standing {
 
 // restate brings a payment's standing up to date, and posts what has moved.
 func (c *Change) restate(p *Payment) {
-	was, is := p.Standing, p.standing(c.Order.Owed())
+	was, is := p.Standing, p.standing(c.Order.Owed(), c.Terms)
 	if p.Standing = is; is == was {
 		return
 	}
@@ -127,7 +125,7 @@ func (c *Change) Adjust(kind Adjustment, amount int64, by Actor, note string) (i
 		return 0, refusal.New(refusal.WrongState, "id: order %s had nothing to pay", c.Order.ID())
 	}
 	p := &c.Order.Payments[0]
-	now := p.standing(c.Order.Owed())
+	now := p.standing(c.Order.Owed(), c.Terms)
 	var total *int64
 	var least, most int64
 	var event EventKind
