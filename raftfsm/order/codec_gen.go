@@ -3544,8 +3544,8 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(11)
-	var zb0001Mask uint16 /* 11 bits */
+	zb0001Len := uint32(12)
+	var zb0001Mask uint16 /* 12 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
@@ -3570,6 +3570,10 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.WaitingFor == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x400
+	}
+	if z.Bounced == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3651,6 +3655,11 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
 			o = msgp.AppendInt64(o, int64(z.WaitingFor))
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "12"
+			o = append(o, 0xa2, 0x31, 0x32)
+			o = msgp.AppendInt64(o, z.Bounced)
 		}
 	}
 	return
@@ -3772,6 +3781,12 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.WaitingFor = logtime.Time(zb0004)
 			}
+		case "12":
+			z.Bounced, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bounced")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3796,7 +3811,7 @@ func (z *Payment) Msgsize() (s int) {
 	} else {
 		s += z.Call.Msgsize()
 	}
-	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }
 

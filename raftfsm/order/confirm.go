@@ -31,7 +31,8 @@ func (c *Change) Confirm(result CallResult) {
 	}
 	c.concludeHold(p, call, before.Hold, result.Refusal)
 	for _, refund := range result.Refunds {
-		c.learnRefund(p, refund, result.Refusal)
+		asked := call.Kind == Refund && len(result.Refunds) == 1 && refund.Amount == call.Amount
+		c.learnRefund(p, refund, asked, result.Refusal)
 	}
 }
 
@@ -83,7 +84,9 @@ func (c *Change) concludeHold(p *Payment, call *Call, before Hold, refusal strin
 	}
 }
 
-func (c *Change) learnRefund(p *Payment, seen CardRefund, refusal string) {
+// learnRefund takes a new refund that was not asked for as one made in the provider's
+// dashboard, which makes good those that have bounced.
+func (c *Change) learnRefund(p *Payment, seen CardRefund, asked bool, refusal string) {
 	i := slices.IndexFunc(p.Refunds, func(known CardRefund) bool { return known.ID == seen.ID })
 	if i >= 0 && p.Refunds[i].Status >= seen.Status {
 		return
@@ -93,12 +96,16 @@ func (c *Change) learnRefund(p *Payment, seen CardRefund, refusal string) {
 	} else {
 		p.Refunds[i].Status = seen.Status
 	}
+	if i < 0 && !asked {
+		p.Bounced = max(p.Bounced-seen.Amount, 0)
+	}
 	switch seen.Status {
 	case RefundPending:
 		c.record(Event{Kind: EventPaymentRefundPending, Amount: seen.Amount}, 0)
 	case RefundSucceeded:
 		c.record(Event{Kind: EventPaymentRefunded, Amount: seen.Amount}, 0)
 	case RefundFailed:
+		p.Bounced += seen.Amount
 		c.record(Event{Kind: EventPaymentRefundFailed, Amount: seen.Amount, Code: refusal}, 0)
 	}
 }

@@ -25,6 +25,9 @@ type Payment struct {
 	Calls      int          `msg:"9,omitempty"`  // how many have been frozen
 	LookUpAt   logtime.Time `msg:"10,omitempty"` // when to ask the provider how things stand
 	WaitingFor logtime.Time `msg:"11,omitempty"` // since when it waits for the customer or a refund
+
+	// Bounced is what failed to reach the card, and has not been made good in another way.
+	Bounced int64 `msg:"12,omitempty"`
 }
 
 // Refunded is what the provider has taken on to give back, whether or not it has arrived.

@@ -39,8 +39,7 @@ func (p *Payment) excess(owed int64) int64 {
 // backToCard leaves out what the card will not take: refunds that have failed, and the
 // part of a step that a chargeback has left on it.
 func (p *Payment) backToCard(owed int64, terms Terms) int64 {
-	failed := max(p.RefundsIn(RefundFailed)-p.Manual.Repaid, 0)
-	return max(min(p.excess(owed)-failed, terms.roundDown(p.atProvider())), 0)
+	return max(min(p.excess(owed)-p.Bounced, terms.roundDown(p.atProvider()-p.Bounced)), 0)
 }
 
 // standing sets what is missing against losses first and debt last. When less comes to be
@@ -67,6 +66,9 @@ func (p *Payment) standing(owed int64, terms Terms) Standing {
 
 // restate brings a payment's standing up to date, and posts what has moved.
 func (c *Change) restate(p *Payment) {
+	// What bounced and was never due, such as a gift, must not hold back a later refund.
+	// A chargeback is left out, since it may yet be won.
+	p.Bounced = max(min(p.Bounced, p.excess(c.Order.Owed())+p.Manual.ChargedBack), 0)
 	was, is := p.Standing, p.standing(c.Order.Owed(), c.Terms)
 	if p.Standing = is; is == was {
 		return
@@ -151,7 +153,10 @@ func (c *Change) Adjust(kind Adjustment, amount int64, by Actor, note string) (i
 	case amount < least:
 		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d takes back more than was recorded, which is %d", amount, -least)
 	}
-	*total += amount
+	if *total += amount; kind == RepayRefund {
+		// What never could go to the card is repaid first, or what bounced would be sent again.
+		p.Bounced = min(p.Bounced, max(p.Bounced, now.RefundDue)-amount)
+	}
 	c.record(Event{Kind: event, Actor: by, Amount: amount}, 0)
 	c.note(note)
 	return amount, nil
