@@ -146,11 +146,57 @@ func (c *RecordPayout) apply(t *txn) error {
 	if c.Party.Role == order.Courier {
 		book = ledger.Courier
 	}
+	var made payouts
+	key := "payouts:" + c.Party.String()
+	if stored := store.Get[payouts](t.store, store.Balances, key); stored != nil {
+		made.Latest = slices.Clone(stored.Latest)
+	}
+	var tax int64
+	if c.Amount > 0 {
+		tax = max(min(c.Amount, owed.Tax), 0)
+		made.add(c.Amount, tax)
+	} else {
+		tax = -made.undo(-c.Amount)
+	}
 	entry := &ledger.Entry{Kind: ledger.Payout, At: t.now, Reference: c.Reference, Actor: t.Actor.String()}
 	entry.Credit(ledger.Bank, "", 0, c.Amount)
-	entry.Debit(ledger.Tax, c.Party.ID, 0, max(min(c.Amount, owed.Tax), 0))
+	entry.Debit(ledger.Tax, c.Party.ID, 0, tax)
 	entry.BalanceWith(book, c.Party.ID)
-	t.later(func() { t.post(entry) })
+	t.later(func() {
+		t.post(entry)
+		t.store.Put(store.Balances, key, &made)
+	})
 	t.outcome.Payout = &Payout{Entry: t.meta.LastEntry + 1, Balance: owed.Owed - c.Amount}
 	return nil
+}
+
+// rememberedPayouts bounds how far back a correction can reverse tax.
+const rememberedPayouts = 64
+
+// payouts is what still stands of a payee's latest payouts, oldest first.
+type payouts struct {
+	Latest []paidOut `msg:"1"`
+}
+
+type paidOut struct {
+	Amount int64 `msg:"1"`
+	Tax    int64 `msg:"2,omitempty"` // the part of it that was tax
+}
+
+func (p *payouts) add(amount, tax int64) {
+	p.Latest = append(p.Latest[max(0, len(p.Latest)-rememberedPayouts+1):], paidOut{Amount: amount, Tax: tax})
+}
+
+// undo takes an amount off the latest payouts, and returns how much of it was tax. A payout
+// goes to tax first, so its tax is the last to be undone.
+func (p *payouts) undo(amount int64) (tax int64) {
+	for amount > 0 && len(p.Latest) > 0 {
+		last := &p.Latest[len(p.Latest)-1]
+		left := max(last.Amount-amount, 0)
+		amount, tax = amount-(last.Amount-left), tax+max(last.Tax-left, 0)
+		if *last = (paidOut{Amount: left, Tax: min(last.Tax, left)}); left == 0 {
+			p.Latest = p.Latest[:len(p.Latest)-1]
+		}
+	}
+	return tax
 }
