@@ -52,7 +52,7 @@ func (c *HearNotice) check() error {
 func (c *HearNotice) apply(t *txn) error {
 	change, err := t.editSeen(c.ID)
 	if err == nil {
-		change.Hear(c.Notice)
+		change.Hear(c.Notice, t.Actor)
 	}
 	return err
 }

@@ -65,6 +65,11 @@ func webhook(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{IntentID: "intent"}}}
 }
 
+// check ORDER is the customer's app saying that 3-D Secure is over.
+func check(s *script, w words) raftfsm.Request {
+	return raftfsm.Request{Actor: asha, Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{OfHold: true}}}
+}
+
 // coupon CODE amount=|percent= [at=RESTAURANT] [uses=] [each=] [seconds=]
 func putCoupon(s *script, w words) raftfsm.Request {
 	terms := catalog.Coupon{

@@ -32,6 +32,7 @@ var verbs = map[string]verb{
 	"provider":   callProvider,
 	"meanwhile":  meanwhile,
 	"webhook":    webhook,
+	"check":      check,
 	"coupon":     putCoupon,
 	"refund":     refund,
 	"settle":     adjust(order.SettleDebt),

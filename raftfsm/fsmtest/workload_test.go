@@ -119,7 +119,7 @@ func (w *workload) moveMoney(name string, o *order.Order) string {
 	some := w.oneOf("", " amount=30")
 	switch standing := o.Standing(); {
 	case o.Payments[0].Intent.Hold == order.HoldNeedsAction:
-		return w.oneOf("webhook "+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated"))
+		return w.oneOf(w.oneOf("webhook ", "check ")+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated"))
 	case standing.Debt > 0 && w.IntN(2) == 0:
 		return w.oneOf("settle ", "write-off ") + name + some
 	case standing.RefundDue > 0 && w.IntN(2) == 0:

@@ -3544,8 +3544,8 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(12)
-	var zb0001Mask uint16 /* 12 bits */
+	zb0001Len := uint32(14)
+	var zb0001Mask uint16 /* 14 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
@@ -3574,6 +3574,14 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Bounced == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800
+	}
+	if z.LookedUpAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1000
+	}
+	if z.CustomerChecked == false {
+		zb0001Len--
+		zb0001Mask |= 0x2000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3660,6 +3668,16 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
 			o = msgp.AppendInt64(o, z.Bounced)
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "13"
+			o = append(o, 0xa2, 0x31, 0x33)
+			o = msgp.AppendInt64(o, int64(z.LookedUpAt))
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "14"
+			o = append(o, 0xa2, 0x31, 0x34)
+			o = msgp.AppendBool(o, z.CustomerChecked)
 		}
 	}
 	return
@@ -3787,6 +3805,22 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Bounced")
 				return
 			}
+		case "13":
+			{
+				var zb0005 int64
+				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LookedUpAt")
+					return
+				}
+				z.LookedUpAt = logtime.Time(zb0005)
+			}
+		case "14":
+			z.CustomerChecked, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CustomerChecked")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3811,7 +3845,7 @@ func (z *Payment) Msgsize() (s int) {
 	} else {
 		s += z.Call.Msgsize()
 	}
-	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize
 	return
 }
 

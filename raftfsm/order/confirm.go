@@ -120,7 +120,7 @@ type Notice struct {
 }
 
 // Hear acts on a notice.
-func (c *Change) Hear(notice Notice) {
+func (c *Change) Hear(notice Notice, from Actor) {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
 		if p.Intent.ID == "" && p.Call != nil && p.Call.Key == notice.AuthoriseKey {
@@ -129,7 +129,20 @@ func (c *Change) Hear(notice Notice) {
 		}
 		theirs := p.Intent.ID != "" && (notice.IntentID == "" || notice.IntentID == p.Intent.ID)
 		if theirs && (!notice.OfHold || p.Intent.Hold == HoldNeedsAction) {
-			p.LookUpAt = c.Now
+			c.bringOnLookUp(p, from)
 		}
 	}
+}
+
+// bringOnLookUp spaces out a customer's look-ups after their first, so that no app can use
+// up the provider's rate limit.
+func (c *Change) bringOnLookUp(p *Payment, by Actor) {
+	at := c.Now
+	if by.Role == Customer {
+		if p.CustomerChecked {
+			at = max(at, p.LookedUpAt+lookUpGap)
+		}
+		p.CustomerChecked = true
+	}
+	p.LookUpAt = min(cmp.Or(p.LookUpAt, at), at)
 }

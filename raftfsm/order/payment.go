@@ -28,6 +28,9 @@ type Payment struct {
 
 	// Bounced is what failed to reach the card, and has not been made good in another way.
 	Bounced int64 `msg:"12,omitempty"`
+
+	LookedUpAt      logtime.Time `msg:"13,omitempty"` // when the last look-up was frozen
+	CustomerChecked bool         `msg:"14,omitempty"` // they have brought one on before
 }
 
 // Refunded is what the provider has taken on to give back, whether or not it has arrived.
@@ -113,7 +116,7 @@ func (c *Change) nextCall(p *Payment) Call {
 	case HoldClosed:
 	}
 	if p.LookUpAt != 0 && p.LookUpAt <= c.Now {
-		p.LookUpAt = 0
+		p.LookUpAt, p.LookedUpAt = 0, c.Now
 		return Call{Kind: LookUp}
 	}
 	if back := p.backToCard(owed, c.Terms); back > 0 {
@@ -155,10 +158,13 @@ func (c *Change) dueForCapture() (due int64, all bool) {
 	return due, !c.Order.anyChild(early.has)
 }
 
+// lookUpGap is the least time between look-ups that a timer or a customer brings on.
+const lookUpGap = 2 * logtime.Second
+
 // keepAnEyeOn schedules look-ups, ever further apart, while the provider waits for the
 // customer or for a refund. Webhooks are quicker, but may be lost or not set up.
 func (c *Change) keepAnEyeOn(p *Payment) {
-	const soonest, latest = 2 * logtime.Second, 6 * 3600 * logtime.Second
+	const latest = 6 * 3600 * logtime.Second
 	if p.Intent.Hold != HoldNeedsAction && p.RefundsIn(RefundPending) == 0 {
 		p.WaitingFor, p.LookUpAt = 0, 0
 		return
@@ -167,6 +173,6 @@ func (c *Change) keepAnEyeOn(p *Payment) {
 		p.WaitingFor = c.Now
 	}
 	if p.LookUpAt == 0 {
-		p.LookUpAt = c.Now + min(max((c.Now-p.WaitingFor)/4, soonest), latest)
+		p.LookUpAt = c.Now + min(max((c.Now-p.WaitingFor)/4, lookUpGap), latest)
 	}
 }
