@@ -19,7 +19,11 @@ import (
 
 const (
 	maxOpenCalls = 512
-	callTimeout  = 30 * time.Second
+	// queueSeconds is how much of the rate limit the open calls may ask for at once. They wait
+	// for it against their own deadline, and one that is sent too late counts against the provider.
+	queueSeconds  = 5
+	callTimeout   = 30 * time.Second
+	recordTimeout = 30 * time.Second
 )
 
 // Cell is what the worker needs of its node.
@@ -109,7 +113,7 @@ func (w *Worker) Run(ctx context.Context) {
 
 	var calls sync.WaitGroup
 	defer calls.Wait()
-	places := make(chan struct{}, maxOpenCalls)
+	places := make(chan struct{}, w.mostOpenCalls())
 	for next := w.pop(ctx); next != nil; next = w.pop(ctx) {
 		places <- struct{}{}
 		calls.Go(func() {
@@ -121,6 +125,13 @@ func (w *Worker) Run(ctx context.Context) {
 			}
 		})
 	}
+}
+
+func (w *Worker) mostOpenCalls() int {
+	if rate := w.provider.CallsPerSecond(); rate > 0 && rate <= maxOpenCalls/queueSeconds {
+		return queueSeconds * rate
+	}
+	return maxOpenCalls
 }
 
 // finish queues the order's next call, which Add passed over while this one was known.
@@ -153,21 +164,16 @@ func (w *Worker) repeatLater(t *task, cause error) {
 
 // attempt makes an order's frozen calls once, and records their answers.
 func (w *Worker) attempt(ctx context.Context, id order.ID) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
 	var o *order.Order
 	w.cell.View(func(s *raftfsm.State) { o = s.Order(id) })
-	for _, p := range o.Payments {
-		if p.Call == nil {
+	for i := range o.Payments {
+		if o.Payments[i].Call == nil {
 			continue
 		}
-		result, err := w.provider.Do(ctx, gateway.Request{
-			Call: *p.Call, OrderID: id.String(), Age: w.cell.Now().Clock().Sub(p.Call.FrozenAt.Clock()),
-			Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent, Abandoned: o.Ended(),
-		})
+		result, err := w.call(ctx, o, &o.Payments[i])
 		if err == nil {
 			w.faults.Reach(faults.AfterProviderCall)
-			_, err = w.cell.Propose(ctx, &raftfsm.ConfirmCall{OrderID: id, Result: result})
+			err = w.record(ctx, id, result)
 		}
 		if err != nil {
 			return err
@@ -175,3 +181,22 @@ func (w *Worker) attempt(ctx context.Context, id order.ID) error {
 	}
 	return nil
 }
+
+func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment) (order.CallResult, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return w.provider.Do(ctx, gateway.Request{
+		Call: *p.Call, OrderID: o.ID().String(), Age: w.since(p.Call.FrozenAt),
+		Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent, Abandoned: o.Ended(),
+	})
+}
+
+// record has a deadline of its own, so that an answer which came late is not thrown away.
+func (w *Worker) record(ctx context.Context, id order.ID, result order.CallResult) error {
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	_, err := w.cell.Propose(ctx, &raftfsm.ConfirmCall{OrderID: id, Result: result})
+	return err
+}
+
+func (w *Worker) since(at logtime.Time) time.Duration { return w.cell.Now().Clock().Sub(at.Clock()) }

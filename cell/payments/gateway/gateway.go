@@ -102,6 +102,9 @@ func (g *Gateway) Close() {
 	g.httpClient.CloseIdleConnections()
 }
 
+// CallsPerSecond is the rate limit, or 0 if there is none.
+func (g *Gateway) CallsPerSecond() int { return g.config.CallsPerSecond }
+
 // Do makes one attempt at a call. A nil error is a final answer. An error means
 // that the outcome is unknown or that the trouble will pass, and the caller must
 // repeat the request, from any node. Only Age, Intent.ID and Abandoned may change.
