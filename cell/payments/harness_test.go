@@ -13,7 +13,6 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"tiffin/cell/faults"
 	"tiffin/cell/payments/gateway"
 	"tiffin/configs"
 	"tiffin/raftfsm"
@@ -91,7 +90,7 @@ func (c *city) work(p *provider, callsPerSecond int, span time.Duration) (frozen
 	}
 	ctx, cancel := context.WithTimeout(c.t.Context(), span)
 	defer cancel()
-	New(c, adapter, new(faults.Injector), slog.New(slog.DiscardHandler)).Run(ctx)
+	New(c, adapter, nil, slog.New(slog.DiscardHandler)).Run(ctx)
 	c.View(func(s *raftfsm.State) { frozen = s.Counts().Calls })
 	return frozen
 }

@@ -185,10 +185,14 @@ func (w *Worker) attempt(ctx context.Context, id order.ID) error {
 func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment) (order.CallResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return w.provider.Do(ctx, gateway.Request{
+	request := gateway.Request{
 		Call: *p.Call, OrderID: o.ID().String(), Age: w.since(p.Call.FrozenAt),
-		Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent, Abandoned: o.Ended(),
-	})
+		Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent,
+	}
+	if o.Ended() {
+		request.AbandonedFor = w.since(o.EndedAt)
+	}
+	return w.provider.Do(ctx, request)
 }
 
 // record has a deadline of its own, so that an answer which came late is not thrown away.

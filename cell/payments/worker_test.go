@@ -3,6 +3,9 @@ package payments
 import (
 	"testing"
 	"time"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
 )
 
 const held = `{"id":"pi_1","status":"requires_capture","amount":200}`
@@ -29,6 +32,22 @@ func TestAnAnswerThatComesAtTheLastMomentIsRecorded(t *testing.T) {
 		p := &provider{takes: callTimeout - time.Second, reply: held}
 		if frozen := c.work(p, 0, 2*callTimeout); frozen > 0 || p.requests != 1 {
 			t.Errorf("%d calls are left after %d requests", frozen, p.requests)
+		}
+	})
+}
+
+func TestAnAuthorisationIsGivenUpAnHourAfterItsOrderEnds(t *testing.T) {
+	onFakeTime(t, func(c *city) {
+		c.apply(&raftfsm.PatchRules{Patch: []byte(`{"paymentWindowSeconds":3600}`)})
+		id := c.place()
+		inconclusive := &provider{reply: `{"data":[]}`}
+		c.work(inconclusive, 0, 59*time.Minute)
+		c.apply(&raftfsm.Act{ID: order.ChildID{Order: id}, Action: order.Cancel})
+		if c.work(inconclusive, 0, 59*time.Minute) == 0 {
+			t.Error("it was given up while the search might be behind")
+		}
+		if c.work(inconclusive, 0, 5*time.Minute) > 0 {
+			t.Error("it was not given up")
 		}
 	})
 }

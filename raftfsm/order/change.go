@@ -198,7 +198,9 @@ func (c *Change) move(seq int, step Step) bool {
 	}
 	if row.ending != notEnded {
 		child.Ending, child.Reason, child.Passes = row.ending, cmp.Or(step.Reason, row.reason), nil
-		c.settleUp(seq, from)
+		if c.settleUp(seq, from); c.Order.Ended() {
+			c.Order.EndedAt = c.Now
+		}
 	}
 	return true
 }

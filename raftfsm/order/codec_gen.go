@@ -3021,8 +3021,8 @@ func (z Notice) Msgsize() (s int) {
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(11)
-	var zb0001Mask uint16 /* 11 bits */
+	zb0001Len := uint32(12)
+	var zb0001Mask uint16 /* 12 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
@@ -3035,6 +3035,10 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.CouponCounted == false {
 		zb0001Len--
 		zb0001Mask |= 0x400
+	}
+	if z.EndedAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3116,6 +3120,11 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
 			o = msgp.AppendBool(o, z.CouponCounted)
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "12"
+			o = append(o, 0xa2, 0x31, 0x32)
+			o = msgp.AppendInt64(o, int64(z.EndedAt))
 		}
 	}
 	return
@@ -3314,6 +3323,16 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CouponCounted")
 				return
 			}
+		case "12":
+			{
+				var zb0009 int64
+				zb0009, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "EndedAt")
+					return
+				}
+				z.EndedAt = logtime.Time(zb0009)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3346,7 +3365,7 @@ func (z *Order) Msgsize() (s int) {
 	for za0005 := range z.Notes {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
 	}
-	s += 3 + msgp.IntSize + 3 + msgp.BoolSize
+	s += 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size
 	return
 }
 

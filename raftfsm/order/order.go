@@ -22,6 +22,8 @@ type Order struct {
 	LastRefunded int `msg:"10,omitempty"` // the child that was refunded last
 	// CouponCounted says that its use of a coupon counts against a limit for each customer.
 	CouponCounted bool `msg:"11,omitempty"`
+
+	EndedAt logtime.Time `msg:"12,omitempty"` // when its last child ended
 }
 
 // Note is what somebody wrote about an event. It is for staff alone.

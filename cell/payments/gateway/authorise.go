@@ -20,7 +20,7 @@ const (
 
 func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, error) {
 	// Sending stops well before giving up, or search could miss what the last attempt made.
-	unwanted := r.Abandoned && r.Age > searchLag/2
+	unwanted := r.AbandonedFor > searchLag/2
 	if r.Intent.ID != "" || unwanted || r.keyMayHaveExpired() {
 		intent, err := g.findIntent(ctx, r)
 		switch {
@@ -28,7 +28,7 @@ func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, e
 			return order.CallResult{}, err
 		case intent != nil:
 			return g.concludeAuthorisation(r, intent)
-		case unwanted && r.Age <= searchLag:
+		case unwanted && r.AbandonedFor <= searchLag:
 			return order.CallResult{}, errors.New("no intent is to be seen, but the provider's search may be behind")
 		case unwanted:
 			return order.CallResult{Refusal: refusedAbandoned, Intent: order.Intent{Hold: order.HoldClosed}}, nil

@@ -55,8 +55,8 @@ type Request struct {
 	OffSession bool
 	// Intent may have its ID even for an open Authorise, from a webhook.
 	Intent order.Intent
-	// Abandoned says that the order has ended, so an Authorise is no longer wanted.
-	Abandoned bool
+	// AbandonedFor is the time since the order ended and an Authorise was last wanted; 0 while it is live.
+	AbandonedFor time.Duration
 }
 
 // Gateway makes calls for one account and currency. It is safe for concurrent use.
@@ -107,7 +107,7 @@ func (g *Gateway) CallsPerSecond() int { return g.config.CallsPerSecond }
 
 // Do makes one attempt at a call. A nil error is a final answer. An error means
 // that the outcome is unknown or that the trouble will pass, and the caller must
-// repeat the request, from any node. Only Age, Intent.ID and Abandoned may change.
+// repeat the request, from any node. Only Age, Intent.ID and AbandonedFor may change.
 func (g *Gateway) Do(ctx context.Context, request Request) (order.CallResult, error) {
 	result, err := g.do(ctx, request)
 	if err != nil {

@@ -119,9 +119,9 @@ func TestAnOldCallThatWasNotDoneIsSent(t *testing.T) {
 
 func TestAnAbandonedAuthorisation(t *testing.T) {
 	r := openRig(t, "", "INR")
-	abandoned := func(age time.Duration) gateway.Request {
-		request := aged(holdOf("1", "pm_card_visa"), age)
-		request.Abandoned = true
+	abandoned := func(since time.Duration) gateway.Request {
+		request := aged(holdOf("1", "pm_card_visa"), 2*time.Hour+since)
+		request.AbandonedFor = since
 		return request
 	}
 	routes := r.watch()
