@@ -13,9 +13,8 @@ import (
 func (v Viewer) History(o *order.Order) api.History {
 	var history api.History
 	for _, event := range v.State.History(o, 0) {
-		shown := api.AuditEvent{
-			Seq: event.Seq, Event: event.Kind.String(), ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event),
-		}
+		shown := api.AuditEvent{Seq: event.Seq, ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event)}
+		shown.Event, shown.Details.Amount = v.nameAndAmount(event)
 		if event.Actor.IsStaff() && !v.Actor.IsStaff() {
 			shown.Actor = event.Actor.Role.String()
 		}
@@ -29,8 +28,17 @@ func (v Viewer) History(o *order.Order) api.History {
 	return history
 }
 
+// nameAndAmount keeps a write-off from all but staff, as the order does. The event itself
+// stays, since a stream's seq has no gaps.
+func (v Viewer) nameAndAmount(event *order.Event) (string, int64) {
+	if event.Kind == order.EventDebtWrittenOff && !v.Actor.IsStaff() {
+		return "PAYMENT_UPDATED", 0
+	}
+	return event.Kind.String(), event.Amount
+}
+
 func details(o *order.Order, event *order.Event) api.Details {
-	shown := api.Details{State: event.State.String(), Amount: event.Amount, CourierID: event.CourierID}
+	shown := api.Details{State: event.State.String(), CourierID: event.CourierID}
 	switch event.Kind {
 	case order.EventRejected, order.EventCancelled, order.EventFailedDelivery:
 		// Free text is kept beside the events, so that it can be erased.
@@ -63,7 +71,7 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 		o := v.State.Order(topic.Order)
 		news := News{Next: Position{After: max(from.After, uint64(len(o.Events))), Resumed: true}}
 		for _, event := range v.State.History(o, from.After) {
-			news.Events = append(news.Events, streamed(event, uint64(event.Seq)))
+			news.Events = append(news.Events, v.streamed(event, uint64(event.Seq)))
 		}
 		return news
 	}
@@ -83,12 +91,12 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 	return news
 }
 
-func streamed(event *order.Event, seq uint64) api.Event {
+func (v Viewer) streamed(event *order.Event, seq uint64) api.Event {
 	shown := api.Event{
-		Seq: seq, Event: event.Kind.String(), OrderID: event.Subject.Order.String(), ChildID: childID(event),
+		Seq: seq, OrderID: event.Subject.Order.String(), ChildID: childID(event),
 		State: orNull(event.State.String()), Status: event.Status.String(), At: event.At, ETA: eta(event.Arrival), CourierID: event.CourierID,
-		Amount: event.Amount,
 	}
+	shown.Event, shown.Amount = v.nameAndAmount(event)
 	if event.Kind == order.EventFlagged {
 		shown.Flag = event.Code
 	}
@@ -97,7 +105,7 @@ func streamed(event *order.Event, seq uint64) api.Event {
 
 // streamedTo adds what a tablet or a courier's app would otherwise have to ask for.
 func (v Viewer) streamedTo(party order.Actor, event *order.Event, seq uint64) api.Event {
-	shown := streamed(event, seq)
+	shown := v.streamed(event, seq)
 	if event.OfferID != 0 {
 		shown.OfferID = strconv.FormatUint(event.OfferID, 10)
 	}

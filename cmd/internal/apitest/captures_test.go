@@ -3,10 +3,12 @@ package apitest
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 
 	"tiffin/configs"
+	"tiffin/raftfsm/order"
 )
 
 func withMinimum(amount int64) func(*configs.Node) {
@@ -92,6 +94,23 @@ func TestACaptureThatFailsForGoodBecomesADebt(t *testing.T) {
 	c.as(support).get("/debts").is(200, `{"debts":[]}`)
 	c.as(operator).get("/cities/blr/ledger").is(200, `{"balances":{"customer":0,"debt":0,"settled":1500,"written_off":500,"provider":0}}`)
 	c.as(asha).get("/orders/"+id).is(200, `{"payment":{"debt":0,"settled":1500,"writtenOff":"<absent>"}}`)
+}
+
+func TestOnlyStaffAreToldOfAWriteOff(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	id := c.place(dosaCart, "pm_sandbox_capture_fails")
+	c.deliver(id)
+	before := int(c.as(asha).get("/orders/" + id).at("version").(float64))
+	c.as(support).keyed("a").do("POST /orders/"+id+"/debt/write-off", "").is(200, "")
+	for who, want := range map[order.Actor]struct{ event, amount string }{
+		asha:    {"PAYMENT_UPDATED", `"<absent>"`},
+		support: {"DEBT_WRITTEN_OFF", "2100"},
+	} {
+		head := fmt.Sprintf(`"seq":%d,"event":%q`, before+1, want.event)
+		c.as(who).get("/orders/"+id+"/history").is(200, `{"events":[`+strings.Repeat("{},", before)+`{`+head+`,"details":{"amount":`+want.amount+`}}]}`)
+		c.as(who).with("Last-Event-ID", fmt.Sprint(before)).stream("/orders/" + id + "/events").next(`{` + head + `,"amount":` + want.amount + `}`)
+	}
 }
 
 func TestAStuckProviderHoldsUpOnlyPayments(t *testing.T) {
