@@ -112,4 +112,8 @@ type PaymentRecord struct {
 	ChargedBack int64  `json:"chargedBack"`
 	Posted      int64  `json:"posted"`  // to the ledger's provider account
 	Waiting     bool   `json:"waiting"` // for the answer to a call, or for 3-D Secure
+
+	// The call that is open, if any.
+	CallSince  logtime.Time `json:"callSince,omitzero"`
+	CallAmount int64        `json:"callAmount,omitzero"`
 }

@@ -68,11 +68,15 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 	}
 	for i := range o.Payments {
 		p := &o.Payments[i]
-		records = append(records, api.PaymentRecord{
+		record := api.PaymentRecord{
 			OrderID: o.ID().String(), IntentID: p.Intent.ID, Held: p.Intent.Hold == order.HoldOpen,
 			Authorised: p.Intent.Authorised, Captured: p.Intent.Captured, Refunded: p.Refunded(), ChargedBack: p.Manual.ChargedBack,
 			Posted: posted, Waiting: p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
-		})
+		}
+		if p.Call != nil {
+			record.CallSince, record.CallAmount = p.Call.FrozenAt, p.Call.Amount
+		}
+		records = append(records, record)
 	}
 	return records
 }

@@ -15,6 +15,7 @@ type provider struct {
 	calls       atomic.Int64 // to Stripe's routes
 	instead     atomic.Pointer[http.HandlerFunc]
 	webhooksOff atomic.Bool
+	writesOff   atomic.Bool
 	delivered   chan int // the status that each webhook got
 }
 
@@ -30,6 +31,8 @@ func (c *city) startProvider() {
 		}
 		if instead := p.instead.Load(); instead != nil {
 			(*instead)(w, r)
+		} else if p.writesOff.Load() && r.Method == http.MethodPost {
+			w.WriteHeader(http.StatusTooManyRequests)
 		} else {
 			box.ServeHTTP(w, r)
 		}

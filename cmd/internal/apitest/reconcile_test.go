@@ -12,7 +12,7 @@ import (
 )
 
 func (c *city) reconcile(since time.Time) (*reconcile.Report, error) {
-	return reconcile.Run(c.t.Context(), reconcile.Options{Config: c.config, Since: since, Progress: func() {}})
+	return reconcile.Run(c.t.Context(), reconcile.Options{Config: c.config, Since: since, Now: c.now.Clock(), Progress: func() {}})
 }
 
 func (c *city) wantDifferences(want ...string) *reconcile.Report {
@@ -71,6 +71,27 @@ func TestReconcileListsWhatWasDoneBehindTiffinsBack(t *testing.T) {
 	}
 	c.settle()
 	c.wantDifferences("4097 unknown_to_tiffin 0 900", sold+" unknown_to_tiffin 0 900")
+}
+
+func TestReconcileListsACallThatStaysOpen(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	capturing, voiding := c.place(dosaCart, visa), c.place(dosaCart, visa)
+	c.atProvider().do("POST /v1/payment_intents/"+c.books(capturing).text("payments.0.id")+"/capture", "amount_to_capture=900").is(200, "")
+	c.provider.writesOff.Store(true)
+	c.as(dosa).do("POST /orders/"+capturing+"/accept", "").is(200, "")
+	c.as(asha).do("POST /orders/"+voiding+"/cancel", "").is(200, "")
+
+	// The city's clock cannot be stepped while a call is open, so only the reconciler's moves.
+	c.now = c.now.Plus(600)
+	if report := c.wantDifferences(); !slices.Equal(report.UnderWay, []string{capturing, voiding}) {
+		t.Errorf("after ten minutes, the report is %+v", report)
+	}
+	c.now = c.now.Plus(1)
+	report := c.wantDifferences(capturing+" stuck 2100 0", capturing+" held 2100 0", capturing+" captured 0 900", voiding+" stuck 0 0")
+	if len(report.UnderWay) > 0 {
+		t.Errorf("after that, the report is %+v", report)
+	}
 }
 
 func TestReconcileFindsPaymentsThatTheProviderLacks(t *testing.T) {

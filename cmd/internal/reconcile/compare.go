@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"slices"
+	"time"
 
 	"tiffin/cell/payments/gateway"
 	"tiffin/httpd/api"
@@ -42,6 +43,16 @@ func compare(id order.ID, ours []api.PaymentRecord, theirs []gateway.Record) (fo
 	}
 	for _, record := range theirs {
 		differ(record.Intent.ID, "unknown_to_tiffin", 0, heldBy(record.Intent)+record.Intent.Captured-record.Refunded)
+	}
+	return found
+}
+
+// stuckCalls lists the calls that have been open since before a time.
+func stuckCalls(ours []api.PaymentRecord, before time.Time) (found []Difference) {
+	for _, payment := range ours {
+		if payment.CallSince != 0 && payment.CallSince.Clock().Before(before) {
+			found = append(found, Difference{OrderID: payment.OrderID, IntentID: payment.IntentID, Kind: "stuck", Tiffin: payment.CallAmount})
+		}
 	}
 	return found
 }

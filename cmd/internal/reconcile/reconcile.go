@@ -23,12 +23,15 @@ const (
 	pageSize = 500
 	// clockSlack allows for a provider whose clock is behind the cell's.
 	clockSlack = time.Hour
+	// stuckAfter is how long a call may be open and still count as under way.
+	stuckAfter = 10 * time.Minute
 )
 
 // Options says what to compare.
 type Options struct {
 	Config   configs.Node // of any of the city's nodes
 	Since    time.Time    // orders quoted from then on; zero: all
+	Now      time.Time    // by which the age of an open call is judged; zero: the present
 	Progress func()       // is called for each payment that is read, on either side
 }
 
@@ -42,6 +45,9 @@ type run struct {
 // Run compares both sides while orders go on. What seems to differ is read again, and a
 // payment that is moving meanwhile is reported as under way.
 func Run(ctx context.Context, options Options) (*Report, error) {
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
 	config := options.Config
 	provider, err := gateway.New(gateway.Options{Config: config.Payments, Currency: config.City.Currency})
 	if err != nil {
@@ -130,10 +136,11 @@ func (r *run) lookAgain(ctx context.Context, id order.ID, listed []gateway.Recor
 		}
 	}
 	after, err := r.readOrder(id)
-	if isWaiting(after) || !slices.Equal(before, after) {
+	stuck := stuckCalls(after, r.Now.Add(-stuckAfter))
+	if len(stuck) == 0 && isWaiting(after) || !slices.Equal(before, after) {
 		r.report.UnderWay = append(r.report.UnderWay, id.String())
 	} else {
-		r.report.Differences = append(r.report.Differences, compare(id, after, theirs)...)
+		r.report.Differences = append(append(r.report.Differences, stuck...), compare(id, after, theirs)...)
 	}
 	return err
 }
