@@ -128,6 +128,19 @@ func TestTheStatusDecides(t *testing.T) {
 	}
 }
 
+func TestOnlyADisputeThatWithdrawsFundsIsAChargeback(t *testing.T) {
+	for status, want := range map[string]int64{
+		"needs_response": 5, "under_review": 5, "lost": 5,
+		"won": 0, "prevented": 0, "warning_needs_response": 0, "warning_under_review": 0, "warning_closed": 0,
+	} {
+		disputes := `{"data":[{"id":"dp_1","amount":500,"payment_intent":"pi_1","status":"` + status + `"},{"id":"dp_2","amount":100,"status":"lost"}]}`
+		g, _ := scripted(t, "ISK", captured(500), cannedReply{status: 200, body: `{"data":[]}`}, cannedReply{status: 200, body: disputes})
+		if record, _, err := g.Record(t.Context(), "pi_1"); err != nil || record.ChargedBack != want {
+			t.Errorf("%s: got %+v, %v; want %d charged back", status, record, err, want)
+		}
+	}
+}
+
 func TestErrorsHoldNoSecrets(t *testing.T) {
 	for name, reply := range map[string]cannedReply{
 		"quoted":          {status: 401, body: `{"error":{"type":"invalid_request_error","message":"Bad key ` + testKey + `"}}`},

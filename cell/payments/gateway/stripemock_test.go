@@ -108,7 +108,7 @@ func TestStripesMockTakesEveryRequest(t *testing.T) {
 		t.Fatalf("got %v, and the refusals %q", err, refusals)
 	}
 	if want := []string{
-		"GET /v1/payment_intents", "GET /v1/payment_intents/search", "GET /v1/payment_intents/{id}", "GET /v1/refunds",
+		"GET /v1/disputes", "GET /v1/payment_intents", "GET /v1/payment_intents/search", "GET /v1/payment_intents/{id}", "GET /v1/refunds",
 		"POST /v1/customers", "POST /v1/payment_intents", "POST /v1/payment_intents/{id}/cancel",
 		"POST /v1/payment_intents/{id}/capture", "POST /v1/refunds",
 	}; !slices.Equal(routes, want) {

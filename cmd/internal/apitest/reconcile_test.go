@@ -73,6 +73,33 @@ func TestReconcileListsWhatWasDoneBehindTiffinsBack(t *testing.T) {
 	c.wantDifferences("4097 unknown_to_tiffin 0 900", sold+" unknown_to_tiffin 0 900")
 }
 
+func TestReconcileListsAChargebackUntilItIsRecordedRightly(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	id := c.place(dosaCart, visa)
+	dispute := func(form string) reply {
+		return c.atProvider().do("POST /sandbox/disputes", "payment_intent="+c.books(id).text("payments.0.id")+form)
+	}
+	record := func(amount string) {
+		c.as(support).keyed(amount).do("POST /orders/"+id+"/chargebacks", `{"amount":`+amount+`}`).is(201, "")
+	}
+	dispute("").is(400, `{"error":{"code":"payment_intent_unexpected_state"}}`)
+	c.deliver(id)
+	dispute("&amount=2101").is(400, `{"error":{"code":"amount_too_large"}}`)
+	c.atProvider().do("POST /sandbox/disputes/dp_0/win", "").is(404, "")
+
+	disputeID := dispute("").is(200, "").text("id")
+	c.wantDifferences(id + " charged_back 0 2100")
+	record("210")
+	c.wantDifferences(id + " charged_back 210 2100")
+	record("1890")
+	c.wantDifferences()
+	c.atProvider().do("POST /sandbox/disputes/"+disputeID+"/win", "").is(200, `{"status":"won"}`)
+	c.wantDifferences(id + " charged_back 2100 0")
+	record("-2100")
+	c.wantDifferences()
+}
+
 func TestReconcileListsACallThatStaysOpen(t *testing.T) {
 	t.Parallel()
 	c := start(t)

@@ -37,6 +37,7 @@ func compare(id order.ID, ours []api.PaymentRecord, theirs []gateway.Record) (fo
 		differ(payment.IntentID, "held", held(payment.Held, payment.Authorised-payment.Captured), heldBy(record.Intent))
 		differ(payment.IntentID, "captured", payment.Captured, record.Intent.Captured)
 		differ(payment.IntentID, "refunded", payment.Refunded, record.Refunded)
+		differ(payment.IntentID, "charged_back", payment.ChargedBack, record.ChargedBack)
 		if payment.Captured == record.Intent.Captured && payment.Refunded == record.Refunded {
 			differ(payment.IntentID, "ledger", payment.Posted+payment.ChargedBack, record.Intent.Captured-record.Refunded)
 		}

@@ -10,7 +10,7 @@ import (
 
 // outsideChange is the doing of a customer or a bank, which Tiffin learns of only by
 // webhook or by asking. It names its event, whose object is the answer's body, unless
-// nothing has changed.
+// nothing has changed or Tiffin takes no such event.
 type outsideChange func(records) (answer reply, eventType string, err error)
 
 func (s *Sandbox) happen(change outsideChange) (answer reply, err error) {

@@ -32,15 +32,16 @@ func TestRecordsComeByThePage(t *testing.T) {
 		want := []gateway.Record{
 			{OrderID: "voided", Intent: voided},
 			{OrderID: "unrefunded", Intent: unrefunded},
-			{OrderID: "refunded", Intent: refunded, Refunded: maxPageSize + 1},
+			{OrderID: "refunded", Intent: refunded, Refunded: maxPageSize + 1, ChargedBack: 2 * (maxPageSize + 1)},
 		}
 		for i := range maxPageSize + 1 {
 			r.send("POST /v1/refunds", "amount=1&payment_intent="+refunded.ID)
+			r.send("POST /sandbox/disputes", "amount=2&payment_intent="+refunded.ID)
 			want = append(want, gateway.Record{OrderID: strconv.Itoa(i), Intent: r.hold(strconv.Itoa(i), "pm_card_visa")})
 		}
 		routes := r.watch()
 		same(r, r.records(time.Time{}), want)
-		same(r, len(*routes), 4)
+		same(r, len(*routes), 6)
 
 		for _, record := range want[:4] {
 			got, found, err := r.gateway.Record(r.Context(), record.Intent.ID)

@@ -17,11 +17,12 @@ const (
 	ordersTable    table = "orders.v1"    // order id → intent ids, separated by spaces
 	repliesTable   table = "replies.v1"   // idempotency key → firstReply
 	refundsTable   table = "refunds.v1"   // refund id → refundObject
+	disputesTable  table = "disputes.v1"  // dispute id → disputeObject
 	customersTable table = "customers.v1" // customer id → customerObject
 	methodsTable   table = "methods.v1"   // payment method id → savedCard
 )
 
-var tables = []table{intentsTable, ordersTable, repliesTable, refundsTable, customersTable, methodsTable}
+var tables = []table{intentsTable, ordersTable, repliesTable, refundsTable, disputesTable, customersTable, methodsTable}
 
 // store runs transactions, the updates one at a time.
 type store interface {
