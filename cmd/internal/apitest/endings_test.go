@@ -82,7 +82,7 @@ func TestACourierWhoFindsNoFoodAtTheRestaurantIsPaid(t *testing.T) {
 	c.play(c.bringTo(order.Cooking), []step{
 		{kiran, "POST /couriers/blr.kiran/position", `{"lat":12.975,"lng":77.6}`, 204, ""},
 		{kiran, "POST /orders/{order}/undeliverable", "", 200, ""},
-		{support, "GET /orders/{order}", "", 200, `{"children":[{"reason":"no_food","flags":"<absent>"}]}`},
+		{support, "GET /orders/{order}", "", 200, `{"children":[{"reason":"no_food","flags":[]}]}`},
 	})
 	c.wantPaid(0, 0, 250)
 }
