@@ -35,7 +35,7 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 		"ending: delivered", "ending: before acceptance", "ending: customer before collection", "ending: customer after collection",
 		"ending: restaurant", "ending: restaurant, courier at the door", "ending: platform", "ending: never delivered",
 		"at rest: debt", "at rest: settled", "at rest: written_off", "at rest: waived", "at rest: failed_refunds", "at rest: chargebacks",
-		"FLAGGED kitchen_late", "FLAGGED no_courier", "FLAGGED courier_no_show", "LINES_UNAVAILABLE ",
+		"FLAGGED kitchen_late", "FLAGGED no_courier", "FLAGGED courier_no_show", "FLAGGED no_food_disputed", "LINES_UNAVAILABLE ",
 		"PAYMENT_AUTHORISED ", "PAYMENT_ACTION_REQUIRED ", "PAYMENT_REFUND_PENDING ", "REFUND_REPAID ",
 	} {
 		if seen[wanted] == 0 {

@@ -23,7 +23,8 @@ type payment struct {
 	refunds    []order.CardRefund
 	saved      *order.Card
 	failedAuth bool
-	gifts      int64 // refunded behind Tiffin's back
+	gifts      int64   // refunded behind Tiffin's back
+	sentBack   []int64 // the refunds that Tiffin asked for, even those that were refused or failed
 }
 
 type answered struct {
@@ -129,7 +130,8 @@ func (p *provider) refund(id order.ID, call order.Call, refusal string, status o
 	p.require(held.refunded()-held.gifts+call.Amount <= held.Captured, id, call, "more than was captured")
 	if held.refunded()+call.Amount > held.Captured {
 		return "", slices.Clone(held.refunds)
-	} else if refusal != "" {
+	}
+	if held.sentBack = append(held.sentBack, call.Amount); refusal != "" {
 		return refusal, nil
 	}
 	return "", []order.CardRefund{held.addRefund(call.Amount, status)}

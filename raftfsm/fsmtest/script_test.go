@@ -16,6 +16,7 @@ type script struct {
 	names    []string // oldest first
 	ids      map[string]order.ID
 	provider *provider
+	last     raftfsm.Request
 }
 
 func newScript(t *testing.T, path string) *script {
@@ -61,7 +62,7 @@ func (s *script) run(line string) raftfsm.Result {
 	if len(w.options) > 0 {
 		s.t.Fatalf("%s: unknown options %v", line, w.options)
 	}
-	if request.Command == nil {
+	if s.last = request; request.Command == nil {
 		return raftfsm.Result{}
 	}
 	result := s.submit(request)

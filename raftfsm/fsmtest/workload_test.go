@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
 )
 
@@ -19,11 +20,11 @@ var couponCodes = []string{"TEN", "FLAT", "DOSA", "FREE"}
 type workload struct {
 	*script
 	*rand.Rand
-	afterStep func()
+	afterStep func(raftfsm.Result)
 }
 
 func newWorkload(t *testing.T, seed uint64) *workload {
-	return &workload{script: newScript(t, inMemory), Rand: rand.New(rand.NewPCG(seed, 0)), afterStep: func() {}}
+	return &workload{script: newScript(t, inMemory), Rand: rand.New(rand.NewPCG(seed, 0)), afterStep: func(raftfsm.Result) {}}
 }
 
 func randomCity(t *testing.T, steps int) *workload {
@@ -33,10 +34,7 @@ func randomCity(t *testing.T, steps int) *workload {
 	return w
 }
 
-func (w *workload) step(line string) {
-	w.run(line)
-	w.afterStep()
-}
+func (w *workload) step(line string) { w.afterStep(w.run(line)) }
 
 func (w *workload) play(steps int) {
 	for _, line := range []string{
@@ -70,7 +68,7 @@ func (w *workload) nextLine(newName string) string {
 	o := w.state().Order(w.ids[name])
 	switch dice := w.IntN(100); {
 	case dice < 4:
-		return "place " + newName + w.cart() + w.card()
+		return "place " + newName + w.cart() + w.card() + w.oneOf("", "", " as=customer:ravi")
 	case dice < 5:
 		return "quote " + newName + w.cart()
 	case dice < 14:
@@ -105,7 +103,7 @@ func (w *workload) operate() string {
 func (w *workload) cart() string {
 	var cart strings.Builder
 	for range 1 + w.IntN(3) {
-		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai", " mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle"))
+		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai", " mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle", " mart/kulfi mart/samosa"))
 	}
 	return cart.String() + w.oneOf("", " tip=7", " tip=120", " allOrNothing=true") + w.oneOf("", " coupon="+w.oneOf(couponCodes...))
 }

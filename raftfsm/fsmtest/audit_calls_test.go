@@ -1,0 +1,80 @@
+package fsmtest
+
+import (
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+)
+
+// checkCall checks the call that has just been frozen, or that none was due.
+func (a *auditor) checkCall(o *order.Order) {
+	if len(o.Payments) == 0 {
+		return
+	}
+	of, p := a.orders[o.ID()], &o.Payments[0]
+	var call order.Call
+	if p.Call != nil {
+		call = *p.Call
+	}
+	if of.openCall != "" {
+		if call.Key == of.openCall {
+			return
+		}
+		if answer, is := a.last.Command.(*raftfsm.ConfirmCall); !is || answer.Result.Key != of.openCall {
+			a.t.Fatalf("%s was closed without its answer, by %+v", of.openCall, a.last.Command)
+		}
+	}
+	of.openCall = call.Key
+
+	var got, want capture
+	if call.Kind == order.Capture {
+		got = capture{call.Amount, call.KeepHold}
+	}
+	if p.Intent.Hold == order.HoldOpen && !of.captureRefused {
+		want = a.captureDue(o)
+	}
+	if got != want {
+		a.t.Fatalf("%s has the call %+v, want the capture %+v; the provider has %+v", o.ID(), call, want, a.provider.payments[o.ID()])
+	}
+	if call.Kind == order.Refund {
+		a.checkRefund(o, call.Amount)
+	}
+}
+
+type capture struct {
+	amount     int64
+	moreToCome bool
+}
+
+// captureDue is the table of captures in docs/money.md.
+func (a *auditor) captureDue(o *order.Order) capture {
+	held, terms, onDelivery := a.provider.payments[o.ID()], a.provider.terms, a.state().RulesOf(o).Capture == rules.CaptureOnDelivery
+	var due int64
+	waiting := false
+	for _, child := range a.orders[o.ID()].children {
+		if child.state == order.Created || child.state == order.PendingAccept || onDelivery && child.state.Live() {
+			waiting = true
+		} else {
+			due += child.owes
+		}
+	}
+	switch amount := due/terms.Step*terms.Step - held.Captured; {
+	case amount < terms.Minimum || waiting && held.Captures != order.CaptureSeveral:
+		return capture{}
+	case held.Captures == order.CaptureWhole:
+		return capture{amount: held.Authorised}
+	default:
+		return capture{amount, waiting}
+	}
+}
+
+// checkRefund lets each minor unit that is due back be sent to the card once, whether or not it arrives.
+func (a *auditor) checkRefund(o *order.Order, amount int64) {
+	of, held := a.orders[o.ID()], a.provider.payments[o.ID()]
+	dueBack := held.Captured + of.books[ledger.Settled] - of.owes()
+	rounding := (a.provider.terms.Step - 1) * int64(len(held.sentBack)+1)
+	if sumOf(held.sentBack)+amount > dueBack+rounding {
+		a.t.Fatalf("%s sends back %d after %v, and only %d was ever due", o.ID(), amount, held.sentBack, dueBack)
+	}
+}

@@ -1,0 +1,121 @@
+package fsmtest
+
+import (
+	"slices"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/order"
+)
+
+// checkQuote compares a new quote with the price in docs/orders.md, and starts the account of its order.
+func (a *auditor) checkQuote(quote *order.Quote, cart *order.Cart) {
+	if quote == nil || a.orders[quote.ID] != nil {
+		return
+	}
+	rules, parts := a.state().Rules(), quote.Plan.Parts
+	var coupon catalog.Coupon
+	if cart.Coupon != "" {
+		coupon = a.state().Coupon(cart.Coupon).Terms
+	}
+	of := &audited{customer: a.last.Actor.ID, couponFunder: coupon.RestaurantID, taxIncluded: rules.PricesIncludeTax, books: map[ledger.Book]int64{}}
+	a.orders[quote.ID] = of
+
+	subtotals, covered := make([]int64, len(parts)), make([]int64, len(parts))
+	for i, part := range parts {
+		if subtotals[i] = sumOf(amountsOf(part.Lines)); coupon.RestaurantID == "" || coupon.RestaurantID == part.RestaurantID {
+			covered[i] = subtotals[i]
+		}
+	}
+	discounts := shareWithin(min(coupon.Amount+sumOf(covered)*coupon.Percent/100, sumOf(covered)), covered)
+	fees, tips := share(rules.DeliveryFee, subtotals), share(cart.Tip, subtotals)
+	for i := range parts {
+		want := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i], Tax: a.checkLines(&parts[i], discounts[i], of.taxIncluded)}
+		if want.Total = want.Subtotal - want.Discount + want.Fee + want.Tip; !of.taxIncluded {
+			want.Total += want.Tax
+		}
+		if parts[i].Sums != want {
+			a.t.Fatalf("part %d of %+v costs %+v, want %+v", i+1, cart, parts[i].Sums, want)
+		}
+		of.children = append(of.children, &auditedChild{restaurant: parts[i].RestaurantID, state: order.Created, owes: want.Total})
+	}
+}
+
+// checkLines returns the tax on a part.
+func (a *auditor) checkLines(part *order.Part, discount int64, taxIncluded bool) (sum int64) {
+	menu, amounts := menus[part.RestaurantID], amountsOf(part.Lines)
+	for i, off := range shareWithin(discount, amounts) {
+		line := part.Lines[i]
+		rate, whole := menu[slices.IndexFunc(menu, func(item catalog.Item) bool { return item.ID == line.ItemID })].TaxBasisPoints, int64(10_000)
+		if taxIncluded {
+			whole += rate
+		}
+		tax := (2*(amounts[i]-off)*rate + whole) / (2 * whole)
+		if sum += tax; line.Discount != off || line.Tax != tax {
+			a.t.Fatalf("%+v should have %d off, and then %d of tax", line, off, tax)
+		}
+	}
+	return sum
+}
+
+func amountsOf(lines []order.Line) (amounts []int64) {
+	for _, line := range lines {
+		amounts = append(amounts, line.UnitPrice*line.Quantity)
+	}
+	return amounts
+}
+
+func sumOf(amounts []int64) (sum int64) {
+	for _, amount := range amounts {
+		sum += amount
+	}
+	return sum
+}
+
+func share(amount int64, weights []int64) (shares []int64) {
+	if sumOf(weights) == 0 {
+		weights = slices.Repeat([]int64{1}, len(weights))
+	}
+	for _, weight := range weights {
+		shares = append(shares, amount*weight/sumOf(weights))
+	}
+	shares[slices.Index(weights, slices.Max(weights))] += amount - sumOf(shares)
+	return shares
+}
+
+// shareWithin hands out the remainder a unit at a time, to the largest that has room.
+func shareWithin(amount int64, weights []int64) (shares []int64) {
+	for _, weight := range weights {
+		shares = append(shares, amount*weight/max(sumOf(weights), 1))
+	}
+	for sumOf(shares) < amount {
+		largest := -1
+		for i, weight := range weights {
+			if shares[i] < weight && (largest < 0 || weight > weights[largest]) {
+				largest = i
+			}
+		}
+		shares[largest]++
+	}
+	return shares
+}
+
+// serving is the price of a child's lines, which checkQuote has checked.
+type serving struct {
+	subtotal, discount, tax int64
+	goods, food             int64 // the subtotal without tax, and what the customer pays for it
+}
+
+func (a *auditor) served(o *order.Order, seq int, unavailable []int) (s serving) {
+	for i, line := range o.Part(seq).Lines {
+		if !slices.Contains(unavailable, i+1) {
+			s.subtotal, s.discount, s.tax = s.subtotal+line.UnitPrice*line.Quantity, s.discount+line.Discount, s.tax+line.Tax
+		}
+	}
+	if s.goods = s.subtotal; a.orders[o.ID()].taxIncluded {
+		s.goods -= s.tax
+	}
+	s.food = s.goods + s.tax - s.discount
+	return s
+}
