@@ -77,4 +77,7 @@ func (a *auditor) checkRefund(o *order.Order, amount int64) {
 	if sumOf(held.sentBack)+amount > dueBack+rounding {
 		a.t.Fatalf("%s sends back %d after %v, and only %d was ever due", o.ID(), amount, held.sentBack, dueBack)
 	}
+	if onCard := of.books[ledger.Provider]; amount > onCard {
+		a.t.Fatalf("%s sends back %d, and refunds and chargebacks have left only %d", o.ID(), amount, onCard)
+	}
 }

@@ -114,21 +114,23 @@ func (w *workload) card() string {
 
 // moveMoney is what support, the provider and the customer's bank may do at any time.
 func (w *workload) moveMoney(name string, o *order.Order) string {
-	some := w.oneOf("", " amount=30")
+	some, seq := w.oneOf("", " amount=30"), 1+w.IntN(len(o.Children))
+	refundAll := fmt.Sprintf("refund %s-%d %d", name, seq, o.OwedFor(seq))
 	switch standing := o.Standing(); {
 	case o.Payments[0].Intent.Hold == order.HoldNeedsAction:
 		return w.oneOf(w.oneOf("webhook ", "check ")+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated"))
+	case o.Payments[0].Manual.ChargedBack > 0 && w.IntN(2) == 0:
+		return refundAll
 	case standing.Debt > 0 && w.IntN(2) == 0:
 		return w.oneOf("settle ", "write-off ") + name + some
 	case standing.RefundDue > 0 && w.IntN(2) == 0:
 		return "repay " + name + some
 	}
-	seq := 1 + w.IntN(len(o.Children))
-	refund := fmt.Sprint("refund ", name, "-", seq, " ", w.oneOf(fmt.Sprint(1+w.IntN(400)), fmt.Sprint(1+w.IntN(90)), fmt.Sprint(o.OwedFor(seq))))
+	refund := fmt.Sprintf("refund %s-%d %d", name, seq, 1+w.IntN(400))
 	nearlyAll := fmt.Sprint(" amount=", o.Payments[0].Intent.Captured-w.Int64N(20))
-	return w.oneOf(refund, refund, refund, "webhook "+name, "provider "+name+" again=1-authorise",
+	return w.oneOf(refund, refund, w.oneOf(refund, refundAll), "webhook "+name, "provider "+name+" again=1-authorise",
 		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40"),
-		"chargeback "+name+w.oneOf(some, nearlyAll, " amount=7", " amount=-30"))
+		"chargeback "+name+w.oneOf(some, nearlyAll, nearlyAll, " amount=7", " amount=-30"))
 }
 
 func (w *workload) nextStep(id string, child *order.Child) string {
