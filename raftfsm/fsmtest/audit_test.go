@@ -76,7 +76,9 @@ func (a *auditor) checkStep(result raftfsm.Result) {
 		}
 	case *raftfsm.Arrive:
 		for _, id := range command.Children {
-			a.childOf(id).arrived = true
+			if result.Err == nil {
+				a.childOf(id).arrived = true
+			}
 		}
 	}
 	a.readLedger()
