@@ -152,10 +152,18 @@ func (c *Change) whyNot(seq int, action Action) error {
 // ended through the restaurant's or the platform's fault.
 func (c *Change) failTogether() {
 	failed := func(child Child) bool {
-		return slices.Contains([]Ending{refused, unanswered, byRestaurant, byPlatform, lostWithCourier}, child.Ending)
+		return child.failedByKitchen() || child.Ending == byPlatform || child.Ending == lostWithCourier
 	}
-	if c.Order.Quote.AllOrNothing && slices.ContainsFunc(c.Order.Children, failed) {
-		c.moveAll(cancelWithSibling)
+	if !c.Order.Quote.AllOrNothing || !slices.ContainsFunc(c.Order.Children, failed) {
+		return
+	}
+	for id := range c.Order.All {
+		// Else a kitchen could cook one child, reject another, and be paid for the first.
+		if c.Order.wasFailedBy(c.Order.Part(id.Seq).RestaurantID) {
+			c.move(id.Seq, Step{Action: cancelWithOwnSibling})
+		} else {
+			c.move(id.Seq, Step{Action: cancelWithSibling})
+		}
 	}
 }
 
@@ -173,6 +181,9 @@ func (c *Change) move(seq int, step Step) bool {
 	if row == nil {
 		return false
 	}
+	if step.Action == Undeliverable && inKitchen.has(from) && (!child.CourierArrived || from == Ready) {
+		c.flag(seq, flagNoFoodDisputed)
+	}
 	if row.to != 0 {
 		c.enter(seq, row.to, step)
 	}
@@ -187,8 +198,9 @@ func (c *Change) move(seq int, step Step) bool {
 	}
 	if row.ending != notEnded {
 		child.Ending, child.Reason, child.Passes = row.ending, cmp.Or(step.Reason, row.reason), nil
-		child.CourierArrived = child.CourierArrived || step.Action == Undeliverable
-		c.settleUp(seq, from)
+		if c.settleUp(seq, from); c.Order.Ended() {
+			c.Order.EndedAt = c.Now
+		}
 	}
 	return true
 }
@@ -199,9 +211,11 @@ func (c *Change) enter(seq int, state State, step Step) {
 	case PendingAccept:
 		child.Paid = true
 	case Accepted:
-		const longestSeconds = 24 * 3600
-		stated := cmp.Or(step.ReadyAt, c.Now.Plus(c.Order.Part(seq).PrepSeconds))
-		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(longestSeconds))
+		// A stated time puts off the late alarm, so a kitchen may not state any that it likes.
+		const leewaySeconds = 3600
+		usual := c.Order.Part(seq).PrepSeconds
+		stated := cmp.Or(step.ReadyAt, c.Now.Plus(usual))
+		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(2*usual+leewaySeconds))
 	case Ready:
 		child.ReadyAt = c.Now
 	case Collected:

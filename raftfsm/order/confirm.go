@@ -31,7 +31,8 @@ func (c *Change) Confirm(result CallResult) {
 	}
 	c.concludeHold(p, call, before.Hold, result.Refusal)
 	for _, refund := range result.Refunds {
-		c.learnRefund(p, refund, result.Refusal)
+		asked := call.Kind == Refund && len(result.Refunds) == 1 && refund.Amount == call.Amount
+		c.learnRefund(p, refund, asked, result.Refusal)
 	}
 }
 
@@ -83,7 +84,9 @@ func (c *Change) concludeHold(p *Payment, call *Call, before Hold, refusal strin
 	}
 }
 
-func (c *Change) learnRefund(p *Payment, seen CardRefund, refusal string) {
+// learnRefund takes a new refund that was not asked for as one made in the provider's
+// dashboard, which makes good those that have bounced.
+func (c *Change) learnRefund(p *Payment, seen CardRefund, asked bool, refusal string) {
 	i := slices.IndexFunc(p.Refunds, func(known CardRefund) bool { return known.ID == seen.ID })
 	if i >= 0 && p.Refunds[i].Status >= seen.Status {
 		return
@@ -93,12 +96,16 @@ func (c *Change) learnRefund(p *Payment, seen CardRefund, refusal string) {
 	} else {
 		p.Refunds[i].Status = seen.Status
 	}
+	if i < 0 && !asked {
+		p.Bounced = max(p.Bounced-seen.Amount, 0)
+	}
 	switch seen.Status {
 	case RefundPending:
 		c.record(Event{Kind: EventPaymentRefundPending, Amount: seen.Amount}, 0)
 	case RefundSucceeded:
 		c.record(Event{Kind: EventPaymentRefunded, Amount: seen.Amount}, 0)
 	case RefundFailed:
+		p.Bounced += seen.Amount
 		c.record(Event{Kind: EventPaymentRefundFailed, Amount: seen.Amount, Code: refusal}, 0)
 	}
 }
@@ -113,7 +120,7 @@ type Notice struct {
 }
 
 // Hear acts on a notice.
-func (c *Change) Hear(notice Notice) {
+func (c *Change) Hear(notice Notice, from Actor) {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
 		if p.Intent.ID == "" && p.Call != nil && p.Call.Key == notice.AuthoriseKey {
@@ -122,7 +129,20 @@ func (c *Change) Hear(notice Notice) {
 		}
 		theirs := p.Intent.ID != "" && (notice.IntentID == "" || notice.IntentID == p.Intent.ID)
 		if theirs && (!notice.OfHold || p.Intent.Hold == HoldNeedsAction) {
-			p.LookUpAt = c.Now
+			c.bringOnLookUp(p, from)
 		}
 	}
+}
+
+// bringOnLookUp spaces out a customer's look-ups after their first, so that no app can use
+// up the provider's rate limit.
+func (c *Change) bringOnLookUp(p *Payment, by Actor) {
+	at := c.Now
+	if by.Role == Customer {
+		if p.CustomerChecked {
+			at = max(at, p.LookedUpAt+lookUpGap)
+		}
+		p.CustomerChecked = true
+	}
+	p.LookUpAt = min(cmp.Or(p.LookUpAt, at), at)
 }
