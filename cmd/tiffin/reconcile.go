@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -12,9 +13,22 @@ import (
 )
 
 type reconcileCommand struct {
-	Config string    `required:"" placeholder:"FILE" help:"The TOML file of any of the city's nodes, for its members and keys."`
-	Since  time.Time `format:"2006-01-02" placeholder:"YYYY-MM-DD" help:"Compare only orders from this day on, in the city's time zone."`
-	JSON   bool      `help:"Report as JSON."`
+	Config string `required:"" placeholder:"FILE" help:"The TOML file of any of the city's nodes, for its members and keys."`
+	Since  day    `placeholder:"YYYY-MM-DD" help:"Compare only orders from this day on, in the city's time zone."`
+	JSON   bool   `help:"Report as JSON."`
+}
+
+// day is a date as a flag gives it.
+type day time.Time
+
+// UnmarshalText is called by the parser.
+func (d *day) UnmarshalText(text []byte) error {
+	parsed, err := time.Parse("2006-1-2", string(text))
+	if err != nil {
+		return fmt.Errorf("must be a date such as 2030-01-31, not %q", text)
+	}
+	*d = day(parsed)
+	return nil
 }
 
 // Run fails if there is any difference.
@@ -25,8 +39,8 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	}
 	spinner := newSpinner("Reading payments", progressbar.OptionShowCount())
 	options := reconcile.Options{Config: config, Progress: func() { _ = spinner.Add(1) }}
-	if !c.Since.IsZero() {
-		options.Since = config.City.StartOf(c.Since)
+	if since := time.Time(c.Since); !since.IsZero() {
+		options.Since = config.City.StartOf(since)
 	}
 	report, err := reconcile.Run(ctx, options)
 	_ = spinner.Finish()

@@ -116,7 +116,7 @@ func (c cursor) write(key, sealed []byte) error {
 func (s *Store) Scrub() error {
 	return guarded(func() error {
 		for table := range tableCount {
-			for range s.Scan(table, "") { //nolint:revive // scanning is what checks
+			for range s.Scan(table, "") { // scanning is what checks
 			}
 		}
 		return nil

@@ -178,16 +178,17 @@ func (s *Store) view(table Table, read func(cursor)) {
 	if s.db == nil {
 		return
 	}
-	inside := func(tx *bolt.Tx) error {
+	err := guarded(func() (err error) {
+		tx := s.tx
+		if tx == nil {
+			if tx, err = s.db.Begin(false); err != nil {
+				return err
+			}
+			defer tx.Rollback() //nolint:errcheck // it fails only for a closed transaction
+		}
 		s.giveWay()
 		read(openTable(tx, table))
 		return nil
-	}
-	err := guarded(func() error {
-		if s.tx != nil {
-			return inside(s.tx)
-		}
-		return s.db.View(inside)
 	})
 	if err != nil {
 		panic(Fault{err})

@@ -65,7 +65,7 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 		_ = os.Remove(r.dir) // unless it has logs that say why
 		return nil, err
 	}
-	defer r.target.close()
+	defer r.hangUp()
 	failure := r.play(ctx)
 	if r.rig != nil {
 		if err := r.rig.Close(); err != nil {

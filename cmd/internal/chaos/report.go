@@ -96,8 +96,8 @@ func measureFailover(log *history.Log) *Failover {
 }
 
 func (f *Failover) String() string {
-	return fmt.Sprintf("after %d lone kills of the leader, writes resumed in a median of %.3f s and at worst %.3f s, and apps saw %d errors",
-		f.Kills, f.MedianSeconds, f.WorstSeconds, f.AppErrors)
+	return fmt.Sprintf("writes resumed in a median of %.3f s and at worst %.3f s (lone kills of the leader: %d; errors that apps saw: %d)",
+		f.MedianSeconds, f.WorstSeconds, f.Kills, f.AppErrors)
 }
 
 // judge runs the checks, unless the evidence for them could not be gathered.

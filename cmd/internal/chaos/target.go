@@ -96,7 +96,7 @@ func (t *target) books(orderID string) (books sandbox.Books, err error) {
 	return books, t.provider.Anyone().Do(http.MethodGet, "/sandbox/payments?order="+url.QueryEscape(orderID), "", nil, &books)
 }
 
-func (t *target) close() {
+func (t *target) hangUp() {
 	t.router.Close()
 	t.provider.Close()
 	for _, node := range t.nodes {

@@ -15,7 +15,7 @@ import (
 // The timeline's measures, in the page's pixels.
 const (
 	margin, laneHeight, chartHeight, gap = 110.0, 22.0, 130.0, 26.0
-	pixelsPerSecond, leastWidth          = 16.0, 1000.0
+	pixelsPerSecond, leastWidth          = 17.0, 1100.0
 	bucketWidth                          = 4.0
 
 	fastest, slowest = time.Millisecond, 10 * time.Second // the ends of the latency axis

@@ -23,7 +23,8 @@ const (
   curl -N $TIFFIN/orders/$ID/events -H "$AS_CUSTOMER"
 
 `
-	operatingGuide = `There is no simulated traffic. In another terminal, call the API as an operator:
+	operatingGuide = `There is no simulated traffic, and the log below shows only leaders and restarts.
+In another terminal, call the API as an operator:
 
   . %s
   curl $TIFFIN/cities/%s/rules -H "$AS_OPERATOR"

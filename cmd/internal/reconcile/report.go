@@ -37,7 +37,8 @@ func (r *Report) Print(w io.Writer) error {
 	fmt.Fprintf(table, "Tiffin\t%d\t%d\t%d\n", r.Tiffin.Payments, r.Tiffin.Captured, r.Tiffin.Refunded)
 	fmt.Fprintf(table, "Provider\t%d\t%d\t%d\n\n", r.Provider.Payments, r.Provider.Captured, r.Provider.Refunded)
 	if len(r.UnderWay) > 0 {
-		fmt.Fprintf(table, "Under way, and so not compared: %s\n\n", strings.Join(r.UnderWay, ", "))
+		const examples = 3
+		fmt.Fprintf(table, "Under way, and so not compared: %d, such as %s\n\n", len(r.UnderWay), strings.Join(r.UnderWay[:min(len(r.UnderWay), examples)], ", "))
 	}
 	if len(r.Differences) == 0 {
 		fmt.Fprintln(table, "No differences.")

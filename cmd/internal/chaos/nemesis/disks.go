@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"tiffin/cell/faults"
@@ -43,7 +44,7 @@ func (e *episode) damageState() (string, error) {
 	// The first leaves every record readable, and only a checksum can tell.
 	how, spoilt := "one letter changed", bytes.ReplaceAll(sound, []byte(workload.DishName), []byte("K"+workload.DishName[1:]))
 	if keep := 2 * os.Getpagesize(); e.IntN(2) == 0 {
-		how, spoilt = "all but its header lost", append(sound[:keep], make([]byte, e.IntN(len(sound)-keep))...)
+		how, spoilt = "all but its header lost", slices.Concat(sound[:keep], make([]byte, e.IntN(len(sound)-keep)))
 	}
 	target, aside := node+", "+how, file+".damaged"
 	if err := os.RemoveAll(aside); err != nil {

@@ -91,7 +91,7 @@ func (c courier) carry(childID string) bool {
 	switch {
 	case c.dice.chance(3):
 		steps = []order.Action{order.Release}
-	case c.dice.chance(3):
+	case c.dice.chance(4):
 		steps[c.dice.IntN(2)] = order.Undeliverable
 	}
 	moved := false
