@@ -62,12 +62,10 @@ func (c *Lead) apply(t *txn) error {
 	}
 	if silence := t.now - t.before; silence > Outage {
 		for due := range t.deadlines.Scan {
-			switch {
-			case due.at <= t.before: // it had closed already, and somebody may have been told so
-			case due.courier != "":
+			if due.courier == "" {
+				t.edit(due.order).Extend(t.before, silence)
+			} else if due.at > t.before {
 				t.editCourier(due.courier).Offer.ExpiresAt += silence
-			default:
-				t.edit(due.order).Extend(silence)
 			}
 		}
 	}

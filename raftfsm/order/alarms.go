@@ -126,15 +126,16 @@ func (c *Change) timeOut(seq int) {
 	c.move(seq, Step{Action: action})
 }
 
-// Extend gives every open window more time, after an outage.
-func (c *Change) Extend(by logtime.Time) {
+// Extend gives more time to every window that was open when an outage began. One that had
+// closed stays closed, even if its timer had not fired: somebody may have been told so.
+func (c *Change) Extend(began, by logtime.Time) {
 	for id, child := range c.Order.All {
 		for _, at := range child.Alarms.all() {
-			if *at != 0 {
+			if *at > began {
 				*at += by
 			}
 		}
-		if child.State.Live() {
+		if child.Alarms.Deadline > began {
 			c.record(Event{Kind: EventDeadlineExtended}, id.Seq)
 		}
 	}

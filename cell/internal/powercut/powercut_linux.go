@@ -5,6 +5,7 @@ package powercut
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,12 +23,30 @@ type Disk struct {
 	mu      sync.Mutex
 	isCut   bool
 	failure error
-	files   map[inode][]byte
+	files   map[inode]content
 	folders map[inode]map[string]entry
 	held    map[inode]*os.File // so that no number is used again
 }
 
 type inode uint64
+
+// content leaves out the hole that bbolt keeps at the end of a file.
+type content struct {
+	data []byte
+	size int64
+}
+
+func readContent(file *os.File) (c content, err error) {
+	var end int64
+	for data, err := file.Seek(0, unix.SEEK_DATA); err == nil; data, err = file.Seek(end, unix.SEEK_DATA) {
+		end, _ = file.Seek(data, unix.SEEK_HOLE)
+	}
+	c.data = make([]byte, end)
+	if _, err = file.ReadAt(c.data, 0); err == nil {
+		c.size, err = file.Seek(0, io.SeekEnd)
+	}
+	return c, err
+}
 
 type entry struct {
 	inode inode
@@ -40,7 +59,7 @@ func Watch() (*Disk, error) {
 	if err != nil {
 		return nil, fmt.Errorf("have the kernel report syncs: %w", err)
 	}
-	d := &Disk{files: map[inode][]byte{}, folders: map[inode]map[string]entry{}, held: map[inode]*os.File{}}
+	d := &Disk{files: map[inode]content{}, folders: map[inode]map[string]entry{}, held: map[inode]*os.File{}}
 	go d.answer(listener)
 	return d, nil
 }
@@ -125,7 +144,7 @@ func (d *Disk) sync(path string) error {
 		folder, err := d.identify(filepath.Dir(path))
 		if err == nil {
 			d.folders[folder.inode][filepath.Base(path)] = synced
-			d.files[synced.inode], err = os.ReadFile(path)
+			d.files[synced.inode], err = readContent(d.held[synced.inode])
 		}
 		return err
 	}
@@ -167,7 +186,7 @@ func (d *Disk) Revert(dir string) error {
 // rebuild also counts what it writes as synced, since it stands for what is on the disk.
 func (d *Disk) rebuild(path string, from entry) error {
 	if !from.isDir {
-		return errors.Join(os.WriteFile(path, d.files[from.inode], 0o600), d.sync(path))
+		return errors.Join(os.WriteFile(path, d.files[from.inode].data, 0o600), os.Truncate(path, d.files[from.inode].size), d.sync(path))
 	}
 	err := os.Mkdir(path, 0o700)
 	for name, inside := range d.folders[from.inode] {
