@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	clockPollInterval = time.Second
+	clockPollInterval = 250 * time.Millisecond
 	// tolerableSkew is how far a wall clock may be from the cell's before the node complains.
 	tolerableSkew = 5 * time.Second
 )
@@ -17,15 +17,16 @@ const (
 // cellTime is the time of day as most of the cell has it, so that one wrong clock, even the
 // leader's, ends no order and expires no key or token.
 type cellTime struct {
-	read func() (wall, monotonic time.Duration)
+	members int
+	read    func() (wall, monotonic time.Duration)
 
 	mu    sync.RWMutex
 	peers map[string]time.Duration // each one's wall clock, less this node's monotonic one
 }
 
-func newCellTime(skew func() time.Duration) *cellTime {
+func newCellTime(members int, skew func() time.Duration) *cellTime {
 	started := time.Now()
-	return &cellTime{peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) {
+	return &cellTime{members: members, peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) {
 		now := time.Now()
 		return time.Duration(now.UnixNano()) + skew(), now.Sub(started)
 	}}
@@ -38,14 +39,15 @@ func (c *cellTime) hear(peer string, wall time.Duration) {
 	c.peers[peer] = wall - monotonic
 }
 
-// agreed is the median of the clocks. Of two it is the earlier: log time can catch up, and never go back.
+// agreed is the median of the clocks. Those that it has never heard count as early, since log
+// time can catch up and never go back. One that has fallen silent counts as it last was.
 func (c *cellTime) agreed() (wall, monotonic time.Duration) {
 	wall, monotonic = c.read()
 	c.mu.RLock()
 	origins := slices.AppendSeq(append(make([]time.Duration, 0, 5), wall-monotonic), maps.Values(c.peers))
 	c.mu.RUnlock()
 	slices.Sort(origins)
-	return origins[(len(origins)-1)/2] + monotonic, monotonic
+	return origins[max(len(origins)-1-c.members/2, 0)] + monotonic, monotonic
 }
 
 // skew is how far this node's own clock is ahead of the cell's.
@@ -55,10 +57,11 @@ func (c *cellTime) skew() time.Duration {
 	return own - agreed + now - then
 }
 
-func (c *cellTime) opinions() int {
+// isKnown tells whether a majority of the clocks has been heard.
+func (c *cellTime) isKnown() bool {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return 1 + len(c.peers)
+	return 2*(1+len(c.peers)) > c.members
 }
 
 // WallClock is the time of day as most of the cell has it. It is real even on a virtual clock.
@@ -67,11 +70,13 @@ func (n *Node) WallClock() time.Time {
 	return time.Unix(0, int64(wall))
 }
 
+// KnowsTheTime is false while WallClock may be this host's word alone.
+func (n *Node) KnowsTheTime() bool { return n.time.isKnown() }
+
 func (n *Node) followClockOf(id string, peer *peerLink) {
 	for wait := time.Duration(0); pause(n.life, wait); {
 		ctx, cancel := context.WithTimeout(n.life, peerTimeout)
-		// A new leader waits for a first answer.
-		wait = min(wait+retryPause, clockPollInterval/5)
+		wait = min(wait+retryPause, clockPollInterval) // soon at first, as a new leader waits for an answer
 		if wall := new(time.Duration); peer.call(ctx, "Clock", true, wall) == nil {
 			n.time.hear(id, *wall)
 			wait = clockPollInterval

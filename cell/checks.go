@@ -14,6 +14,15 @@ import (
 	"tiffin/raftfsm/store"
 )
 
+// isUsed takes a first start that a crash cut short for none. Raft saves the term before the members.
+func isUsed(logs *disk.Log, snapshots raft.SnapshotStore) (bool, error) {
+	term, _ := logs.GetUint64(disk.TermKey)
+	if last, err := logs.LastIndex(); err == nil && term == 1 && last == 0 {
+		_ = logs.SetUint64(disk.TermKey, 0)
+	}
+	return raft.HasExistingState(logs, logs, snapshots)
+}
+
 // checkDirectory refuses files that do not fit each other or the config, and mends a state that can be mended.
 func (n *Node) checkDirectory(logs *disk.Log, snapshots *snapshotStore, used bool) error {
 	// A new log would number its entries from 1 again, and the state machine would skip them all.
@@ -23,7 +32,7 @@ func (n *Node) checkDirectory(logs *disk.Log, snapshots *snapshotStore, used boo
 	if err := claimLog(logs, n.config); err != nil {
 		return err
 	}
-	if err := snapshots.dropLogBehind(logs); err != nil {
+	if err := snapshots.alignLog(logs); err != nil {
 		return err
 	}
 	err := snapshots.vouch()

@@ -50,7 +50,7 @@ func (m machine) Restore(snapshot io.ReadCloser) error {
 	if err := m.FSM.Restore(snapshot); err != nil {
 		return err
 	}
-	return m.snapshots.dropLogBehind(m.logs)
+	return m.snapshots.alignLog(m.logs)
 }
 
 func raftConfig(config configs.Node, log *slog.Logger) *raft.Config {
@@ -86,7 +86,7 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 	if err != nil {
 		return nil, err
 	}
-	used, err := raft.HasExistingState(logs, logs, snapshots)
+	used, err := isUsed(logs, snapshots)
 	if err != nil {
 		return nil, err
 	}
@@ -94,14 +94,14 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 		return nil, err
 	}
 	c = &consensus{snapshots: snapshots, log: logs}
-	if c.newcomer, err = loadNewcomer(logs, !used && len(config.Members) > 1, n.Founded()); err != nil {
+	if c.newcomer, err = loadNewcomer(logs, !used && len(config.Members) > 1); err != nil {
 		return nil, err
 	}
 	cached, err := raft.NewLogCache(cachedEntries, logs)
 	if err != nil {
 		return nil, err
 	}
-	if c.wire, err = listen(n.sound, config, n.log); err != nil {
+	if c.wire, err = listen(n.sound, config, &c.newcomer.asking, n.log); err != nil {
 		return nil, err
 	}
 	c.network = newTransport(c.wire, config.Members, c.newcomer, settings.Logger)

@@ -1,7 +1,9 @@
 package cell
 
 import (
+	"context"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -138,18 +140,20 @@ func TestALeaderWithAWrongClockGoesByItsPeers(t *testing.T) {
 
 func TestTheCellsTimeIsTheMedianAndOfTwoTheEarlier(t *testing.T) {
 	for name, test := range map[string]struct {
-		own   time.Duration
-		peers []time.Duration
-		want  time.Duration
+		members int
+		own     time.Duration
+		peers   []time.Duration
+		want    time.Duration
 	}{
-		"alone":              {7, nil, 7},
-		"ahead of one":       {900, []time.Duration{5}, 5},
-		"one is ahead":       {5, []time.Duration{900}, 5},
-		"behind two":         {-900, []time.Duration{5, 6}, 5},
-		"two of five, ahead": {900, []time.Duration{5, 900, 6, 7}, 7},
+		"alone":                  {1, 7, nil, 7},
+		"ahead of one":           {3, 900, []time.Duration{5}, 5},
+		"one is ahead":           {3, 5, []time.Duration{900}, 5},
+		"behind two":             {3, -900, []time.Duration{5, 6}, 5},
+		"two of five, ahead":     {5, 900, []time.Duration{5, 900, 6, 7}, 7},
+		"two ahead, two unheard": {5, 900, []time.Duration{900, 5}, 5},
 	} {
 		machine := &machineClocks{wall: test.own}
-		agreed := &cellTime{peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) { return machine.wall, machine.monotonic }}
+		agreed := &cellTime{members: test.members, peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) { return machine.wall, machine.monotonic }}
 		for i, wall := range test.peers {
 			agreed.hear(string(rune('a'+i)), wall)
 		}
@@ -157,5 +161,27 @@ func TestTheCellsTimeIsTheMedianAndOfTwoTheEarlier(t *testing.T) {
 		if got, _ := agreed.agreed(); got != test.want+100 || agreed.skew() != test.own-test.want {
 			t.Errorf("%s: it is %d, with a skew of %d", name, got, agreed.skew())
 		}
+	}
+}
+
+func TestCloseDoesNotWaitForAStuckDisk(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 3, withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(time.Second) })
+	stuck := c.leader()
+	stuck.suffer(t, faults.Settings{Disk: faults.DiskStuck})
+	eventually(t, "a write waits for the disk", func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		_, err := stuck.Submit(ctx, putCourier("pune.ravi"))
+		return err != nil
+	})
+	err := stuck.Close()
+	stuck.suffer(t, faults.Settings{})
+	eventually(t, "its files are closed after all", func() bool {
+		_, err := AuditFile(stuck.file(stateFile))
+		return err == nil
+	})
+	if stuck.Node = nil; err == nil || !strings.Contains(err.Error(), "does not answer") {
+		t.Errorf("Close gave %v", err)
 	}
 }

@@ -24,7 +24,10 @@ import (
 const patience = 30 * time.Second
 
 func TestMain(m *testing.M) {
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("tiffin/cell/internal/powercut.(*Disk).answer"))
+	goleak.VerifyTestMain(m,
+		goleak.IgnoreAnyFunction("tiffin/cell/internal/powercut.(*Disk).answer"),
+		goleak.IgnoreAnyFunction("tiffin/cell.(*Node).transferLeadership"), // Raft never answers a transfer that its shutdown overtook
+	)
 }
 
 // testCell is a cell on loopback TCP and real files. An election may come at any moment,
@@ -96,6 +99,9 @@ func startCell(t *testing.T, size int, settings ...setting) *testCell {
 func startSteadyCell(t *testing.T) *testCell {
 	t.Helper()
 	c := startCell(t, 3, withoutElections)
+	for _, m := range c.members {
+		eventually(t, m.config.ID+" has joined", func() bool { return !m.consensus.newcomer.asking.Load() })
+	}
 	first := c.members[0].config.Self()
 	standNow := &raft.TimeoutNowRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax}}
 	must(t, c.members[1].consensus.transport.TimeoutNow(raft.ServerID(first.ID), raft.ServerAddress(first.Raft), standNow, &raft.TimeoutNowResponse{}))

@@ -1,12 +1,14 @@
 package cell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
+	"sync"
 	"time"
 
 	"tiffin/cell/disk"
@@ -19,8 +21,9 @@ import (
 
 const (
 	// healPatience covers peers that are starting too.
-	healPatience    = 10 * time.Second
-	transferTimeout = time.Hour
+	healPatience = 10 * time.Second
+	// A transfer is given up after this much silence.
+	transferSilence = 5 * time.Second
 )
 
 // setStateAside keeps a damaged file for inspection, and leaves the next start to replace it.
@@ -79,24 +82,35 @@ func (n *Node) fetchState(peer configs.Member) error {
 		return err
 	}
 	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(peerTimeout))
-	if _, err := io.ReadFull(conn, make([]byte, 1)); err != nil {
-		return err
+	transfer := impatientConn{conn}
+	for sign := []byte{stillCopying}; sign[0] == stillCopying; {
+		if _, err := io.ReadFull(transfer, sign); err != nil {
+			return err
+		}
 	}
-	_ = conn.SetDeadline(time.Now().Add(transferTimeout))
-	return n.fsm.Restore(conn)
+	return n.fsm.Restore(transfer)
 }
 
-// giveState answers at once with one byte, since copying a large file takes a while.
+// What a node sends before its state. Copying a large file takes a while.
+const stillCopying, stateFollows byte = 0, 1
+
+type impatientConn struct{ net.Conn }
+
+func (c impatientConn) Read(data []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(transferSilence))
+	return c.Conn.Read(data)
+}
+
 func (n *Node) giveState(conn net.Conn) {
 	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(transferTimeout))
-	if _, err := conn.Write([]byte{stateChannel}); err != nil {
-		return
-	}
+	copying, copied := context.WithCancel(n.life)
+	var signs sync.WaitGroup
+	signs.Go(func() { every(copying, transferSilence/5, func() { _, _ = conn.Write([]byte{stillCopying}) }) })
 	exported, _, err := n.fsm.Export()
+	copied()
+	signs.Wait()
 	if err == nil {
-		_, err = io.Copy(conn, exported)
+		_, err = io.Copy(conn, io.MultiReader(bytes.NewReader([]byte{stateFollows}), exported))
 		err = errors.Join(err, exported.Close())
 	}
 	if err != nil {

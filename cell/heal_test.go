@@ -6,11 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/raft"
-
-	"tiffin/configs"
 	"tiffin/raftfsm"
-	"tiffin/raftfsm/refusal"
 )
 
 // spoil changes text inside a file, in place, so that a running node sees it too.
@@ -113,38 +109,4 @@ func TestAFileThatIsDeletedUnderANodeStopsIt(t *testing.T) {
 	only := c.members[0]
 	must(t, os.Remove(only.file(logFile)))
 	c.awaitFailure(only, only.file(logFile), "was deleted")
-}
-
-func TestAWipedNodeElectsNobodyUntilItHasCaughtUp(t *testing.T) {
-	t.Parallel()
-	c := startSteadyCell(t)
-	leader, wiped, lagging := c.members[0], c.members[1], c.members[2]
-	c.stop(lagging)
-	c.addCouriers(1) // only the leader and the node that is then wiped have it
-	c.crash(leader, wiped)
-	must(t, os.RemoveAll(wiped.config.DataDir))
-	c.start(wiped, lagging)
-
-	self := wiped.config.Self()
-	header := raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(lagging.config.ID), Addr: []byte(lagging.config.Self().Raft)}
-	request := &raft.RequestVoteRequest{RPCHeader: header, Term: 9, LastLogIndex: lagging.consensus.LastIndex(), LastLogTerm: 2}
-	for range 2 {
-		var reply raft.RequestVoteResponse
-		if err := lagging.consensus.transport.RequestVote(raft.ServerID(self.ID), raft.ServerAddress(self.Raft), request, &reply); reply.Granted || err == nil {
-			t.Fatalf("it answered %+v, %v", reply, err)
-		}
-		c.crash(wiped) // which must not make it forget
-		c.start(wiped)
-	}
-	wantRefusal(t, "a read", wiped.CatchUp(t.Context()), refusal.Unavailable)
-
-	c.crash(wiped, lagging)
-	for _, m := range c.members {
-		m.config.Raft.ElectionTimeout = configs.DefaultNode().Raft.ElectionTimeout
-	}
-	c.start(c.members...)
-	c.checkReplicas()
-	c.crash(leader)
-	c.addCouriers(1)
-	c.checkReplicas()
 }

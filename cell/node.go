@@ -112,8 +112,8 @@ func (n *Node) startWatches() {
 	for id, peer := range n.peers.links {
 		n.workers.Go(func() { n.followClockOf(id, peer) })
 	}
-	if n.consensus.newcomer.waiting() {
-		n.workers.Go(func() { _ = n.WaitReady(n.life) })
+	if n.consensus.newcomer.asking.Load() {
+		n.workers.Go(n.join)
 	}
 }
 
@@ -141,7 +141,7 @@ func newNode(options Options) (*Node, error) {
 		positions: geoindex.NewIndex(positionLife),
 	}
 	n.faults = faults.New(config.Testing.FaultsFile, n.log)
-	n.time = newCellTime(n.faults.ClockSkew)
+	n.time = newCellTime(len(config.Members), n.faults.ClockSkew)
 	n.sound, n.silence = context.WithCancel(context.Background())
 	n.life, n.end = context.WithCancelCause(context.Background())
 	return n, nil

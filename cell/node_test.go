@@ -133,9 +133,8 @@ func TestANodeOfAnotherCityIsKeptOut(t *testing.T) {
 	stranger := c.members[2]
 	stranger.config.City.ID = "goa"
 	c.start(c.members...)
-	c.addCouriers(1)
 	eventually(t, "the refusal is logged", func() bool { return strings.Contains(c.logged.String(), "refused a peer of another city") })
-	if stranger.Founded() {
-		t.Error("it was sent the city's state")
+	if !stranger.consensus.newcomer.asking.Load() || stranger.KnowsTheTime() {
+		t.Error("it was answered")
 	}
 }

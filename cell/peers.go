@@ -44,6 +44,12 @@ func (s peerService) Clock(_ bool, wall *time.Duration) error {
 	return nil
 }
 
+// Past answers a node that has started empty.
+func (s peerService) Past(_ bool, past *Past) error {
+	*past = s.node.past()
+	return nil
+}
+
 // Testify says whether the leader of a term is gone.
 func (s peerService) Testify(term uint64, testimony *Testimony) error {
 	*testimony = s.node.testify(term)

@@ -26,8 +26,8 @@ func (n *Node) CatchUp(ctx context.Context) error {
 		return errNoQuorum
 	}
 	// A state that came as a snapshot may be further on than the log, which is what votes go by.
-	if standing := n.consensus.newcomer; standing.waiting() {
-		if n.consensus.LastIndex() < index {
+	if standing := n.consensus.newcomer; standing.catching.Load() {
+		if standing.asking.Load() || n.consensus.LastIndex() < index {
 			return errNoQuorum
 		}
 		standing.settle()

@@ -53,7 +53,7 @@ func (n *Node) lead(ctx context.Context) {
 	defer workers.Wait()
 	term := n.consensus.CurrentTerm()
 	// The first entry fixes log time for good, so it must not rest on this host's clock alone.
-	for 2*n.time.opinions() <= len(n.config.Members) {
+	for !n.KnowsTheTime() {
 		if !pause(ctx, retryPause) {
 			return
 		}

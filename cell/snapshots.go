@@ -57,18 +57,33 @@ func (s *snapshotStore) vouch() error {
 	return errors.Join(s.fsm.Restore(snapshot), snapshot.Close())
 }
 
-// dropLogBehind empties a log that ends before the newest snapshot. Raft would keep its tail,
-// which may never have been committed, and could replicate that once this node leads.
+// alignLog mends a log that does not lead up to the newest snapshot, as after receiving one.
 //
-// Raft's own IsMonotonic would also drop entries after the snapshot, and then panic for want of them.
-func (s *snapshotStore) dropLogBehind(logs raft.LogStore) error {
+// Raft would keep the old entries, which may never have been committed, and could replicate
+// them once this node leads. Its IsMonotonic would drop later ones too, and then panic for want of
+// them. And it needs an entry at the snapshot's place, or it refuses every repeat of the next batch.
+func (s *snapshotStore) alignLog(logs raft.LogStore) error {
 	newestFirst, err := s.List()
 	first, firstErr := logs.FirstIndex()
-	last, lastErr := logs.LastIndex()
-	if err = errors.Join(err, firstErr, lastErr); err != nil || len(newestFirst) == 0 || last == 0 || last >= newestFirst[0].Index {
+	if err = errors.Join(err, firstErr); err != nil || len(newestFirst) == 0 {
 		return err
 	}
-	return logs.DeleteRange(first, last)
+	anchor, found := &raft.Log{Index: newestFirst[0].Index, Term: newestFirst[0].Term, Type: raft.LogNoop}, new(raft.Log)
+	switch err := logs.GetLog(anchor.Index, found); {
+	case err != nil && !errors.Is(err, raft.ErrLogNotFound):
+		return err
+	case err == nil && found.Term == anchor.Term, first > anchor.Index:
+		return nil
+	}
+	last, err := logs.LastIndex()
+	if err == nil && last != 0 {
+		err = logs.DeleteRange(first, min(last, anchor.Index))
+	}
+	if err != nil {
+		return err
+	}
+	// It is never replicated, as the entry before it is missing.
+	return logs.StoreLog(anchor)
 }
 
 // Open gives Raft a snapshot that another node can install.

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 
 	"tiffin/configs"
@@ -100,6 +101,19 @@ func TestANodeLeftBehindIsSentTheStateAndCanThenLead(t *testing.T) {
 	})
 
 	c.addCouriers(2)
+	// The first batch after the snapshot, as the leader sends it again if the reply is lost.
+	newestFirst, err := straggler.consensus.snapshots.List()
+	must(t, err)
+	leader, self := c.leader(), straggler.config.Self()
+	again := &raft.AppendEntriesRequest{
+		RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(leader.config.ID), Addr: []byte(leader.config.Self().Raft)},
+		Term:      leader.Status().Term, PrevLogEntry: newestFirst[0].Index, PrevLogTerm: newestFirst[0].Term,
+	}
+	c.checkReplicas()
+	var reply raft.AppendEntriesResponse
+	if err := leader.consensus.network.NetworkTransport.AppendEntries(raft.ServerID(self.ID), raft.ServerAddress(self.Raft), again, &reply); err != nil || !reply.Success && reply.Term == again.Term {
+		t.Errorf("it answered the repeat with %+v, %v", reply, err)
+	}
 	c.crash(straggler)
 	c.start(straggler)
 	c.checkReplicas()

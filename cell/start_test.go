@@ -1,10 +1,14 @@
 package cell
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
 
+	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
+
+	"tiffin/cell/disk"
 	"tiffin/configs"
 )
 
@@ -128,4 +132,14 @@ func TestStartNamesTheSettingThatIsWrong(t *testing.T) {
 		c := newCell(t, 1, misconfigure)
 		c.wantStartRefused(c.members[0].config, phrase)
 	}
+}
+
+func TestAFirstStartThatWasCutShortIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	c := newCell(t, 1)
+	logs, err := raftboltdb.NewBoltStore(c.members[0].file(logFile))
+	must(t, err)
+	must(t, errors.Join(logs.SetUint64(disk.TermKey, 1), logs.Close()))
+	c.start(c.members...)
+	c.addCouriers(1)
 }

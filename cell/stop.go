@@ -1,13 +1,15 @@
 package cell
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
-// abandonAfter bounds the wait for a failed node to close, since its disk may never answer.
-const abandonAfter = 10 * time.Second
+// abandonAfter is how many disk timeouts a node may take to close. The log has all that it needs anyway.
+const abandonAfter = 5
 
 // fail ends the node, and cuts it off at once, so that the others need not wait for it to close.
 // Only the first cause counts.
@@ -34,6 +36,19 @@ func (n *Node) HandOver() {
 	if !n.Leads() || len(n.config.Members) == 1 || n.life.Err() != nil {
 		return
 	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		n.transferLeadership()
+	}()
+	// Raft does not answer while it waits for the disk.
+	select {
+	case <-done:
+	case <-time.After(time.Duration(n.config.Raft.DiskTimeout) + time.Duration(n.config.Raft.ElectionTimeout)):
+	}
+}
+
+func (n *Node) transferLeadership() {
 	// Raft may pick a follower that has only just died, and gives up after an election timeout.
 	err := n.consensus.LeadershipTransfer().Error()
 	for _, peer := range membership(n.config.Members).Servers {
@@ -53,16 +68,13 @@ func (n *Node) close() error {
 	n.HandOver()
 	n.end(nil)
 	failure := n.failure()
-	if failure == nil {
-		return n.release(true)
-	}
 	released := make(chan error, 1)
-	go func() { released <- n.release(false) }()
+	go func() { released <- n.release(failure == nil) }()
 	select {
 	case err := <-released:
 		return errors.Join(failure, err)
-	case <-time.After(abandonAfter):
-		return failure
+	case <-time.After(abandonAfter * time.Duration(n.config.Raft.DiskTimeout)):
+		return cmp.Or(failure, fmt.Errorf("the disk under %s does not answer, so the node stopped without closing its files", n.config.DataDir))
 	}
 }
 

@@ -47,7 +47,7 @@ func (n *Node) followSuccession() {
 
 func (n *Node) testify(term uint64) Testimony {
 	leader, known := n.peers.links[n.Leader().ID]
-	gone := known && n.isRefusing(leader) && n.consensus.CurrentTerm() == term && !n.consensus.newcomer.waiting()
+	gone := known && n.isRefusing(leader) && n.consensus.CurrentTerm() == term && !n.consensus.newcomer.catching.Load()
 	return Testimony{LeaderGone: gone, LastIndex: n.consensus.LastIndex()}
 }
 

@@ -67,8 +67,14 @@ func (t *transport) deliver(call raft.RPC) {
 	}
 }
 
+// tellSelf returns once Raft has acted on a request.
 func (t *transport) tellSelf(request any) {
-	t.deliver(raft.RPC{Command: request, RespChan: make(chan raft.RPCResponse, 1)})
+	reply := make(chan raft.RPCResponse, 1)
+	t.deliver(raft.RPC{Command: request, RespChan: reply})
+	select {
+	case <-reply:
+	case <-t.closed:
+	}
 }
 
 func (t *transport) RequestPreVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, reply *raft.RequestPreVoteResponse) error {

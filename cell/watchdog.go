@@ -43,7 +43,7 @@ func (n *Node) flush() {
 
 // checkFiles notices a file that was deleted under the node, whose writes would last only as long as the process.
 func (n *Node) checkFiles() {
-	for _, name := range []string{logFile, stateFile} {
+	for _, name := range []string{logFile, stateFile, "snapshots"} {
 		if _, err := os.Stat(n.file(name)); errors.Is(err, fs.ErrNotExist) {
 			n.fail(fmt.Errorf("%s was deleted while the node ran", n.file(name)))
 		}

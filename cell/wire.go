@@ -27,6 +27,7 @@ const (
 // wire is a node's one port for its peers. As a raft.StreamLayer it gives the Raft channel.
 type wire struct {
 	listener   net.Listener
+	deaf       *atomic.Bool
 	advertised raftAddress
 	city       string
 	log        *slog.Logger
@@ -62,14 +63,15 @@ type raftAddress string
 func (raftAddress) Network() string  { return "tcp" }
 func (a raftAddress) String() string { return string(a) }
 
-// listen carries nothing once sound has ended.
-func listen(sound context.Context, config configs.Node, log *slog.Logger) (*wire, error) {
+// listen carries nothing once sound has ended, and nothing of Raft's while deaf is set.
+func listen(sound context.Context, config configs.Node, deaf *atomic.Bool, log *slog.Logger) (*wire, error) {
 	listener, err := net.Listen("tcp", config.RaftListen)
 	if err != nil {
 		return nil, fmt.Errorf("raft_listen: %w", err)
 	}
 	w := &wire{
 		sound:      sound,
+		deaf:       deaf,
 		listener:   listener,
 		advertised: raftAddress(config.Self().Raft),
 		city:       config.City.ID,
@@ -96,14 +98,16 @@ func (w *wire) acceptAll() {
 // sort hands a connection to its channel.
 func (w *wire) sort(conn net.Conn) {
 	channel, city, err := readGreeting(conn)
-	if err == nil && w.accepted[channel] != nil && city == w.city {
+	switch {
+	case err != nil || w.accepted[channel] == nil || channel == raftChannel && w.deaf.Load():
+	case city != w.city:
+		w.log.Warn("refused a peer of another city", "from", conn.RemoteAddr(), "itsCity", city)
+	default:
 		select {
 		case w.accepted[channel] <- conn:
 			return
 		case <-w.open.Done():
 		}
-	} else if err == nil && w.accepted[channel] != nil {
-		w.log.Warn("refused a peer of another city", "from", conn.RemoteAddr(), "itsCity", city)
 	}
 	conn.Close()
 }

@@ -3,6 +3,7 @@
 package httpd
 
 import (
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -136,6 +137,9 @@ func (c *call) answer(handle handler) (reply any, err error) {
 
 func (s *Server) admit(ctx *fasthttp.RequestCtx, route *api.Route) (auth.Caller, error) {
 	caller, err := serve.Admit(ctx, route, s.verifier)
+	if errors.Is(err, auth.ErrExpired) && !s.node.KnowsTheTime() {
+		return caller, refusal.New(refusal.Unavailable, "by this node's clock the token has expired, and it has heard no peer's")
+	}
 	if err == nil && !caller.MayEnter(s.config.City.ID) {
 		err = refusal.New(refusal.Forbidden, "Authorization: the token does not hold in the city %s", s.config.City.ID)
 	}

@@ -56,6 +56,9 @@ func checkSubject(c *refusal.Checker, subject string) {
 	}
 }
 
+// ErrExpired is the one refusal that rests on a clock.
+var ErrExpired = unauthenticated("the token has expired")
+
 // Verifier checks tokens.
 type Verifier struct {
 	secret []byte
@@ -76,7 +79,7 @@ func (v *Verifier) Verify(token string) (Caller, error) {
 	_, err := v.parser.ParseWithClaims(token, &said, func(*jwt.Token) (any, error) { return v.secret, nil })
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return Caller{}, unauthenticated("the token has expired")
+		return Caller{}, ErrExpired
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
 		return Caller{}, unauthenticated("the token is not valid yet")
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):

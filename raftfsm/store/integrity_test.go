@@ -129,3 +129,16 @@ func TestAForkStandsStillAndGivesWayToClose(t *testing.T) {
 	}
 	must(t, errors.Join(fork.Close(), <-closed))
 }
+
+func TestACallersPanicIsNotDamage(t *testing.T) {
+	s := soundFile(t)
+	defer func() {
+		if cause := recover(); cause != "a bug" {
+			t.Errorf("got %v", cause)
+		}
+		must(t, s.Close())
+	}()
+	for range s.Scan(Events, "") {
+		panic("a bug")
+	}
+}

@@ -13,7 +13,16 @@ func (s *Store) Scan(table Table, from string) iter.Seq2[string, Value] {
 		if s.db == nil {
 			merge(sources, yield)
 		}
-		s.view(table, func(file cursor) { merge(append(sources, s.fileSource(file, from)), yield) })
+		// A panic in the loop's body is a bug of the caller's, and must not be taken for damage.
+		var bug any
+		body := func(key string, value Value) bool {
+			defer func() { bug = recover() }()
+			return yield(key, value)
+		}
+		s.view(table, func(file cursor) { merge(append(sources, s.fileSource(file, from)), body) })
+		if bug != nil {
+			panic(bug)
+		}
 	}
 }
 

@@ -113,7 +113,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 
 // play fails if the evidence cannot be gathered.
 func (r *run) play(ctx context.Context) error {
-	r.evidence = check.Evidence{Tag: "chaos-" + fmt.Sprintf("%x", time.Now().UnixMilli()), Rate: r.Rate, Attached: r.rig == nil}
+	r.evidence = check.Evidence{Tag: "chaos-" + fmt.Sprintf("%x", time.Now().UnixMilli()), Attached: r.rig == nil}
 	town, err := workload.Start(ctx, workload.Options{
 		Router: r.router, Nodes: r.nodes, Books: r.books, City: r.config.City.ID, Point: r.point,
 		Tag: r.evidence.Tag, Rate: r.Rate, Seed: r.Seed, History: r.recorder,
@@ -146,6 +146,9 @@ func (r *run) play(ctx context.Context) error {
 
 func (r *run) gather(town *workload.Workload, began time.Time) (err error) {
 	e := &r.evidence
+	mending, cancel := context.WithTimeout(context.Background(), settleTimeout)
+	defer cancel()
+	r.awaitNodes(mending)
 	settling, cancel := context.WithTimeout(context.Background(), settleTimeout)
 	defer cancel()
 	if e.Final, err = town.Gather(settling); err != nil {

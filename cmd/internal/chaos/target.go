@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -101,5 +102,14 @@ func (t *target) hangUp() {
 	t.provider.Close()
 	for _, node := range t.nodes {
 		node.Close()
+	}
+}
+
+// awaitNodes gives a tester until ctx ends to bring every node back. The checks name one that is still missing.
+func (t *target) awaitNodes(ctx context.Context) {
+	for _, node := range t.nodes {
+		for node.Anyone().Do(http.MethodGet, "/readyz", "", nil, nil) != nil && ctx.Err() == nil {
+			time.Sleep(pollInterval)
+		}
 	}
 }

@@ -20,7 +20,6 @@ const maxListed = 10
 type Evidence struct {
 	Tag       string            `json:"tag"`
 	Seconds   float64           `json:"seconds"` // for which orders came in
-	Rate      int               `json:"rate"`
 	Attached  bool              `json:"attached"`
 	Log       *history.Log      `json:"log"`
 	Final     *workload.Final   `json:"final"`

@@ -72,7 +72,7 @@ func soundRun() *Evidence {
 		log.Calls[i].Op, log.Calls[i].Start, log.Calls[i].End = int64(i), history.Moment(10*i), history.Moment(10*i+5)
 	}
 	return &Evidence{
-		Tag: "run", Seconds: 1, Rate: 10, Log: log, Reconcile: &reconcile.Report{}, Audit: &verify.Report{},
+		Tag: "run", Log: log, Reconcile: &reconcile.Report{}, Audit: &verify.Report{},
 		Final: &workload.Final{Orders: []workload.FinalOrder{o}, Prices: map[int]int64{2: 5}},
 		Books: sandbox.Books{Payments: []sandbox.Payment{{OrderID: "7", Authorised: 1000, Captured: 1000, Refunded: 100}}},
 	}
@@ -139,12 +139,16 @@ func TestEachCheckFailsForItsOwnReason(t *testing.T) {
 		"an order's stream stops":    {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.OrderStreams[0].Events = nil }},
 		"a courier's stream stops":   {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.CourierStreams[0].Events = nil }},
 		"a leap of the clock":        {[]string{"clock"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.PlacedAt = o.PlacedAt.Plus(3600) }},
-		"an order that is left live": {[]string{"ended", "work"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.Status = "IN_PROGRESS" }},
+		"an order that is left live": {[]string{"ended"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.Status = "IN_PROGRESS" }},
 		"replicas that differ": {[]string{"replicas"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
 			e.Audit.Problems = []audit.Violation{{Invariant: verify.Replicas}}
 		}},
+		"a run that delivers nothing": {[]string{"durable", "streams", "work"}, func(e *Evidence, o *workload.FinalOrder, _ []history.Call) {
+			o.Status = "CANCELLED"
+			e.Final.Orders = slices.Repeat(e.Final.Orders, 20)
+		}},
 		"a fault that did not fire": {[]string{"faults"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.Faults[0].Failure = "no sign" }},
-		"an idle run":               {[]string{"work"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Seconds = 60 }},
+		"an idle run":               {[]string{"work"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Final.Customers = 3 }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			evidence := soundRun()

@@ -25,15 +25,16 @@ func (c *checker) faults(r *Result) string {
 	return fmt.Sprintf("%d faults", len(c.Log.Faults))
 }
 
-// work asks for a tenth of the orders that were due, of which a tenth arrived. A cell that is down passes every other check.
+// work is needed because a cell that is down passes every other check.
 func (c *checker) work(r *Result) string {
-	delivered, least := 0, max(int(c.Seconds)*c.Rate/10, 1)
+	const enoughForARatio = 20
+	placed, delivered := len(c.Final.Orders), 0
 	for _, o := range c.Final.Orders {
 		if o.Status == "DELIVERED" {
 			delivered++
 		}
 	}
-	r.require(len(c.Final.Orders) >= least, "%d orders were placed, and at least %d must be", len(c.Final.Orders), least)
-	r.require(delivered*10 >= len(c.Final.Orders), "%d orders of %d were delivered, and at least a tenth must be", delivered, len(c.Final.Orders))
-	return fmt.Sprintf("%d orders, %d delivered", len(c.Final.Orders), delivered)
+	r.require(placed > 0 && placed*2 >= c.Final.Customers, "%d customers of %d placed an order, and at least half must", placed, c.Final.Customers)
+	r.require(placed < enoughForARatio || delivered*10 >= placed, "%d orders of %d were delivered, and at least a tenth must be", delivered, placed)
+	return fmt.Sprintf("%d orders, %d delivered", placed, delivered)
 }

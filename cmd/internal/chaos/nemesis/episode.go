@@ -113,6 +113,12 @@ func (e *episode) mend() error {
 		reviving.Go(func() { revived[i] = e.revive(id) })
 	}
 	reviving.Wait()
+	// Until its peers have heard a mended clock, the next wrong one would make a majority.
+	for _, settings := range e.settings {
+		if settings.ClockSkewSeconds != 0 {
+			time.Sleep(time.Second / 2)
+		}
+	}
 	return errors.Join(slices.Concat(failures, revived)...)
 }
 

@@ -25,8 +25,9 @@ const (
 
 // Final is what the city holds of a run once it is over.
 type Final struct {
-	Orders []FinalOrder  `json:"orders"`
-	Prices map[int]int64 `json:"prices"` // of the publisher's menus, by version
+	Customers int           `json:"customers"` // who came to order
+	Orders    []FinalOrder  `json:"orders"`
+	Prices    map[int]int64 `json:"prices"` // of the publisher's menus, by version
 }
 
 // FinalOrder is an order as support sees it.
@@ -79,7 +80,7 @@ func (w *Workload) listOrders() (*Final, error) {
 		customer := w.Router.As(order.Customer, w.customerID(int64(i+1)))
 		return persist(func() error { return customer.Do(http.MethodGet, "/orders?city="+w.City, "", nil, &pages[i]) })
 	})
-	final := &Final{Prices: map[int]int64{}}
+	final := &Final{Customers: len(pages), Prices: map[int]int64{}}
 	for _, page := range pages {
 		for _, o := range page.Orders {
 			final.Orders = append(final.Orders, FinalOrder{Order: o})
