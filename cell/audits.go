@@ -40,6 +40,7 @@ func (n *Node) onCheckpoint(state *raftfsm.Copy) {
 		if err := state.Read(func(s *raftfsm.State) { result.Report = audit.Examine(s) }); err != nil {
 			result.Failure = err.Error()
 		}
+		n.scrubLog()
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.result = result
@@ -104,8 +105,9 @@ func AuditDirectory(dataDir string) (report audit.Report, logEntries uint64, err
 	if logEntries, err = logs.Scrub(); err != nil {
 		return report, logEntries, err
 	}
-	if first, _ := logs.FirstIndex(); first > report.AppliedIndex+1 {
-		err = fmt.Errorf("%s: the state ends at entry %d, and the log starts at %d", dataDir, report.AppliedIndex, first)
+	first, _ := logs.FirstIndex()
+	if first > report.AppliedIndex+1 {
+		return report, logEntries, fmt.Errorf("%s: the state ends at entry %d, and the log starts at %d", dataDir, report.AppliedIndex, first)
 	}
-	return report, logEntries, err
+	return report, logEntries, checkSnapshotFiles(dataDir, first > 1)
 }

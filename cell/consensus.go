@@ -29,6 +29,7 @@ type consensus struct {
 	wire    *wire
 	network *transport
 	log     *disk.Log
+	cache   *raft.LogCache
 }
 
 // machine is the state machine as Raft calls it.
@@ -73,7 +74,7 @@ func raftConfig(config configs.Node, log *slog.Logger) *raft.Config {
 func (n *Node) startOnDisk() (c *consensus, err error) {
 	const cachedEntries = 512
 	config, settings := n.config, raftConfig(n.config, n.log)
-	logs, err := disk.OpenLog(disk.LogOptions{Path: n.file(logFile), BeforeWrite: n.faults.BeforeWrite, OnFailure: n.fail})
+	logs, err := disk.OpenLog(disk.LogOptions{Path: n.file(logFile), BeforeWrite: n.faults.BeforeWrite, CanSpare: n.canSpare, OnFailure: n.fail})
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +98,7 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 	if c.newcomer, err = loadNewcomer(logs, !used && len(config.Members) > 1); err != nil {
 		return nil, err
 	}
-	cached, err := raft.NewLogCache(cachedEntries, logs)
-	if err != nil {
+	if c.cache, err = raft.NewLogCache(cachedEntries, logs); err != nil {
 		return nil, err
 	}
 	if c.wire, err = listen(n.sound, config, &c.newcomer.asking, n.log); err != nil {
@@ -109,12 +109,13 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 		err = raft.BootstrapCluster(settings, logs, logs, snapshots, c.network, membership(config.Members))
 	}
 	if err == nil {
-		c.Raft, err = raft.NewRaft(settings, machine{n.fsm, &n.applies, snapshots, cached}, cached, logs, snapshots, c.network)
+		c.Raft, err = raft.NewRaft(settings, machine{n.fsm, &n.applies, snapshots, c.cache}, c.cache, logs, snapshots, c.network)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.network.Close())
 	}
 	c.network.raft.Store(c.Raft)
+	n.running.Store(c)
 	if err := checkMembers(c.Raft, config); err != nil {
 		return nil, errors.Join(err, c.Shutdown().Error())
 	}

@@ -3,6 +3,8 @@ package cell
 import (
 	"bytes"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,4 +111,59 @@ func TestAFileThatIsDeletedUnderANodeStopsIt(t *testing.T) {
 	only := c.members[0]
 	must(t, os.Remove(only.file(logFile)))
 	c.awaitFailure(only, only.file(logFile), "was deleted")
+}
+
+func TestALeaderRefillsAPeerPastADamagedEntry(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 3)
+	c.submit(putCourier("pune.spoilt"))
+	c.addCouriers(3)
+	c.checkReplicas()
+	leader := c.leader()
+	// Deleting nothing empties Raft's cache of the log, as a compaction would.
+	must(t, leader.consensus.cache.DeleteRange(1<<60, 1<<60))
+	spoil(t, leader.file(logFile), "pune.spoilt", "pune.spoylt")
+	wiped := c.others(leader)[0]
+	c.wipe(wiped)
+	c.checkReplicas()
+	if !hasCourier(wiped.Node, "pune.spoilt") || leader.failure() != nil {
+		t.Errorf("the leader failed with %v", leader.failure())
+	}
+	c.stop(leader)
+	c.start(leader)
+	c.checkReplicas()
+}
+
+func TestALogWithAPageGoneIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	c.addCouriers(100)
+	only := c.members[0]
+	c.stop(only)
+	file, err := os.ReadFile(only.file(logFile))
+	must(t, err)
+	for page := range slices.Chunk(file, os.Getpagesize()) {
+		if bytes.Contains(page, []byte("pune.courier-7")) {
+			clear(page)
+		}
+	}
+	must(t, os.WriteFile(only.file(logFile), file, 0o600))
+	c.wantStartRefused(only.config, only.file(logFile), "is damaged")
+}
+
+func TestADamagedSnapshotIsNamed(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1, withEagerSnapshots)
+	only := c.members[0]
+	c.compactPast(1)
+	c.stop(only)
+	_, _, err := AuditDirectory(only.config.DataDir)
+	must(t, err)
+	markers, err := filepath.Glob(only.file("snapshots/*/state.bin"))
+	must(t, err)
+	spoil(t, markers[0], "TIFFIN", "MUFFIN")
+	if _, _, err := AuditDirectory(only.config.DataDir); err == nil || !strings.Contains(err.Error(), "checksum") {
+		t.Errorf("the audit gave %v", err)
+	}
+	c.wantStartRefused(only.config, filepath.Dir(markers[0]), "empty this node's data_dir")
 }

@@ -60,6 +60,8 @@ type Node struct {
 	auditor   auditor
 	faults    *faults.Injector // nil in production
 
+	running          atomic.Pointer[consensus] // the same, for what Raft calls while it starts; nil in memory
+	spareEntries     chan uint64
 	applies, flushes disk.Activity
 	restores         atomic.Uint64
 
@@ -105,6 +107,7 @@ func Start(options Options) (*Node, error) {
 func (n *Node) startWatches() {
 	n.servePeers()
 	n.readers.Go(n.keepScrubbing)
+	n.workers.Go(n.dropSpareEntries)
 	n.workers.Go(n.watchDisk)
 	n.workers.Go(func() { every(n.life, time.Second, n.checkFiles) })
 	n.workers.Go(n.watchClock)
@@ -133,12 +136,13 @@ func newNode(options Options) (*Node, error) {
 		return nil, fmt.Errorf("%s: currency: %w", city.File, err)
 	}
 	n := &Node{
-		config:    config,
-		log:       options.Log,
-		founding:  raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms()},
-		gateway:   provider,
-		browse:    browse.New(boundary),
-		positions: geoindex.NewIndex(positionLife),
+		config:       config,
+		log:          options.Log,
+		founding:     raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms()},
+		gateway:      provider,
+		spareEntries: make(chan uint64, 1),
+		browse:       browse.New(boundary),
+		positions:    geoindex.NewIndex(positionLife),
 	}
 	n.faults = faults.New(config.Testing.FaultsFile, n.log)
 	n.time = newCellTime(len(config.Members), n.faults.ClockSkew)

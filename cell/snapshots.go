@@ -1,16 +1,20 @@
 package cell
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"hash/crc64"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/go-json-experiment/json"
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
 
+	"tiffin/cell/disk"
 	"tiffin/raftfsm"
 )
 
@@ -52,7 +56,7 @@ func (s *snapshotStore) vouch() error {
 	}
 	_, snapshot, err := s.SnapshotStore.Open(newestFirst[0].ID)
 	if err != nil {
-		return fmt.Errorf("snapshot %s: %w", newestFirst[0].ID, err)
+		return fmt.Errorf("%s: %w; %s", filepath.Join(s.dataDir, "snapshots", newestFirst[0].ID), err, disk.RefillAdvice)
 	}
 	return errors.Join(s.fsm.Restore(snapshot), snapshot.Close())
 }
@@ -102,4 +106,36 @@ func (s *snapshotStore) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, erro
 	exported, size, err := s.fsm.Export()
 	meta.Size = size
 	return meta, exported, err
+}
+
+// checkSnapshotFiles reads Raft's files itself, since opening its store would write to the directory.
+func checkSnapshotFiles(dataDir string, needed bool) error {
+	metas, err := fs.Glob(os.DirFS(dataDir), "snapshots/*[0-9]/meta.json")
+	if err == nil && needed && len(metas) == 0 {
+		err = fmt.Errorf("%s has no snapshot, and its log needs one", dataDir)
+	}
+	for _, name := range metas {
+		if damage := checkSnapshotFile(filepath.Join(dataDir, filepath.Dir(name))); damage != nil {
+			err = fmt.Errorf("%s is damaged: %w", filepath.Join(dataDir, filepath.Dir(name)), damage)
+		}
+	}
+	return err
+}
+
+func checkSnapshotFile(dir string) error {
+	var meta struct{ CRC []byte }
+	text, err := os.ReadFile(filepath.Join(dir, "meta.json"))
+	if err = errors.Join(err, json.Unmarshal(text, &meta)); err != nil {
+		return err
+	}
+	state, err := os.Open(filepath.Join(dir, "state.bin"))
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+	sum := crc64.New(crc64.MakeTable(crc64.ECMA))
+	if _, err := io.Copy(sum, state); err != nil || bytes.Equal(sum.Sum(nil), meta.CRC) {
+		return err
+	}
+	return errors.New("its checksum is wrong")
 }

@@ -8,11 +8,8 @@ import (
 	"time"
 )
 
-const (
-	// A disk that has not answered for this many disk timeouts is given up.
-	stuckForGood  = 15
-	scrubInterval = 24 * time.Hour
-)
+// A disk that has not answered for this many disk timeouts is given up.
+const stuckForGood = 15
 
 // watchDisk takes the node out of its cell while its disk holds up the log. Raft's
 // heartbeats need no disk, so a stuck leader would keep the others from electing anyone.
@@ -47,12 +44,5 @@ func (n *Node) checkFiles() {
 		if _, err := os.Stat(n.file(name)); errors.Is(err, fs.ErrNotExist) {
 			n.fail(fmt.Errorf("%s was deleted while the node ran", n.file(name)))
 		}
-	}
-}
-
-// keepScrubbing finds damage in history that nobody reads. Any halts the state machine.
-func (n *Node) keepScrubbing() {
-	for _ = n.fsm.Scrub(); pause(n.life, scrubInterval); {
-		_ = n.fsm.Scrub()
 	}
 }

@@ -6,17 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 )
-
-// RefillAdvice says what to do about a log that is damaged or lost.
-const RefillAdvice = "if the other members are sound, empty this node's data_dir and start it, and they will refill it"
 
 // Compaction deletes this many entries at a time, since appends wait for it.
 const entriesPerDelete = 512
@@ -39,14 +36,18 @@ type Log struct {
 type LogOptions struct {
 	Path        string
 	ReadOnly    bool
-	BeforeWrite func() error // may stall or fail the write
-	OnFailure   func(error)  // must keep the node from sending anything more
+	BeforeWrite func() error            // may stall or fail the write
+	CanSpare    func(index uint64) bool // whether a damaged entry may pass for one that was compacted
+	OnFailure   func(error)             // must keep the node from sending anything more
 }
 
 // OpenLog opens or creates a log.
 func OpenLog(options LogOptions) (l *Log, err error) {
 	l = &Log{LogOptions: options}
-	err = l.guarded(func() (err error) {
+	err = guarded(func() (err error) {
+		if err := checkPages(options.Path); err != nil {
+			return err
+		}
 		l.BoltStore, err = raftboltdb.New(raftboltdb.Options{
 			Path: options.Path,
 			BoltOptions: &bolt.Options{
@@ -62,19 +63,6 @@ func OpenLog(options LogOptions) (l *Log, err error) {
 	return l, nil
 }
 
-// guarded survives what a damaged page does to bbolt: a panic, or a read outside the file.
-func (l *Log) guarded(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = damaged(cause)
-		}
-	}()
-	return use()
-}
-
-func damaged(cause any) error { return fmt.Errorf("the log is damaged: %v; %s", cause, RefillAdvice) }
-
 func checksum(entry *raft.Log) []byte {
 	head := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{byte(entry.Type)}, entry.Index), entry.Term)
 	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum(head, castagnoli), castagnoli, entry.Data))
@@ -82,11 +70,13 @@ func checksum(entry *raft.Log) []byte {
 
 // GetLog returns only an entry that is sound.
 func (l *Log) GetLog(index uint64, entry *raft.Log) error {
-	err := l.guarded(func() error {
+	err := guarded(func() error {
 		*entry = raft.Log{}
 		switch err := l.BoltStore.GetLog(index, entry); {
 		case errors.Is(err, raft.ErrLogNotFound):
 			return err
+		case errors.Is(err, bolterrors.ErrDatabaseNotOpen):
+			return raft.ErrLogNotFound
 		case err != nil:
 			return damaged(err)
 		case entry.Index != index || !bytes.Equal(entry.Extensions, checksum(entry)):
@@ -95,8 +85,8 @@ func (l *Log) GetLog(index uint64, entry *raft.Log) error {
 		entry.Extensions = nil
 		return nil
 	})
-	if errors.Is(err, raft.ErrLogNotFound) {
-		return err // Raft compares it with ==
+	if errors.Is(err, raft.ErrLogNotFound) || errors.Is(err, errDamaged) && l.CanSpare != nil && l.CanSpare(index) {
+		return raft.ErrLogNotFound // Raft compares it with ==
 	}
 	return l.report("reading", err)
 }
@@ -104,7 +94,7 @@ func (l *Log) GetLog(index uint64, entry *raft.Log) error {
 // Scrub reads every entry, and returns how many there are.
 func (l *Log) Scrub() (entries uint64, err error) {
 	var first, last uint64
-	err = l.guarded(func() (err error) {
+	err = guarded(func() (err error) {
 		if first, err = l.FirstIndex(); err == nil {
 			last, err = l.LastIndex()
 		}
@@ -168,7 +158,7 @@ func (l *Log) write(write func() error) error {
 	}
 	err := l.BeforeWrite()
 	if err == nil {
-		err = l.guarded(write)
+		err = guarded(write)
 	}
 	if err = l.report("writing", err); err != nil {
 		l.failure.Store(&err)

@@ -18,14 +18,17 @@ import (
 
 func TestAChaosRunPassesAndLeavesOnlyItsPage(t *testing.T) {
 	t.Parallel()
-	out := t.TempDir()
+	here, err := os.Getwd()
+	must(t, err)
+	out, err := filepath.Rel(here, t.TempDir()) // as the default is
+	must(t, err)
 	var report chaos.Report
-	printed := launch(t, "chaos", "--duration=3s", "--seed=1", "--rate=3", "--faults=kill-follower", "--out", out, "--json").finish()
+	printed := launch(t, "chaos", "--duration=3s", "--seed=1", "--rate=3", "--faults=crash-after-flush", "--out", out, "--json").finish()
 	must(t, json.Unmarshal([]byte(printed), &report))
 	page, err := os.ReadFile(report.Page)
 	must(t, err)
 	left, _ := filepath.Glob(filepath.Join(out, "*", "*"))
-	if !report.Passed || report.Faults["kill-follower"] == 0 || !bytes.Contains(page, []byte("kill-follower")) || len(left) != 1 {
+	if !report.Passed || report.Faults["crash-after-flush"] == 0 || !bytes.Contains(page, []byte("crash-after-flush")) || len(left) != 1 {
 		t.Errorf("it left %v, and said %s", left, printed)
 	}
 }

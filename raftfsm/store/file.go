@@ -41,7 +41,12 @@ func Open(path string) (*Store, error) {
 }
 
 // OpenReadOnly opens a state file that no node has open.
-func OpenReadOnly(path string) (*Store, error) { return open(path, true) }
+func OpenReadOnly(path string) (*Store, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
+	return open(path, true)
+}
 
 func open(path string, readOnly bool) (*Store, error) {
 	s := &Store{pending: new(layer), closing: new(atomic.Bool)}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"runtime"
 	"runtime/debug"
 
 	bolt "go.etcd.io/bbolt"
@@ -38,6 +39,8 @@ func guarded(use func() error) (err error) {
 		case nil:
 		case Fault:
 			err = cause
+		case runtime.Error:
+			err = damage("a page cannot be read")
 		default:
 			err = damage("%v", cause)
 		}

@@ -62,6 +62,9 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 		return nil, err
 	}
 	if err := r.prepare(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil, errors.Join(errors.New("interrupted before the run began"), os.RemoveAll(r.dir))
+		}
 		_ = os.Remove(r.dir) // unless it has logs that say why
 		return nil, err
 	}

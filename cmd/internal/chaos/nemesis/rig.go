@@ -50,9 +50,14 @@ type path struct{ from, to string }
 
 // Start returns once the cell is ready. dir is its alone.
 func Start(ctx context.Context, dir string) (*Rig, error) {
+	// A relative path in a node's file would start from that file.
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
 	r := &Rig{dir: dir, links: map[path]*link{}, dataDirs: map[string]string{}}
 	city := filepath.Join(dir, "city.toml")
-	err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(city, cityFile, 0o600), os.WriteFile(filepath.Join(dir, "city.geojson"), boundaryFile, 0o600))
+	err = errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(city, cityFile, 0o600), os.WriteFile(filepath.Join(dir, "city.geojson"), boundaryFile, 0o600))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,74 @@
+package cell
+
+import (
+	"errors"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+const scrubInterval = 24 * time.Hour
+
+// keepScrubbing finds damage in history that nobody reads. In the state, it halts the state machine.
+func (n *Node) keepScrubbing() {
+	for wait := time.Duration(0); pause(n.life, wait); wait = scrubInterval {
+		_ = n.fsm.Scrub()
+		n.scrubLog()
+	}
+}
+
+// scrubLog leaves what it finds to GetLog. Entries may be compacted meanwhile.
+func (n *Node) scrubLog() {
+	running := n.running.Load()
+	if running == nil {
+		return
+	}
+	first, _ := running.log.FirstIndex()
+	for index, last := max(first, 1), running.LastIndex(); index <= last && n.life.Err() == nil; index++ {
+		_ = running.log.GetLog(index, new(raft.Log))
+	}
+}
+
+// canSpare tells whether the node can do without a damaged entry, and if so has it compacted
+// away. A leader that stopped for it instead might be the only node able to refill another.
+func (n *Node) canSpare(index uint64) bool {
+	running := n.running.Load()
+	if running == nil || index >= running.AppliedIndex() {
+		return false
+	}
+	select {
+	case n.spareEntries <- index:
+	default: // the next read of it asks again
+	}
+	return true
+}
+
+func (n *Node) dropSpareEntries() {
+	for {
+		select {
+		case index := <-n.spareEntries:
+			if err := n.compactThrough(index); err != nil {
+				n.log.Error("could not drop a damaged log entry", "entry", index, "error", err)
+			}
+		case <-n.life.Done():
+			return
+		}
+	}
+}
+
+func (n *Node) compactThrough(index uint64) error {
+	if n.consensus.snapshotIndex() <= index {
+		if err := n.consensus.Snapshot().Error(); err != nil {
+			return err
+		}
+	}
+	if n.consensus.snapshotIndex() <= index {
+		return errors.New("no snapshot covers it yet")
+	}
+	first, err := n.consensus.log.FirstIndex()
+	if err != nil || first > index {
+		return err
+	}
+	n.log.Warn("dropped a damaged log entry that the state already has", "entry", index)
+	return n.consensus.cache.DeleteRange(first, index)
+}
