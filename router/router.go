@@ -57,6 +57,7 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 		route := &api.Routes[i]
 		mux.Handle(route.Method, route.Path, func(ctx *fasthttp.RequestCtx) { r.handle(ctx, route) })
 	}
+	serveCities(mux, config.Cells)
 	// Readiness ignores the cells: one city's outage must not take the router from the rest.
 	mux.GET("/livez", serve.Healthy)
 	mux.GET("/readyz", serve.Healthy)

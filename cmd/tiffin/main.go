@@ -23,6 +23,7 @@ type commands struct {
 	Router    routerCommand    `cmd:"" help:"Run a router, which sends each request to its city."`
 	Sandbox   sandboxCommand   `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
 	Token     tokenCommand     `cmd:"" help:"Mint a bearer token."`
+	Import    importCommand    `cmd:"" help:"Load restaurants or a menu from a file."`
 	Reconcile reconcileCommand `cmd:"" help:"Compare a city's books with the payment provider's."`
 	Verify    verifyCommand    `cmd:"" help:"Check the invariants of a running city, or of a stopped node's data."`
 	Chaos     chaosCommand     `cmd:"" help:"Break a cell while it takes orders, and check that it kept its promises."`

@@ -228,8 +228,8 @@ func (z *Coupon) Msgsize() (s int) {
 func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(7)
-	var zb0001Mask uint8 /* 7 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.TaxBasisPoints == 0 {
 		zb0001Len--
@@ -238,6 +238,14 @@ func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Grams == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.Section == "" {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	if z.Description == "" {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -278,6 +286,16 @@ func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Options", za0002)
 				return
 			}
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendString(o, z.Section)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendString(o, z.Description)
 		}
 	}
 	return
@@ -369,6 +387,18 @@ func (z *Item) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "8":
+			z.Section, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Section")
+				return
+			}
+		case "9":
+			z.Description, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Description")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -391,6 +421,7 @@ func (z *Item) Msgsize() (s int) {
 	for za0002 := range z.Options {
 		s += z.Options[za0002].Msgsize()
 	}
+	s += 2 + msgp.StringPrefixSize + len(z.Section) + 2 + msgp.StringPrefixSize + len(z.Description)
 	return
 }
 

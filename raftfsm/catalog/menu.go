@@ -33,6 +33,8 @@ type Item struct {
 	Grams          int64         `json:"grams,omitzero" msg:"5,omitempty"`
 	Tags           []string      `json:"tags,omitempty" msg:"6"`
 	Options        []OptionGroup `json:"options,omitempty" msg:"7"`
+	Section        string        `json:"section,omitempty" msg:"8,omitempty"` // a menu's sections are in order of first appearance
+	Description    string        `json:"description,omitempty" msg:"9,omitempty"`
 }
 
 // OptionGroup is a question about an item, answered with Min to Max of its choices.
@@ -78,6 +80,8 @@ func CheckItems(items []Item) error {
 	c.Each("items", len(items), maxItems, func(i int) {
 		item := &items[i]
 		ids.check(&c, item.ID, item.Name)
+		c.Text("section", item.Section, 200)
+		c.Text("description", item.Description, 2000)
 		c.Range("price", item.Price, 0, money.Max)
 		c.Range("taxBasisPoints", item.TaxBasisPoints, 0, 10_000)
 		c.Range("grams", item.Grams, 0, 1_000_000_000)

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/importer"
+)
+
+type importCommand struct {
+	Restaurants importRestaurantsCommand `cmd:"" help:"Load restaurants from CSV or GeoJSON, each into the city that it lies in."`
+	Menu        importMenuCommand        `cmd:"" help:"Publish a restaurant's menu from CSV or JSON."`
+}
+
+type importFlags struct {
+	URL    string `required:"" placeholder:"ROUTER" help:"The router's address."`
+	Token  string `placeholder:"JWT" env:"TIFFIN_TOKEN" help:"An operator's token or, for its own menu, a restaurant's."`
+	DryRun bool   `help:"Check the file and say what would change, without changing it. Needs no token."`
+	JSON   bool   `help:"Report as JSON."`
+}
+
+// Validate is called by the parser.
+func (f *importFlags) Validate() error {
+	switch {
+	case !strings.Contains(f.URL, "://"):
+		return errors.New("give --url, starting with http:// or https://")
+	case f.Token == "" && !f.DryRun:
+		return errors.New("give --token, or set TIFFIN_TOKEN")
+	}
+	return nil
+}
+
+type importRestaurantsCommand struct {
+	File string `arg:"" help:"A CSV or GeoJSON file."`
+	importFlags
+	City              string `placeholder:"ID" help:"Load only the rows that lie in this city."`
+	CloseUnknownHours bool   `help:"Load a restaurant whose opening hours are not understood as closed, instead of refusing it."`
+}
+
+// Run fails if any row is bad, though it loads the rest.
+func (c *importRestaurantsCommand) Run(ctx context.Context) error {
+	router := client.New(c.URL, "")
+	defer router.Close()
+	bar := newSpinner("Importing")
+	var sized sync.Once
+	report, err := importer.Restaurants(ctx, router.Bearing(c.Token), importer.RestaurantOptions{
+		Path: c.File, City: c.City, CloseUnknownHours: c.CloseUnknownHours, DryRun: c.DryRun,
+		Progress: func(steps int) {
+			sized.Do(func() { bar.ChangeMax(steps) })
+			_ = bar.Add(1)
+		},
+	})
+	_ = bar.Finish()
+	if report == nil {
+		return err
+	}
+	return cmp.Or(printReport(report, c.JSON), err, failIfAny(report.Bad))
+}
+
+type importMenuCommand struct {
+	File       string `arg:"" help:"A CSV or JSON file."`
+	Restaurant string `required:"" placeholder:"ID" help:"Whose menu it is, such as blr.dosa-corner."`
+	importFlags
+	Prices string `enum:",decimal,minor" default:"" placeholder:"UNIT" help:"Whether 895 is that many of the currency (decimal) or of its minor unit (minor). Needed for whole numbers in JSON."`
+}
+
+// Run publishes nothing if any row is bad.
+func (c *importMenuCommand) Run() error {
+	router := client.New(c.URL, "")
+	defer router.Close()
+	spinner := newSpinner("Importing")
+	report, err := importer.Menu(router.Bearing(c.Token), importer.MenuOptions{Path: c.File, Restaurant: c.Restaurant, Prices: c.Prices, DryRun: c.DryRun})
+	_ = spinner.Finish()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(printReport(report, c.JSON), failIfAny(report.Bad))
+}
+
+func failIfAny(bad []importer.Note) error {
+	if len(bad) == 0 {
+		return nil
+	}
+	return fmt.Errorf("bad rows: %d, the first at %s: %s", len(bad), bad[0].Where, bad[0].Cause)
+}
