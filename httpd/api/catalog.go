@@ -36,14 +36,12 @@ func (b *RestaurantBody) Profile() (catalog.Profile, error) {
 	if err != nil {
 		return catalog.Profile{}, err
 	}
-	if hours := strings.TrimSpace(b.Hours); hours != "" && hours != "24/7" {
-		return catalog.Profile{}, refusal.New(refusal.InvalidRequest, `hours: only "24/7" is supported`)
-	}
 	profile := catalog.Profile{
 		Name:            b.Name,
 		Kind:            cmp.Or(b.Kind, catalog.KindRestaurant),
 		Location:        location,
 		RadiusMeters:    *cmp.Or(b.RadiusMeters, new(int64(defaultRadiusMeters))),
+		Hours:           strings.TrimSpace(b.Hours),
 		PrepSeconds:     *cmp.Or(b.PrepSeconds, new(int64(defaultPrepSeconds))),
 		MaxActiveOrders: b.MaxActiveOrders,
 	}
@@ -96,6 +94,7 @@ type Premises struct {
 	catalog.Location
 	RadiusMeters    int64          `json:"radiusMeters,omitzero"`
 	Zone            jsontext.Value `json:"zone,omitempty"`
+	Hours           string         `json:"hours"`
 	PrepSeconds     int64          `json:"prepSeconds"`
 	MaxActiveOrders int64          `json:"maxActiveOrders,omitzero"`
 }

@@ -2,6 +2,8 @@
 package view
 
 import (
+	"cmp"
+
 	"tiffin/httpd/api"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
@@ -40,7 +42,13 @@ func SavedRestaurant(restaurant *catalog.Restaurant) api.SavedRestaurant {
 }
 
 func premises(profile *catalog.Profile) api.Premises {
-	shown := api.Premises{Location: profile.Location, Zone: profile.Zone, PrepSeconds: profile.PrepSeconds, MaxActiveOrders: profile.MaxActiveOrders}
+	shown := api.Premises{
+		Location:        profile.Location,
+		Zone:            profile.Zone,
+		Hours:           cmp.Or(profile.Hours, "24/7"),
+		PrepSeconds:     profile.PrepSeconds,
+		MaxActiveOrders: profile.MaxActiveOrders,
+	}
 	if len(profile.Zone) == 0 {
 		shown.RadiusMeters = profile.RadiusMeters
 	}

@@ -57,6 +57,7 @@ func TestProfileChecks(t *testing.T) {
 		"invalid_request: lat:":          func(p *Profile) { p.Location.Lat = math.NaN() },
 		"invalid_request: lng:":          func(p *Profile) { p.Location.Lng = 180.1 },
 		"invalid_request: radiusMeters:": func(p *Profile) { p.RadiusMeters = 0 },
+		"invalid_request: hours:":        func(p *Profile) { p.Hours = "18:00+" },
 	} {
 		profile := Profile{Name: "Depot", Kind: KindWarehouse, RadiusMeters: 1}
 		spoil(&profile)

@@ -694,8 +694,8 @@ func (z *OptionGroup) Msgsize() (s int) {
 func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(7)
-	var zb0001Mask uint8 /* 7 bits */
+	zb0001Len := uint32(8)
+	var zb0001Mask uint8 /* 8 bits */
 	_ = zb0001Mask
 	if z.Zone == nil {
 		zb0001Len--
@@ -704,6 +704,10 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.MaxActiveOrders == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x40
+	}
+	if z.Hours == "" {
+		zb0001Len--
+		zb0001Mask |= 0x80
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -740,6 +744,11 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "7"
 			o = append(o, 0xa1, 0x37)
 			o = msgp.AppendInt64(o, z.MaxActiveOrders)
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendString(o, z.Hours)
 		}
 	}
 	return
@@ -834,6 +843,12 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "MaxActiveOrders")
 				return
 			}
+		case "8":
+			z.Hours, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Hours")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -848,7 +863,7 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Profile) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.StringPrefixSize + len(z.Kind) + 2 + 1 + 2 + msgp.Float64Size + 2 + msgp.Float64Size + 2 + msgp.Int64Size + 2 + msgp.BytesPrefixSize + len(z.Zone) + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.StringPrefixSize + len(z.Kind) + 2 + 1 + 2 + msgp.Float64Size + 2 + msgp.Float64Size + 2 + msgp.Int64Size + 2 + msgp.BytesPrefixSize + len(z.Zone) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Hours)
 	return
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tiffin/raftfsm/hours"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
 )
@@ -44,6 +45,7 @@ type Profile struct {
 	Zone            []byte   `msg:"5,omitempty"` // GeoJSON; replaces the radius
 	PrepSeconds     int64    `msg:"6"`
 	MaxActiveOrders int64    `msg:"7,omitempty"` // 0: no cap
+	Hours           string   `msg:"8,omitempty"` // OpenStreetMap opening_hours; empty: 24/7
 }
 
 // Check refuses a profile that cannot be stored.
@@ -55,6 +57,9 @@ func (p *Profile) Check() error {
 	}
 	p.Location.Check(&c, "")
 	c.Range("radiusMeters", p.RadiusMeters, 1, 1_000_000)
+	if _, err := hours.Parse(p.Hours); err != nil {
+		c.Fail("hours", "%v", err)
+	}
 	c.Range("prepSeconds", p.PrepSeconds, 0, 24*3600)
 	c.Range("maxActiveOrders", p.MaxActiveOrders, 0, 1_000_000)
 	return c.Err()
