@@ -112,7 +112,7 @@ var badRequests = []struct {
 	{operator, putShop, `{"lat":12.97,"lng":77.6}`, 400, invalid, "name"},
 	{operator, putShop, `{"name":"Dosa","lat":-91,"lng":77.6}`, 400, invalid, "lat"},
 	{operator, putShop, plus(shop, `"radiusMeters":0`), 400, invalid, "radiusMeters"},
-	{operator, putShop, plus(shop, `"hours":"18:00+"`), 400, invalid, "open end"},
+	{operator, putShop, plus(shop, `"hours":"18:00+"`), 400, invalid, "hours"},
 	{operator, putShop, plus(shop, `"kind":"stall"`), 400, invalid, "kind"},
 	{operator, putShop, plus(shop, `"zone":{"type":"Point","coordinates":[77.6,12.97]}`), 400, invalid, "zone"},
 	{operator, putShop, plus(shop, `"zone":`+nested), 400, invalid, "zone"},
