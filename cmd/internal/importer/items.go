@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -66,6 +67,9 @@ func (p *pricing) itemsOf(rows []*row) []catalog.Item {
 	for i, r := range rows {
 		item := p.itemOf(r)
 		if item.ID == "" {
+			if i == len(rows)-1 && slices.Contains([]string{"total", "grandtotal", "sum"}, fold(item.Name)) {
+				r.fail("name: this looks like the sum of the rows above; remove it, or give it an id if it is for sale")
+			}
 			if item.ID = slugOf(item.Name); namesakes[item.ID] > 1 {
 				item.ID = slugOf(item.Section + " " + item.Name)
 			}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,10 +11,11 @@ import (
 
 var (
 	// A sign or unit may stand on either side, and "45,-" is how much of Europe writes 45.
-	numberWithUnits = regexp.MustCompile(`^([^\d.,]+\.|[^\d.,]*)\s*([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,/]-)?\s*([^\d.,]\D*)?$`)
+	numberWithUnits = regexp.MustCompile(`^([^\d.,]*\pL\.|[^\d.,]*)\s*([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,/]-)?\s*([^\d.,]\D*)?$`)
 	// Groups of two are India's, as in 1,00,000.
 	groupedDigits    = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([.,' ]\d{2,3})*[.,' ]\d{3})$`)
 	oneMarkThenThree = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	scientific       = regexp.MustCompile(`^\d(\.\d{1,20})?[eE][-+]?\d\d?$`)
 	plainMarks       = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "’", "'", "−", "-")
 )
 
@@ -22,8 +24,13 @@ func (c cell) scaled(decimals int, units ...string) (int64, error) {
 	if c.text == "" {
 		return 0, nil
 	}
+	if scientific.MatchString(c.text) {
+		exact, _ := new(big.Rat).SetString(c.text)
+		places, _ := exact.FloatPrec()
+		c.text = exact.FloatString(places)
+	}
 	parts := numberWithUnits.FindStringSubmatch(plainMarks.Replace(c.text))
-	if parts == nil {
+	if parts == nil || strings.HasPrefix(c.text, "#") { // a spreadsheet's error, such as #DIV/0!
 		return 0, fmt.Errorf("%.40q is not a number", c.text)
 	}
 	if strings.ContainsAny(parts[1], "-(") {

@@ -29,7 +29,7 @@ func readTable(text []byte, s *schema) ([]*row, error) {
 	head, body := findHeader(text, s)
 	switch {
 	case len(head.missing) == len(s.required):
-		return nil, fmt.Errorf("there is no header with the columns %s", strings.Join(s.required, ", "))
+		return nil, fmt.Errorf("there is no header with the columns %s, nor does the file start as JSON does", strings.Join(s.required, ", "))
 	case len(head.missing) > 0:
 		return nil, fmt.Errorf("line %d: the header has no column %q, only %.40q", head.line, head.missing[0], head.titles)
 	}
