@@ -102,3 +102,12 @@ func TestAnOrderKeepsTheRulesThatItWasPlacedUnder(t *testing.T) {
 	c.as(dosa).do("POST /orders/"+early+"/accept", "").is(200, "")
 	c.as(dosa).do("POST /orders/"+late+"/accept", "").refuses(410, "window_closed", "id")
 }
+
+func TestHoursAreShownAsGiven(t *testing.T) {
+	t.Parallel()
+	startEmpty(t).play("", []step{
+		{operator, putShop, plus(shop, `"hours":"Mo-Fr 9:00-17:00"`), 200, `{"hours":"Mo-Fr 9:00-17:00"}`},
+		{anyone, "GET /restaurants/blr.dosa", "", 200, `{"hours":"Mo-Fr 9:00-17:00"}`},
+		{operator, putShop, shop, 200, `{"hours":"24/7"}`},
+	})
+}
