@@ -1,47 +1,99 @@
 package cell
 
 import (
+	"cmp"
+
 	"tiffin/cell/browse"
+	"tiffin/cell/surge"
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/rules"
 )
 
-// measure does a request's geometry, which an apply may not. For a cart it only gathers
-// facts: the verdict is the apply's, so that a repeated request still gets its first answer.
-func (n *Node) measure(request *raftfsm.Request) error {
+// measure does a request's geometry and local times, which an apply may not. For a cart it only
+// gathers facts: the verdict is the apply's, so that a repeated request still gets its first answer.
+func (r *reign) measure(request *raftfsm.Request) error {
 	switch command := request.Command.(type) {
 	case *raftfsm.MakeQuote:
-		request.Survey = n.survey(&command.Cart)
+		request.Survey = r.survey(&command.Cart, 0)
 	case *raftfsm.Place:
 		if command.Cart != nil {
-			request.Survey = n.survey(command.Cart)
+			request.Survey = r.survey(command.Cart, 0)
+		} else {
+			request.Survey = r.surveyAgain(command.QuoteID)
 		}
 	case *raftfsm.PutRestaurant:
-		return n.checkPlace(&command.Profile)
+		return r.checkPlace(&command.Profile)
 	}
 	return nil
 }
 
-func (n *Node) survey(cart *order.Cart) raftfsm.Survey {
+// surveyAgain is for a restaurant that has closed since the quote.
+func (r *reign) surveyAgain(quoteID order.ID) raftfsm.Survey {
+	var quote *order.Quote
+	if r.View(func(s *raftfsm.State) { quote = s.Quote(quoteID) }); quote == nil {
+		return raftfsm.Survey{}
+	}
+	cart := &order.Cart{Address: quote.Address, DeliverAt: quote.DeliverAt}
+	for i := range quote.Plan.Parts {
+		cart.Lines = append(cart.Lines, order.CartLine{RestaurantID: quote.Plan.Parts[i].RestaurantID})
+	}
+	return r.survey(cart, quote.StartAt)
+}
+
+// survey works out when a scheduled order starts, unless a quote has fixed that.
+func (r *reign) survey(cart *order.Cart, quotedStart logtime.Time) raftfsm.Survey {
 	var restaurants []*catalog.Restaurant
-	ids := cart.RestaurantIDs()
-	n.View(func(s *raftfsm.State) {
+	var cityRules *rules.Rules
+	ids, now := cart.RestaurantIDs(), r.Now()
+	r.View(func(s *raftfsm.State) {
+		cityRules = s.Rules()
 		for _, id := range ids {
 			if restaurant := s.Restaurant(id); restaurant != nil {
 				restaurants = append(restaurants, restaurant)
 			}
 		}
 	})
-	survey := raftfsm.Survey{InCity: n.browse.InCity(cart.Address.Location)}
+	survey, start := raftfsm.Survey{InCity: r.browse.InCity(cart.Address.Location)}, cart.DeliverAt
 	for _, restaurant := range restaurants {
-		meters, delivers := n.browse.Reach(restaurant, cart.Address.Location)
+		meters, delivers := r.browse.Reach(restaurant, cart.Address.Location)
 		survey.Reaches = append(survey.Reaches, raftfsm.Reach{RestaurantID: restaurant.ID, Delivers: delivers, Meters: meters})
+		start = min(start, browse.StartFor(cart.DeliverAt, restaurant, meters, cityRules))
+	}
+	if cart.DeliverAt != 0 {
+		survey.StartAt, survey.Slot = max(cmp.Or(quotedStart, start), now), r.browse.SlotOf(cart.DeliverAt, cityRules)
+	}
+	for i, restaurant := range restaurants {
+		if reach := &survey.Reaches[i]; cart.DeliverAt != 0 {
+			reach.Closed = !r.browse.Serves(restaurant, survey.StartAt, cart.DeliverAt, cityRules)
+		} else {
+			reach.Closed = !r.browse.TakesOrders(restaurant, now, cityRules)
+			reach.SurgePercent = r.surge.Percent(geoindex.Point(restaurant.Profile.Location), cityRules)
+		}
 	}
 	return survey
+}
+
+// measureSurge counts only children whose food is nearly due, since the others are not waiting for a courier yet.
+func (r *reign) measureSurge() {
+	const dueWithinSeconds = 300
+	demand := surge.Demand{Now: r.Now(), Positions: r.positions}
+	r.View(func(s *raftfsm.State) {
+		if demand.Rules = s.Rules(); demand.Rules.SurgeMaxPercent == 0 {
+			return
+		}
+		demand.Busy = s.BusyCouriers()
+		for o, seq := range s.Waiting {
+			if o.Child(seq).ReadyAt <= demand.Now.Plus(dueWithinSeconds) {
+				demand.Pickups = append(demand.Pickups, geoindex.Point(s.Restaurant(o.Part(seq).RestaurantID).Profile.Location))
+			}
+		}
+	})
+	r.surge.Update(demand)
 }
 
 func (n *Node) checkPlace(profile *catalog.Profile) error {
@@ -57,21 +109,4 @@ func (n *Node) checkPlace(profile *catalog.Profile) error {
 		return refusal.New(refusal.OutOfZone, "lat, lng: %v, %v lies outside the city %s", profile.Location.Lat, profile.Location.Lng, n.config.City.ID)
 	}
 	return nil
-}
-
-// Browse lists the restaurants that deliver to a point, quickest first. It measures as
-// checkout does, so it promises no delivery that checkout would refuse.
-func (n *Node) Browse(at catalog.Location) []browse.Match {
-	var restaurants []*catalog.Restaurant
-	var cityRules *rules.Rules
-	n.View(func(s *raftfsm.State) {
-		for restaurant := range s.Restaurants() {
-			restaurants = append(restaurants, restaurant)
-		}
-		// A city that is yet to be founded has neither restaurants nor rules.
-		if len(restaurants) > 0 {
-			cityRules = s.Rules()
-		}
-	})
-	return n.browse.Matches(restaurants, at, cityRules)
 }

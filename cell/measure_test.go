@@ -15,7 +15,7 @@ func TestBrowseAndCheckoutAgree(t *testing.T) {
 	node := c.leader().Node
 	for to, want := range map[catalog.Location]refusal.Code{atHome: "", acrossTown: refusal.OutOfZone, outOfTown: refusal.OutOfZone} {
 		_, err := node.Submit(t.Context(), placement(to))
-		if listed := len(node.Browse(to)) == 1; codeOf(err) != want || listed != (err == nil) {
+		if listed := len(node.Browse(to, node.Now())) == 1; codeOf(err) != want || listed != (err == nil) {
 			t.Errorf("to %v: listed is %t, and placing gave %v", to, listed, err)
 		}
 	}
@@ -37,7 +37,7 @@ func TestBrowseFindsNothingBeforeTheCityIsFounded(t *testing.T) {
 	c := newCell(t, 3)
 	first := c.members[0]
 	c.start(first)
-	if matches := first.Browse(atHome); first.Founded() || len(matches) > 0 {
+	if matches := first.Browse(atHome, noon); first.Founded() || len(matches) > 0 {
 		t.Errorf("founded is %t, with the matches %v", first.Founded(), matches)
 	}
 }

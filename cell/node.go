@@ -141,7 +141,7 @@ func newNode(options Options) (*Node, error) {
 		founding:     raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms()},
 		gateway:      provider,
 		spareEntries: make(chan uint64, 1),
-		browse:       browse.New(boundary),
+		browse:       browse.New(boundary, city.Zone()),
 		positions:    geoindex.NewIndex(positionLife),
 	}
 	n.faults = faults.New(config.Testing.FaultsFile, n.log)

@@ -41,7 +41,7 @@ func (n *Node) Submit(ctx context.Context, request raftfsm.Request) (raftfsm.Out
 	if err := n.admit(request.Command); err != nil {
 		return raftfsm.Outcome{}, err
 	}
-	if err := n.measure(&request); err != nil {
+	if err := r.measure(&request); err != nil {
 		return raftfsm.Outcome{}, err
 	}
 	outcome, err := r.proposer.propose(ctx, request)

@@ -3,9 +3,11 @@ package cell
 import (
 	"context"
 	"sync"
+	"time"
 
 	"tiffin/cell/dispatch"
 	"tiffin/cell/payments"
+	"tiffin/cell/surge"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
 )
@@ -19,6 +21,7 @@ type reign struct {
 	quorum     *quorum
 	dispatcher *dispatch.Dispatcher
 	payments   *payments.Worker
+	surge      surge.Meter
 	stepping   sync.Mutex
 	reporting  sync.RWMutex // shared, from stamping a position until it is indexed
 
@@ -82,6 +85,7 @@ func (n *Node) lead(ctx context.Context) {
 	}
 	if !n.onVirtualClock() {
 		workers.Go(r.runTimers)
+		workers.Go(func() { every(ctx, time.Second, r.measureSurge) })
 		workers.Go(func() { r.dispatcher.Run(ctx, r.dispatchWake) })
 	}
 	<-ctx.Done()

@@ -73,6 +73,7 @@ func (n *Node) StepClock(ctx context.Context, to logtime.Time) (logtime.Time, er
 	if err := r.settle(ctx); err != nil {
 		return 0, err
 	}
+	defer r.measureSurge()
 	return r.Now(), r.dispatcher.Round(ctx)
 }
 

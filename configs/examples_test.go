@@ -120,7 +120,7 @@ func TestExampleNode(t *testing.T) {
 func TestExampleRouter(t *testing.T) {
 	s := newSite(t)
 	wantEqual(t, s.router(), configs.Router{
-		Listen: "127.0.0.1:8080", RetryFor: configs.Duration(4 * time.Second), AttemptTimeout: configs.Duration(2 * time.Second),
+		Listen: "127.0.0.1:8080", RetryFor: configs.Duration(4 * time.Second), AttemptTimeout: configs.Duration(2 * time.Second), CacheMiB: 256,
 		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
 		Cells: []configs.Cell{{
 			CityFile: s.path("blr.toml"), City: s.city(),

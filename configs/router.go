@@ -11,6 +11,7 @@ type Router struct {
 	Listen         string   `toml:"listen"`
 	RetryFor       Duration `toml:"retry_for"`       // how long a request is retried across an election
 	AttemptTimeout Duration `toml:"attempt_timeout"` // one try at one node
+	CacheMiB       int64    `toml:"cache_mib"`       // for lists of restaurants and menus; 0 turns that off
 	Auth           Auth     `toml:"auth"`
 	Cells          []Cell   `toml:"cells"`
 }
@@ -29,6 +30,7 @@ func DefaultRouter() Router {
 		Listen:         "127.0.0.1:8080",
 		RetryFor:       Duration(4 * time.Second),
 		AttemptTimeout: Duration(2 * time.Second),
+		CacheMiB:       256,
 	}
 }
 
@@ -42,6 +44,9 @@ func (r *Router) complete(f *file) {
 	f.checkListen("listen", r.Listen)
 	f.checkDuration("retry_for", r.RetryFor, time.Millisecond)
 	f.checkDuration("attempt_timeout", r.AttemptTimeout, time.Millisecond)
+	if r.CacheMiB < 0 || r.CacheMiB > 1<<20 {
+		f.refuse("cache_mib", "must be from 0, for no cache, to %d", 1<<20)
+	}
 	r.Auth.complete(f)
 	if len(r.Cells) == 0 {
 		f.refuse("cells", "missing; give a [[cells]] table, with city and nodes, for each city")

@@ -51,11 +51,16 @@ func Meters(a, b Point) float64 {
 
 // Area returns the centre of p's H3 resolution-8 cell, which is what a courier
 // sees of a drop-off before accepting. An invalid p gives the zero Point.
-func Area(p Point) Point {
+func Area(p Point) Point { return p.centreAt(areaResolution) }
+
+// District returns the centre of p's H3 resolution-7 cell, of about 5 km².
+func District(p Point) Point { return p.centreAt(areaResolution - 1) }
+
+func (p Point) centreAt(resolution int) Point {
 	if p.Check() != nil {
 		return Point{}
 	}
-	centre := p.cell(areaResolution).LatLng()
+	centre := p.cell(resolution).LatLng()
 	return Point{Lat: centre.Lat, Lng: centre.Lng}
 }
 

@@ -1,6 +1,7 @@
 package raftfsm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,18 +11,9 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-// Survey is what the leader measured about a cart. Geometry rests on floating point,
-// which may differ between machines, so an apply is told the results.
-type Survey struct {
-	InCity  bool    `msg:"1,omitempty"`
-	Reaches []Reach `msg:"2"`
-}
-
-// Reach is how one restaurant stands to an address.
-type Reach struct {
-	RestaurantID string `msg:"1"`
-	Delivers     bool   `msg:"2"`
-	Meters       int64  `msg:"3"`
+// Quote returns a quote that is neither used nor swept, or nil.
+func (s *State) Quote(id order.ID) *order.Quote {
+	return store.Get[order.Quote](s.store, store.Quotes, numberKey(id))
 }
 
 // MakeQuote prices and splits a cart, and keeps the result for a while.
@@ -41,7 +33,7 @@ func (c *MakeQuote) apply(t *txn) error {
 		t.sweeps.Set(sweepOf(quote))
 	})
 	// The reply has no address, so the receipt need not keep one.
-	t.outcome.Quote = &order.Quote{ID: quote.ID, ExpiresAt: quote.ExpiresAt, Plan: quote.Plan}
+	t.outcome.Quote = &order.Quote{ID: quote.ID, ExpiresAt: quote.ExpiresAt, Plan: quote.Plan, DeliverAt: quote.DeliverAt, StartAt: quote.StartAt}
 	return nil
 }
 
@@ -64,14 +56,18 @@ func (t *txn) quote(cart *order.Cart) (*order.Quote, error) {
 			t.meta.FirstID = id
 		}
 	})
-	return &order.Quote{
+	quote := &order.Quote{
 		ID:           id,
 		CustomerID:   t.Actor.ID,
 		ExpiresAt:    t.now.Plus(t.Rules().QuoteSeconds),
 		Address:      cart.Address,
 		AllOrNothing: cart.AllOrNothing,
 		Plan:         plan,
-	}, t.checkOrderable(&plan)
+		DeliverAt:    cart.DeliverAt,
+		StartAt:      t.Survey.StartAt,
+		Slot:         t.Survey.Slot,
+	}
+	return quote, cmp.Or(t.checkOrderable(quote), t.checkMinimums(&plan))
 }
 
 // sellers finds each of a cart's restaurants, if all deliver there from the menus it names.
@@ -110,18 +106,22 @@ func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
 
 func (t *txn) seller(id, field string) (*order.Seller, error) {
 	restaurant := t.Restaurant(id)
-	surveyed := slices.IndexFunc(t.Survey.Reaches, func(reach Reach) bool { return reach.RestaurantID == id })
+	reach := t.Survey.reach(id)
 	switch city := catalog.CityOf(id); {
 	case city != "" && city != t.City().ID:
 		return nil, refusal.New(refusal.OutOfZone, "%s: %q is not in %s, where the address is", field, id, t.City().ID)
-	case restaurant == nil || surveyed < 0:
+	case restaurant == nil || reach == nil:
 		return nil, NoRestaurant(field, id)
-	case !t.Survey.Reaches[surveyed].Delivers:
+	case !reach.Delivers:
 		return nil, refusal.New(refusal.OutOfZone, "address: %s does not deliver there", id)
 	case restaurant.MenuVersion == 0:
 		return nil, refusal.New(refusal.UnknownItem, "%s: %s has no menu yet", field, id)
 	}
-	return &order.Seller{Restaurant: restaurant, Meters: t.Survey.Reaches[surveyed].Meters}, nil
+	seller := &order.Seller{Restaurant: restaurant, Meters: reach.Meters, SurgePercent: reach.SurgePercent}
+	if t.Survey.StartAt <= t.now {
+		seller.BusySeconds = t.BusySeconds(restaurant, t.now)
+	}
+	return seller, nil
 }
 
 func noteIfStale(stale []refusal.MenuRef, restaurant *catalog.Restaurant, version int) []refusal.MenuRef {
@@ -139,33 +139,6 @@ func refuseStale(stale []refusal.MenuRef) error {
 	refused := refusal.New(refusal.StaleMenu, "menuVersion: the menu of %s is now version %d", stale[0].RestaurantID, stale[0].Version)
 	refused.Menus = stale
 	return refused
-}
-
-// checkOrderable refuses a plan that its restaurants or the provider cannot take now. It
-// runs at the quote and again at placement.
-func (t *txn) checkOrderable(plan *order.Plan) error {
-	var stale []refusal.MenuRef
-	for i := range plan.Parts {
-		stale = noteIfStale(stale, t.Restaurant(plan.Parts[i].RestaurantID), plan.Parts[i].MenuVersion)
-	}
-	if err := refuseStale(stale); err != nil {
-		return err
-	}
-	for i := range plan.Parts {
-		restaurant := t.Restaurant(plan.Parts[i].RestaurantID)
-		for _, line := range plan.Parts[i].Lines {
-			if restaurant.IsSoldOut(line.ItemID, t.now) {
-				return refusal.New(refusal.ItemUnavailable, "items: %s is sold out at %s", line.ItemID, restaurant.ID)
-			}
-		}
-		if !t.HasRoom(restaurant, plan.PartsFrom(restaurant.ID)) {
-			return refusal.New(refusal.AtCapacity, "items: %s cannot take this order just now; its limit of orders under way is %d", restaurant.ID, restaurant.Profile.MaxActiveOrders)
-		}
-	}
-	if total, terms := plan.Sums().Total, t.meta.Terms; total > 0 && terms.Chargeable(total) == 0 {
-		return refusal.New(refusal.BelowMinimum, "items: the total is %d, and the payment provider's minimum is %d", total, terms.Minimum)
-	}
-	return nil
 }
 
 // Place makes an order of a stored quote or, if Cart is set, of a quote made on the spot.
@@ -207,7 +180,7 @@ func (c *Place) apply(t *txn) error {
 
 // takeQuote uses up a stored quote. Its id becomes the order's, so it makes one order at most.
 func (t *txn) takeQuote(id order.ID) (*order.Quote, error) {
-	quote := store.Get[order.Quote](t.store, store.Quotes, numberKey(id))
+	quote := t.Quote(id)
 	switch {
 	case quote == nil || quote.CustomerID != t.Actor.ID:
 		return nil, t.whyNoQuote(id)
@@ -218,7 +191,7 @@ func (t *txn) takeQuote(id order.ID) (*order.Quote, error) {
 		t.store.Delete(store.Quotes, numberKey(id))
 		t.sweeps.Delete(sweepOf(quote))
 	})
-	return quote, t.checkOrderable(&quote.Plan)
+	return quote, t.checkOrderable(quote)
 }
 
 func (t *txn) whyNoQuote(id order.ID) error {

@@ -2760,18 +2760,45 @@ func (z *PutRestaurant) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z Reach) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *Reach) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "1"
-	o = append(o, 0x83, 0xa1, 0x31)
-	o = msgp.AppendString(o, z.RestaurantID)
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendBool(o, z.Delivers)
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendInt64(o, z.Meters)
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.Closed == false {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.SurgePercent == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.RestaurantID)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendBool(o, z.Delivers)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt64(o, z.Meters)
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendBool(o, z.Closed)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, z.SurgePercent)
+		}
+	}
 	return
 }
 
@@ -2811,6 +2838,18 @@ func (z *Reach) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Meters")
 				return
 			}
+		case "4":
+			z.Closed, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Closed")
+				return
+			}
+		case "5":
+			z.SurgePercent, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SurgePercent")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2824,8 +2863,8 @@ func (z *Reach) UnmarshalMsg(bts []byte) (o []byte, err error) {
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z Reach) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size
+func (z *Reach) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size
 	return
 }
 
@@ -3144,15 +3183,88 @@ func (z *SetAvailability) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *SetPause) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.RestaurantID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Pause.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Pause")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *SetPause) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.RestaurantID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RestaurantID")
+				return
+			}
+		case "2":
+			bts, err = z.Pause.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Pause")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *SetPause) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + z.Pause.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(2)
-	var zb0001Mask uint8 /* 2 bits */
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
 	_ = zb0001Mask
 	if z.InCity == false {
 		zb0001Len--
 		zb0001Mask |= 0x1
+	}
+	if z.StartAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Slot == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3168,16 +3280,21 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa1, 0x32)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Reaches)))
 		for za0001 := range z.Reaches {
-			// map header, size 3
-			// string "1"
-			o = append(o, 0x83, 0xa1, 0x31)
-			o = msgp.AppendString(o, z.Reaches[za0001].RestaurantID)
-			// string "2"
-			o = append(o, 0xa1, 0x32)
-			o = msgp.AppendBool(o, z.Reaches[za0001].Delivers)
+			o, err = z.Reaches[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Reaches", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
 			// string "3"
 			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendInt64(o, z.Reaches[za0001].Meters)
+			o = msgp.AppendInt64(o, int64(z.StartAt))
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, int64(z.Slot))
 		}
 	}
 	return
@@ -3220,46 +3337,31 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				z.Reaches = make([]Reach, zb0002)
 			}
 			for za0001 := range z.Reaches {
-				var zb0003 uint32
-				zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
+				bts, err = z.Reaches[za0001].UnmarshalMsg(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Reaches", za0001)
 					return
 				}
-				for zb0003 > 0 {
-					zb0003--
-					field, bts, err = msgp.ReadMapKeyZC(bts)
-					if err != nil {
-						err = msgp.WrapError(err, "Reaches", za0001)
-						return
-					}
-					switch msgp.UnsafeString(field) {
-					case "1":
-						z.Reaches[za0001].RestaurantID, bts, err = msgp.ReadStringBytes(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Reaches", za0001, "RestaurantID")
-							return
-						}
-					case "2":
-						z.Reaches[za0001].Delivers, bts, err = msgp.ReadBoolBytes(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Reaches", za0001, "Delivers")
-							return
-						}
-					case "3":
-						z.Reaches[za0001].Meters, bts, err = msgp.ReadInt64Bytes(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Reaches", za0001, "Meters")
-							return
-						}
-					default:
-						bts, err = msgp.Skip(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Reaches", za0001)
-							return
-						}
-					}
+			}
+		case "3":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "StartAt")
+					return
 				}
+				z.StartAt = logtime.Time(zb0003)
+			}
+		case "4":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Slot")
+					return
+				}
+				z.Slot = logtime.Time(zb0004)
 			}
 		default:
 			bts, err = msgp.Skip(bts)
@@ -3277,8 +3379,9 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 func (z *Survey) Msgsize() (s int) {
 	s = 1 + 2 + msgp.BoolSize + 2 + msgp.ArrayHeaderSize
 	for za0001 := range z.Reaches {
-		s += 1 + 2 + msgp.StringPrefixSize + len(z.Reaches[za0001].RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size
+		s += z.Reaches[za0001].Msgsize()
 	}
+	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 
@@ -3446,39 +3549,10 @@ func (z *envelope) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	// string "2"
 	o = append(o, 0xa1, 0x32)
-	// check for omitted fields
-	zb0002Len := uint32(2)
-	var zb0002Mask uint8 /* 2 bits */
-	_ = zb0002Mask
-	if z.Survey.InCity == false {
-		zb0002Len--
-		zb0002Mask |= 0x1
-	}
-	// variable map header, size zb0002Len
-	o = append(o, 0x80|uint8(zb0002Len))
-
-	// skip if no fields are to be emitted
-	if zb0002Len != 0 {
-		if (zb0002Mask & 0x1) == 0 { // if not omitted
-			// string "1"
-			o = append(o, 0xa1, 0x31)
-			o = msgp.AppendBool(o, z.Survey.InCity)
-		}
-		// string "2"
-		o = append(o, 0xa1, 0x32)
-		o = msgp.AppendArrayHeader(o, uint32(len(z.Survey.Reaches)))
-		for za0001 := range z.Survey.Reaches {
-			// map header, size 3
-			// string "1"
-			o = append(o, 0x83, 0xa1, 0x31)
-			o = msgp.AppendString(o, z.Survey.Reaches[za0001].RestaurantID)
-			// string "2"
-			o = append(o, 0xa1, 0x32)
-			o = msgp.AppendBool(o, z.Survey.Reaches[za0001].Delivers)
-			// string "3"
-			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendInt64(o, z.Survey.Reaches[za0001].Meters)
-		}
+	o, err = z.Survey.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Survey")
+		return
 	}
 	// string "3"
 	o = append(o, 0xa1, 0x33)
@@ -3517,87 +3591,10 @@ func (z *envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "2":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
+			bts, err = z.Survey.UnmarshalMsg(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Survey")
 				return
-			}
-			for zb0002 > 0 {
-				zb0002--
-				field, bts, err = msgp.ReadMapKeyZC(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Survey")
-					return
-				}
-				switch msgp.UnsafeString(field) {
-				case "1":
-					z.Survey.InCity, bts, err = msgp.ReadBoolBytes(bts)
-					if err != nil {
-						err = msgp.WrapError(err, "Survey", "InCity")
-						return
-					}
-				case "2":
-					var zb0003 uint32
-					zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-					if err != nil {
-						err = msgp.WrapError(err, "Survey", "Reaches")
-						return
-					}
-					if cap(z.Survey.Reaches) >= int(zb0003) {
-						z.Survey.Reaches = (z.Survey.Reaches)[:zb0003]
-					} else {
-						z.Survey.Reaches = make([]Reach, zb0003)
-					}
-					for za0001 := range z.Survey.Reaches {
-						var zb0004 uint32
-						zb0004, bts, err = msgp.ReadMapHeaderBytes(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Survey", "Reaches", za0001)
-							return
-						}
-						for zb0004 > 0 {
-							zb0004--
-							field, bts, err = msgp.ReadMapKeyZC(bts)
-							if err != nil {
-								err = msgp.WrapError(err, "Survey", "Reaches", za0001)
-								return
-							}
-							switch msgp.UnsafeString(field) {
-							case "1":
-								z.Survey.Reaches[za0001].RestaurantID, bts, err = msgp.ReadStringBytes(bts)
-								if err != nil {
-									err = msgp.WrapError(err, "Survey", "Reaches", za0001, "RestaurantID")
-									return
-								}
-							case "2":
-								z.Survey.Reaches[za0001].Delivers, bts, err = msgp.ReadBoolBytes(bts)
-								if err != nil {
-									err = msgp.WrapError(err, "Survey", "Reaches", za0001, "Delivers")
-									return
-								}
-							case "3":
-								z.Survey.Reaches[za0001].Meters, bts, err = msgp.ReadInt64Bytes(bts)
-								if err != nil {
-									err = msgp.WrapError(err, "Survey", "Reaches", za0001, "Meters")
-									return
-								}
-							default:
-								bts, err = msgp.Skip(bts)
-								if err != nil {
-									err = msgp.WrapError(err, "Survey", "Reaches", za0001)
-									return
-								}
-							}
-						}
-					}
-				default:
-					bts, err = msgp.Skip(bts)
-					if err != nil {
-						err = msgp.WrapError(err, "Survey")
-						return
-					}
-				}
 			}
 		case "3":
 			bts, err = msgp.ReadExactBytes(bts, (z.Key)[:])
@@ -3631,11 +3628,7 @@ func (z *envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *envelope) Msgsize() (s int) {
-	s = 1 + 2 + z.Actor.Msgsize() + 2 + 1 + 2 + msgp.BoolSize + 2 + msgp.ArrayHeaderSize
-	for za0001 := range z.Survey.Reaches {
-		s += 1 + 2 + msgp.StringPrefixSize + len(z.Survey.Reaches[za0001].RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size
-	}
-	s += 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize))
+	s = 1 + 2 + z.Actor.Msgsize() + 2 + z.Survey.Msgsize() + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize))
 	return
 }
 
@@ -3670,9 +3663,9 @@ func (z listing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 14
+	// map header, size 15
 	// string "format"
-	o = append(o, 0x8e, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
+	o = append(o, 0x8f, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
 	o = msgp.AppendInt(o, z.Format)
 	// string "1"
 	o = append(o, 0xa1, 0x31)
@@ -3729,6 +3722,13 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "13"
 	o = append(o, 0xa2, 0x31, 0x33)
 	o = msgp.AppendUint64(o, z.Checkpoints)
+	// string "14"
+	o = append(o, 0xa2, 0x31, 0x34)
+	o, err = z.Pause.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Pause")
+		return
+	}
 	return
 }
 
@@ -3898,6 +3898,12 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Checkpoints")
 				return
 			}
+		case "14":
+			bts, err = z.Pause.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Pause")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3912,7 +3918,7 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 1 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size
+	s = 1 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize()
 	return
 }
 

@@ -55,6 +55,7 @@ var commands = []Command{
 	19: (*RecordPayout)(nil),
 	20: (*ForgetCard)(nil),
 	21: (*Checkpoint)(nil),
+	22: (*SetPause)(nil),
 }
 
 var commandNumbers = func() map[reflect.Type]int {

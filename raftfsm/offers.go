@@ -44,8 +44,8 @@ func (c *MakeOffers) apply(t *txn) error {
 		for _, id := range offer.Children {
 			change := t.edit(id.Order)
 			change.Offer(id.Seq, courier.ID)
-			placedUnder := t.RulesOf(change.Order)
-			offer.Pay += placedUnder.PayFor(change.Order.Part(id.Seq).Meters) + change.Order.Part(id.Seq).Sums.Tip
+			placedUnder, part := t.RulesOf(change.Order), change.Order.Part(id.Seq)
+			offer.Pay += placedUnder.PayFor(part.Meters, part.SurgePercent) + part.Sums.Tip
 			offer.ExpiresAt = max(offer.ExpiresAt, t.now.Plus(placedUnder.OfferSeconds))
 		}
 		courier.Offer = offer

@@ -30,6 +30,7 @@ func (s *State) putChange(change *order.Change) {
 		s.saveCard(o.Quote.CustomerID, change.SavedCard)
 	}
 	s.returnCoupon(change)
+	s.watchSilence(change)
 	if was, is := change.Before != nil && change.Before.Unsquared(), o.Unsquared(); is && !was {
 		s.store.Put(store.Unsquared, numberKey(o.ID()), new(listing(o.ID())))
 	} else if was && !is {
@@ -70,7 +71,10 @@ func (s *State) indexOrder(o *order.Order) {
 			s.waiting.Set(id)
 			s.changes.Dispatch = true
 		}
-		if child.State.Live() {
+		if child.State.Live() && o.Quote.DeliverAt != 0 {
+			s.bookings.Set(bookingOf(o, id.Seq))
+		}
+		if child.State.Live() && !o.Waits() {
 			restaurantID := o.Part(id.Seq).RestaurantID
 			if s.kitchens[restaurantID] == nil {
 				s.kitchens[restaurantID] = newTree(order.ChildID.Before)
@@ -86,7 +90,10 @@ func (s *State) unindexOrder(o *order.Order) {
 	s.outbox.Delete(o.ID())
 	for id, child := range o.All {
 		s.waiting.Delete(id)
-		if child.State.Live() {
+		if o.Quote.DeliverAt != 0 {
+			s.bookings.Delete(bookingOf(o, id.Seq))
+		}
+		if child.State.Live() && !o.Waits() {
 			s.kitchens[o.Part(id.Seq).RestaurantID].Delete(id)
 		}
 	}

@@ -45,10 +45,12 @@ func (s *State) Menu(restaurantID string, version int) *catalog.Menu {
 }
 
 func (t *txn) putRestaurant(restaurant *catalog.Restaurant) {
-	t.later(func() {
-		t.restaurants[restaurant.ID] = restaurant
-		t.store.Put(store.Restaurants, restaurant.ID, restaurant)
-	})
+	t.later(func() { t.saveRestaurant(restaurant) })
+}
+
+func (s *State) saveRestaurant(restaurant *catalog.Restaurant) {
+	s.restaurants[restaurant.ID] = restaurant
+	s.store.Put(store.Restaurants, restaurant.ID, restaurant)
 }
 
 // NoRestaurant is the one answer for a restaurant that does not exist and for somebody else's.

@@ -40,7 +40,8 @@ type meta struct {
 	LastEntry uint64      `msg:"11"`
 	Totals    []int64     `msg:"12"` // by book of the ledger
 
-	Checkpoints uint64 `msg:"13"`
+	Checkpoints uint64        `msg:"13"`
+	Pause       catalog.Pause `msg:"14"`
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes
@@ -62,7 +63,8 @@ type State struct {
 	sweeps    *btree.BTreeG[deadline]
 	outbox    btree.Set[order.ID]
 	waiting   *btree.BTreeG[order.ChildID]
-	kitchens  map[string]*btree.BTreeG[order.ChildID]
+	kitchens  map[string]*btree.BTreeG[order.ChildID] // live children that have started
+	bookings  *btree.BTreeG[booking]
 }
 
 func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
@@ -95,6 +97,7 @@ func loadState(records *store.Store) (*State, error) {
 		live:        map[order.ID]*order.Order{},
 		deadlines:   newTree(deadline.before),
 		sweeps:      newTree(deadline.before),
+		bookings:    newTree(booking.before),
 		waiting:     newTree(order.ChildID.Before),
 		kitchens:    map[string]*btree.BTreeG[order.ChildID]{},
 	}

@@ -136,12 +136,17 @@ type testRouter struct {
 
 // startRouter serves the cells, after adjust, if given, has changed the timing.
 func startRouter(t testing.TB, adjust func(*timing), cells ...configs.Cell) *testRouter {
+	return startTunedRouter(t, 0, adjust, cells...)
+}
+
+func startTunedRouter(t testing.TB, cacheMiB int64, adjust func(*timing), cells ...configs.Cell) *testRouter {
 	logged := &lockedText{}
 	r, err := New(configs.Router{
 		RetryFor:       configs.Duration(patience),
 		AttemptTimeout: configs.Duration(patience),
 		Auth:           configs.Auth{Secret: secret},
 		Cells:          cells,
+		CacheMiB:       cacheMiB,
 	}, slog.New(slog.NewTextHandler(logged, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	must(t, err)
 	r.timing.heartbeat = patience

@@ -26,6 +26,7 @@ import (
 type Router struct {
 	front    *serve.Server
 	cities   *directory
+	caches   map[string]*cache // by route
 	verifier *auth.Verifier
 	timing   *timing
 
@@ -45,6 +46,7 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 	}
 	r := &Router{
 		cities:   cities,
+		caches:   newCaches(config.CacheMiB<<20, timing),
 		verifier: auth.NewVerifier(config.Auth.Secret, time.Now),
 		timing:   timing,
 		idPrefix: rand.Text() + "-",
@@ -90,6 +92,8 @@ func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
 		r.answerWithoutCity(ctx, route)
 	case route.Stream:
 		r.openStream(ctx, city, string(id))
+	case r.caches[route.Name] != nil:
+		r.caches[route.Name].answer(ctx, func() { r.forward(ctx, route, city, id) })
 	default:
 		r.forward(ctx, route, city, id)
 	}

@@ -5,20 +5,20 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"tiffin/geoindex"
 	"tiffin/raftfsm/catalog"
-	"tiffin/raftfsm/order"
-	"tiffin/raftfsm/rules"
 )
 
-// Model knows a city's boundary, and keeps its restaurants' zones parsed.
+// Model knows a city's boundary and clock, and keeps its restaurants' zones and hours parsed.
 type Model struct {
 	boundary *geoindex.Zone
 	zones    sync.Map // restaurant id → *parsedZone
+	zone     *time.Location
+	hours    sync.Map // restaurant id → *parsedHours
 }
 
 type parsedZone struct {
@@ -29,23 +29,35 @@ type parsedZone struct {
 // Match is a restaurant that delivers to a point.
 type Match struct {
 	Rank
-	Restaurant *catalog.Restaurant
+	Restaurant   *catalog.Restaurant
+	Meters       int64
+	Busy, Paused bool
 }
 
 // Rank is a match's place in a list. It does not depend on the other matches, so a
 // cursor that holds one stays good while restaurants come and go.
 type Rank struct {
+	Closed  bool
 	Minutes int
 	ID      string
 }
 
-// Compare orders ranks, quickest first.
+// Compare orders ranks: open first, and then quickest.
 func (r Rank) Compare(other Rank) int {
-	return cmp.Or(cmp.Compare(r.Minutes, other.Minutes), strings.Compare(r.ID, other.ID))
+	switch {
+	case r.Closed == other.Closed:
+		return cmp.Or(cmp.Compare(r.Minutes, other.Minutes), strings.Compare(r.ID, other.ID))
+	case r.Closed:
+		return 1
+	default:
+		return -1
+	}
 }
 
 // New returns the model of a city.
-func New(boundary *geoindex.Zone) *Model { return &Model{boundary: boundary} }
+func New(boundary *geoindex.Zone, zone *time.Location) *Model {
+	return &Model{boundary: boundary, zone: zone}
+}
 
 // InCity tells whether a point is in the city. Every zone ends at its boundary.
 func (m *Model) InCity(at catalog.Location) bool { return m.boundary.Contains(geoindex.Point(at)) }
@@ -71,18 +83,15 @@ func (m *Model) zoneOf(restaurant *catalog.Restaurant) *geoindex.Zone {
 	return zone
 }
 
-// Matches ranks those of the restaurants that deliver to a point.
-func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location, cityRules *rules.Rules) []Match {
+// Matches picks those of the restaurants that deliver to a point, and leaves them to be rated.
+func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location) (matches []Match) {
 	if !m.InCity(to) {
 		return nil
 	}
-	var matches []Match
 	for _, restaurant := range restaurants {
 		if meters, delivers := m.Reach(restaurant, to); delivers {
-			arrival := order.FirstArrival(restaurant.Profile.PrepSeconds, meters, cityRules)
-			matches = append(matches, Match{Rank: Rank{Minutes: arrival.Minutes, ID: restaurant.ID}, Restaurant: restaurant})
+			matches = append(matches, Match{Rank: Rank{ID: restaurant.ID}, Restaurant: restaurant, Meters: meters})
 		}
 	}
-	slices.SortFunc(matches, func(a, b Match) int { return a.Compare(b.Rank) })
 	return matches
 }

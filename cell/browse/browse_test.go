@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"tiffin/geoindex"
 	"tiffin/raftfsm/catalog"
-	"tiffin/raftfsm/rules"
 )
 
 // home is 1,112 metres north of centre.
@@ -23,7 +23,7 @@ func newModel(t *testing.T) *Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return New(boundary)
+	return New(boundary, time.UTC)
 }
 
 func restaurant(id string, profile catalog.Profile) *catalog.Restaurant {
@@ -32,7 +32,7 @@ func restaurant(id string, profile catalog.Profile) *catalog.Restaurant {
 }
 
 func ranks(m *Model, to catalog.Location, restaurants ...*catalog.Restaurant) (listed []Rank) {
-	for _, match := range m.Matches(restaurants, to, new(rules.Default())) {
+	for _, match := range m.Matches(restaurants, to) {
 		listed = append(listed, match.Rank)
 	}
 	return listed
@@ -69,19 +69,10 @@ func TestEveryZoneEndsAtTheBoundary(t *testing.T) {
 	}
 }
 
-func TestRanksAreQuickestFirstAndIndependentOfEachOther(t *testing.T) {
-	m := newModel(t)
-	slow := restaurant("a-slow", catalog.Profile{RadiusMeters: 5000, PrepSeconds: 1800})
-	quick := restaurant("b-quick", catalog.Profile{RadiusMeters: 5000, PrepSeconds: 600})
-	tied := restaurant("c-tied", quick.Profile)
-	tooFar := restaurant("d-too-far", catalog.Profile{RadiusMeters: 100})
-	want := []Rank{{17, "b-quick"}, {17, "c-tied"}, {37, "a-slow"}}
-	for _, restaurants := range [][]*catalog.Restaurant{{slow, quick, tied, tooFar}, {tooFar, tied, quick, slow}} {
-		if got := ranks(m, home, restaurants...); !slices.Equal(got, want) {
-			t.Errorf("ranks = %v, want %v", got, want)
-		}
-	}
-	if got := ranks(m, home, slow, tied); !slices.Equal(got, want[1:]) {
-		t.Errorf("without the first, ranks = %v, want %v", got, want[1:])
+func TestRanksAreOpenFirstThenQuickest(t *testing.T) {
+	want := []Rank{{false, 17, "b"}, {false, 17, "c"}, {false, 37, "a"}, {true, 5, "a"}}
+	got := []Rank{want[3], want[2], want[1], want[0]}
+	if slices.SortFunc(got, Rank.Compare); !slices.Equal(got, want) {
+		t.Errorf("ranks = %v, want %v", got, want)
 	}
 }

@@ -188,6 +188,8 @@ func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment) (or
 	request := gateway.Request{
 		Call: *p.Call, OrderID: o.ID().String(), Age: w.since(p.Call.FrozenAt),
 		Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent,
+		// Only a saved card may be charged with nobody present. Any other may still ask for 3-D Secure.
+		OffSession: o.Quote.DeliverAt != 0 && p.Card.OwnerID != "",
 	}
 	if o.Ended() {
 		request.AbandonedFor = w.since(o.EndedAt)

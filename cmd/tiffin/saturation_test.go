@@ -35,7 +35,7 @@ func BenchmarkSaturation(b *testing.B) {
 	openShop(b, cell.Client())
 	operator := cell.Client().As(order.Operator, "olu")
 	// Orders cost nothing, so that the provider is not the limit, and end by themselves.
-	must(b, operator.PatchRules("blr", map[string]any{"deliveryFee": 0, "acceptWindowSeconds": 20}))
+	must(b, operator.PatchRules("blr", map[string]any{"deliveryFee": 0, "acceptWindowSeconds": 20, "pauseAfterTimeouts": 0}))
 	must(b, operator.Do(http.MethodPut, "/cities/blr/coupons/free", "", api.CouponBody{Percent: 100}, nil))
 	firstTerm := newestTerm(b, cell)
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,6 +19,9 @@ const (
 	defaultPrepSeconds  = 900
 )
 
+// BrowseLife is how long a router, and then an app, may keep a list of restaurants.
+const BrowseLife = 2 * time.Second
+
 // RestaurantBody is the body of PUT /restaurants/{id}.
 type RestaurantBody struct {
 	Name string `json:"name"`
@@ -28,6 +32,7 @@ type RestaurantBody struct {
 	Hours           string         `json:"hours,omitempty"`
 	PrepSeconds     *int64         `json:"prepSeconds,omitempty"`
 	MaxActiveOrders int64          `json:"maxActiveOrders,omitzero"`
+	catalog.Thresholds
 }
 
 // Profile fills in the defaults.
@@ -44,6 +49,7 @@ func (b *RestaurantBody) Profile() (catalog.Profile, error) {
 		Hours:           strings.TrimSpace(b.Hours),
 		PrepSeconds:     *cmp.Or(b.PrepSeconds, new(int64(defaultPrepSeconds))),
 		MaxActiveOrders: b.MaxActiveOrders,
+		Thresholds:      b.Thresholds,
 	}
 	if len(b.Zone) > 0 && b.Zone.Kind() != 'n' {
 		zone := jsontext.Value(bytes.Clone(b.Zone))
@@ -63,6 +69,7 @@ type Listing struct {
 	ETAMinutes  int    `json:"etaMinutes"`
 	Open        bool   `json:"open"`
 	Busy        bool   `json:"busy"`
+	Paused      bool   `json:"paused"`
 	MenuVersion int    `json:"menuVersion"`
 }
 
@@ -76,7 +83,10 @@ type Listings struct {
 type Restaurant struct {
 	Listing
 	Premises
-	UnavailableItems []string `json:"unavailableItems"`
+	UnavailableItems []string       `json:"unavailableItems"`
+	OpensAt          logtime.Time   `json:"opensAt,omitzero"`
+	ClosesAt         logtime.Time   `json:"closesAt,omitzero"`
+	Pause            *catalog.Pause `json:"pause,omitempty"` // its own, while that holds
 }
 
 // SavedRestaurant is the reply of PUT /restaurants/{id}. It has nothing that changes by
@@ -97,6 +107,7 @@ type Premises struct {
 	Hours           string         `json:"hours"`
 	PrepSeconds     int64          `json:"prepSeconds"`
 	MaxActiveOrders int64          `json:"maxActiveOrders,omitzero"`
+	catalog.Thresholds
 }
 
 // MenuBody is the body of PUT /restaurants/{id}/menu.
@@ -149,4 +160,22 @@ type Menu struct {
 type Availability struct {
 	Available *bool        `json:"available"`
 	Until     logtime.Time `json:"until,omitzero"`
+}
+
+// PauseBody is the body and the reply of PUT /restaurants/{id}/pause and /cities/{id}/pause.
+type PauseBody struct {
+	Paused *bool        `json:"paused"`
+	Until  logtime.Time `json:"until,omitzero"`
+}
+
+// Slots is the reply of GET /restaurants/{id}/slots.
+type Slots struct {
+	Slots []Slot `json:"slots"`
+}
+
+// Slot is a time for which an order can be scheduled.
+type Slot struct {
+	StartsAt logtime.Time `json:"startsAt"`
+	EndsAt   logtime.Time `json:"endsAt"`
+	Free     int64        `json:"free,omitzero"` // absent where there is no limit
 }

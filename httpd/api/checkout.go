@@ -52,15 +52,13 @@ func (b *Cart) Checked() (*order.Cart, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.DeliverAt != 0 {
-		return nil, refusal.New(refusal.InvalidRequest, "deliverAt: scheduled orders are not supported")
-	}
 	cart := &order.Cart{
 		Lines:        make([]order.CartLine, len(b.Items)),
 		Address:      order.Address{Location: location, Text: b.Address.Text, Name: b.Address.Name, Phone: b.Address.Phone, Instructions: b.Address.Instructions},
 		Coupon:       b.Coupon,
 		Tip:          b.Tip,
 		AllOrNothing: b.AllOrNothing,
+		DeliverAt:    b.DeliverAt,
 	}
 	for i, item := range b.Items {
 		line := order.CartLine{RestaurantID: cmp.Or(item.RestaurantID, b.RestaurantID), MenuVersion: item.MenuVersion, ItemID: item.ItemID, Quantity: item.Quantity, Note: item.Note}
@@ -115,8 +113,15 @@ type Quote struct {
 	PlanHash  string       `json:"planHash"`
 	Currency  string       `json:"currency"`
 	Coupon    string       `json:"coupon,omitempty"`
+	Schedule
 	money.Sums
 	Children []Part `json:"children"`
+}
+
+// Schedule is the times of a scheduled order, and absent from any other.
+type Schedule struct {
+	DeliverAt logtime.Time `json:"deliverAt,omitzero"`
+	StartsAt  logtime.Time `json:"startsAt,omitzero"` // until when it cancels for free, with no hold on the card
 }
 
 // Part is a child as it is quoted.
@@ -125,6 +130,7 @@ type Part struct {
 	RestaurantID string `json:"restaurantId"`
 	MenuVersion  int    `json:"menuVersion"`
 	Lines        []Line `json:"lines"`
+	SurgePercent int64  `json:"surgePercent,omitzero"`
 	money.Sums
 }
 

@@ -19,6 +19,7 @@ type Order struct {
 	Currency     string       `json:"currency"`
 	AllOrNothing bool         `json:"allOrNothing"`
 	Coupon       string       `json:"coupon,omitempty"`
+	Schedule
 	money.Sums
 	Address  *Address `json:"address,omitempty"`
 	Payment  *Payment `json:"payment,omitempty"`

@@ -30,6 +30,7 @@ var statusOf = map[refusal.Code]int{
 	refusal.RequestTimeout:          http.StatusRequestTimeout,
 	refusal.StaleMenu:               http.StatusConflict,
 	refusal.ItemUnavailable:         http.StatusConflict,
+	refusal.Closed:                  http.StatusConflict,
 	refusal.AtCapacity:              http.StatusConflict,
 	refusal.CouponExhausted:         http.StatusConflict,
 	refusal.QuoteUsed:               http.StatusConflict,

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -49,5 +50,14 @@ func Refuse(ctx *fasthttp.RequestCtx, err error) {
 		ctx.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
 	case fasthttp.StatusServiceUnavailable:
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
+	}
+}
+
+// Tag gives a 200 its ETag, and makes it a 304 if that is among those that the caller has.
+func Tag(ctx *fasthttp.RequestCtx, etag, ifNoneMatch string) {
+	ctx.Response.Header.Set(fasthttp.HeaderETag, etag)
+	if ifNoneMatch == "*" || strings.Contains(ifNoneMatch, etag) {
+		ctx.SetStatusCode(fasthttp.StatusNotModified)
+		ctx.Response.ResetBody()
 	}
 }

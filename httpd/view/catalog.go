@@ -18,36 +18,20 @@ type Viewer struct {
 	Now   logtime.Time
 }
 
-// Listing is a restaurant as a list shows it.
-func (v Viewer) Listing(restaurant *catalog.Restaurant, etaMinutes int) api.Listing {
-	return api.Listing{
-		ID: restaurant.ID, Name: restaurant.Profile.Name, Kind: restaurant.Profile.Kind, MenuVersion: restaurant.MenuVersion,
-		ETAMinutes: etaMinutes, Open: true, Busy: !v.State.HasRoom(restaurant, 1),
-	}
-}
-
-// Restaurant is a restaurant's card.
-func (v Viewer) Restaurant(restaurant *catalog.Restaurant) api.Restaurant {
-	return api.Restaurant{
-		Listing:          v.Listing(restaurant, order.FirstArrival(restaurant.Profile.PrepSeconds, 0, v.State.Rules()).Minutes),
-		Premises:         premises(&restaurant.Profile),
-		UnavailableItems: restaurant.Unavailable(v.Now),
-	}
-}
-
 // SavedRestaurant is a restaurant as a write left it.
 func SavedRestaurant(restaurant *catalog.Restaurant) api.SavedRestaurant {
 	profile := &restaurant.Profile
-	return api.SavedRestaurant{ID: restaurant.ID, Name: profile.Name, Kind: profile.Kind, MenuVersion: restaurant.MenuVersion, Premises: premises(profile)}
+	return api.SavedRestaurant{ID: restaurant.ID, Name: profile.Name, Kind: profile.Kind, MenuVersion: restaurant.MenuVersion, Premises: Premises(profile)}
 }
 
-func premises(profile *catalog.Profile) api.Premises {
+// Premises is a profile as a card shows it.
+func Premises(profile *catalog.Profile) api.Premises {
 	shown := api.Premises{
 		Location:        profile.Location,
 		Zone:            profile.Zone,
 		Hours:           cmp.Or(profile.Hours, "24/7"),
 		PrepSeconds:     profile.PrepSeconds,
-		MaxActiveOrders: profile.MaxActiveOrders,
+		MaxActiveOrders: profile.MaxActiveOrders, Thresholds: profile.Thresholds,
 	}
 	if len(profile.Zone) == 0 {
 		shown.RadiusMeters = profile.RadiusMeters

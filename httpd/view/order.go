@@ -12,10 +12,15 @@ import (
 func Quote(quote *order.Quote, currency string) api.Quote {
 	plan := &quote.Plan
 	shown := api.Quote{QuoteID: quote.ID.String(), ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(plan.Hash[:]), Currency: currency, Coupon: plan.Coupon, Sums: plan.Sums()}
+	shown.Schedule = schedule(quote)
 	for i := range plan.Parts {
 		shown.Children = append(shown.Children, part(&plan.Parts[i], i+1))
 	}
 	return shown
+}
+
+func schedule(quote *order.Quote) api.Schedule {
+	return api.Schedule{DeliverAt: quote.DeliverAt, StartsAt: quote.StartAt}
 }
 
 func part(from *order.Part, seq int) api.Part {
@@ -32,7 +37,7 @@ func part(from *order.Part, seq int) api.Part {
 			lines[i].Options[selection.Group] = selection.Choices
 		}
 	}
-	return api.Part{Seq: seq, RestaurantID: from.RestaurantID, MenuVersion: from.MenuVersion, Lines: lines, Sums: from.Sums}
+	return api.Part{Seq: seq, RestaurantID: from.RestaurantID, MenuVersion: from.MenuVersion, Lines: lines, SurgePercent: from.SurgePercent, Sums: from.Sums}
 }
 
 // Order is an order with the children that the viewer may know of.
@@ -41,7 +46,7 @@ func (v Viewer) Order(o *order.Order) api.Order {
 	shown := api.Order{
 		OrderID: id, Status: o.Status().String(), Version: o.Version, PlacedAt: o.PlacedAt,
 		QuoteID: id, ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(quote.Plan.Hash[:]),
-		Currency: v.State.City().Currency, AllOrNothing: quote.AllOrNothing,
+		Currency: v.State.City().Currency, AllOrNothing: quote.AllOrNothing, Schedule: schedule(quote),
 	}
 	seesAll := v.Actor.Role == order.Customer || v.Actor.IsStaff()
 	seesAddress := seesAll

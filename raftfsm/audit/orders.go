@@ -19,7 +19,7 @@ func (e *examiner) examineOrder(o *order.Order) {
 	for i := range o.Payments {
 		authorised += o.Payments[i].Intent.Authorised
 	}
-	e.examineHistory(o, total, total == 0 || authorised > 0)
+	e.examineHistory(o, total, authorised > 0 || costsNothing(o))
 	e.examineMoney(o)
 }
 
@@ -42,7 +42,7 @@ func (e *examiner) examinePart(o *order.Order, id order.ChildID) int64 {
 func (e *examiner) examineChild(o *order.Order, id order.ChildID, child *order.Child) {
 	total := o.Part(id.Seq).Sums.Total
 	e.require(child.Refunded >= 0 && child.Refunded <= total, Payments, "%s is refunded %d of %d", id, child.Refunded, total)
-	e.require(!child.State.Live() || child.Alarms.Deadline != 0, Deadlines, "%s is %s, with no deadline", id, child.State)
+	e.require(!child.State.Live() || child.Alarms.Deadline != 0 || o.Waits(), Deadlines, "%s is %s, with no deadline", id, child.State)
 	if holder := child.Holder(); holder != "" {
 		courier := e.state.Courier(holder)
 		e.require(courier != nil && slices.Contains(courier.Jobs, id), Couriers, "%s is not among the jobs of %s", id, holder)
@@ -74,4 +74,14 @@ func (e *examiner) examineHistory(o *order.Order, total int64, paid bool) {
 		e.require(!child.Paid || refunded[id.Seq] == child.Refunded, Histories, "%s is refunded %d, and its events come to %d", id, child.Refunded, refunded[id.Seq])
 		e.require(!child.Paid || paid, Kitchens, "%s reached its kitchen, and was never authorised", id)
 	}
+}
+
+// costsNothing looks at the children that reached a kitchen, since the others of a scheduled order may be cancelled before it starts.
+func costsNothing(o *order.Order) bool {
+	for id, child := range o.All {
+		if child.Paid && o.Part(id.Seq).Sums.Total > 0 {
+			return false
+		}
+	}
+	return true
 }

@@ -722,11 +722,112 @@ func (z *OptionGroup) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Pause) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Paused == false {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Until == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Automatic == false {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendBool(o, z.Paused)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.Until))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendBool(o, z.Automatic)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Pause) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Paused, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Paused")
+				return
+			}
+		case "2":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Until")
+					return
+				}
+				z.Until = logtime.Time(zb0002)
+			}
+		case "3":
+			z.Automatic, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Automatic")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Pause) Msgsize() (s int) {
+	s = 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.Zone == nil {
 		zb0001Len--
@@ -780,6 +881,13 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			o = msgp.AppendString(o, z.Hours)
+		}
+		// string "9"
+		o = append(o, 0xa1, 0x39)
+		o, err = z.Thresholds.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Thresholds")
+			return
 		}
 	}
 	return
@@ -880,6 +988,12 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Hours")
 				return
 			}
+		case "9":
+			bts, err = z.Thresholds.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Thresholds")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -894,38 +1008,95 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Profile) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.StringPrefixSize + len(z.Kind) + 2 + 1 + 2 + msgp.Float64Size + 2 + msgp.Float64Size + 2 + msgp.Int64Size + 2 + msgp.BytesPrefixSize + len(z.Zone) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Hours)
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.StringPrefixSize + len(z.Kind) + 2 + 1 + 2 + msgp.Float64Size + 2 + msgp.Float64Size + 2 + msgp.Int64Size + 2 + msgp.BytesPrefixSize + len(z.Zone) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Hours) + 2 + z.Thresholds.Msgsize()
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Restaurant) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
-	// string "1"
-	o = append(o, 0x84, 0xa1, 0x31)
-	o = msgp.AppendString(o, z.ID)
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o, err = z.Profile.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Profile")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.Timeouts == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendInt(o, z.MenuVersion)
-	// string "4"
-	o = append(o, 0xa1, 0x34)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.SoldOut)))
-	for za0001 := range z.SoldOut {
-		// map header, size 2
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
 		// string "1"
-		o = append(o, 0x82, 0xa1, 0x31)
-		o = msgp.AppendString(o, z.SoldOut[za0001].ItemID)
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.ID)
 		// string "2"
 		o = append(o, 0xa1, 0x32)
-		o = msgp.AppendInt64(o, int64(z.SoldOut[za0001].Until))
+		o, err = z.Profile.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Profile")
+			return
+		}
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt(o, z.MenuVersion)
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.SoldOut)))
+		for za0001 := range z.SoldOut {
+			// map header, size 2
+			// string "1"
+			o = append(o, 0x82, 0xa1, 0x31)
+			o = msgp.AppendString(o, z.SoldOut[za0001].ItemID)
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.SoldOut[za0001].Until))
+		}
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		// check for omitted fields
+		zb0003Len := uint32(3)
+		var zb0003Mask uint8 /* 3 bits */
+		_ = zb0003Mask
+		if z.Pause.Paused == false {
+			zb0003Len--
+			zb0003Mask |= 0x1
+		}
+		if z.Pause.Until == 0 {
+			zb0003Len--
+			zb0003Mask |= 0x2
+		}
+		if z.Pause.Automatic == false {
+			zb0003Len--
+			zb0003Mask |= 0x4
+		}
+		// variable map header, size zb0003Len
+		o = append(o, 0x80|uint8(zb0003Len))
+
+		// skip if no fields are to be emitted
+		if zb0003Len != 0 {
+			if (zb0003Mask & 0x1) == 0 { // if not omitted
+				// string "1"
+				o = append(o, 0xa1, 0x31)
+				o = msgp.AppendBool(o, z.Pause.Paused)
+			}
+			if (zb0003Mask & 0x2) == 0 { // if not omitted
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendInt64(o, int64(z.Pause.Until))
+			}
+			if (zb0003Mask & 0x4) == 0 { // if not omitted
+				// string "3"
+				o = append(o, 0xa1, 0x33)
+				o = msgp.AppendBool(o, z.Pause.Automatic)
+			}
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.Timeouts)
+		}
 	}
 	return
 }
@@ -1018,6 +1189,57 @@ func (z *Restaurant) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "5":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Pause")
+				return
+			}
+			for zb0005 > 0 {
+				zb0005--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Pause")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					z.Pause.Paused, bts, err = msgp.ReadBoolBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Pause", "Paused")
+						return
+					}
+				case "2":
+					{
+						var zb0006 int64
+						zb0006, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Pause", "Until")
+							return
+						}
+						z.Pause.Until = logtime.Time(zb0006)
+					}
+				case "3":
+					z.Pause.Automatic, bts, err = msgp.ReadBoolBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Pause", "Automatic")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Pause")
+						return
+					}
+				}
+			}
+		case "6":
+			z.Timeouts, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Timeouts")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1036,6 +1258,7 @@ func (z *Restaurant) Msgsize() (s int) {
 	for za0001 := range z.SoldOut {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.SoldOut[za0001].ItemID) + 2 + msgp.Int64Size
 	}
+	s += 2 + 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size
 	return
 }
 
@@ -1101,5 +1324,117 @@ func (z *SoldOut) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z SoldOut) Msgsize() (s int) {
 	s = 1 + 2 + msgp.StringPrefixSize + len(z.ItemID) + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Thresholds) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.MinimumOrder == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.SlotCapacity == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.BusyAboveOrders == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.BusyAboveSeconds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.MinimumOrder)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.SlotCapacity)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.BusyAboveOrders)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, z.BusyAboveSeconds)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Thresholds) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.MinimumOrder, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MinimumOrder")
+				return
+			}
+		case "2":
+			z.SlotCapacity, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SlotCapacity")
+				return
+			}
+		case "3":
+			z.BusyAboveOrders, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BusyAboveOrders")
+				return
+			}
+		case "4":
+			z.BusyAboveSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BusyAboveSeconds")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Thresholds) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }

@@ -7,6 +7,7 @@ import (
 
 	"tiffin/raftfsm/hours"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -46,6 +47,15 @@ type Profile struct {
 	PrepSeconds     int64    `msg:"6"`
 	MaxActiveOrders int64    `msg:"7,omitempty"` // 0: no cap
 	Hours           string   `msg:"8,omitempty"` // OpenStreetMap opening_hours; empty: 24/7
+	Thresholds      `msg:"9"`
+}
+
+// Thresholds are a restaurant's own limits. 0 leaves each to its default.
+type Thresholds struct {
+	MinimumOrder     int64 `json:"minimumOrder,omitzero" msg:"1,omitempty"`
+	SlotCapacity     int64 `json:"slotCapacity,omitzero" msg:"2,omitempty"`
+	BusyAboveOrders  int64 `json:"busyAboveOrders,omitzero" msg:"3,omitempty"`
+	BusyAboveSeconds int64 `json:"busyAboveSeconds,omitzero" msg:"4,omitempty"`
 }
 
 // Check refuses a profile that cannot be stored.
@@ -62,6 +72,10 @@ func (p *Profile) Check() error {
 	}
 	c.Range("prepSeconds", p.PrepSeconds, 0, 24*3600)
 	c.Range("maxActiveOrders", p.MaxActiveOrders, 0, 1_000_000)
+	c.Range("minimumOrder", p.MinimumOrder, 0, money.Max)
+	c.Range("slotCapacity", p.SlotCapacity, 0, 1_000_000)
+	c.Range("busyAboveOrders", p.BusyAboveOrders, 0, 1000)
+	c.Range("busyAboveSeconds", p.BusyAboveSeconds, 0, 24*3600)
 	return c.Err()
 }
 
@@ -71,7 +85,19 @@ type Restaurant struct {
 	Profile     Profile   `msg:"2"`
 	MenuVersion int       `msg:"3"` // 0 until the first menu
 	SoldOut     []SoldOut `msg:"4"`
+	Pause       Pause     `msg:"5"`
+	Timeouts    int64     `msg:"6,omitempty"` // children in a row that it has left unanswered
 }
+
+// Pause stops new orders.
+type Pause struct {
+	Paused    bool         `json:"paused" msg:"1,omitempty"`
+	Until     logtime.Time `json:"until,omitzero" msg:"2,omitempty"`     // 0: until it is lifted
+	Automatic bool         `json:"automatic,omitzero" msg:"3,omitempty"` // for letting orders time out
+}
+
+// HoldsAt tells whether the pause lasts until a time.
+func (p Pause) HoldsAt(at logtime.Time) bool { return p.Paused && (p.Until == 0 || at < p.Until) }
 
 // SoldOut marks an item as unavailable.
 type SoldOut struct {

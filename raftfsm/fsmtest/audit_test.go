@@ -110,9 +110,12 @@ func (a *auditor) checkOrder(o *order.Order) {
 		if ours.state.Live() && ours.charged != 0 || !ours.state.Live() && ours.charged != ours.owes {
 			a.t.Fatalf("%s is charged %d in the ledger: %+v", id, ours.charged, ours)
 		}
-		if held := a.provider.payments[o.ID()]; child.Paid && len(o.Payments) > 0 && (held == nil || held.Authorised == 0) {
+		if held := a.provider.payments[o.ID()]; child.Paid && total > 0 && (held == nil || held.Authorised == 0) {
 			a.t.Fatalf("%s reached its kitchen unpaid", id)
 		}
+	}
+	if p := o.Payments; a.state().Now() < o.Quote.StartAt && (len(p) > 0 && p[0].Calls > 0 || slices.ContainsFunc(o.Children, func(c order.Child) bool { return c.Paid })) {
+		a.t.Fatalf("%s started before %s", o.ID(), o.Quote.StartAt)
 	}
 	a.checkAllOrNothing(o)
 	a.checkCall(o)

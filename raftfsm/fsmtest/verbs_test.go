@@ -92,9 +92,10 @@ func soldOut(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: operator, Command: command}
 }
 
-// quote NAME RESTAURANT/ITEM[*QUANTITY]… [tip=] [menu=VERSION] [coupon=] [allOrNothing=true]
+// quote NAME RESTAURANT/ITEM[*QUANTITY]… [tip=] [menu=VERSION] [coupon=] [allOrNothing=true] [deliverIn=SECONDS]
 func quote(s *script, w words) raftfsm.Request {
-	return raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.MakeQuote{Cart: *cartOf(s, w)}}
+	cart := cartOf(s, w)
+	return raftfsm.Request{Actor: asha, Survey: surveyOf(cart), Command: &raftfsm.MakeQuote{Cart: *cart}}
 }
 
 // place NAME [card=] [save=true] takes up a quote, or a cart written as for quote.
@@ -105,12 +106,24 @@ func place(s *script, w words) raftfsm.Request {
 	} else {
 		command.QuoteID = s.id(w.args[0]).Order
 	}
-	return raftfsm.Request{Actor: asha, Survey: nearby(), Command: command}
+	return raftfsm.Request{Actor: asha, Survey: surveyOf(command.Cart), Command: command}
+}
+
+// surveyOf gives a scheduled order 20 minutes.
+func surveyOf(cart *order.Cart) raftfsm.Survey {
+	survey := nearby()
+	if cart != nil && cart.DeliverAt != 0 {
+		survey.StartAt, survey.Slot = cart.DeliverAt.Plus(-1200), cart.DeliverAt-cart.DeliverAt%(1800*logtime.Second)
+	}
+	return survey
 }
 
 func cartOf(s *script, w words) *order.Cart {
 	cart := &order.Cart{Tip: s.number(w.take("tip")), Coupon: w.take("coupon"), AllOrNothing: w.take("allOrNothing") == "true"}
 	version := int(s.number(w.take("menu")))
+	if seconds := s.number(w.take("deliverIn")); seconds != 0 {
+		cart.DeliverAt = s.now.Plus(seconds)
+	}
 	for _, line := range w.args[1:] {
 		restaurant, rest, _ := strings.Cut(line, "/")
 		item, quantity, _ := strings.Cut(rest, "*")

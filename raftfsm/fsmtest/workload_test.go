@@ -38,7 +38,7 @@ func (w *workload) step(line string) { w.afterStep(w.run(line)) }
 
 func (w *workload) play(steps int) {
 	for _, line := range []string{
-		w.oneOf("terms 50 1", "terms 150 10"), `rules {"courierPay":300,"courierPayPerKm":33,"commissionBasisPoints":1750}`,
+		w.oneOf("terms 50 1", "terms 150 10"), `rules {"courierPay":300,"courierPayPerKm":33,"commissionBasisPoints":1750,"pauseAfterTimeouts":9,"autoPauseSeconds":20}`,
 		"coupon TEN percent=10 each=12", "coupon FLAT amount=499 uses=8", "coupon DOSA percent=33 at=dosa", "coupon FREE percent=100",
 		"place first cafe/chai",
 	} {
@@ -105,7 +105,7 @@ func (w *workload) cart() string {
 	for range 1 + w.IntN(3) {
 		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai", " mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle", " mart/kulfi mart/samosa"))
 	}
-	return cart.String() + w.oneOf("", " tip=7", " tip=120", " allOrNothing=true") + w.oneOf("", " coupon="+w.oneOf(couponCodes...))
+	return cart.String() + w.oneOf("", " tip=7", " tip=120", " allOrNothing=true") + w.oneOf("", "", "", "", " deliverIn=1230", " deliverIn=3000") + w.oneOf("", " coupon="+w.oneOf(couponCodes...))
 }
 
 func (w *workload) card() string {

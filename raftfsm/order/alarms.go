@@ -34,6 +34,7 @@ func (o *Order) NextAlarm() (earliest logtime.Time) {
 			earliest = at
 		}
 	}
+	consider(o.StartAt)
 	for i := range o.Children {
 		for _, at := range o.Children[i].Alarms.all() {
 			consider(*at)
@@ -94,6 +95,7 @@ func (c *Change) Expire() {
 		*alarm = 0
 		return true
 	}
+	c.startIfDue()
 	for id, child := range c.Order.All {
 		if rung(&child.Alarms.KitchenLate) {
 			child.ReadyAt = min(child.ReadyAt, c.Now) // which sends a courier

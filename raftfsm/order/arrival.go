@@ -35,7 +35,11 @@ func FirstArrival(prepSeconds, meters int64, cityRules *rules.Rules) Arrival {
 // Arrival estimates one child or, with seq 0, the last of those that are still expected.
 func (o *Order) Arrival(seq int, placedUnder *rules.Rules, now logtime.Time) Arrival {
 	if seq != 0 {
-		return estimate(o.Child(seq), o.Part(seq), placedUnder, now)
+		arrival := estimate(o.Child(seq), o.Part(seq), placedUnder, now)
+		if arrival.Expected && o.StartAt > now {
+			arrival.Minutes += int((o.StartAt - now) / (60 * logtime.Second))
+		}
+		return arrival
 	}
 	var last Arrival
 	for seq := 1; seq <= len(o.Children); seq++ {
@@ -52,9 +56,9 @@ func estimate(child *Child, part *Part, cityRules *rules.Rules, now logtime.Time
 	}
 	pickup := child.CollectedAt
 	if child.State != Collected {
-		ready, courier := child.ReadyAt, child.CourierDue
+		ready, courier := child.ReadyAt.Plus(child.BusySeconds), child.CourierDue
 		if undecided.has(child.State) {
-			ready = now.Plus(decisionSeconds + part.PrepSeconds)
+			ready = now.Plus(decisionSeconds + part.PrepSeconds + part.BusySeconds)
 		}
 		if child.CourierID == "" {
 			courier = now.Plus(courierSearchSeconds)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/refusal"
 )
@@ -17,11 +18,12 @@ const maxQuantity = 1_000_000
 
 // Cart is what a customer asks for.
 type Cart struct {
-	Lines        []CartLine `msg:"1"`
-	Address      Address    `msg:"2"`
-	Coupon       string     `msg:"3,omitempty"`
-	Tip          int64      `msg:"4,omitempty"`
-	AllOrNothing bool       `msg:"5,omitempty"`
+	Lines        []CartLine   `msg:"1"`
+	Address      Address      `msg:"2"`
+	Coupon       string       `msg:"3,omitempty"`
+	Tip          int64        `msg:"4,omitempty"`
+	AllOrNothing bool         `msg:"5,omitempty"`
+	DeliverAt    logtime.Time `msg:"6,omitempty"`
 }
 
 // CartLine is some units of one item.

@@ -51,16 +51,16 @@ func Edit(o *Order, setting Setting) *Change {
 func Place(quote *Quote, payment Payment, rulesVersion int, setting Setting) *Change {
 	o := &Order{Quote: quote, PlacedAt: setting.Now, RulesVersion: rulesVersion, Children: make([]Child, len(quote.Plan.Parts))}
 	c := &Change{Setting: setting, Order: o}
-	for id, child := range o.All {
+	for _, child := range o.All {
 		child.State, child.Version = Created, 1
-		c.setAlarms(id.Seq)
 	}
 	total := quote.Plan.Sums().Total
 	c.record(Event{Kind: EventPlaced, Actor: Actor{Role: Customer, ID: quote.CustomerID}, Amount: total}, 0)
-	if total == 0 {
-		c.moveAll(pay)
-	} else {
+	if total > 0 {
 		o.Payments = []Payment{payment}
+	}
+	if o.StartAt = quote.StartAt; !o.Waits() {
+		c.start()
 	}
 	return c
 }
@@ -68,6 +68,7 @@ func Place(quote *Quote, payment Payment, rulesVersion int, setting Setting) *Ch
 // Finish completes the change: it freezes the provider call that is now due, and stamps
 // each event with where the order stands.
 func (c *Change) Finish() {
+	c.decideWithoutProvider()
 	c.planPayments()
 	status := c.Order.Status()
 	for i := range c.Events {
@@ -216,8 +217,11 @@ func (c *Change) enter(seq int, state State, step Step) {
 		usual := c.Order.Part(seq).PrepSeconds
 		stated := cmp.Or(step.ReadyAt, c.Now.Plus(usual))
 		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(2*usual+leewaySeconds))
+		if child.AcceptedAt = c.Now; step.ReadyAt == 0 {
+			child.BusySeconds = c.Order.Part(seq).BusySeconds
+		}
 	case Ready:
-		child.ReadyAt = c.Now
+		child.ReadyAt, child.BusySeconds = c.Now, 0
 	case Collected:
 		child.CollectedAt = c.Now
 	default:

@@ -987,8 +987,8 @@ func (z CardRefund) Msgsize() (s int) {
 func (z *Cart) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.Coupon == "" {
 		zb0001Len--
@@ -1001,6 +1001,10 @@ func (z *Cart) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.AllOrNothing == false {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.DeliverAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1038,6 +1042,11 @@ func (z *Cart) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendBool(o, z.AllOrNothing)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, int64(z.DeliverAt))
 		}
 	}
 	return
@@ -1104,6 +1113,16 @@ func (z *Cart) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "AllOrNothing")
 				return
 			}
+		case "6":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "DeliverAt")
+					return
+				}
+				z.DeliverAt = logtime.Time(zb0003)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1122,7 +1141,7 @@ func (z *Cart) Msgsize() (s int) {
 	for za0001 := range z.Lines {
 		s += z.Lines[za0001].Msgsize()
 	}
-	s += 2 + z.Address.Msgsize() + 2 + msgp.StringPrefixSize + len(z.Coupon) + 2 + msgp.Int64Size + 2 + msgp.BoolSize
+	s += 2 + z.Address.Msgsize() + 2 + msgp.StringPrefixSize + len(z.Coupon) + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size
 	return
 }
 
@@ -1322,8 +1341,8 @@ func (z *CartLine) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(17)
-	var zb0001Mask uint32 /* 17 bits */
+	zb0001Len := uint32(19)
+	var zb0001Mask uint32 /* 19 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1349,29 +1368,37 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x400
 	}
-	if z.CollectedAt == 0 {
+	if z.AcceptedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.OfferedTo == "" {
+	if z.BusySeconds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Passes == nil {
+	if z.CollectedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
-	if z.CourierID == "" {
+	if z.OfferedTo == "" {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
-	if z.CourierDue == 0 {
+	if z.Passes == nil {
 		zb0001Len--
 		zb0001Mask |= 0x8000
 	}
-	if z.CourierArrived == false {
+	if z.CourierID == "" {
 		zb0001Len--
 		zb0001Mask |= 0x10000
+	}
+	if z.CourierDue == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20000
+	}
+	if z.CourierArrived == false {
+		zb0001Len--
+		zb0001Mask |= 0x40000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1434,16 +1461,26 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendInt64(o, int64(z.ReadyAt))
 		}
 		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "18"
+			o = append(o, 0xa2, 0x31, 0x38)
+			o = msgp.AppendInt64(o, int64(z.AcceptedAt))
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "19"
+			o = append(o, 0xa2, 0x31, 0x39)
+			o = msgp.AppendInt64(o, z.BusySeconds)
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
 			o = msgp.AppendInt64(o, int64(z.CollectedAt))
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
 			o = msgp.AppendString(o, z.OfferedTo)
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Passes)))
@@ -1457,17 +1494,17 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendInt64(o, int64(z.Passes[za0003].At))
 			}
 		}
-		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
 			// string "15"
 			o = append(o, 0xa2, 0x31, 0x35)
 			o = msgp.AppendString(o, z.CourierID)
 		}
-		if (zb0001Mask & 0x8000) == 0 { // if not omitted
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
 			// string "16"
 			o = append(o, 0xa2, 0x31, 0x36)
 			o = msgp.AppendInt64(o, int64(z.CourierDue))
 		}
-		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+		if (zb0001Mask & 0x40000) == 0 { // if not omitted
 			// string "17"
 			o = append(o, 0xa2, 0x31, 0x37)
 			o = msgp.AppendBool(o, z.CourierArrived)
@@ -1598,15 +1635,31 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.ReadyAt = logtime.Time(zb0006)
 			}
-		case "12":
+		case "18":
 			{
 				var zb0007 int64
 				zb0007, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
+					err = msgp.WrapError(err, "AcceptedAt")
+					return
+				}
+				z.AcceptedAt = logtime.Time(zb0007)
+			}
+		case "19":
+			z.BusySeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BusySeconds")
+				return
+			}
+		case "12":
+			{
+				var zb0008 int64
+				zb0008, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
 					err = msgp.WrapError(err, "CollectedAt")
 					return
 				}
-				z.CollectedAt = logtime.Time(zb0007)
+				z.CollectedAt = logtime.Time(zb0008)
 			}
 		case "13":
 			z.OfferedTo, bts, err = msgp.ReadStringBytes(bts)
@@ -1615,26 +1668,26 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "14":
-			var zb0008 uint32
-			zb0008, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0009 uint32
+			zb0009, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Passes")
 				return
 			}
-			if cap(z.Passes) >= int(zb0008) {
-				z.Passes = (z.Passes)[:zb0008]
+			if cap(z.Passes) >= int(zb0009) {
+				z.Passes = (z.Passes)[:zb0009]
 			} else {
-				z.Passes = make([]Pass, zb0008)
+				z.Passes = make([]Pass, zb0009)
 			}
 			for za0003 := range z.Passes {
-				var zb0009 uint32
-				zb0009, bts, err = msgp.ReadMapHeaderBytes(bts)
+				var zb0010 uint32
+				zb0010, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Passes", za0003)
 					return
 				}
-				for zb0009 > 0 {
-					zb0009--
+				for zb0010 > 0 {
+					zb0010--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
 						err = msgp.WrapError(err, "Passes", za0003)
@@ -1649,13 +1702,13 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 						}
 					case "2":
 						{
-							var zb0010 int64
-							zb0010, bts, err = msgp.ReadInt64Bytes(bts)
+							var zb0011 int64
+							zb0011, bts, err = msgp.ReadInt64Bytes(bts)
 							if err != nil {
 								err = msgp.WrapError(err, "Passes", za0003, "At")
 								return
 							}
-							z.Passes[za0003].At = logtime.Time(zb0010)
+							z.Passes[za0003].At = logtime.Time(zb0011)
 						}
 					default:
 						bts, err = msgp.Skip(bts)
@@ -1674,13 +1727,13 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "16":
 			{
-				var zb0011 int64
-				zb0011, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0012 int64
+				zb0012, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "CourierDue")
 					return
 				}
-				z.CourierDue = logtime.Time(zb0011)
+				z.CourierDue = logtime.Time(zb0012)
 			}
 		case "17":
 			z.CourierArrived, bts, err = msgp.ReadBoolBytes(bts)
@@ -1706,7 +1759,7 @@ func (z *Child) Msgsize() (s int) {
 	for za0001 := range z.Flags {
 		s += msgp.StringPrefixSize + len(z.Flags[za0001])
 	}
-	s += 2 + msgp.Int64Size + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
+	s += 2 + msgp.Int64Size + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
 	for za0003 := range z.Passes {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0003].CourierID) + 2 + msgp.Int64Size
 	}
@@ -3021,24 +3074,28 @@ func (z Notice) Msgsize() (s int) {
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(12)
-	var zb0001Mask uint16 /* 12 bits */
+	zb0001Len := uint32(13)
+	var zb0001Mask uint16 /* 13 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
 		zb0001Mask |= 0x20
 	}
-	if z.LastRefunded == 0 {
+	if z.StartAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200
 	}
-	if z.CouponCounted == false {
+	if z.LastRefunded == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x400
 	}
-	if z.EndedAt == 0 {
+	if z.CouponCounted == false {
 		zb0001Len--
 		zb0001Mask |= 0x800
+	}
+	if z.EndedAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3112,16 +3169,21 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendString(o, z.Notes[za0005].Text)
 		}
 		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "13"
+			o = append(o, 0xa2, 0x31, 0x33)
+			o = msgp.AppendInt64(o, int64(z.StartAt))
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
 			o = msgp.AppendInt(o, z.LastRefunded)
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
 			o = msgp.AppendBool(o, z.CouponCounted)
 		}
-		if (zb0001Mask & 0x800) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
 			o = msgp.AppendInt64(o, int64(z.EndedAt))
@@ -3311,6 +3373,16 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "13":
+			{
+				var zb0009 int64
+				zb0009, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "StartAt")
+					return
+				}
+				z.StartAt = logtime.Time(zb0009)
+			}
 		case "10":
 			z.LastRefunded, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
@@ -3325,13 +3397,13 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "12":
 			{
-				var zb0009 int64
-				zb0009, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0010 int64
+				zb0010, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "EndedAt")
 					return
 				}
-				z.EndedAt = logtime.Time(zb0009)
+				z.EndedAt = logtime.Time(zb0010)
 			}
 		default:
 			bts, err = msgp.Skip(bts)
@@ -3365,43 +3437,70 @@ func (z *Order) Msgsize() (s int) {
 	for za0005 := range z.Notes {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
 	}
-	s += 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 6
-	// string "1"
-	o = append(o, 0x86, 0xa1, 0x31)
-	o = msgp.AppendString(o, z.RestaurantID)
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendInt(o, z.MenuVersion)
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Lines)))
-	for za0001 := range z.Lines {
-		o, err = z.Lines[za0001].MarshalMsg(o)
+	// check for omitted fields
+	zb0001Len := uint32(8)
+	var zb0001Mask uint8 /* 8 bits */
+	_ = zb0001Mask
+	if z.BusySeconds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	if z.SurgePercent == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.RestaurantID)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt(o, z.MenuVersion)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Lines)))
+		for za0001 := range z.Lines {
+			o, err = z.Lines[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Lines", za0001)
+				return
+			}
+		}
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o, err = z.Sums.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Lines", za0001)
+			err = msgp.WrapError(err, "Sums")
 			return
 		}
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		o = msgp.AppendInt64(o, z.Meters)
+		// string "6"
+		o = append(o, 0xa1, 0x36)
+		o = msgp.AppendInt64(o, z.PrepSeconds)
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, z.BusySeconds)
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendInt64(o, z.SurgePercent)
+		}
 	}
-	// string "4"
-	o = append(o, 0xa1, 0x34)
-	o, err = z.Sums.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Sums")
-		return
-	}
-	// string "5"
-	o = append(o, 0xa1, 0x35)
-	o = msgp.AppendInt64(o, z.Meters)
-	// string "6"
-	o = append(o, 0xa1, 0x36)
-	o = msgp.AppendInt64(o, z.PrepSeconds)
 	return
 }
 
@@ -3472,6 +3571,18 @@ func (z *Part) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "PrepSeconds")
 				return
 			}
+		case "7":
+			z.BusySeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BusySeconds")
+				return
+			}
+		case "8":
+			z.SurgePercent, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SurgePercent")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3490,7 +3601,7 @@ func (z *Part) Msgsize() (s int) {
 	for za0001 := range z.Lines {
 		s += z.Lines[za0001].Msgsize()
 	}
-	s += 2 + z.Sums.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s += 2 + z.Sums.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 
@@ -4011,12 +4122,24 @@ func (z *Plan) Msgsize() (s int) {
 func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(6)
-	var zb0001Mask uint8 /* 6 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.AllOrNothing == false {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.DeliverAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	if z.StartAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	if z.Slot == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -4050,6 +4173,21 @@ func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 		if err != nil {
 			err = msgp.WrapError(err, "Plan")
 			return
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, int64(z.DeliverAt))
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendInt64(o, int64(z.StartAt))
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendInt64(o, int64(z.Slot))
 		}
 	}
 	return
@@ -4117,6 +4255,36 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Plan")
 				return
 			}
+		case "7":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "DeliverAt")
+					return
+				}
+				z.DeliverAt = logtime.Time(zb0004)
+			}
+		case "8":
+			{
+				var zb0005 int64
+				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "StartAt")
+					return
+				}
+				z.StartAt = logtime.Time(zb0005)
+			}
+		case "9":
+			{
+				var zb0006 int64
+				zb0006, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Slot")
+					return
+				}
+				z.Slot = logtime.Time(zb0006)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4131,7 +4299,7 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Quote) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Int64Size + 2 + z.Address.Msgsize() + 2 + msgp.BoolSize + 2 + z.Plan.Msgsize()
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Int64Size + 2 + z.Address.Msgsize() + 2 + msgp.BoolSize + 2 + z.Plan.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 

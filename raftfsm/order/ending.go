@@ -74,7 +74,7 @@ func (c *Change) settleUp(seq int, from State) {
 		}
 	}
 	if due.pay {
-		entry.Credit(ledger.Courier, child.CourierID, ledger.Pay, c.Rules.PayFor(o.Part(seq).Meters))
+		entry.Credit(ledger.Courier, child.CourierID, ledger.Pay, c.Rules.PayFor(o.Part(seq).Meters, o.Part(seq).SurgePercent))
 	}
 	if due.tip {
 		entry.Credit(ledger.Courier, child.CourierID, ledger.Tip, served.Tip)

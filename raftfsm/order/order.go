@@ -19,6 +19,8 @@ type Order struct {
 	Entries      []uint64     `msg:"8"` // the numbers of its entries in the ledger
 	Notes        []Note       `msg:"9"`
 
+	StartAt logtime.Time `msg:"13,omitempty"` // while a scheduled order waits
+
 	LastRefunded int `msg:"10,omitempty"` // the child that was refunded last
 	// CouponCounted says that its use of a coupon counts against a limit for each customer.
 	CouponCounted bool `msg:"11,omitempty"`
@@ -47,6 +49,8 @@ type Child struct {
 	Unavailable []int `msg:"10"`          // the lines that its kitchen did not have, from 1
 
 	ReadyAt     logtime.Time `msg:"11,omitempty"` // expected from ACCEPTED, actual from READY
+	AcceptedAt  logtime.Time `msg:"18,omitempty"`
+	BusySeconds int64        `msg:"19,omitempty"` // on top of a ReadyAt that the kitchen did not state, in estimates
 	CollectedAt logtime.Time `msg:"12,omitempty"`
 
 	OfferedTo      string       `msg:"13,omitempty"`
@@ -126,9 +130,10 @@ const (
 	StatusPartiallyFulfilled
 	StatusFailedDelivery
 	StatusCancelled
+	StatusScheduled
 )
 
-var statusNames = []string{"", "PENDING_PAYMENT", "PLACED", "IN_PROGRESS", "DELIVERED", "PARTIALLY_FULFILLED", "FAILED_DELIVERY", "CANCELLED"}
+var statusNames = []string{"", "PENDING_PAYMENT", "PLACED", "IN_PROGRESS", "DELIVERED", "PARTIALLY_FULFILLED", "FAILED_DELIVERY", "CANCELLED", "SCHEDULED"}
 
 func (s Status) String() string { return statusNames[s] }
 
@@ -139,6 +144,8 @@ func (o *Order) Status() Status {
 		seen |= of(o.Children[i].State)
 	}
 	switch {
+	case seen&live == of(Created) && o.Waits():
+		return StatusScheduled
 	case seen&live == of(Created):
 		return StatusPendingPayment
 	case seen == of(PendingAccept):

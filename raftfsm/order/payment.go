@@ -104,6 +104,9 @@ func (c *Change) nextCall(p *Payment) Call {
 	owed := c.Order.Owed()
 	switch p.Intent.Hold {
 	case HoldNotAsked:
+		if c.Order.Waits() {
+			return Call{}
+		}
 		return Call{Kind: Authorise, Amount: c.Terms.roundDown(owed)}
 	case HoldNeedsAction:
 		if c.Order.Ended() {

@@ -24,6 +24,11 @@ type Quote struct {
 	Address      Address      `msg:"4"`
 	AllOrNothing bool         `msg:"5,omitempty"`
 	Plan         Plan         `msg:"6"`
+
+	// For a scheduled order.
+	DeliverAt logtime.Time `msg:"7,omitempty"`
+	StartAt   logtime.Time `msg:"8,omitempty"`
+	Slot      logtime.Time `msg:"9,omitempty"`
 }
 
 // Plan is a cart split into the parts that become an order's children.
@@ -45,6 +50,8 @@ type Part struct {
 	Sums         money.Sums `msg:"4"`
 	Meters       int64      `msg:"5"` // from the restaurant to the address
 	PrepSeconds  int64      `msg:"6"`
+	BusySeconds  int64      `msg:"7,omitempty"` // on top, in estimates
+	SurgePercent int64      `msg:"8,omitempty"`
 }
 
 // Line is some units of an item, at the price of the moment of quoting.
@@ -63,9 +70,9 @@ type Line struct {
 
 // Seller is what pricing needs to know of one of a cart's restaurants.
 type Seller struct {
-	Restaurant *catalog.Restaurant
-	Menu       *catalog.Menu
-	Meters     int64
+	Restaurant                        *catalog.Restaurant
+	Menu                              *catalog.Menu
+	Meters, BusySeconds, SurgePercent int64
 }
 
 // Sums is the parent's price: its parts' added up.

@@ -12,13 +12,15 @@ func (l *Line) amount() int64 { return l.UnitPrice * l.Quantity }
 func price(bags []*bag, tip int64, coupon *catalog.Coupon, cityRules *rules.Rules) []Part {
 	parts := make([]Part, len(bags))
 	subtotals := make([]int64, len(bags))
+	var meters, surge int64
 	for i, bag := range bags {
+		meters, surge = meters+bag.picks[0].seller.Meters, max(surge, bag.picks[0].seller.SurgePercent)
 		for j := range bag.picks {
 			subtotals[i] += bag.picks[j].amount()
 		}
 	}
 	discounts := discountsOf(bags, subtotals, coupon)
-	fees, tips := money.Spread(cityRules.DeliveryFee, subtotals), money.Spread(tip, subtotals)
+	fees, tips := money.Spread(cityRules.FeeFor(meters, surge), subtotals), money.Spread(tip, subtotals)
 	for i, bag := range bags {
 		seller := bag.picks[0].seller
 		sums := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i]}
@@ -31,6 +33,8 @@ func price(bags []*bag, tip int64, coupon *catalog.Coupon, cityRules *rules.Rule
 			MenuVersion:  seller.Menu.Version,
 			Meters:       seller.Meters,
 			PrepSeconds:  seller.Restaurant.Profile.PrepSeconds,
+			BusySeconds:  seller.BusySeconds,
+			SurgePercent: seller.SurgePercent,
 			Lines:        lines,
 			Sums:         sums.Totalled(cityRules.PricesIncludeTax),
 		}

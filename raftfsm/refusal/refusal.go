@@ -25,6 +25,7 @@ const (
 	RequestTimeout          Code = "request_timeout"
 	StaleMenu               Code = "stale_menu"
 	ItemUnavailable         Code = "item_unavailable"
+	Closed                  Code = "closed"
 	AtCapacity              Code = "at_capacity"
 	QuoteUsed               Code = "quote_used"
 	AlreadyDecided          Code = "already_decided"

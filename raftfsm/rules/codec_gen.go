@@ -88,9 +88,9 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 22
+	// map header, size 34
 	// string "1"
-	o = append(o, 0xde, 0x0, 0x16, 0xa1, 0x31)
+	o = append(o, 0xde, 0x0, 0x22, 0xa1, 0x31)
 	o = msgp.AppendInt64(o, z.QuoteSeconds)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
@@ -165,6 +165,45 @@ func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "22"
 	o = append(o, 0xa2, 0x32, 0x32)
 	o = msgp.AppendInt64(o, z.PickupTimeoutSeconds)
+	// string "23"
+	o = append(o, 0xa2, 0x32, 0x33)
+	o = msgp.AppendInt64(o, z.DeliveryFeePerKm)
+	// string "24"
+	o = append(o, 0xa2, 0x32, 0x34)
+	o = msgp.AppendInt64(o, z.MinimumOrder)
+	// string "25"
+	o = append(o, 0xa2, 0x32, 0x35)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Holidays)))
+	for za0003 := range z.Holidays {
+		o = msgp.AppendString(o, z.Holidays[za0003])
+	}
+	// string "26"
+	o = append(o, 0xa2, 0x32, 0x36)
+	o = msgp.AppendInt64(o, z.LastOrderSeconds)
+	// string "27"
+	o = append(o, 0xa2, 0x32, 0x37)
+	o = msgp.AppendInt64(o, z.BusyAboveOrders)
+	// string "28"
+	o = append(o, 0xa2, 0x32, 0x38)
+	o = msgp.AppendInt64(o, z.BusyExtraSeconds)
+	// string "29"
+	o = append(o, 0xa2, 0x32, 0x39)
+	o = msgp.AppendInt64(o, z.PauseAfterTimeouts)
+	// string "30"
+	o = append(o, 0xa2, 0x33, 0x30)
+	o = msgp.AppendInt64(o, z.AutoPauseSeconds)
+	// string "31"
+	o = append(o, 0xa2, 0x33, 0x31)
+	o = msgp.AppendInt64(o, z.SurgeMaxPercent)
+	// string "32"
+	o = append(o, 0xa2, 0x33, 0x32)
+	o = msgp.AppendInt64(o, z.SurgeSmoothingSeconds)
+	// string "33"
+	o = append(o, 0xa2, 0x33, 0x33)
+	o = msgp.AppendInt64(o, z.SlotSeconds)
+	// string "34"
+	o = append(o, 0xa2, 0x33, 0x34)
+	o = msgp.AppendInt64(o, z.ScheduleAheadSeconds)
 	return
 }
 
@@ -344,6 +383,91 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "PickupTimeoutSeconds")
 				return
 			}
+		case "23":
+			z.DeliveryFeePerKm, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "DeliveryFeePerKm")
+				return
+			}
+		case "24":
+			z.MinimumOrder, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MinimumOrder")
+				return
+			}
+		case "25":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Holidays")
+				return
+			}
+			if cap(z.Holidays) >= int(zb0004) {
+				z.Holidays = (z.Holidays)[:zb0004]
+			} else {
+				z.Holidays = make([]string, zb0004)
+			}
+			for za0003 := range z.Holidays {
+				z.Holidays[za0003], bts, err = msgp.ReadStringBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Holidays", za0003)
+					return
+				}
+			}
+		case "26":
+			z.LastOrderSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastOrderSeconds")
+				return
+			}
+		case "27":
+			z.BusyAboveOrders, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BusyAboveOrders")
+				return
+			}
+		case "28":
+			z.BusyExtraSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BusyExtraSeconds")
+				return
+			}
+		case "29":
+			z.PauseAfterTimeouts, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PauseAfterTimeouts")
+				return
+			}
+		case "30":
+			z.AutoPauseSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AutoPauseSeconds")
+				return
+			}
+		case "31":
+			z.SurgeMaxPercent, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SurgeMaxPercent")
+				return
+			}
+		case "32":
+			z.SurgeSmoothingSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SurgeSmoothingSeconds")
+				return
+			}
+		case "33":
+			z.SlotSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SlotSeconds")
+				return
+			}
+		case "34":
+			z.ScheduleAheadSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ScheduleAheadSeconds")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -364,6 +488,10 @@ func (z *Rules) Msgsize() (s int) {
 		for za0002 := range z.KeepApart[za0001] {
 			s += msgp.StringPrefixSize + len(z.KeepApart[za0001][za0002])
 		}
+	}
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize
+	for za0003 := range z.Holidays {
+		s += msgp.StringPrefixSize + len(z.Holidays[za0003])
 	}
 	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return

@@ -4,6 +4,7 @@ package rules
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -12,6 +13,8 @@ import (
 )
 
 //go:generate go tool msgp -io=false -tests=false -o codec_gen.go
+
+const day = 24 * 3600
 
 // The capture policies.
 const (
@@ -43,6 +46,19 @@ type Rules struct {
 	CourierSearchSeconds   int64         `json:"courierSearchSeconds" msg:"20"`
 	PickupGraceSeconds     int64         `json:"pickupGraceSeconds" msg:"21"`
 	PickupTimeoutSeconds   int64         `json:"pickupTimeoutSeconds" msg:"22"`
+
+	DeliveryFeePerKm      int64    `json:"deliveryFeePerKm" msg:"23"`
+	MinimumOrder          int64    `json:"minimumOrder" msg:"24"`
+	Holidays              []string `json:"holidays" msg:"25"`
+	LastOrderSeconds      int64    `json:"lastOrderSeconds" msg:"26"`
+	BusyAboveOrders       int64    `json:"busyAboveOrders" msg:"27"`
+	BusyExtraSeconds      int64    `json:"busyExtraSeconds" msg:"28"`
+	PauseAfterTimeouts    int64    `json:"pauseAfterTimeouts" msg:"29"`
+	AutoPauseSeconds      int64    `json:"autoPauseSeconds" msg:"30"`
+	SurgeMaxPercent       int64    `json:"surgeMaxPercent" msg:"31"`
+	SurgeSmoothingSeconds int64    `json:"surgeSmoothingSeconds" msg:"32"`
+	SlotSeconds           int64    `json:"slotSeconds" msg:"33"`
+	ScheduleAheadSeconds  int64    `json:"scheduleAheadSeconds" msg:"34"`
 }
 
 // RefundPercent is what a customer who cancels gets back, by the child's state.
@@ -73,6 +89,13 @@ func Default() Rules {
 		CourierSearchSeconds:   600,
 		PickupGraceSeconds:     600,
 		PickupTimeoutSeconds:   3600,
+		BusyAboveOrders:        15,
+		BusyExtraSeconds:       600,
+		PauseAfterTimeouts:     5,
+		AutoPauseSeconds:       900,
+		SurgeSmoothingSeconds:  120,
+		SlotSeconds:            1800,
+		ScheduleAheadSeconds:   30 * day,
 	}
 }
 
@@ -90,7 +113,7 @@ func (r Rules) Patched(patch []byte) (Rules, error) {
 // Names may differ in letter case and underscores, as they do in a city's TOML file.
 func (r Rules) Merged(patch []byte) (Rules, error) {
 	// Decoding reuses a slice's memory, and r's is shared with orders under way.
-	r.KeepApart = slices.Clone(r.KeepApart)
+	r.KeepApart, r.Holidays = slices.Clone(r.KeepApart), slices.Clone(r.Holidays)
 	if err := json.Unmarshal(patch, &r, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), refuseNull); err != nil {
 		return r, refusal.OfJSON(err)
 	}
@@ -98,7 +121,7 @@ func (r Rules) Merged(patch []byte) (Rules, error) {
 }
 
 func (r Rules) check() error {
-	const week = 7 * 24 * 3600
+	const week = 7 * day
 	var c refusal.Checker
 	c.Range("quoteSeconds", r.QuoteSeconds, 1, week)
 	c.Range("paymentWindowSeconds", r.PaymentWindowSeconds, 1, week)
@@ -132,7 +155,29 @@ func (r Rules) check() error {
 	c.Range("courierSearchSeconds", r.CourierSearchSeconds, 1, week)
 	c.Range("pickupGraceSeconds", r.PickupGraceSeconds, 1, week)
 	c.Range("pickupTimeoutSeconds", r.PickupTimeoutSeconds, 1, week)
+	r.checkMarketplace(&c)
 	return c.Err()
+}
+
+func (r Rules) checkMarketplace(c *refusal.Checker) {
+	c.Range("deliveryFeePerKm", r.DeliveryFeePerKm, 0, 1_000_000_000)
+	c.Range("minimumOrder", r.MinimumOrder, 0, money.Max)
+	c.Each("holidays", len(r.Holidays), 500, func(i int) {
+		if _, err := time.Parse(time.DateOnly, r.Holidays[i]); err != nil {
+			c.Fail("", "must be a date such as 2030-12-25, not %.40q", r.Holidays[i])
+		}
+	})
+	c.Range("lastOrderSeconds", r.LastOrderSeconds, 0, day)
+	c.Range("busyAboveOrders", r.BusyAboveOrders, 1, 1000)
+	c.Range("busyExtraSeconds", r.BusyExtraSeconds, 1, day)
+	c.Range("pauseAfterTimeouts", r.PauseAfterTimeouts, 0, 1000)
+	c.Range("autoPauseSeconds", r.AutoPauseSeconds, 1, 7*day)
+	c.Range("surgeMaxPercent", r.SurgeMaxPercent, 0, 500)
+	c.Range("surgeSmoothingSeconds", r.SurgeSmoothingSeconds, 1, 3600)
+	if r.SlotSeconds < 300 || day%r.SlotSeconds != 0 {
+		c.Fail("slotSeconds", "must be at least 300 and divide a day, not %d", r.SlotSeconds)
+	}
+	c.Range("scheduleAheadSeconds", r.ScheduleAheadSeconds, 0, 366*day)
 }
 
 // TravelSeconds is the city's speed model: the time to cover a straight line, rounded up.
@@ -141,4 +186,13 @@ func (r *Rules) TravelSeconds(meters int64) int64 {
 }
 
 // PayFor is what a courier gets, besides the tip, for carrying a child over a distance.
-func (r *Rules) PayFor(meters int64) int64 { return r.CourierPay + r.CourierPayPerKm*meters/1000 }
+func (r *Rules) PayFor(meters, surgePercent int64) int64 {
+	return surged(r.CourierPay+r.CourierPayPerKm*meters/1000, surgePercent)
+}
+
+// FeeFor is an order's delivery fee, given its children's distances added up.
+func (r *Rules) FeeFor(meters, surgePercent int64) int64 {
+	return surged(r.DeliveryFee+r.DeliveryFeePerKm*meters/1000, surgePercent)
+}
+
+func surged(amount, percent int64) int64 { return amount + amount*percent/100 }

@@ -28,6 +28,9 @@ func requestFor(route api.Route, orderID string) (request, body string) {
 		}
 	}
 	query := map[api.Locator]string{api.CityInQuery: "?city=blr", api.CityAtQueryPoint: "?lat=12.97&lng=77.59"}[route.City]
+	if route.Name == "listSlots" {
+		query = "?lat=12.97&lng=77.59"
+	}
 	if route.City == api.CityOfCheckout {
 		body = dosaCart
 	}
@@ -49,7 +52,7 @@ func isAdmitted(r reply) bool {
 // The other tests of access believe the route table, so this one holds it to the contract.
 func TestOnlyBrowsingIsOpenAndOnlyOperatorsRunACity(t *testing.T) {
 	for _, route := range appRoutes {
-		open := slices.Contains([]string{"browse", "getRestaurant", "getMenu"}, route.Name)
+		open := slices.Contains([]string{"browse", "getRestaurant", "getMenu", "listSlots"}, route.Name)
 		if open != (route.Roles == nil) {
 			t.Errorf("%s takes the roles %v", route.Name, route.Roles)
 		}

@@ -55,7 +55,7 @@ var plantedBugs = []plantedBug{
 		{"raftfsm/apply.go", "s.recall(&request.envelope); repeated", "s.recall(&request.envelope); repeated && false"},
 	}, "crash-after-commit,kill-leader,kill-router,delay", "linearizable"},
 	{"an order reaches its kitchen before it is paid", []edit{
-		{"raftfsm/order/change.go", "		o.Payments = []Payment{payment}", "o.Payments = []Payment{payment}; c.moveAll(pay)"},
+		{"raftfsm/order/change.go", "		c.start()", "c.start(); c.moveAll(pay)"},
 	}, "provider-slow", "kitchens"},
 	{"a courier's open offer is overlooked", []edit{
 		{"raftfsm/couriers.go", "return c.Offer == nil && len(c.Jobs) == 0", "return len(c.Jobs) == 0"},

@@ -10,6 +10,7 @@ import (
 
 	"tiffin/cmd/internal/chaos/history"
 	"tiffin/httpd/api"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 )
 
@@ -29,6 +30,10 @@ func (w *Workload) runCustomer(visit int64) {
 	checkout := api.Checkout{Cart: w.cart(d), PaymentMethodID: cards[d.IntN(len(cards))]}
 	if w.mayWalkAway && d.chance(2) {
 		checkout.PaymentMethodID = "pm_card_authenticationRequired" // and never authenticates
+	}
+	if d.chance(10) {
+		// Too soon to wait for, so it starts at the next tick, in a race with its customer's cancel.
+		checkout.DeliverAt = logtime.Of(time.Now().Add(2 * time.Minute))
 	}
 	if d.chance(60) {
 		quoted := customer.insist(d, history.Call{Kind: history.Quote}, func(_ *history.Call, key string) error {

@@ -1,0 +1,79 @@
+package browse
+
+import (
+	"slices"
+	"time"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/hours"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+)
+
+// hoursOf is nil for a restaurant that never closes.
+func (m *Model) hoursOf(restaurant *catalog.Restaurant) *hours.Hours {
+	text := restaurant.Profile.Hours
+	if text == "" {
+		return nil
+	}
+	if cached, ok := m.hours.Load(restaurant.ID); ok && cached.(*parsedHours).source == text {
+		return cached.(*parsedHours).hours
+	}
+	parsed, _ := hours.Parse(text) // it parsed before it was stored
+	m.hours.Store(restaurant.ID, &parsedHours{source: text, hours: parsed})
+	return parsed
+}
+
+type parsedHours struct {
+	source string
+	hours  *hours.Hours
+}
+
+func holidaysOf(cityRules *rules.Rules) hours.Holidays {
+	return func(year int, month time.Month, day int) bool {
+		return slices.Contains(cityRules.Holidays, time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+	}
+}
+
+// TakesOrders tells whether a restaurant's hours allow an order at a time: it is open, and stays so for the last-order margin.
+func (m *Model) TakesOrders(restaurant *catalog.Restaurant, at logtime.Time, cityRules *rules.Rules) bool {
+	open, local, holidays := m.hoursOf(restaurant), at.Clock().In(m.zone), holidaysOf(cityRules)
+	if open == nil {
+		return true
+	} else if isOpen := open.Open(local, holidays); !isOpen || cityRules.LastOrderSeconds == 0 {
+		return isOpen
+	}
+	closing, closes := open.NextChange(local, holidays)
+	return !closes || logtime.Of(closing) > at.Plus(cityRules.LastOrderSeconds)
+}
+
+// Serves tells whether its hours allow a scheduled order: it takes orders at the start, and is open at the delivery.
+func (m *Model) Serves(restaurant *catalog.Restaurant, startAt, deliverAt logtime.Time, cityRules *rules.Rules) bool {
+	open := m.hoursOf(restaurant)
+	return open == nil || m.TakesOrders(restaurant, startAt, cityRules) && open.Open(deliverAt.Clock().In(m.zone), holidaysOf(cityRules))
+}
+
+// NextChange is when a restaurant's doors next open or close, or 0 if not within a year.
+func (m *Model) NextChange(restaurant *catalog.Restaurant, at logtime.Time, cityRules *rules.Rules) (next logtime.Time, opens bool) {
+	open, holidays := m.hoursOf(restaurant), holidaysOf(cityRules)
+	if open == nil {
+		return 0, false
+	}
+	change, changes := open.NextChange(at.Clock().In(m.zone), holidays)
+	if !changes {
+		return 0, false
+	}
+	return logtime.Of(change), open.Open(change, holidays)
+}
+
+// StartFor is when an order must start, to come from a restaurant over a distance by a time.
+func StartFor(deliverAt logtime.Time, restaurant *catalog.Restaurant, meters int64, cityRules *rules.Rules) logtime.Time {
+	return deliverAt.Plus(-60 * int64(order.FirstArrival(restaurant.Profile.PrepSeconds, meters, cityRules).Minutes))
+}
+
+// SlotOf is the start of the slot that holds a time. Slots are counted from midnight on the city's clock.
+func (m *Model) SlotOf(at logtime.Time, cityRules *rules.Rules) logtime.Time {
+	_, offset := at.Clock().In(m.zone).Zone()
+	return at - at.Plus(int64(offset))%(logtime.Time(cityRules.SlotSeconds)*logtime.Second)
+}
