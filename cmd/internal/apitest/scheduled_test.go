@@ -10,16 +10,16 @@ import (
 // The dosa shop's first estimate for home is 11 minutes.
 const leadSeconds = 11 * 60
 
-func (c *city) scheduled(cart string, inSeconds int64, card string) reply {
+func (c *city) scheduled(cart string, inSeconds int64) reply {
 	c.t.Helper()
-	return c.as(asha).keyed(rand.Text()).do("POST /orders", plus(cart, fmt.Sprintf(`"deliverAt":%q,"paymentMethodId":%q`, c.now.Plus(inSeconds), card)))
+	return c.as(asha).keyed(rand.Text()).do("POST /orders", plus(cart, fmt.Sprintf(`"deliverAt":%q,"paymentMethodId":%q`, c.now.Plus(inSeconds), visa)))
 }
 
 func TestAScheduledOrderStartsInTimeOnTheMenuThatItWasPlacedFrom(t *testing.T) {
 	t.Parallel()
 	c := start(t)
 	c.setDosa(`"maxActiveOrders":1`)
-	id := c.scheduled(dosaCart, 7200, visa).
+	id := c.scheduled(dosaCart, 7200).
 		is(201, fmt.Sprintf(`{"status":"SCHEDULED","total":2100,"startsAt":%q,"children":[{"etaMinutes":120}]}`, c.now.Plus(7200-leadSeconds))).text("orderId")
 	c.quote(dosaCart) // it takes no room yet
 	c.as(dosa).do("PUT /restaurants/blr.dosa/menu", strings.Replace(dosaMenu, "1000", "5000", 1)).is(200, `{"menuVersion":2}`)
@@ -36,8 +36,8 @@ func TestAScheduledOrderStartsInTimeOnTheMenuThatItWasPlacedFrom(t *testing.T) {
 func TestAScheduledOrderCancelsForFreeWithNoCallToTheProvider(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	whole := c.scheduled(dosaCart, 3600, visa).is(201, "").text("orderId")
-	part := c.scheduled(twoShopCart, 3600, visa).is(201, "").text("orderId")
+	whole := c.scheduled(dosaCart, 3600).is(201, "").text("orderId")
+	part := c.scheduled(twoShopCart, 3600).is(201, "").text("orderId")
 	c.as(asha).do("POST /orders/"+whole+"/cancel", "").is(200, `{"status":"CANCELLED","refund":"FULL","amount":2100}`)
 	c.as(asha).do("POST /orders/"+part+"-1/cancel", "").is(200, `{"status":"SCHEDULED","refund":"FULL"}`)
 	c.advance(3000)
@@ -49,19 +49,19 @@ func TestAScheduledOrderIsCheckedAtItsOwnTime(t *testing.T) {
 	c := start(t)
 	c.setDosa(`"hours":"19:00-22:00","slotCapacity":2`) // it is 17:30, and so closed
 	const at1930 = 7200
-	c.scheduled(dosaCart, -1, visa).refuses(400, "invalid_request", "deliverAt")
-	c.scheduled(dosaCart, at1930+31*24*3600, visa).refuses(400, "invalid_request", "deliverAt")
-	c.scheduled(dosaCart, 5400, visa).refuses(409, "closed", "items") // it would start before 19:00
-	c.scheduled(dosaCart, 16200, visa).refuses(409, "closed", "items")
+	c.scheduled(dosaCart, -1).refuses(400, "invalid_request", "deliverAt")
+	c.scheduled(dosaCart, at1930+31*24*3600).refuses(400, "invalid_request", "deliverAt")
+	c.scheduled(dosaCart, 5400).refuses(409, "closed", "items") // it would start before 19:00
+	c.scheduled(dosaCart, 16200).refuses(409, "closed", "items")
 
 	slots := func(want string) {
 		t.Helper()
 		c.as(anyone).get("/restaurants/blr.dosa/slots?lat=12.9712&lng=77.5946&limit=1").is(200, `{"slots":[`+want+`]}`)
 	}
 	slots(fmt.Sprintf(`{"startsAt":%q,"endsAt":%q,"free":2}`, c.now.Plus(at1930), c.now.Plus(at1930+1800)))
-	first := c.scheduled(dosaCart, at1930, visa).is(201, "").text("orderId")
-	c.scheduled(dosaCart, at1930+1799, visa).is(201, "")
-	c.scheduled(dosaCart, at1930+60, visa).refuses(409, "at_capacity", "deliverAt")
+	first := c.scheduled(dosaCart, at1930).is(201, "").text("orderId")
+	c.scheduled(dosaCart, at1930+1799).is(201, "")
+	c.scheduled(dosaCart, at1930+60).refuses(409, "at_capacity", "deliverAt")
 	slots(fmt.Sprintf(`{"startsAt":%q,"free":2}`, c.now.Plus(at1930+1800)))
 	c.as(asha).do("POST /orders/"+first+"/cancel", "").is(200, "")
 	slots(fmt.Sprintf(`{"startsAt":%q,"free":1}`, c.now.Plus(at1930)))
