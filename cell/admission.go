@@ -12,7 +12,7 @@ const providerBacklogSeconds = 60
 // admit turns new orders away while the city holds all that it can. Those under way are never refused.
 func (n *Node) admit(command raftfsm.Command) error {
 	switch command.(type) {
-	case *raftfsm.MakeQuote, *raftfsm.Place:
+	case *raftfsm.MakeQuote, *raftfsm.Place, *raftfsm.OpenGroup, *raftfsm.QuoteGroup:
 	default:
 		return nil
 	}

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"cmp"
+	"crypto/rand"
 
 	"tiffin/cell/browse"
 	"tiffin/cell/surge"
@@ -26,10 +27,27 @@ func (r *reign) measure(request *raftfsm.Request) error {
 		} else {
 			request.Survey = r.surveyAgain(command.QuoteID)
 		}
+	case *raftfsm.OpenGroup:
+		request.Survey = raftfsm.Survey{InCity: r.browse.InCity(command.Address.Location), Invitation: rand.Text()}
+	case *raftfsm.RemoveMember:
+		request.Survey.Invitation = rand.Text()
+	case *raftfsm.PutGroupItems:
+		cart := r.groupCart(command.ID)
+		cart.Lines = command.Lines
+		request.Survey = r.survey(cart, 0)
+	case *raftfsm.QuoteGroup:
+		request.Survey = r.survey(r.groupCart(command.ID), 0)
 	case *raftfsm.PutRestaurant:
 		return r.checkPlace(&command.Profile)
 	}
 	return nil
+}
+
+// groupCart is empty if there is no such group.
+func (r *reign) groupCart(id order.ID) *order.Cart {
+	var group *raftfsm.Group
+	r.View(func(s *raftfsm.State) { group = s.Group(id) })
+	return cmp.Or(group, &raftfsm.Group{}).Cart()
 }
 
 // surveyAgain is for a restaurant that has closed since the quote.

@@ -44,6 +44,13 @@ var handlers = map[string]handler{
 	"undeliverable": act(order.Undeliverable),
 	"cancel":        act(order.Cancel),
 
+	"openGroup":     openGroup,
+	"getGroup":      getGroup,
+	"joinGroup":     joinGroup,
+	"removeMember":  removeMember,
+	"putGroupItems": putGroupItems,
+	"quoteGroup":    quoteGroup,
+
 	"putCourier":     putCourier,
 	"reportPosition": reportPosition,
 	"getCourier":     getCourier,

@@ -21,7 +21,11 @@ func quote(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := c.submit(&raftfsm.MakeQuote{Cart: *cart})
+	return c.submitQuote(&raftfsm.MakeQuote{Cart: *cart})
+}
+
+func (c *call) submitQuote(command raftfsm.Command) (any, error) {
+	outcome, err := c.submit(command)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func refund(c *call) (any, error) {
 	if body.Amount == nil {
 		return nil, refusal.New(refusal.InvalidRequest, "amount: is required")
 	}
-	outcome, err := c.submit(&raftfsm.Refund{ID: id, Amount: *body.Amount, Reason: body.Reason})
+	outcome, err := c.submit(&raftfsm.Refund{ID: id, Amount: *body.Amount, Reason: body.Reason, CustomerID: body.CustomerID})
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func adjust(kind order.Adjustment) handler {
 		if err != nil {
 			return nil, err
 		}
-		command := &raftfsm.Adjust{ID: id, Kind: kind, Reason: body.Reason}
+		command := &raftfsm.Adjust{ID: id, Kind: kind, Reason: body.Reason, CustomerID: body.CustomerID}
 		if body.Amount != nil {
 			if command.Amount = *body.Amount; command.Amount == 0 {
 				return nil, refusal.New(refusal.InvalidRequest, "amount: must not be 0; leave it out for all that is open")
@@ -105,7 +105,7 @@ func listDebts(c *call) (any, error) {
 	return c.pageOfOrders((*raftfsm.State).UnsquaredOrders, func(v view.Viewer, orders []*order.Order, next *string) any {
 		page := api.Debts{Currency: v.State.City().Currency, NextCursor: next}
 		for _, o := range orders {
-			page.Debts = append(page.Debts, view.Debt(o))
+			page.Debts = append(page.Debts, view.Debts(o)...)
 		}
 		return page
 	})

@@ -28,6 +28,7 @@ type Outcome struct {
 	Adjusted     *Adjusted           `msg:"10,omitempty"`
 	Payout       *Payout             `msg:"11,omitempty"`
 	Checkpoint   uint64              `msg:"12,omitempty"`
+	Membership   *Membership         `msg:"13,omitempty"`
 
 	// Placed is the order as it was placed. It is worked out again from PlacedID, not stored twice.
 	Placed *order.Order `msg:"-"`

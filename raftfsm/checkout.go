@@ -23,8 +23,11 @@ type MakeQuote struct {
 
 func (c *MakeQuote) check() error { return c.Cart.Check() }
 
-func (c *MakeQuote) apply(t *txn) error {
-	quote, err := t.quote(&c.Cart)
+func (c *MakeQuote) apply(t *txn) error { return t.keepQuote(&c.Cart, nil) }
+
+// keepQuote takes a party for a group's cart, and nil for any other.
+func (t *txn) keepQuote(cart *order.Cart, party *order.Party) error {
+	quote, err := t.quote(cart, party)
 	if err != nil {
 		return err
 	}
@@ -33,11 +36,23 @@ func (c *MakeQuote) apply(t *txn) error {
 		t.sweeps.Set(sweepOf(quote))
 	})
 	// The reply has no address, so the receipt need not keep one.
-	t.outcome.Quote = &order.Quote{ID: quote.ID, ExpiresAt: quote.ExpiresAt, Plan: quote.Plan, DeliverAt: quote.DeliverAt, StartAt: quote.StartAt}
+	told := *quote
+	told.Address, t.outcome.Quote = order.Address{}, &told
 	return nil
 }
 
-func (t *txn) quote(cart *order.Cart) (*order.Quote, error) {
+// nextID is for a quote or a group. A command takes one at most.
+func (t *txn) nextID() order.ID {
+	id := order.NextID(t.meta.LastID, t.now, t.City().Number)
+	t.later(func() {
+		if t.meta.LastID = id; t.meta.FirstID == 0 {
+			t.meta.FirstID = id
+		}
+	})
+	return id
+}
+
+func (t *txn) quote(cart *order.Cart, party *order.Party) (*order.Quote, error) {
 	sellers, err := t.sellers(cart)
 	if err != nil {
 		return nil, err
@@ -50,14 +65,9 @@ func (t *txn) quote(cart *order.Cart) (*order.Quote, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := order.NextID(t.meta.LastID, t.now, t.City().Number)
-	t.later(func() {
-		if t.meta.LastID = id; t.meta.FirstID == 0 {
-			t.meta.FirstID = id
-		}
-	})
 	quote := &order.Quote{
-		ID:           id,
+		ID:           t.nextID(),
+		Party:        party,
 		CustomerID:   t.Actor.ID,
 		ExpiresAt:    t.now.Plus(t.Rules().QuoteSeconds),
 		Address:      cart.Address,
@@ -67,16 +77,16 @@ func (t *txn) quote(cart *order.Cart) (*order.Quote, error) {
 		StartAt:      t.Survey.StartAt,
 		Slot:         t.Survey.Slot,
 	}
+	if party != nil {
+		quote.ShareOut()
+	}
 	return quote, cmp.Or(t.checkOrderable(quote), t.checkMinimums(&plan))
 }
 
 // sellers finds each of a cart's restaurants, if all deliver there from the menus it names.
 func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
-	if !t.Survey.InCity {
-		return nil, refusal.New(refusal.OutOfZone, "address: it lies outside the city %s", t.City().ID)
-	}
-	if shops, most := len(cart.RestaurantIDs()), t.Rules().MaxChildren; int64(shops) > most {
-		return nil, refusal.New(refusal.TooManyChildren, "items: the cart names %d restaurants, and an order has at most %d deliveries", shops, most)
+	if err := cmp.Or(t.checkInCity(), t.checkShops(cart)); err != nil {
+		return nil, err
 	}
 	sellers := map[string]*order.Seller{}
 	var stale []refusal.MenuRef
@@ -161,18 +171,28 @@ func (c *Place) apply(t *txn) error {
 	var quote *order.Quote
 	var err error
 	if c.Cart != nil {
-		quote, err = t.quote(c.Cart)
+		quote, err = t.quote(c.Cart, nil)
 	} else {
 		quote, err = t.takeQuote(c.QuoteID)
 	}
 	if err != nil {
 		return err
 	}
-	if c.MethodID == "" && quote.Plan.Sums().Total > 0 {
+	group, err := t.closeGroup(quote)
+	if err != nil {
+		return err
+	}
+	if c.MethodID == "" && quote.Plan.ShareOf(quote.Members()[0].Number).Total > 0 {
 		return refusal.New(refusal.InvalidRequest, "paymentMethodId: is required")
 	}
-	payment, version := t.paymentBy(t.Actor.ID, c.MethodID, c.SaveCard), len(t.rules)
-	change := t.orders.add(quote.ID, order.Place(quote, payment, version, t.settingOf(version, t.now)))
+	paymentBy := func(customerID string) order.Payment {
+		if customerID == t.Actor.ID {
+			return t.paymentBy(customerID, c.MethodID, c.SaveCard)
+		}
+		guest := group.MemberOf(customerID)
+		return t.paymentBy(customerID, guest.MethodID, guest.SaveCard)
+	}
+	change := t.orders.add(quote.ID, order.Place(quote, paymentBy, len(t.rules), t.settingOf(len(t.rules), t.now)))
 	t.later(func() { t.listForCustomer(quote) })
 	t.outcome.PlacedID, t.outcome.Placed = quote.ID, change.Order
 	return t.useCoupon(change.Order)
@@ -209,10 +229,10 @@ func (t *txn) whyNoQuote(id order.ID) error {
 	}
 }
 
-// asPlaced is an order as its placement left it, but for the card, which no reply shows.
+// asPlaced is an order as its placement left it, but for the cards, which no reply shows.
 func (s *State) asPlaced(id order.ID) *order.Order {
 	o := s.Order(id)
-	change := order.Place(o.Quote, order.Payment{}, o.RulesVersion, s.settingOf(o.RulesVersion, o.PlacedAt))
+	change := order.Place(o.Quote, func(string) order.Payment { return order.Payment{} }, o.RulesVersion, s.settingOf(o.RulesVersion, o.PlacedAt))
 	change.Finish()
 	return change.Order
 }

@@ -56,6 +56,11 @@ var commands = []Command{
 	20: (*ForgetCard)(nil),
 	21: (*Checkpoint)(nil),
 	22: (*SetPause)(nil),
+	23: (*OpenGroup)(nil),
+	24: (*JoinGroup)(nil),
+	25: (*RemoveMember)(nil),
+	26: (*PutGroupItems)(nil),
+	27: (*QuoteGroup)(nil),
 }
 
 var commandNumbers = func() map[reflect.Type]int {

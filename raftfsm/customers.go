@@ -24,9 +24,11 @@ func customerPrefix(run uint64, customerID string) string {
 
 func (s *State) listForCustomer(quote *order.Quote) {
 	s.meta.Placements++
-	// Inverted, so that the newest comes first.
-	key := customerPrefix(s.meta.Placements/placementsPerRun, quote.CustomerID) + numberKey(^s.meta.Placements)
-	s.store.Put(store.CustomerOrders, key, new(listing(quote.ID)))
+	for _, member := range quote.Members() {
+		// Inverted, so that the newest comes first.
+		key := customerPrefix(s.meta.Placements/placementsPerRun, member.CustomerID) + numberKey(^s.meta.Placements)
+		s.store.Put(store.CustomerOrders, key, new(listing(quote.ID)))
+	}
 }
 
 // OrdersOf returns a page of a customer's orders, newest first, and the cursor of the

@@ -17,7 +17,7 @@ const (
 	sweepDelay = 5 * logtime.Second
 )
 
-// deadline is when an order's child, a courier's offer or a quote runs out.
+// deadline is when an order's child, a courier's offer, a quote or a group runs out.
 type deadline struct {
 	at      logtime.Time
 	order   order.ID
@@ -53,7 +53,7 @@ func (s *State) NextTick() (at logtime.Time, windowsOpen bool) {
 }
 
 // Tick moves the log's time on, fires the deadlines that have come, and sweeps expired
-// quotes and idempotency keys.
+// quotes, groups and idempotency keys.
 type Tick struct{}
 
 func (*Tick) check() error { return nil }
@@ -69,8 +69,12 @@ func (*Tick) apply(t *txn) error {
 	t.later(func() {
 		for _, due := range dueBy(t.sweeps.Scan, t.now) {
 			t.sweeps.Delete(due)
-			t.store.Delete(store.Quotes, numberKey(due.order))
-			t.meta.SweptID = max(t.meta.SweptID, due.order)
+			if t.Group(due.order) != nil {
+				t.store.Delete(store.Groups, numberKey(due.order))
+			} else {
+				t.store.Delete(store.Quotes, numberKey(due.order))
+				t.meta.SweptID = max(t.meta.SweptID, due.order)
+			}
 		}
 		t.sweepReceipts(maxPerTick)
 	})

@@ -15,7 +15,6 @@ import (
 	"github.com/hashicorp/raft"
 	"github.com/tinylib/msgp/msgp"
 
-	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/store"
 )
 
@@ -65,9 +64,9 @@ func (f *FSM) at(point Point) error {
 // Changes says who should look at the state again.
 type Changes struct {
 	Topics   []Topic
-	Outbox   []order.ID // these have a frozen provider call
-	Dispatch bool       // a child wants a courier, or a courier came free
-	Restored bool       // anything may have changed
+	Outbox   []PaymentID // these have a frozen provider call
+	Dispatch bool        // a child wants a courier, or a courier came free
+	Restored bool        // anything may have changed
 }
 
 // Result is the answer to one request. Err is a *refusal.Error.

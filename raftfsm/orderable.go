@@ -1,6 +1,7 @@
 package raftfsm
 
 import (
+	"fmt"
 	"slices"
 
 	"tiffin/raftfsm/catalog"
@@ -18,6 +19,8 @@ type Survey struct {
 	// For a scheduled order: when it must start, and when its slot does.
 	StartAt logtime.Time `msg:"3,omitempty"`
 	Slot    logtime.Time `msg:"4,omitempty"`
+
+	Invitation string `msg:"5,omitempty"` // random, for a group that needs a new one
 }
 
 // Reach is how one restaurant stands to an address, at the order's time.
@@ -59,8 +62,28 @@ func (t *txn) checkOrderable(quote *order.Quote) error {
 			return err
 		}
 	}
-	if total, terms := plan.Sums().Total, t.meta.Terms; total > 0 && terms.Chargeable(total) == 0 {
-		return refusal.New(refusal.BelowMinimum, "items: the total is %d, and the payment provider's minimum is %d", total, terms.Minimum)
+	for _, member := range quote.Members() {
+		if total, terms := plan.ShareOf(member.Number).Total, t.meta.Terms; total > 0 && terms.Chargeable(total) == 0 {
+			what := "the total"
+			if quote.Party != nil {
+				what = fmt.Sprintf("the share of member %d", member.Number)
+			}
+			return refusal.New(refusal.BelowMinimum, "items: %s is %d, and the payment provider's minimum is %d", what, total, terms.Minimum)
+		}
+	}
+	return nil
+}
+
+func (t *txn) checkInCity() error {
+	if !t.Survey.InCity {
+		return refusal.New(refusal.OutOfZone, "address: it lies outside the city %s", t.City().ID)
+	}
+	return nil
+}
+
+func (t *txn) checkShops(cart *order.Cart) error {
+	if shops, most := len(cart.RestaurantIDs()), t.Rules().MaxChildren; int64(shops) > most {
+		return refusal.New(refusal.TooManyChildren, "items: the cart names %d restaurants, and an order has at most %d deliveries", shops, most)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (s *State) putChange(change *order.Change) {
 		o.Entries = append(o.Entries, s.post(entry))
 	}
 	if change.SavedCard != nil {
-		s.saveCard(o.Quote.CustomerID, change.SavedCard)
+		s.saveCard(change.SavedBy, change.SavedCard)
 	}
 	s.returnCoupon(change)
 	s.watchSilence(change)
@@ -64,7 +64,7 @@ func (s *State) indexOrder(o *order.Order) {
 	}
 	if o.HasCall() {
 		s.outbox.Insert(o.ID())
-		s.changes.Outbox = append(s.changes.Outbox, o.ID())
+		s.changes.Outbox = append(s.changes.Outbox, CallsOf(o)...)
 	}
 	for id, child := range o.All {
 		if child.NeedsCourier() {

@@ -11,6 +11,24 @@ const (
 	maxReason     = 500
 )
 
+//msgp:ignore PaymentID
+
+// PaymentID names one of an order's payments.
+type PaymentID struct {
+	Order order.ID
+	Index int
+}
+
+// CallsOf lists an order's payments that have a frozen call.
+func CallsOf(o *order.Order) (ids []PaymentID) {
+	for i := range o.Payments {
+		if o.Payments[i].Call != nil {
+			ids = append(ids, PaymentID{o.ID(), i})
+		}
+	}
+	return ids
+}
+
 // editSeen returns the staged change to an order that the actor may know of.
 func (t *txn) editSeen(id order.ChildID) (*order.Change, error) {
 	change := t.edit(id.Order)
@@ -59,9 +77,10 @@ func (c *HearNotice) apply(t *txn) error {
 
 // Refund is support giving back part of a child.
 type Refund struct {
-	ID     order.ChildID `msg:"1"`
-	Amount int64         `msg:"2"`
-	Reason string        `msg:"3"`
+	ID         order.ChildID `msg:"1"`
+	Amount     int64         `msg:"2"`
+	Reason     string        `msg:"3"`
+	CustomerID string        `msg:"4,omitempty"` // whose food it is for, in a group
 }
 
 // Refunded is where a refund left its child.
@@ -78,6 +97,7 @@ func (c *Refund) check() error {
 		checker.Fail("amount", "must be at least 1, not %d", c.Amount)
 	}
 	checker.Name("reason", c.Reason, maxReason)
+	checker.Text("customerId", c.CustomerID, maxActorBytes)
 	return checker.Err()
 }
 
@@ -86,7 +106,7 @@ func (c *Refund) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
-	seq, err := change.Refund(c.ID, c.Amount, t.Actor, c.Reason)
+	seq, err := change.Refund(c.ID, c.Amount, c.CustomerID, t.Actor, c.Reason)
 	if err != nil {
 		return err
 	}
@@ -97,10 +117,11 @@ func (c *Refund) apply(t *txn) error {
 
 // Adjust records money that moved, or never will, without a call of Tiffin's.
 type Adjust struct {
-	ID     order.ChildID    `msg:"1"`
-	Kind   order.Adjustment `msg:"2"`
-	Amount int64            `msg:"3,omitempty"` // 0: all that is open
-	Reason string           `msg:"4,omitempty"`
+	ID         order.ChildID    `msg:"1"`
+	Kind       order.Adjustment `msg:"2"`
+	Amount     int64            `msg:"3,omitempty"` // 0: all that is open
+	Reason     string           `msg:"4,omitempty"`
+	CustomerID string           `msg:"5,omitempty"` // whose payment it is, in a group
 }
 
 // Adjusted is where an adjustment left an order.
@@ -119,6 +140,7 @@ func (c *Adjust) check() error {
 		checker.Range("amount", c.Amount, 1, money.Max)
 	}
 	checker.Text("reason", c.Reason, maxReason)
+	checker.Text("customerId", c.CustomerID, maxActorBytes)
 	return checker.Err()
 }
 
@@ -127,7 +149,7 @@ func (c *Adjust) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
-	amount, err := change.Adjust(c.Kind, c.Amount, t.Actor, c.Reason)
+	amount, err := change.Adjust(c.Kind, c.Amount, c.CustomerID, t.Actor, c.Reason)
 	if err != nil {
 		return err
 	}

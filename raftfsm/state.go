@@ -129,6 +129,9 @@ func (s *State) load() (err error) {
 	for _, value := range s.store.Scan(store.Quotes, "") {
 		s.sweeps.Set(sweepOf(store.Decode[order.Quote](value)))
 	}
+	for _, value := range s.store.Scan(store.Groups, "") {
+		s.sweeps.Set(store.Decode[Group](value).sweep())
+	}
 	for _, value := range s.store.Scan(store.LiveOrders, "") {
 		s.indexOrder(store.Decode[order.Order](value))
 	}

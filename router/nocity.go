@@ -1,10 +1,13 @@
 package router
 
 import (
+	"strings"
+
 	"github.com/valyala/fasthttp"
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
+	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/refusal"
 )
@@ -32,6 +35,9 @@ func whyNoCity(ctx *fasthttp.RequestCtx, route *api.Route) error {
 	case api.CityInPartyID:
 		return refuseParty(route, id)
 	case api.CityInOrderID:
+		if strings.HasPrefix(route.Path, "/groups/") {
+			return raftfsm.NoGroup(id)
+		}
 		return refusal.New(refusal.NotFound, "id: there is no order %.40q", id)
 	case api.CityInQuery:
 		if id := serve.Query(ctx, "city"); id != "" {
@@ -45,8 +51,11 @@ func whyNoCity(ctx *fasthttp.RequestCtx, route *api.Route) error {
 		_, err := serve.Limit(ctx, 1, 1)
 		return err
 	case api.CityOfCheckout:
-		if route.Name == "quote" {
+		switch route.Name {
+		case "quote":
 			return refuseCart(ctx.PostBody())
+		case "openGroup":
+			return refuseGroup(ctx.PostBody())
 		}
 		return refuseCheckout(ctx.PostBody())
 	}
@@ -70,6 +79,17 @@ func refuseCart(body []byte) error {
 		return err
 	}
 	if _, err := cart.Checked(); err != nil {
+		return err
+	}
+	return outsideEveryCity()
+}
+
+func refuseGroup(body []byte) error {
+	var group api.GroupBody
+	if err := api.Decode(body, &group); err != nil {
+		return err
+	}
+	if _, err := group.CheckedAddress(); err != nil {
 		return err
 	}
 	return outsideEveryCity()

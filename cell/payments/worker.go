@@ -45,31 +45,31 @@ type Worker struct {
 	log      *slog.Logger
 
 	mu    sync.Mutex
-	known map[order.ID]bool // queued, under way or pausing
+	known map[raftfsm.PaymentID]bool // queued, under way or pausing
 	queue []*task
 	wake  chan struct{}
 }
 
-// task is one order's turn at the provider.
+// task is one payment's turn at the provider.
 type task struct {
-	orderID     order.ID
+	id          raftfsm.PaymentID
 	failingFrom time.Time
 	pauses      backoff.ExponentialBackOff
 }
 
 // New returns a worker that is yet to run.
 func New(cell Cell, provider *gateway.Gateway, injector *faults.Injector, log *slog.Logger) *Worker {
-	return &Worker{cell: cell, provider: provider, faults: injector, log: log, known: map[order.ID]bool{}, wake: make(chan struct{}, 1)}
+	return &Worker{cell: cell, provider: provider, faults: injector, log: log, known: map[raftfsm.PaymentID]bool{}, wake: make(chan struct{}, 1)}
 }
 
-// Add tells the worker of orders that have a frozen call. It never waits for the provider.
-func (w *Worker) Add(orders []order.ID) {
+// Add tells the worker of payments that have a frozen call. It never waits for the provider.
+func (w *Worker) Add(payments []raftfsm.PaymentID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, id := range orders {
+	for _, id := range payments {
 		if !w.known[id] {
 			w.known[id] = true
-			w.push(&task{orderID: id})
+			w.push(&task{id: id})
 		}
 	}
 }
@@ -103,10 +103,10 @@ func (w *Worker) pop(ctx context.Context) (next *task) {
 
 // Run works off the outbox until ctx ends. What is left is still frozen, for the next leader.
 func (w *Worker) Run(ctx context.Context) {
-	var backlog []order.ID
+	var backlog []raftfsm.PaymentID
 	w.cell.View(func(s *raftfsm.State) {
 		for o := range s.Outbox {
-			backlog = append(backlog, o.ID())
+			backlog = append(backlog, raftfsm.CallsOf(o)...)
 		}
 	})
 	w.Add(backlog)
@@ -118,8 +118,8 @@ func (w *Worker) Run(ctx context.Context) {
 		places <- struct{}{}
 		calls.Go(func() {
 			defer func() { <-places }()
-			if err := w.attempt(ctx, next.orderID); err == nil {
-				w.finish(next.orderID)
+			if err := w.attempt(ctx, next.id); err == nil {
+				w.finish(next.id)
 			} else if ctx.Err() == nil {
 				w.repeatLater(next, err)
 			}
@@ -134,13 +134,13 @@ func (w *Worker) mostOpenCalls() int {
 	return maxOpenCalls
 }
 
-// finish queues the order's next call, which Add passed over while this one was known.
-func (w *Worker) finish(id order.ID) {
+// finish queues the payment's next call, which Add passed over while this one was known.
+func (w *Worker) finish(id raftfsm.PaymentID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cell.View(func(s *raftfsm.State) {
-		if s.Order(id).HasCall() {
-			w.push(&task{orderID: id})
+		if s.Order(id.Order).Payments[id.Index].Call != nil {
+			w.push(&task{id: id})
 		} else {
 			delete(w.known, id)
 		}
@@ -152,7 +152,7 @@ func (w *Worker) repeatLater(t *task, cause error) {
 	if t.failingFrom.IsZero() {
 		t.failingFrom = time.Now()
 		t.pauses = backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2}
-		w.log.Warn("a provider call has no answer yet, and is repeated", "order", t.orderID, "error", cause)
+		w.log.Warn("a provider call has no answer yet, and is repeated", "order", t.id.Order, "error", cause)
 	}
 	t.pauses.MaxInterval = min(max(time.Since(t.failingFrom)/10, time.Second), time.Minute)
 	time.AfterFunc(t.pauses.NextBackOff(), func() {
@@ -162,24 +162,20 @@ func (w *Worker) repeatLater(t *task, cause error) {
 	})
 }
 
-// attempt makes an order's frozen calls once, and records their answers.
-func (w *Worker) attempt(ctx context.Context, id order.ID) error {
+// attempt makes a payment's frozen call once, and records its answer.
+func (w *Worker) attempt(ctx context.Context, id raftfsm.PaymentID) error {
 	var o *order.Order
-	w.cell.View(func(s *raftfsm.State) { o = s.Order(id) })
-	for i := range o.Payments {
-		if o.Payments[i].Call == nil {
-			continue
-		}
-		result, err := w.call(ctx, o, &o.Payments[i])
-		if err == nil {
-			w.faults.Reach(faults.AfterProviderCall)
-			err = w.record(ctx, id, result)
-		}
-		if err != nil {
-			return err
-		}
+	w.cell.View(func(s *raftfsm.State) { o = s.Order(id.Order) })
+	p := &o.Payments[id.Index]
+	if p.Call == nil {
+		return nil
 	}
-	return nil
+	result, err := w.call(ctx, o, p)
+	if err != nil {
+		return err
+	}
+	w.faults.Reach(faults.AfterProviderCall)
+	return w.record(ctx, id.Order, result)
 }
 
 func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment) (order.CallResult, error) {

@@ -43,33 +43,45 @@ type Address struct {
 	Instructions string `json:"instructions,omitempty"`
 }
 
-// Checked returns the cart in the state machine's terms, or says what is malformed.
-func (b *Cart) Checked() (*order.Cart, error) {
-	if b.Address == nil {
-		return nil, missing("address")
+func (a *Address) checked() (order.Address, error) {
+	if a == nil {
+		return order.Address{}, missing("address")
 	}
-	location, err := b.Address.Location("address.")
-	if err != nil {
-		return nil, err
-	}
-	cart := &order.Cart{
-		Lines:        make([]order.CartLine, len(b.Items)),
-		Address:      order.Address{Location: location, Text: b.Address.Text, Name: b.Address.Name, Phone: b.Address.Phone, Instructions: b.Address.Instructions},
-		Coupon:       b.Coupon,
-		Tip:          b.Tip,
-		AllOrNothing: b.AllOrNothing,
-		DeliverAt:    b.DeliverAt,
-	}
-	for i, item := range b.Items {
-		line := order.CartLine{RestaurantID: cmp.Or(item.RestaurantID, b.RestaurantID), MenuVersion: item.MenuVersion, ItemID: item.ItemID, Quantity: item.Quantity, Note: item.Note}
-		if b.RestaurantID == "" || b.RestaurantID == line.RestaurantID {
-			line.MenuVersion = cmp.Or(item.MenuVersion, b.MenuVersion)
+	location, err := a.Location("address.")
+	return order.Address{Location: location, Text: a.Text, Name: a.Name, Phone: a.Phone, Instructions: a.Instructions}, err
+}
+
+// linesOf gives a restaurant and a version to the items that name none.
+func linesOf(items []CartItem, restaurantID string, menuVersion int) []order.CartLine {
+	lines := make([]order.CartLine, len(items))
+	for i, item := range items {
+		line := order.CartLine{RestaurantID: cmp.Or(item.RestaurantID, restaurantID), MenuVersion: item.MenuVersion, ItemID: item.ItemID, Quantity: item.Quantity, Note: item.Note}
+		if restaurantID == "" || restaurantID == line.RestaurantID {
+			line.MenuVersion = cmp.Or(item.MenuVersion, menuVersion)
 		}
 		for _, group := range slices.Sorted(maps.Keys(item.Options)) {
 			line.Options = append(line.Options, order.Selection{Group: group, Choices: item.Options[group]})
 		}
-		cart.Lines[i] = line
+		lines[i] = line
 	}
+	return lines
+}
+
+// requireVersions is for lines that are paid without a quote, where only the version says which prices the customer has seen.
+func requireVersions(lines []order.CartLine) error {
+	if i := slices.IndexFunc(lines, func(line order.CartLine) bool { return line.MenuVersion == 0 }); i >= 0 {
+		return missing(fmt.Sprintf("items[%d].menuVersion", i))
+	}
+	return nil
+}
+
+// Checked returns the cart in the state machine's terms, or says what is malformed.
+func (b *Cart) Checked() (*order.Cart, error) {
+	address, err := b.Address.checked()
+	if err != nil {
+		return nil, err
+	}
+	cart := &order.Cart{Lines: linesOf(b.Items, b.RestaurantID, b.MenuVersion), Address: address, Coupon: b.Coupon, Tip: b.Tip, AllOrNothing: b.AllOrNothing, DeliverAt: b.DeliverAt}
 	return cart, cart.Check()
 }
 
@@ -99,11 +111,7 @@ func (b *Checkout) Checked() (order.ID, *order.Cart, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	// Without a quote, only the version says which prices the customer has seen.
-	if i := slices.IndexFunc(cart.Lines, func(line order.CartLine) bool { return line.MenuVersion == 0 }); i >= 0 {
-		return 0, nil, missing(fmt.Sprintf("items[%d].menuVersion", i))
-	}
-	return 0, cart, nil
+	return 0, cart, requireVersions(cart.Lines)
 }
 
 // Quote is the reply of POST /quotes.
@@ -116,6 +124,7 @@ type Quote struct {
 	Schedule
 	money.Sums
 	Children []Part `json:"children"`
+	Party
 }
 
 // Schedule is the times of a scheduled order, and absent from any other.
@@ -145,4 +154,5 @@ type Line struct {
 	UnitPrice int64               `json:"unitPrice"`
 	Discount  int64               `json:"discount"`
 	Tax       int64               `json:"tax"`
+	Member    int                 `json:"member,omitzero"` // whose it is, in a group
 }

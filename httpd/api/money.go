@@ -43,8 +43,9 @@ type Coupon struct {
 
 // MoneyBody is the body of a refund, or of something that staff record about a payment.
 type MoneyBody struct {
-	Amount *int64 `json:"amount,omitempty"`
-	Reason string `json:"reason,omitempty"`
+	Amount     *int64 `json:"amount,omitempty"`
+	Reason     string `json:"reason,omitempty"`
+	CustomerID string `json:"customerId,omitempty"` // which member of a group it is about
 }
 
 // Refund is the reply of POST /orders/{id}/refunds.
@@ -72,7 +73,7 @@ type Debts struct {
 	NextCursor *string `json:"nextCursor"`
 }
 
-// Debt is an order on which the customer owes money, or is owed it.
+// Debt is a payment on which a customer owes money, or is owed it.
 type Debt struct {
 	OrderID    string       `json:"orderId"`
 	CustomerID string       `json:"customerId"`

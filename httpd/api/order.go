@@ -24,9 +24,10 @@ type Order struct {
 	Address  *Address `json:"address,omitempty"`
 	Payment  *Payment `json:"payment,omitempty"`
 	Children []Child  `json:"children"`
+	Party
 }
 
-// Payment is what the provider has confirmed.
+// Payment is what the provider has confirmed. Of a group order a customer is shown their own, and staff the sum.
 type Payment struct {
 	Authorised int64 `json:"authorised"`
 	Captured   int64 `json:"captured"`
@@ -116,6 +117,7 @@ type Event struct {
 	ETA
 	CourierID string `json:"courierId,omitempty"`
 	Amount    int64  `json:"amount,omitzero"`   // an order's stream: with an event about money
+	Member    int    `json:"member,omitzero"`   // whose money it is, in a group
 	Flag      string `json:"flag,omitempty"`    // with FLAGGED
 	OfferID   string `json:"offerId,omitempty"` // a courier's stream
 	Offer     *Offer `json:"offer,omitempty"`   // a courier's stream: with OFFERED, while the offer is open
@@ -143,6 +145,7 @@ type Details struct {
 	Reason    string `json:"reason,omitempty"`
 	Amount    int64  `json:"amount,omitzero"`
 	CourierID string `json:"courierId,omitempty"`
+	Member    int    `json:"member,omitzero"`
 	Flag      string `json:"flag,omitempty"`
 	Note      string `json:"note,omitempty"` // for staff
 }

@@ -40,7 +40,7 @@ type Locator uint8
 const (
 	CityInID         Locator = iota + 1 // {id} is the city's id
 	CityInPartyID                       // {id} is <city>.<slug>
-	CityInOrderID                       // {id} is an order's or a child's id
+	CityInOrderID                       // {id} is an order's, a child's or a group's id
 	CityInQuery                         // ?city=
 	CityAtQueryPoint                    // ?lat&lng
 	CityOfCheckout                      // the body's quoteId, or else its address
@@ -121,6 +121,13 @@ var Routes = []Route{
 	action(order.Release, couriers),
 	action(order.Undeliverable, couriers),
 	action(order.Cancel, cancellers),
+
+	{Name: "openGroup", Method: post, Path: "/groups", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},
+	{Name: "getGroup", Method: get, Path: "/groups/{id}", Roles: followers, City: CityInOrderID},
+	{Name: "joinGroup", Method: post, Path: "/groups/{id}/members", Roles: customers, City: CityInOrderID, Leader: true},
+	{Name: "removeMember", Method: del, Path: "/groups/{id}/members/{member}", Roles: customers, City: CityInOrderID, Leader: true},
+	{Name: "putGroupItems", Method: put, Path: "/groups/{id}/items", Roles: customers, City: CityInOrderID, Leader: true},
+	{Name: "quoteGroup", Method: post, Path: "/groups/{id}/quotes", Roles: customers, City: CityInOrderID, Leader: true, Creates: true},
 
 	{Name: "putCourier", Method: put, Path: "/couriers/{id}", Roles: operators, City: CityInPartyID, Leader: true},
 	{Name: "reportPosition", Method: post, Path: "/couriers/{id}/position", Roles: couriers, City: CityInPartyID, Leader: true},

@@ -13,8 +13,8 @@ import (
 func (v Viewer) History(o *order.Order) api.History {
 	var history api.History
 	for _, event := range v.State.History(o, 0) {
-		shown := api.AuditEvent{Seq: event.Seq, ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event)}
-		shown.Event, shown.Details.Amount = v.nameAndAmount(event)
+		name, event := v.censor(o, event)
+		shown := api.AuditEvent{Seq: event.Seq, Event: name, ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event)}
 		if event.Actor.IsStaff() && !v.Actor.IsStaff() {
 			shown.Actor = event.Actor.Role.String()
 		}
@@ -28,17 +28,22 @@ func (v Viewer) History(o *order.Order) api.History {
 	return history
 }
 
-// nameAndAmount keeps a write-off from all but staff, as the order does. The event itself
-// stays, since a stream's seq has no gaps.
-func (v Viewer) nameAndAmount(event *order.Event) (string, int64) {
-	if event.Kind == order.EventDebtWrittenOff && !v.Actor.IsStaff() {
-		return "PAYMENT_UPDATED", 0
+// censor keeps a write-off from all but staff, as the order does, and from a group all about a
+// member's money but whether it holds them up. The event itself stays, since a stream's seq has no gaps.
+func (v Viewer) censor(o *order.Order, event *order.Event) (name string, told *order.Event) {
+	name, cut := event.Kind.String(), *event
+	switch kind := event.Kind; {
+	case v.Actor.IsStaff() || kind != order.EventDebtWrittenOff && (event.Payer == 0 || kind == order.EventRefunded || v.seesMoneyOf(o, event.Payer)):
+		return name, event
+	case kind != order.EventPaymentAuthorised && kind != order.EventPaymentDeclined && kind != order.EventPaymentActionRequired:
+		name, cut.Payer = "PAYMENT_UPDATED", 0
 	}
-	return event.Kind.String(), event.Amount
+	cut.Amount, cut.Code = 0, ""
+	return name, &cut
 }
 
 func details(o *order.Order, event *order.Event) api.Details {
-	shown := api.Details{State: event.State.String(), CourierID: event.CourierID}
+	shown := api.Details{State: event.State.String(), CourierID: event.CourierID, Amount: event.Amount, Member: event.Payer}
 	switch event.Kind {
 	case order.EventRejected, order.EventCancelled, order.EventFailedDelivery:
 		// Free text is kept beside the events, so that it can be erased.
@@ -71,7 +76,8 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 		o := v.State.Order(topic.Order)
 		news := News{Next: Position{After: max(from.After, uint64(len(o.Events))), Resumed: true}}
 		for _, event := range v.State.History(o, from.After) {
-			news.Events = append(news.Events, v.streamed(event, uint64(event.Seq)))
+			name, event := v.censor(o, event)
+			news.Events = append(news.Events, streamed(name, event, uint64(event.Seq)))
 		}
 		return news
 	}
@@ -91,12 +97,11 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 	return news
 }
 
-func (v Viewer) streamed(event *order.Event, seq uint64) api.Event {
+func streamed(name string, event *order.Event, seq uint64) api.Event {
 	shown := api.Event{
-		Seq: seq, OrderID: event.Subject.Order.String(), ChildID: childID(event),
+		Seq: seq, Event: name, Amount: event.Amount, Member: event.Payer, OrderID: event.Subject.Order.String(), ChildID: childID(event),
 		State: orNull(event.State.String()), Status: event.Status.String(), At: event.At, ETA: eta(event.Arrival), CourierID: event.CourierID,
 	}
-	shown.Event, shown.Amount = v.nameAndAmount(event)
 	if event.Kind == order.EventFlagged {
 		shown.Flag = event.Code
 	}
@@ -105,7 +110,7 @@ func (v Viewer) streamed(event *order.Event, seq uint64) api.Event {
 
 // streamedTo adds what a tablet or a courier's app would otherwise have to ask for.
 func (v Viewer) streamedTo(party order.Actor, event *order.Event, seq uint64) api.Event {
-	shown := v.streamed(event, seq)
+	shown := streamed(event.Kind.String(), event, seq)
 	if event.OfferID != 0 {
 		shown.OfferID = strconv.FormatUint(event.OfferID, 10)
 	}

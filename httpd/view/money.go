@@ -9,20 +9,33 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-func (v Viewer) payment(o *order.Order) *api.Payment {
-	standing := o.Standing()
-	shown := &api.Payment{Debt: standing.Debt, RefundDue: standing.RefundDue, Settled: standing.Settled, Repaid: standing.Repaid}
-	if v.Actor.IsStaff() {
-		shown.Waived, shown.WrittenOff = standing.Waived, standing.WrittenOff
-	}
+// seesMoneyOf keeps one member's card, debts and disputes from the others.
+func (v Viewer) seesMoneyOf(o *order.Order, payer int) bool {
+	return v.Actor.IsStaff() || payer == 0 || o.Quote.Member(payer).CustomerID == v.Actor.ID
+}
+
+// payment adds up some payers' payments.
+func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Payment {
+	shown := &api.Payment{}
 	for i := range o.Payments {
 		p := &o.Payments[i]
+		if !counts(p.Payer) {
+			continue
+		}
+		shown.Debt += p.Standing.Debt
+		shown.RefundDue += p.Standing.RefundDue
+		shown.Settled += p.Standing.Settled
+		shown.Repaid += p.Standing.Repaid
+		if v.Actor.IsStaff() {
+			shown.Waived += p.Standing.Waived
+			shown.WrittenOff += p.Standing.WrittenOff
+		}
 		shown.Authorised += p.Intent.Authorised
 		shown.Captured += p.Intent.Captured
 		shown.Refunded += p.Refunded()
 		shown.RefundPending += p.RefundsIn(order.RefundPending)
 		shown.ChargedBack += p.Manual.ChargedBack
-		if p.Intent.Hold == order.HoldNeedsAction && !o.Ended() {
+		if p.Intent.Hold == order.HoldNeedsAction && o.OwedBy(p.Payer) > 0 {
 			shown.Action = &api.PaymentAction{Type: "authenticate", ExpiresAt: o.PayBy()}
 			// Whoever has the secret can complete the payment.
 			if v.Actor.Role == order.Customer {
@@ -42,10 +55,16 @@ func Coupon(coupon *raftfsm.Coupon) api.Coupon {
 	}}
 }
 
-// Debt is an order's line in the list of debts.
-func Debt(o *order.Order) api.Debt {
-	standing := o.Standing()
-	return api.Debt{OrderID: o.ID().String(), CustomerID: o.Quote.CustomerID, PlacedAt: o.PlacedAt, Debt: standing.Debt, RefundDue: standing.RefundDue}
+// Debts is an order's lines in the list of debts.
+func Debts(o *order.Order) (debts []api.Debt) {
+	for i := range o.Payments {
+		if p := &o.Payments[i]; p.Standing.Debt > 0 || p.Standing.RefundDue > 0 {
+			debts = append(debts, api.Debt{
+				OrderID: o.ID().String(), CustomerID: o.Quote.Member(p.Payer).CustomerID, PlacedAt: o.PlacedAt, Debt: p.Standing.Debt, RefundDue: p.Standing.RefundDue,
+			})
+		}
+	}
+	return debts
 }
 
 // Cards is the viewer's saved cards.
@@ -58,11 +77,12 @@ func (v Viewer) Cards() (saved api.Cards) {
 
 // PaymentRecords is an order's payments, for comparing with the provider's books.
 func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
-	var posted int64
+	posted := map[int]int64{}
 	for _, number := range o.Entries {
-		for _, posting := range v.State.Entry(number).Postings {
+		entry := v.State.Entry(number)
+		for _, posting := range entry.Postings {
 			if posting.Account.Book == ledger.Provider {
-				posted += posting.Amount
+				posted[entry.Payer] += posting.Amount
 			}
 		}
 	}
@@ -71,7 +91,7 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 		record := api.PaymentRecord{
 			OrderID: o.ID().String(), IntentID: p.Intent.ID, Held: p.Intent.Hold == order.HoldOpen,
 			Authorised: p.Intent.Authorised, Captured: p.Intent.Captured, Refunded: p.Refunded(), ChargedBack: p.Manual.ChargedBack,
-			Posted: posted, Waiting: p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
+			Posted: posted[p.Payer], Waiting: p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
 		}
 		if p.Call != nil {
 			record.CallSince, record.CallAmount = p.Call.FrozenAt, p.Call.Amount

@@ -10,9 +10,9 @@ import (
 
 // Quote is a priced plan.
 func Quote(quote *order.Quote, currency string) api.Quote {
-	plan := &quote.Plan
+	plan, host := &quote.Plan, Viewer{Actor: order.Actor{Role: order.Customer, ID: quote.CustomerID}}
 	shown := api.Quote{QuoteID: quote.ID.String(), ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(plan.Hash[:]), Currency: currency, Coupon: plan.Coupon, Sums: plan.Sums()}
-	shown.Schedule = schedule(quote)
+	shown.Schedule, shown.Party = schedule(quote), host.quotedParty(quote)
 	for i := range plan.Parts {
 		shown.Children = append(shown.Children, part(&plan.Parts[i], i+1))
 	}
@@ -29,15 +29,25 @@ func part(from *order.Part, seq int) api.Part {
 		lines[i] = api.Line{
 			Line: i + 1, ItemID: line.ItemID, Name: line.Name, Note: line.Note,
 			Quantity: line.Quantity, UnitPrice: line.UnitPrice, Discount: line.Discount, Tax: line.Tax,
-		}
-		if len(line.Options) > 0 {
-			lines[i].Options = map[string][]string{}
-		}
-		for _, selection := range line.Options {
-			lines[i].Options[selection.Group] = selection.Choices
+			Options: options(line.Options), Member: line.Member,
 		}
 	}
 	return api.Part{Seq: seq, RestaurantID: from.RestaurantID, MenuVersion: from.MenuVersion, Lines: lines, SurgePercent: from.SurgePercent, Sums: from.Sums}
+}
+
+func options(selections []order.Selection) map[string][]string {
+	if len(selections) == 0 {
+		return nil
+	}
+	shown := map[string][]string{}
+	for _, selection := range selections {
+		shown[selection.Group] = selection.Choices
+	}
+	return shown
+}
+
+func address(to *order.Address) *api.Address {
+	return &api.Address{Point: api.At(to.Location.Lat, to.Location.Lng), Text: to.Text, Name: to.Name, Phone: to.Phone, Instructions: to.Instructions}
 }
 
 // Order is an order with the children that the viewer may know of.
@@ -55,11 +65,12 @@ func (v Viewer) Order(o *order.Order) api.Order {
 		shown.Sums = shown.Plus(o.Part(seq).Sums)
 		seesAddress = seesAddress || v.Actor.Role == order.Courier && o.Child(seq).Holder() == v.Actor.ID
 	}
-	if to := &quote.Address; seesAddress {
-		shown.Address = &api.Address{Point: api.At(to.Location.Lat, to.Location.Lng), Text: to.Text, Name: to.Name, Phone: to.Phone, Instructions: to.Instructions}
+	if seesAddress {
+		shown.Address = address(&quote.Address)
 	}
 	if seesAll {
-		shown.CustomerID, shown.Coupon, shown.Payment = quote.CustomerID, quote.Plan.Coupon, v.payment(o)
+		shown.CustomerID, shown.Coupon, shown.Party = quote.CustomerID, quote.Plan.Coupon, v.party(o)
+		shown.Payment = v.payment(o, func(payer int) bool { return v.seesMoneyOf(o, payer) })
 	}
 	return shown
 }

@@ -14,16 +14,20 @@ func (e *examiner) examineMoney(o *order.Order) {
 		e.require(!o.Settled() || p.Intent.Hold == order.HoldClosed, Payments, "%s has ended, and its hold is left open", o.ID())
 		atProvider += p.Intent.Captured - p.Refunded() - p.Manual.ChargedBack
 	}
-	posted := make([]int64, ledger.Books())
+	posted, customers := make([]int64, ledger.Books()), map[string]int64{}
 	for _, number := range o.Entries {
 		if entry := e.state.Entry(number); e.require(entry != nil && order.ID(entry.Order) == o.ID(), Ledger, "%s lacks its entry %d", o.ID(), number) {
 			for _, posting := range entry.Postings {
-				posted[posting.Account.Book] += posting.Amount
+				if posted[posting.Account.Book] += posting.Amount; posting.Account.Book == ledger.Customer {
+					customers[posting.Account.Owner] += posting.Amount
+				}
 			}
 		}
 	}
 	e.require(posted[ledger.Provider] == atProvider, Ledger, "%s has %d at the provider, and %d posted there", o.ID(), atProvider, posted[ledger.Provider])
-	e.require(!o.Settled() || posted[ledger.Customer] == 0, Ledger, "%s is settled, and %d of it is not accounted for", o.ID(), posted[ledger.Customer])
+	for _, open := range customers {
+		e.require(!o.Settled() || open == 0, Ledger, "%s is settled, and %d of it is not accounted for", o.ID(), open)
+	}
 }
 
 func (e *examiner) examineLedger() {

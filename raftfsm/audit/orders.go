@@ -3,6 +3,7 @@ package audit
 import (
 	"slices"
 
+	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/order"
 )
 
@@ -11,15 +12,12 @@ func (e *examiner) examineOrder(o *order.Order) {
 	if !e.require(parts > 0 && parts == len(o.Children), Splits, "%s has %d children of %d", o.ID(), len(o.Children), parts) {
 		return
 	}
-	var total, authorised int64
+	var total int64
 	for id, child := range o.All {
 		total += e.examinePart(o, id)
 		e.examineChild(o, id, child)
 	}
-	for i := range o.Payments {
-		authorised += o.Payments[i].Intent.Authorised
-	}
-	e.examineHistory(o, total, authorised > 0 || costsNothing(o))
+	e.examineHistory(o, total, isAuthorised(o))
 	e.examineMoney(o)
 }
 
@@ -36,6 +34,11 @@ func (e *examiner) examinePart(o *order.Order, id order.ChildID) int64 {
 	}
 	e.require(len(part.Lines) > 0 && sums.Subtotal == subtotal && sums.Discount == discount && sums.Tax == tax && sums.Total == total,
 		Splits, "the %d lines of %s do not add up to %+v", len(part.Lines), id, sums)
+	var shared money.Sums
+	for _, share := range part.Shares() {
+		shared = shared.Plus(share.Sums)
+	}
+	e.require(shared == sums, Splits, "the shares of %s come to %+v, not %+v", id, shared, sums)
 	return sums.Total
 }
 
@@ -63,7 +66,7 @@ func (e *examiner) examineHistory(o *order.Order, total int64, paid bool) {
 	states, refunded := map[int]order.State{}, map[int]int64{}
 	for i, event := range history {
 		e.require(event.Seq == i+1 && event.Subject.Order == o.ID(), Histories, "event %d of %s is event %d of %s", i+1, o.ID(), event.Seq, event.Subject.Order)
-		e.require(event.Kitchen == nil || paid, Kitchens, "the kitchen was told %s of %s, which was never authorised", event.Kind, event.Subject)
+		e.require(event.Kitchen == nil || paid && o.Child(event.Subject.Seq).Paid, Kitchens, "the kitchen was told %s of %s, which was never authorised", event.Kind, event.Subject)
 		if states[event.Subject.Seq] = event.State; event.Kind == order.EventRefunded {
 			refunded[event.Subject.Seq] += event.Amount
 		}
@@ -76,11 +79,14 @@ func (e *examiner) examineHistory(o *order.Order, total int64, paid bool) {
 	}
 }
 
-// costsNothing looks at the children that reached a kitchen, since the others of a scheduled order may be cancelled before it starts.
-func costsNothing(o *order.Order) bool {
+// isAuthorised looks at the children that reached a kitchen, since others may be cancelled before any card is asked.
+func isAuthorised(o *order.Order) bool {
 	for id, child := range o.All {
-		if child.Paid && o.Part(id.Seq).Sums.Total > 0 {
-			return false
+		for _, share := range o.Part(id.Seq).Shares() {
+			holds := func(p order.Payment) bool { return p.Payer == share.Payer && p.Intent.Authorised > 0 }
+			if child.Paid && share.Sums.Total > 0 && !slices.ContainsFunc(o.Payments, holds) {
+				return false
+			}
 		}
 	}
 	return true

@@ -86,8 +86,8 @@ func (z Book) Msgsize() (s int) {
 func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(7)
-	var zb0001Mask uint8 /* 7 bits */
+	zb0001Len := uint32(8)
+	var zb0001Mask uint8 /* 8 bits */
 	_ = zb0001Mask
 	if z.Order == 0 {
 		zb0001Len--
@@ -104,6 +104,10 @@ func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Actor == "" {
 		zb0001Len--
 		zb0001Mask |= 0x40
+	}
+	if z.Payer == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -145,6 +149,11 @@ func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "7"
 			o = append(o, 0xa1, 0x37)
 			o = msgp.AppendString(o, z.Actor)
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendInt(o, z.Payer)
 		}
 	}
 	return
@@ -231,6 +240,12 @@ func (z *Entry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Actor")
 				return
 			}
+		case "8":
+			z.Payer, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payer")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -249,7 +264,7 @@ func (z *Entry) Msgsize() (s int) {
 	for za0001 := range z.Postings {
 		s += z.Postings[za0001].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.StringPrefixSize + len(z.Actor)
+	s += 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.StringPrefixSize + len(z.Actor) + 2 + msgp.IntSize
 	return
 }
 

@@ -91,6 +91,7 @@ type Entry struct {
 	Postings  []Posting    `msg:"5"`
 	Reference string       `msg:"6,omitempty"` // a payout's, at the bank
 	Actor     string       `msg:"7,omitempty"` // who recorded a payout
+	Payer     int          `msg:"8,omitempty"` // the member of a group whose payment moved
 }
 
 // Debit adds a posting, unless the amount is 0.

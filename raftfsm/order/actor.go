@@ -45,7 +45,8 @@ func (a Actor) IsStaff() bool { return a.Role == Support || a.Role == Operator }
 func (o *Order) Sees(actor Actor, seq int) bool {
 	switch actor.Role {
 	case Customer:
-		return actor.ID == o.Quote.CustomerID
+		_, is := o.Quote.MemberOf(actor.ID)
+		return is
 	case Restaurant:
 		return actor.ID == o.Part(seq).RestaurantID && o.Child(seq).Paid
 	case Courier:

@@ -34,6 +34,7 @@ type CartLine struct {
 	Quantity     int64       `msg:"4"`
 	Options      []Selection `msg:"5,omitempty"`
 	Note         string      `msg:"6,omitempty"`
+	Member       int         `msg:"7,omitempty"` // whose it is, in a group
 }
 
 // Selection is the choices made in one option group.
@@ -57,8 +58,16 @@ func (cart *Cart) Check() error {
 	if len(cart.Lines) == 0 {
 		c.Fail("items", "a cart needs at least one item")
 	}
-	c.Each("items", len(cart.Lines), MaxCartLines, func(i int) {
-		line := &cart.Lines[i]
+	CheckLines(&c, cart.Lines)
+	cart.Address.Check(&c)
+	CheckExtras(&c, cart.Coupon, cart.Tip)
+	return c.Err()
+}
+
+// CheckLines notes what is malformed in a cart's items.
+func CheckLines(c *refusal.Checker, lines []CartLine) {
+	c.Each("items", len(lines), MaxCartLines, func(i int) {
+		line := &lines[i]
 		c.Name("restaurantId", line.RestaurantID, 100)
 		c.Range("menuVersion", int64(line.MenuVersion), 0, 1<<31)
 		c.Name("itemId", line.ItemID, 100)
@@ -70,14 +79,21 @@ func (cart *Cart) Check() error {
 			c.Each("", len(choices), catalog.MaxChoices, func(k int) { c.Text("", choices[k], 100) })
 		})
 	})
-	cart.Address.Location.Check(&c, "address.")
-	c.Text("address.text", cart.Address.Text, 500)
-	c.Text("address.name", cart.Address.Name, 200)
-	c.Text("address.phone", cart.Address.Phone, 50)
-	c.Text("address.instructions", cart.Address.Instructions, 500)
-	c.Text("coupon", cart.Coupon, 100)
-	c.Range("tip", cart.Tip, 0, money.Max)
-	return c.Err()
+}
+
+// Check notes what is malformed in an address.
+func (a *Address) Check(c *refusal.Checker) {
+	a.Location.Check(c, "address.")
+	c.Text("address.text", a.Text, 500)
+	c.Text("address.name", a.Name, 200)
+	c.Text("address.phone", a.Phone, 50)
+	c.Text("address.instructions", a.Instructions, 500)
+}
+
+// CheckExtras notes what is malformed in a coupon's code or a tip.
+func CheckExtras(c *refusal.Checker, coupon string, tip int64) {
+	c.Text("coupon", coupon, 100)
+	c.Range("tip", tip, 0, money.Max)
 }
 
 // RestaurantIDs lists the cart's restaurants once each, in order of id.

@@ -29,6 +29,7 @@ type Change struct {
 	Entries      []*ledger.Entry
 	CourierFlags []CourierFlag
 	SavedCard    *Card
+	SavedBy      string // the customer
 }
 
 // Step is an action with what its actor said about it.
@@ -47,8 +48,8 @@ func Edit(o *Order, setting Setting) *Change {
 	return &Change{Setting: setting, Before: o, Order: o.clone()}
 }
 
-// Place starts the change that turns a quote into an order.
-func Place(quote *Quote, payment Payment, rulesVersion int, setting Setting) *Change {
+// Place starts the change that turns a quote into an order. paymentBy gives each payer's card.
+func Place(quote *Quote, paymentBy func(customerID string) Payment, rulesVersion int, setting Setting) *Change {
 	o := &Order{Quote: quote, PlacedAt: setting.Now, RulesVersion: rulesVersion, Children: make([]Child, len(quote.Plan.Parts))}
 	c := &Change{Setting: setting, Order: o}
 	for _, child := range o.All {
@@ -56,8 +57,12 @@ func Place(quote *Quote, payment Payment, rulesVersion int, setting Setting) *Ch
 	}
 	total := quote.Plan.Sums().Total
 	c.record(Event{Kind: EventPlaced, Actor: Actor{Role: Customer, ID: quote.CustomerID}, Amount: total}, 0)
-	if total > 0 {
-		o.Payments = []Payment{payment}
+	for _, member := range quote.Members() {
+		if quote.Plan.ShareOf(member.Number).Total > 0 {
+			payment := paymentBy(member.CustomerID)
+			payment.Payer = member.Number
+			o.Payments = append(o.Payments, payment)
+		}
 	}
 	if o.StartAt = quote.StartAt; !o.Waits() {
 		c.start()
@@ -123,6 +128,9 @@ func (c *Change) cancel(id ChildID, step Step) ([]int, error) {
 	seqs := c.Order.Visible(step.Actor, id)
 	if len(seqs) == 0 {
 		return nil, NotFound(id)
+	}
+	if step.Actor.Role == Customer && step.Actor.ID != c.Order.Quote.CustomerID {
+		return nil, refusal.New(refusal.Forbidden, "id: only the group's host may cancel")
 	}
 	// Else a customer could cancel one child and have the others fail, fully refunded.
 	if c.Order.Quote.AllOrNothing && step.Actor.Role == Customer && c.Order.Child(seqs[0]).State.Live() {
@@ -239,6 +247,12 @@ func (c *Change) record(event Event, seq int) {
 		event.State, event.CourierID = child.State, child.CourierID
 	}
 	c.Events = append(c.Events, event)
+}
+
+// recordFor adds an event about one payer's money.
+func (c *Change) recordFor(p *Payment, event Event) {
+	event.Payer = p.Payer
+	c.record(event, 0)
 }
 
 // note keeps free text beside the last event, for staff alone.

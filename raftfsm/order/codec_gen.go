@@ -1149,8 +1149,8 @@ func (z *Cart) Msgsize() (s int) {
 func (z *CartLine) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(6)
-	var zb0001Mask uint8 /* 6 bits */
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
 	_ = zb0001Mask
 	if z.Options == nil {
 		zb0001Len--
@@ -1159,6 +1159,10 @@ func (z *CartLine) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Note == "" {
 		zb0001Len--
 		zb0001Mask |= 0x20
+	}
+	if z.Member == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1198,6 +1202,11 @@ func (z *CartLine) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "6"
 			o = append(o, 0xa1, 0x36)
 			o = msgp.AppendString(o, z.Note)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt(o, z.Member)
 		}
 	}
 	return
@@ -1312,6 +1321,12 @@ func (z *CartLine) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Note")
 				return
 			}
+		case "7":
+			z.Member, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Member")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1333,7 +1348,7 @@ func (z *CartLine) Msgsize() (s int) {
 			s += msgp.StringPrefixSize + len(z.Options[za0001].Choices[za0002])
 		}
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Note)
+	s += 2 + msgp.StringPrefixSize + len(z.Note) + 2 + msgp.IntSize
 	return
 }
 
@@ -1341,8 +1356,8 @@ func (z *CartLine) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(19)
-	var zb0001Mask uint32 /* 19 bits */
+	zb0001Len := uint32(20)
+	var zb0001Mask uint32 /* 20 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1360,45 +1375,49 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.Refunds == 0 {
+	if z.RefundedTo == nil {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.ReadyAt == 0 {
+	if z.Refunds == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x400
+		zb0001Mask |= 0x200
 	}
-	if z.AcceptedAt == 0 {
+	if z.ReadyAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.BusySeconds == 0 {
+	if z.AcceptedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.CollectedAt == 0 {
+	if z.BusySeconds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
-	if z.OfferedTo == "" {
+	if z.CollectedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
-	if z.Passes == nil {
+	if z.OfferedTo == "" {
 		zb0001Len--
 		zb0001Mask |= 0x8000
 	}
-	if z.CourierID == "" {
+	if z.Passes == nil {
 		zb0001Len--
 		zb0001Mask |= 0x10000
 	}
-	if z.CourierDue == 0 {
+	if z.CourierID == "" {
 		zb0001Len--
 		zb0001Mask |= 0x20000
 	}
-	if z.CourierArrived == false {
+	if z.CourierDue == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x40000
+	}
+	if z.CourierArrived == false {
+		zb0001Len--
+		zb0001Mask |= 0x80000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1445,6 +1464,14 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendInt64(o, z.Refunded)
 		}
 		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "20"
+			o = append(o, 0xa2, 0x32, 0x30)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.RefundedTo)))
+			for za0002 := range z.RefundedTo {
+				o = msgp.AppendInt64(o, z.RefundedTo[za0002])
+			}
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendInt(o, z.Refunds)
@@ -1452,59 +1479,59 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "10"
 		o = append(o, 0xa2, 0x31, 0x30)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Unavailable)))
-		for za0002 := range z.Unavailable {
-			o = msgp.AppendInt(o, z.Unavailable[za0002])
+		for za0003 := range z.Unavailable {
+			o = msgp.AppendInt(o, z.Unavailable[za0003])
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
 			o = msgp.AppendInt64(o, int64(z.ReadyAt))
 		}
-		if (zb0001Mask & 0x800) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "18"
 			o = append(o, 0xa2, 0x31, 0x38)
 			o = msgp.AppendInt64(o, int64(z.AcceptedAt))
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "19"
 			o = append(o, 0xa2, 0x31, 0x39)
 			o = msgp.AppendInt64(o, z.BusySeconds)
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
 			o = msgp.AppendInt64(o, int64(z.CollectedAt))
 		}
-		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
 			o = msgp.AppendString(o, z.OfferedTo)
 		}
-		if (zb0001Mask & 0x8000) == 0 { // if not omitted
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Passes)))
-			for za0003 := range z.Passes {
+			for za0004 := range z.Passes {
 				// map header, size 2
 				// string "1"
 				o = append(o, 0x82, 0xa1, 0x31)
-				o = msgp.AppendString(o, z.Passes[za0003].CourierID)
+				o = msgp.AppendString(o, z.Passes[za0004].CourierID)
 				// string "2"
 				o = append(o, 0xa1, 0x32)
-				o = msgp.AppendInt64(o, int64(z.Passes[za0003].At))
+				o = msgp.AppendInt64(o, int64(z.Passes[za0004].At))
 			}
 		}
-		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
 			// string "15"
 			o = append(o, 0xa2, 0x31, 0x35)
 			o = msgp.AppendString(o, z.CourierID)
 		}
-		if (zb0001Mask & 0x20000) == 0 { // if not omitted
+		if (zb0001Mask & 0x40000) == 0 { // if not omitted
 			// string "16"
 			o = append(o, 0xa2, 0x31, 0x36)
 			o = msgp.AppendInt64(o, int64(z.CourierDue))
 		}
-		if (zb0001Mask & 0x40000) == 0 { // if not omitted
+		if (zb0001Mask & 0x80000) == 0 { // if not omitted
 			// string "17"
 			o = append(o, 0xa2, 0x31, 0x37)
 			o = msgp.AppendBool(o, z.CourierArrived)
@@ -1600,6 +1627,25 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Refunded")
 				return
 			}
+		case "20":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RefundedTo")
+				return
+			}
+			if cap(z.RefundedTo) >= int(zb0005) {
+				z.RefundedTo = (z.RefundedTo)[:zb0005]
+			} else {
+				z.RefundedTo = make([]int64, zb0005)
+			}
+			for za0002 := range z.RefundedTo {
+				z.RefundedTo[za0002], bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "RefundedTo", za0002)
+					return
+				}
+			}
 		case "9":
 			z.Refunds, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
@@ -1607,43 +1653,43 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "10":
-			var zb0005 uint32
-			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0006 uint32
+			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Unavailable")
 				return
 			}
-			if cap(z.Unavailable) >= int(zb0005) {
-				z.Unavailable = (z.Unavailable)[:zb0005]
+			if cap(z.Unavailable) >= int(zb0006) {
+				z.Unavailable = (z.Unavailable)[:zb0006]
 			} else {
-				z.Unavailable = make([]int, zb0005)
+				z.Unavailable = make([]int, zb0006)
 			}
-			for za0002 := range z.Unavailable {
-				z.Unavailable[za0002], bts, err = msgp.ReadIntBytes(bts)
+			for za0003 := range z.Unavailable {
+				z.Unavailable[za0003], bts, err = msgp.ReadIntBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Unavailable", za0002)
+					err = msgp.WrapError(err, "Unavailable", za0003)
 					return
 				}
 			}
 		case "11":
 			{
-				var zb0006 int64
-				zb0006, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0007 int64
+				zb0007, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "ReadyAt")
 					return
 				}
-				z.ReadyAt = logtime.Time(zb0006)
+				z.ReadyAt = logtime.Time(zb0007)
 			}
 		case "18":
 			{
-				var zb0007 int64
-				zb0007, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0008 int64
+				zb0008, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "AcceptedAt")
 					return
 				}
-				z.AcceptedAt = logtime.Time(zb0007)
+				z.AcceptedAt = logtime.Time(zb0008)
 			}
 		case "19":
 			z.BusySeconds, bts, err = msgp.ReadInt64Bytes(bts)
@@ -1653,13 +1699,13 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "12":
 			{
-				var zb0008 int64
-				zb0008, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0009 int64
+				zb0009, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "CollectedAt")
 					return
 				}
-				z.CollectedAt = logtime.Time(zb0008)
+				z.CollectedAt = logtime.Time(zb0009)
 			}
 		case "13":
 			z.OfferedTo, bts, err = msgp.ReadStringBytes(bts)
@@ -1668,52 +1714,52 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "14":
-			var zb0009 uint32
-			zb0009, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0010 uint32
+			zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Passes")
 				return
 			}
-			if cap(z.Passes) >= int(zb0009) {
-				z.Passes = (z.Passes)[:zb0009]
+			if cap(z.Passes) >= int(zb0010) {
+				z.Passes = (z.Passes)[:zb0010]
 			} else {
-				z.Passes = make([]Pass, zb0009)
+				z.Passes = make([]Pass, zb0010)
 			}
-			for za0003 := range z.Passes {
-				var zb0010 uint32
-				zb0010, bts, err = msgp.ReadMapHeaderBytes(bts)
+			for za0004 := range z.Passes {
+				var zb0011 uint32
+				zb0011, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Passes", za0003)
+					err = msgp.WrapError(err, "Passes", za0004)
 					return
 				}
-				for zb0010 > 0 {
-					zb0010--
+				for zb0011 > 0 {
+					zb0011--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "Passes", za0003)
+						err = msgp.WrapError(err, "Passes", za0004)
 						return
 					}
 					switch msgp.UnsafeString(field) {
 					case "1":
-						z.Passes[za0003].CourierID, bts, err = msgp.ReadStringBytes(bts)
+						z.Passes[za0004].CourierID, bts, err = msgp.ReadStringBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Passes", za0003, "CourierID")
+							err = msgp.WrapError(err, "Passes", za0004, "CourierID")
 							return
 						}
 					case "2":
 						{
-							var zb0011 int64
-							zb0011, bts, err = msgp.ReadInt64Bytes(bts)
+							var zb0012 int64
+							zb0012, bts, err = msgp.ReadInt64Bytes(bts)
 							if err != nil {
-								err = msgp.WrapError(err, "Passes", za0003, "At")
+								err = msgp.WrapError(err, "Passes", za0004, "At")
 								return
 							}
-							z.Passes[za0003].At = logtime.Time(zb0011)
+							z.Passes[za0004].At = logtime.Time(zb0012)
 						}
 					default:
 						bts, err = msgp.Skip(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Passes", za0003)
+							err = msgp.WrapError(err, "Passes", za0004)
 							return
 						}
 					}
@@ -1727,13 +1773,13 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "16":
 			{
-				var zb0012 int64
-				zb0012, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0013 int64
+				zb0013, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "CourierDue")
 					return
 				}
-				z.CourierDue = logtime.Time(zb0012)
+				z.CourierDue = logtime.Time(zb0013)
 			}
 		case "17":
 			z.CourierArrived, bts, err = msgp.ReadBoolBytes(bts)
@@ -1759,9 +1805,9 @@ func (z *Child) Msgsize() (s int) {
 	for za0001 := range z.Flags {
 		s += msgp.StringPrefixSize + len(z.Flags[za0001])
 	}
-	s += 2 + msgp.Int64Size + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
-	for za0003 := range z.Passes {
-		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0003].CourierID) + 2 + msgp.Int64Size
+	s += 2 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize + (len(z.RefundedTo) * (msgp.Int64Size)) + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
+	for za0004 := range z.Passes {
+		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0004].CourierID) + 2 + msgp.Int64Size
 	}
 	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size + 3 + msgp.BoolSize
 	return
@@ -1864,8 +1910,8 @@ func (z Ending) Msgsize() (s int) {
 func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(14)
-	var zb0001Mask uint16 /* 14 bits */
+	zb0001Len := uint32(15)
+	var zb0001Mask uint16 /* 15 bits */
 	_ = zb0001Mask
 	if z.Seq == 0 {
 		zb0001Len--
@@ -1895,13 +1941,17 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.Kitchen == nil {
+	if z.Payer == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Courier == nil {
+	if z.Kitchen == nil {
 		zb0001Len--
 		zb0001Mask |= 0x2000
+	}
+	if z.Courier == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1995,6 +2045,11 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendUint64(o, z.OfferID)
 		}
 		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "15"
+			o = append(o, 0xa2, 0x31, 0x35)
+			o = msgp.AppendInt(o, z.Payer)
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
 			if z.Kitchen == nil {
@@ -2006,7 +2061,7 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendUint64(o, z.Kitchen.Previous)
 			}
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			if z.Courier == nil {
@@ -2209,6 +2264,12 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "OfferID")
 				return
 			}
+		case "15":
+			z.Payer, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payer")
+				return
+			}
 		case "13":
 			if msgp.IsNil(bts) {
 				bts, err = msgp.ReadNilBytes(bts)
@@ -2287,7 +2348,7 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Event) Msgsize() (s int) {
-	s = 1 + 2 + 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Actor.ID) + 2 + msgp.Uint8Size + 2 + msgp.Uint8Size + 2 + 1 + msgp.BoolSize + msgp.IntSize + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.Code) + 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Uint64Size + 3
+	s = 1 + 2 + 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Actor.ID) + 2 + msgp.Uint8Size + 2 + msgp.Uint8Size + 2 + 1 + msgp.BoolSize + msgp.IntSize + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.Code) + 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Uint64Size + 3 + msgp.IntSize + 3
 	if z.Kitchen == nil {
 		s += msgp.NilSize
 	} else {
@@ -2540,8 +2601,8 @@ func (z *Intent) Msgsize() (s int) {
 func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.Options == nil {
 		zb0001Len--
@@ -2558,6 +2619,10 @@ func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Tax == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.Member == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -2607,6 +2672,11 @@ func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			o = msgp.AppendInt64(o, z.Tax)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendInt(o, z.Member)
 		}
 	}
 	return
@@ -2733,6 +2803,12 @@ func (z *Line) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Tax")
 				return
 			}
+		case "9":
+			z.Member, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Member")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2754,7 +2830,7 @@ func (z *Line) Msgsize() (s int) {
 			s += msgp.StringPrefixSize + len(z.Options[za0001].Choices[za0002])
 		}
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Note) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s += 2 + msgp.StringPrefixSize + len(z.Note) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.IntSize
 	return
 }
 
@@ -2909,6 +2985,100 @@ func (z *Manual) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Manual) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Member) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Name == "" {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt(o, z.Number)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendString(o, z.CustomerID)
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendString(o, z.Name)
+		}
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendInt(o, z.PaidBy)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Member) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Number, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Number")
+				return
+			}
+		case "2":
+			z.CustomerID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CustomerID")
+				return
+			}
+		case "3":
+			z.Name, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Name")
+				return
+			}
+		case "4":
+			z.PaidBy, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PaidBy")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Member) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.IntSize
 	return
 }
 
@@ -3445,8 +3615,8 @@ func (z *Order) Msgsize() (s int) {
 func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.BusySeconds == 0 {
 		zb0001Len--
@@ -3455,6 +3625,10 @@ func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.SurgePercent == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.GroupShares == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3499,6 +3673,24 @@ func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			o = msgp.AppendInt64(o, z.SurgePercent)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.GroupShares)))
+			for za0002 := range z.GroupShares {
+				// map header, size 2
+				// string "1"
+				o = append(o, 0x82, 0xa1, 0x31)
+				o = msgp.AppendInt(o, z.GroupShares[za0002].Payer)
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o, err = z.GroupShares[za0002].Sums.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "GroupShares", za0002, "Sums")
+					return
+				}
+			}
 		}
 	}
 	return
@@ -3583,6 +3775,54 @@ func (z *Part) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SurgePercent")
 				return
 			}
+		case "9":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "GroupShares")
+				return
+			}
+			if cap(z.GroupShares) >= int(zb0003) {
+				z.GroupShares = (z.GroupShares)[:zb0003]
+			} else {
+				z.GroupShares = make([]Share, zb0003)
+			}
+			for za0002 := range z.GroupShares {
+				var zb0004 uint32
+				zb0004, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "GroupShares", za0002)
+					return
+				}
+				for zb0004 > 0 {
+					zb0004--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "GroupShares", za0002)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.GroupShares[za0002].Payer, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "GroupShares", za0002, "Payer")
+							return
+						}
+					case "2":
+						bts, err = z.GroupShares[za0002].Sums.UnmarshalMsg(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "GroupShares", za0002, "Sums")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "GroupShares", za0002)
+							return
+						}
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3601,7 +3841,107 @@ func (z *Part) Msgsize() (s int) {
 	for za0001 := range z.Lines {
 		s += z.Lines[za0001].Msgsize()
 	}
-	s += 2 + z.Sums.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s += 2 + z.Sums.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize
+	for za0002 := range z.GroupShares {
+		s += 1 + 2 + msgp.IntSize + 2 + z.GroupShares[za0002].Sums.Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Party) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendUint64(o, uint64(z.GroupID))
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt(o, z.Version)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Members)))
+	for za0001 := range z.Members {
+		o, err = z.Members[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Members", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Party) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "GroupID")
+					return
+				}
+				z.GroupID = ID(zb0002)
+			}
+		case "2":
+			z.Version, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Version")
+				return
+			}
+		case "3":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Members")
+				return
+			}
+			if cap(z.Members) >= int(zb0003) {
+				z.Members = (z.Members)[:zb0003]
+			} else {
+				z.Members = make([]Member, zb0003)
+			}
+			for za0001 := range z.Members {
+				bts, err = z.Members[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Members", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Party) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Members {
+		s += z.Members[za0001].Msgsize()
+	}
 	return
 }
 
@@ -3674,47 +4014,55 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(14)
-	var zb0001Mask uint16 /* 14 bits */
+	zb0001Len := uint32(16)
+	var zb0001Mask uint16 /* 16 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
 		zb0001Mask |= 0x2
 	}
+	if z.Payer == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
 	if z.CaptureRefused == false {
 		zb0001Len--
-		zb0001Mask |= 0x10
+		zb0001Mask |= 0x20
+	}
+	if z.Secured == false {
+		zb0001Len--
+		zb0001Mask |= 0x40
 	}
 	if z.Call == nil {
 		zb0001Len--
-		zb0001Mask |= 0x80
+		zb0001Mask |= 0x200
 	}
 	if z.Calls == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x100
+		zb0001Mask |= 0x400
 	}
 	if z.LookUpAt == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x200
+		zb0001Mask |= 0x800
 	}
 	if z.WaitingFor == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x400
+		zb0001Mask |= 0x1000
 	}
 	if z.Bounced == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x800
+		zb0001Mask |= 0x2000
 	}
 	if z.LookedUpAt == 0 {
 		zb0001Len--
-		zb0001Mask |= 0x1000
+		zb0001Mask |= 0x4000
 	}
 	if z.CustomerChecked == false {
 		zb0001Len--
-		zb0001Mask |= 0x2000
+		zb0001Mask |= 0x8000
 	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -3729,6 +4077,11 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "2"
 			o = append(o, 0xa1, 0x32)
 			o = msgp.AppendBool(o, z.SaveCard)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "15"
+			o = append(o, 0xa2, 0x31, 0x35)
+			o = msgp.AppendInt(o, z.Payer)
 		}
 		// string "3"
 		o = append(o, 0xa1, 0x33)
@@ -3747,10 +4100,15 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 				return
 			}
 		}
-		if (zb0001Mask & 0x10) == 0 { // if not omitted
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendBool(o, z.CaptureRefused)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "16"
+			o = append(o, 0xa2, 0x31, 0x36)
+			o = msgp.AppendBool(o, z.Secured)
 		}
 		// string "6"
 		o = append(o, 0xa1, 0x36)
@@ -3766,7 +4124,7 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Standing")
 			return
 		}
-		if (zb0001Mask & 0x80) == 0 { // if not omitted
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			if z.Call == nil {
@@ -3779,32 +4137,32 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x100) == 0 { // if not omitted
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendInt(o, z.Calls)
 		}
-		if (zb0001Mask & 0x200) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
 			o = msgp.AppendInt64(o, int64(z.LookUpAt))
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
 			o = msgp.AppendInt64(o, int64(z.WaitingFor))
 		}
-		if (zb0001Mask & 0x800) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
 			o = msgp.AppendInt64(o, z.Bounced)
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
 			o = msgp.AppendInt64(o, int64(z.LookedUpAt))
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			o = msgp.AppendBool(o, z.CustomerChecked)
@@ -3843,6 +4201,12 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SaveCard")
 				return
 			}
+		case "15":
+			z.Payer, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payer")
+				return
+			}
 		case "3":
 			bts, err = z.Intent.UnmarshalMsg(bts)
 			if err != nil {
@@ -3872,6 +4236,12 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.CaptureRefused, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "CaptureRefused")
+				return
+			}
+		case "16":
+			z.Secured, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Secured")
 				return
 			}
 		case "6":
@@ -3965,11 +4335,11 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Payment) Msgsize() (s int) {
-	s = 1 + 2 + z.Card.Msgsize() + 2 + msgp.BoolSize + 2 + z.Intent.Msgsize() + 2 + msgp.ArrayHeaderSize
+	s = 3 + 2 + z.Card.Msgsize() + 2 + msgp.BoolSize + 3 + msgp.IntSize + 2 + z.Intent.Msgsize() + 2 + msgp.ArrayHeaderSize
 	for za0001 := range z.Refunds {
 		s += z.Refunds[za0001].Msgsize()
 	}
-	s += 2 + msgp.BoolSize + 2 + z.Manual.Msgsize() + 2 + z.Standing.Msgsize() + 2
+	s += 2 + msgp.BoolSize + 3 + msgp.BoolSize + 2 + z.Manual.Msgsize() + 2 + z.Standing.Msgsize() + 2
 	if z.Call == nil {
 		s += msgp.NilSize
 	} else {
@@ -4122,8 +4492,8 @@ func (z *Plan) Msgsize() (s int) {
 func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.AllOrNothing == false {
 		zb0001Len--
@@ -4140,6 +4510,10 @@ func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Slot == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.Party == nil {
+		zb0001Len--
+		zb0001Mask |= 0x200
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -4188,6 +4562,19 @@ func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendInt64(o, int64(z.Slot))
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			if z.Party == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Party.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Party")
+					return
+				}
+			}
 		}
 	}
 	return
@@ -4285,6 +4672,23 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.Slot = logtime.Time(zb0006)
 			}
+		case "10":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Party = nil
+			} else {
+				if z.Party == nil {
+					z.Party = new(Party)
+				}
+				bts, err = z.Party.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Party")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4299,7 +4703,12 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Quote) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Int64Size + 2 + z.Address.Msgsize() + 2 + msgp.BoolSize + 2 + z.Plan.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Int64Size + 2 + z.Address.Msgsize() + 2 + msgp.BoolSize + 2 + z.Plan.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3
+	if z.Party == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Party.Msgsize()
+	}
 	return
 }
 
@@ -4436,6 +4845,71 @@ func (z *Selection) Msgsize() (s int) {
 	for za0001 := range z.Choices {
 		s += msgp.StringPrefixSize + len(z.Choices[za0001])
 	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Share) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendInt(o, z.Payer)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Sums.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Sums")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Share) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Payer, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payer")
+				return
+			}
+		case "2":
+			bts, err = z.Sums.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Sums")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Share) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + z.Sums.Msgsize()
 	return
 }
 

@@ -27,7 +27,7 @@ func (c *Change) Confirm(result CallResult) {
 		c.concludeAuthorisation(p, before.Hold, result)
 	}
 	if taken := p.Intent.Captured - before.Captured; taken > 0 {
-		c.record(Event{Kind: EventPaymentCaptured, Amount: taken}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentCaptured, Amount: taken})
 	}
 	c.concludeHold(p, call, before.Hold, result.Refusal)
 	for _, refund := range result.Refunds {
@@ -48,23 +48,37 @@ func (i *Intent) learn(seen Intent) {
 }
 
 func (c *Change) concludeAuthorisation(p *Payment, before Hold, result CallResult) {
-	intent, waiting := &p.Intent, !c.Order.Ended()
+	intent, owed := &p.Intent, c.Order.OwedBy(p.Payer)
 	switch {
 	case intent.Hold == HoldOpen || intent.Captured > 0:
-		// PAID says it for children that are still waiting.
-		if !waiting {
-			c.record(Event{Kind: EventPaymentAuthorised, Amount: intent.Authorised}, 0)
+		// PAID says it, where this is what the children were waiting for.
+		if p.Secured = true; !c.payIfCovered() {
+			c.recordFor(p, Event{Kind: EventPaymentAuthorised, Amount: intent.Authorised})
 		}
-		c.moveAll(pay)
 		if p.SaveCard {
-			c.SavedCard = result.Saved
+			c.SavedCard, c.SavedBy = result.Saved, c.Order.Quote.Member(p.Payer).CustomerID
 		}
-	case waiting && (result.Refusal != "" || intent.Hold == HoldClosed):
-		c.record(Event{Kind: EventPaymentDeclined, Amount: c.Order.Owed(), Code: result.Refusal}, 0)
-		c.moveAll(declinePayment)
-	case waiting && before == HoldNotAsked:
-		c.record(Event{Kind: EventPaymentActionRequired, Amount: c.Order.Owed()}, 0)
+	case owed > 0 && (result.Refusal != "" || intent.Hold == HoldClosed):
+		c.decline(p, result.Refusal)
+	case owed > 0 && before == HoldNotAsked:
+		c.recordFor(p, Event{Kind: EventPaymentActionRequired, Amount: owed})
 	}
+}
+
+// payIfCovered sends the children to their kitchens once every payer who owes anything has a hold.
+func (c *Change) payIfCovered() bool {
+	o := c.Order
+	if !o.awaitsPayment() || slices.ContainsFunc(o.Payments, func(p Payment) bool { return !p.Secured && o.OwedBy(p.Payer) > 0 }) {
+		return false
+	}
+	c.moveAll(pay)
+	return true
+}
+
+// decline cancels the order for all its payers, whose holds are then voided.
+func (c *Change) decline(p *Payment, code string) {
+	c.recordFor(p, Event{Kind: EventPaymentDeclined, Amount: c.Order.OwedBy(p.Payer), Code: code})
+	c.moveAll(declinePayment)
 }
 
 // concludeHold notes a hold that can be captured no more.
@@ -73,14 +87,18 @@ func (c *Change) concludeHold(p *Payment, call *Call, before Hold, refusal strin
 	switch {
 	case call.Kind == Capture && refusal != "":
 		p.CaptureRefused = true
-		c.record(Event{Kind: EventPaymentFailed, Amount: call.Amount, Code: refusal}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentFailed, Amount: call.Amount, Code: refusal})
 	case call.Kind == Void && refusal != "":
-		c.record(Event{Kind: EventPaymentFailed, Code: refusal}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentFailed, Code: refusal})
 	case call.Kind == Void && p.Intent.Captured == 0:
-		c.record(Event{Kind: EventPaymentVoided}, 0)
-	case closed && (call.KeepHold || call.Kind == LookUp || call.Kind == Refund) && p.Intent.Captured < c.Terms.roundDown(c.Order.Owed()):
+		c.recordFor(p, Event{Kind: EventPaymentVoided})
+	case closed && (call.KeepHold || call.Kind == LookUp || call.Kind == Refund) && p.Intent.Captured < c.Terms.roundDown(c.Order.OwedBy(p.Payer)):
+		if c.Order.awaitsPayment() { // for another payer
+			c.decline(p, "hold_lapsed")
+			return
+		}
 		p.CaptureRefused = true
-		c.record(Event{Kind: EventPaymentFailed, Amount: c.Order.Owed() - p.Intent.Captured, Code: "hold_lapsed"}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentFailed, Amount: c.Order.OwedBy(p.Payer) - p.Intent.Captured, Code: "hold_lapsed"})
 	}
 }
 
@@ -101,12 +119,12 @@ func (c *Change) learnRefund(p *Payment, seen CardRefund, asked bool, refusal st
 	}
 	switch seen.Status {
 	case RefundPending:
-		c.record(Event{Kind: EventPaymentRefundPending, Amount: seen.Amount}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentRefundPending, Amount: seen.Amount})
 	case RefundSucceeded:
-		c.record(Event{Kind: EventPaymentRefunded, Amount: seen.Amount}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentRefunded, Amount: seen.Amount})
 	case RefundFailed:
 		p.Bounced += seen.Amount
-		c.record(Event{Kind: EventPaymentRefundFailed, Amount: seen.Amount, Code: refusal}, 0)
+		c.recordFor(p, Event{Kind: EventPaymentRefundFailed, Amount: seen.Amount, Code: refusal})
 	}
 }
 
@@ -123,6 +141,9 @@ type Notice struct {
 func (c *Change) Hear(notice Notice, from Actor) {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
+		if from.Role == Customer && from.ID != c.Order.Quote.Member(p.Payer).CustomerID {
+			continue
+		}
 		if p.Intent.ID == "" && p.Call != nil && p.Call.Key == notice.AuthoriseKey {
 			// The call may never get its reply, and this is the quickest way to look it up.
 			p.Intent.ID = notice.IntentID

@@ -39,28 +39,30 @@ func reckon(child *Child, from State, served money.Sums, refund rules.RefundPerc
 	}
 }
 
-// served is a child's price without the lines that its kitchen did not have.
-func (c *Change) served(seq int) money.Sums {
-	part := c.Order.Part(seq)
-	sums := part.Sums
-	for _, number := range c.Order.Child(seq).Unavailable {
-		line := &part.Lines[number-1]
-		sums.Subtotal -= line.amount()
-		sums.Discount -= line.Discount
-		sums.Tax -= line.Tax
-	}
-	return sums.Totalled(c.Order.Quote.Plan.TaxIncluded)
+// served is a share's price without the lines that the kitchen did not have.
+func (o *Order) served(seq int, share Share) money.Sums {
+	missing, _ := o.Quote.linesPaidBy(share.Payer, o.Part(seq), func(line int) bool { return slices.Contains(o.Child(seq).Unavailable, line) })
+	sums := share.Sums
+	sums.Subtotal, sums.Discount, sums.Tax = sums.Subtotal-missing.Subtotal, sums.Discount-missing.Discount, sums.Tax-missing.Tax
+	return sums.Totalled(o.Quote.Plan.TaxIncluded)
 }
 
 // settleUp charges for a child that has just ended, and posts who gets what. The platform
 // funds any gap between the two, and keeps any surplus.
 func (c *Change) settleUp(seq int, from State) {
-	o, child, served := c.Order, c.Order.Child(seq), c.served(seq)
-	due := reckon(child, from, served, c.Rules.CancelRefundPercent)
-	c.forgive(seq, o.OwedFor(seq)-due.customerPays, Actor{})
+	o, child, entry := c.Order, c.Order.Child(seq), c.entry(ledger.Ending, seq)
+	var served money.Sums
+	var due reckoning // the same row for every share
+	forgiven := o.owedShares(seq)
+	for i, share := range o.Part(seq).Shares() {
+		theirs := o.served(seq, share)
+		served, due = served.Plus(theirs), reckon(child, from, theirs, c.Rules.CancelRefundPercent)
+		pays := min(due.customerPays, forgiven[i])
+		forgiven[i] -= pays
+		entry.Debit(ledger.Customer, o.Quote.Member(share.Payer).CustomerID, 0, pays)
+	}
+	c.forgive(seq, forgiven, Event{})
 
-	entry := c.entry(ledger.Ending, seq)
-	entry.Debit(ledger.Customer, o.Quote.CustomerID, 0, o.OwedFor(seq))
 	if restaurant := o.Part(seq).RestaurantID; due.sale {
 		goods := served.Subtotal
 		if o.Quote.Plan.TaxIncluded {

@@ -71,6 +71,7 @@ type Event struct {
 	Code      string `msg:"10,omitempty"` // a flag, or the provider's reason for a refusal
 	CourierID string `msg:"11,omitempty"`
 	OfferID   uint64 `msg:"12,omitempty"`
+	Payer     int    `msg:"15,omitempty"` // the member of a group whose money it is about
 
 	// The event's places in the streams of its restaurant and its courier, if it has any.
 	Kitchen *Link `msg:"13,omitempty"`

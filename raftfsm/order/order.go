@@ -44,9 +44,10 @@ type Child struct {
 	Reason  string   `msg:"6,omitempty"`
 	Flags   []string `msg:"7"`
 
-	Refunded    int64 `msg:"8,omitempty"` // the part of its total that is no longer owed
-	Refunds     int   `msg:"9,omitempty"` // in how many steps
-	Unavailable []int `msg:"10"`          // the lines that its kitchen did not have, from 1
+	Refunded    int64   `msg:"8,omitempty"`  // the part of its total that is no longer owed
+	RefundedTo  []int64 `msg:"20,omitempty"` // the same by share, where it has several
+	Refunds     int     `msg:"9,omitempty"`  // in how many steps
+	Unavailable []int   `msg:"10"`           // the lines that its kitchen did not have, from 1
 
 	ReadyAt     logtime.Time `msg:"11,omitempty"` // expected from ACCEPTED, actual from READY
 	AcceptedAt  logtime.Time `msg:"18,omitempty"`

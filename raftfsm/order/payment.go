@@ -12,11 +12,13 @@ import (
 type Payment struct {
 	Card     Card `msg:"1"`
 	SaveCard bool `msg:"2,omitempty"`
+	Payer    int  `msg:"15,omitempty"` // their number in a group
 
 	// What the provider has confirmed.
 	Intent         Intent       `msg:"3"`
 	Refunds        []CardRefund `msg:"4"`
 	CaptureRefused bool         `msg:"5,omitempty"`
+	Secured        bool         `msg:"16,omitempty"` // its hold has been seen open
 
 	Manual   Manual   `msg:"6"`
 	Standing Standing `msg:"7"`
@@ -45,17 +47,6 @@ func (p *Payment) RefundsIn(status RefundStatus) (sum int64) {
 	}
 	return sum
 }
-
-// Owed is what the customer has to pay as things stand.
-func (o *Order) Owed() (owed int64) {
-	for seq := 1; seq <= len(o.Children); seq++ {
-		owed += o.OwedFor(seq)
-	}
-	return owed
-}
-
-// OwedFor is what the customer has to pay for one child as things stand.
-func (o *Order) OwedFor(seq int) int64 { return o.Part(seq).Sums.Total - o.Child(seq).Refunded }
 
 // PayBy is when the order is cancelled unless it has been authorised, or 0 if it waits no more.
 func (o *Order) PayBy() logtime.Time {
@@ -101,7 +92,7 @@ func (c *Change) callKey(payer, number int, kind CallKind) string {
 }
 
 func (c *Change) nextCall(p *Payment) Call {
-	owed := c.Order.Owed()
+	owed := c.Order.OwedBy(p.Payer)
 	switch p.Intent.Hold {
 	case HoldNotAsked:
 		if c.Order.Waits() {
@@ -109,7 +100,7 @@ func (c *Change) nextCall(p *Payment) Call {
 		}
 		return Call{Kind: Authorise, Amount: c.Terms.roundDown(owed)}
 	case HoldNeedsAction:
-		if c.Order.Ended() {
+		if owed == 0 {
 			return Call{Kind: Void}
 		}
 	case HoldOpen:
@@ -130,8 +121,8 @@ func (c *Change) nextCall(p *Payment) Call {
 
 // callOnHold captures what is due, and lets go of a hold that will never be needed.
 func (c *Change) callOnHold(p *Payment) Call {
-	intent, owed := &p.Intent, c.Order.Owed()
-	due, allDue := c.dueForCapture()
+	intent, owed := &p.Intent, c.Order.OwedBy(p.Payer)
+	due, allDue := c.dueForCapture(p.Payer)
 	rest := func(amount int64) int64 { return c.Terms.Chargeable(min(amount, intent.Authorised) - intent.Captured) }
 	switch {
 	case p.CaptureRefused || rest(owed) == 0:
@@ -148,14 +139,14 @@ func (c *Change) callOnHold(p *Payment) Call {
 }
 
 // dueForCapture is what is owed for the children that the capture policy waits for no longer.
-func (c *Change) dueForCapture() (due int64, all bool) {
+func (c *Change) dueForCapture(payer int) (due int64, all bool) {
 	early := undecided
 	if c.Rules.Capture == rules.CaptureOnDelivery {
 		early = live
 	}
 	for id, child := range c.Order.All {
 		if !early.has(child.State) {
-			due += c.Order.OwedFor(id.Seq)
+			due += c.Order.owedForBy(id.Seq, payer)
 		}
 	}
 	return due, !c.Order.anyChild(early.has)

@@ -29,6 +29,8 @@ type Quote struct {
 	DeliverAt logtime.Time `msg:"7,omitempty"`
 	StartAt   logtime.Time `msg:"8,omitempty"`
 	Slot      logtime.Time `msg:"9,omitempty"`
+
+	Party *Party `msg:"10,omitempty"` // for a group order
 }
 
 // Plan is a cart split into the parts that become an order's children.
@@ -52,6 +54,7 @@ type Part struct {
 	PrepSeconds  int64      `msg:"6"`
 	BusySeconds  int64      `msg:"7,omitempty"` // on top, in estimates
 	SurgePercent int64      `msg:"8,omitempty"`
+	GroupShares  []Share    `msg:"9,omitempty"`
 }
 
 // Line is some units of an item, at the price of the moment of quoting.
@@ -64,6 +67,7 @@ type Line struct {
 	UnitPrice int64       `msg:"6"`
 	Discount  int64       `msg:"7,omitempty"`
 	Tax       int64       `msg:"8,omitempty"`
+	Member    int         `msg:"9,omitempty"` // whose it is, in a group
 }
 
 //msgp:ignore Seller
@@ -143,7 +147,7 @@ func findOnMenus(cart *Cart, sellers map[string]*Seller) ([]pick, error) {
 		}
 		room -= unit * line.Quantity
 		picks[i] = pick{
-			Line:   Line{ItemID: item.ID, Name: item.Name, Options: options, Note: line.Note, Quantity: line.Quantity, UnitPrice: unit},
+			Line:   Line{ItemID: item.ID, Name: item.Name, Options: options, Note: line.Note, Quantity: line.Quantity, UnitPrice: unit, Member: line.Member},
 			seller: seller,
 			item:   item,
 		}
@@ -158,6 +162,7 @@ func comparePicks(a, b pick) int {
 		slices.CompareFunc(a.Options, b.Options, compareSelections),
 		strings.Compare(a.Note, b.Note),
 		cmp.Compare(a.Quantity, b.Quantity),
+		cmp.Compare(a.Member, b.Member),
 	)
 }
 

@@ -23,23 +23,29 @@ func (c *Change) startIfDue() {
 	}
 }
 
-// decideWithoutProvider deals with an order that has started or been cancelled, if there is nothing that a card could be asked for.
+// awaitsPayment tells whether the order has started, and has yet to reach its kitchens.
+func (o *Order) awaitsPayment() bool { return !o.Waits() && o.anyChild(of(Created).has) }
+
+// decideWithoutProvider deals with an order that has started or been cancelled, where there is nothing that a card could be asked for.
 func (c *Change) decideWithoutProvider() {
-	o, owed := c.Order, c.Order.Owed()
+	o := c.Order
 	if o.Ended() {
 		o.StartAt = 0
 	}
-	asked := len(o.Payments) > 0 && (o.Payments[0].Calls > 0 || o.Payments[0].Intent.Hold != HoldNotAsked)
-	if o.Waits() || asked || c.Terms.Chargeable(owed) > 0 {
+	if o.Waits() {
 		return
 	}
+	unasked := func(p *Payment) bool { return p.Calls == 0 && p.Intent.Hold == HoldNotAsked }
 	for i := range o.Payments {
-		o.Payments[i].Intent.Hold = HoldClosed
+		p := &o.Payments[i]
+		if owed := o.OwedBy(p.Payer); unasked(p) && owed > 0 && c.Terms.Chargeable(owed) == 0 { // after a cancel of the rest
+			c.decline(p, "below_minimum")
+		}
 	}
-	if owed == 0 {
-		c.moveAll(pay)
-	} else { // after a cancel of the rest
-		c.record(Event{Kind: EventPaymentDeclined, Amount: owed, Code: "below_minimum"}, 0)
-		c.moveAll(declinePayment)
+	for i := range o.Payments {
+		if p := &o.Payments[i]; unasked(p) && o.OwedBy(p.Payer) == 0 {
+			p.Intent.Hold = HoldClosed
+		}
 	}
+	c.payIfCovered()
 }

@@ -1,9 +1,6 @@
 package order
 
-import (
-	"tiffin/raftfsm/ledger"
-	"tiffin/raftfsm/refusal"
-)
+import "tiffin/raftfsm/ledger"
 
 // Manual is what staff have recorded about a payment, in total.
 type Manual struct {
@@ -68,13 +65,14 @@ func (p *Payment) standing(owed int64, terms Terms) Standing {
 func (c *Change) restate(p *Payment) {
 	// What bounced and was never due, such as a gift, must not hold back a later refund.
 	// A chargeback is left out, since it may yet be won.
-	p.Bounced = max(min(p.Bounced, p.excess(c.Order.Owed())+p.Manual.ChargedBack), 0)
-	was, is := p.Standing, p.standing(c.Order.Owed(), c.Terms)
+	p.Bounced = max(min(p.Bounced, p.excess(c.Order.OwedBy(p.Payer))+p.Manual.ChargedBack), 0)
+	was, is := p.Standing, p.standing(c.Order.OwedBy(p.Payer), c.Terms)
 	if p.Standing = is; is == was {
 		return
 	}
-	customer := c.Order.Quote.CustomerID
+	customer := c.Order.Quote.Member(p.Payer).CustomerID
 	entry := c.entry(ledger.Payment, 0)
+	entry.Payer = p.Payer
 	entry.Debit(ledger.Provider, "", 0, is.AtProvider-was.AtProvider)
 	entry.Debit(ledger.Settled, "", 0, is.Settled-was.Settled)
 	entry.Credit(ledger.Bank, "", 0, is.Repaid-was.Repaid)
@@ -86,7 +84,7 @@ func (c *Change) restate(p *Payment) {
 	entry.BalanceWith(ledger.Customer, customer)
 	c.post(entry)
 	if is.Debt > was.Debt {
-		c.record(Event{Kind: EventDebtRecorded, Amount: is.Debt - was.Debt}, 0)
+		c.recordFor(p, Event{Kind: EventDebtRecorded, Amount: is.Debt - was.Debt})
 	}
 }
 
@@ -107,57 +105,4 @@ func (o *Order) Standing() (sum Standing) {
 func (o *Order) Unsquared() bool {
 	standing := o.Standing()
 	return standing.Debt > 0 || standing.RefundDue > 0
-}
-
-// Adjustment is something that staff record about a payment. The numbers are stored: only append.
-type Adjustment uint8
-
-// The adjustments.
-const (
-	SettleDebt Adjustment = iota + 1
-	WriteOffDebt
-	RepayRefund
-	ChargeBack // below 0 if the dispute was won
-)
-
-// Adjust records an adjustment, and returns its amount. An amount of 0 means all that is open.
-func (c *Change) Adjust(kind Adjustment, amount int64, by Actor, note string) (int64, error) {
-	c.Expire()
-	if len(c.Order.Payments) == 0 {
-		return 0, refusal.New(refusal.WrongState, "id: order %s had nothing to pay", c.Order.ID())
-	}
-	p := &c.Order.Payments[0]
-	now := p.standing(c.Order.Owed(), c.Terms)
-	var total *int64
-	var least, most int64
-	var event EventKind
-	var what string
-	switch kind {
-	case SettleDebt:
-		total, most, event, what = &p.Manual.Settled, now.Debt, EventDebtSettled, "debt"
-	case WriteOffDebt:
-		total, most, event, what = &p.Manual.WrittenOff, now.Debt, EventDebtWrittenOff, "debt"
-	case RepayRefund:
-		total, most, event, what = &p.Manual.Repaid, now.RefundDue, EventRefundRepaid, "refund due"
-	case ChargeBack:
-		total, most, event, what = &p.Manual.ChargedBack, p.Intent.Captured-p.Manual.ChargedBack, EventChargedBack, "captured amount"
-		least = -p.Manual.ChargedBack
-	}
-	switch {
-	case most == 0 && amount >= 0:
-		return 0, refusal.New(refusal.WrongState, "id: order %s has no %s left", c.Order.ID(), what)
-	case amount == 0:
-		amount = most
-	case amount > most:
-		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d is more than the %s, which is %d", amount, what, most)
-	case amount < least:
-		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d takes back more than was recorded, which is %d", amount, -least)
-	}
-	if *total += amount; kind == RepayRefund {
-		// What never could go to the card is repaid first, or what bounced would be sent again.
-		p.Bounced = min(p.Bounced, max(p.Bounced, now.RefundDue)-amount)
-	}
-	c.record(Event{Kind: event, Actor: by, Amount: amount}, 0)
-	c.note(note)
-	return amount, nil
 }

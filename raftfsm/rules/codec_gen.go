@@ -88,9 +88,9 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 34
+	// map header, size 35
 	// string "1"
-	o = append(o, 0xde, 0x0, 0x22, 0xa1, 0x31)
+	o = append(o, 0xde, 0x0, 0x23, 0xa1, 0x31)
 	o = msgp.AppendInt64(o, z.QuoteSeconds)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
@@ -204,6 +204,9 @@ func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "34"
 	o = append(o, 0xa2, 0x33, 0x34)
 	o = msgp.AppendInt64(o, z.ScheduleAheadSeconds)
+	// string "35"
+	o = append(o, 0xa2, 0x33, 0x35)
+	o = msgp.AppendInt64(o, z.GroupSeconds)
 	return
 }
 
@@ -468,6 +471,12 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "ScheduleAheadSeconds")
 				return
 			}
+		case "35":
+			z.GroupSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "GroupSeconds")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -493,6 +502,6 @@ func (z *Rules) Msgsize() (s int) {
 	for za0003 := range z.Holidays {
 		s += msgp.StringPrefixSize + len(z.Holidays[za0003])
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }

@@ -59,6 +59,7 @@ type Rules struct {
 	SurgeSmoothingSeconds int64    `json:"surgeSmoothingSeconds" msg:"32"`
 	SlotSeconds           int64    `json:"slotSeconds" msg:"33"`
 	ScheduleAheadSeconds  int64    `json:"scheduleAheadSeconds" msg:"34"`
+	GroupSeconds          int64    `json:"groupSeconds" msg:"35"`
 }
 
 // RefundPercent is what a customer who cancels gets back, by the child's state.
@@ -96,6 +97,7 @@ func Default() Rules {
 		SurgeSmoothingSeconds:  120,
 		SlotSeconds:            1800,
 		ScheduleAheadSeconds:   30 * day,
+		GroupSeconds:           4 * 3600,
 	}
 }
 
@@ -178,6 +180,7 @@ func (r Rules) checkMarketplace(c *refusal.Checker) {
 		c.Fail("slotSeconds", "must be at least 300 and divide a day, not %d", r.SlotSeconds)
 	}
 	c.Range("scheduleAheadSeconds", r.ScheduleAheadSeconds, 0, 366*day)
+	c.Range("groupSeconds", r.GroupSeconds, 1, 7*day)
 }
 
 // TravelSeconds is the city's speed model: the time to cover a straight line, rounded up.

@@ -40,6 +40,7 @@ const (
 	Balances
 	Statements
 	Unsquared
+	Groups
 	tableCount
 )
 
@@ -68,6 +69,7 @@ var tables = [tableCount]struct {
 	Balances:       {"balances", bolt.DefaultFillPercent},
 	Statements:     {"statements", 0.9},
 	Unsquared:      {"unsquared", bolt.DefaultFillPercent},
+	Groups:         {"groups", bolt.DefaultFillPercent},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only
