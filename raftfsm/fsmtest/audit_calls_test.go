@@ -8,11 +8,12 @@ import (
 )
 
 // checkCall checks the call that has just been frozen, or that none was due.
-func (a *auditor) checkCall(o *order.Order) {
-	if len(o.Payments) == 0 {
+func (a *auditor) checkCall(o *order.Order, payer int) {
+	of := a.orders[o.ID()].payers[payer]
+	p := paymentOf(o, of.payer)
+	if p == nil {
 		return
 	}
-	of, p := a.orders[o.ID()], &o.Payments[0]
 	var call order.Call
 	if p.Call != nil {
 		call = *p.Call
@@ -32,13 +33,16 @@ func (a *auditor) checkCall(o *order.Order) {
 		got = capture{call.Amount, call.KeepHold}
 	}
 	if p.Intent.Hold == order.HoldOpen && !of.captureRefused {
-		want = a.captureDue(o)
+		want = a.captureDue(o, payer)
 	}
 	if got != want {
-		a.t.Fatalf("%s has the call %+v, want the capture %+v; the provider has %+v", o.ID(), call, want, a.provider.payments[o.ID()])
+		a.t.Fatalf("%s has the call %+v, want the capture %+v; the provider has %+v", o.ID(), call, want, a.provider.payments[of.bill])
+	}
+	if owes := a.orders[o.ID()].owedBy(payer); call.Kind == order.Authorise && call.Amount != owes-owes%a.provider.terms.Step {
+		a.t.Fatalf("%s asks %s for %d, who owes %d", o.ID(), of.payer, call.Amount, owes)
 	}
 	if call.Kind == order.Refund {
-		a.checkRefund(o, call.Amount)
+		a.checkRefund(o, payer, call.Amount)
 	}
 }
 
@@ -48,15 +52,16 @@ type capture struct {
 }
 
 // captureDue is the table of captures in docs/money.md.
-func (a *auditor) captureDue(o *order.Order) capture {
-	held, terms, onDelivery := a.provider.payments[o.ID()], a.provider.terms, a.state().RulesOf(o).Capture == rules.CaptureOnDelivery
+func (a *auditor) captureDue(o *order.Order, payer int) capture {
+	held, terms := a.provider.payments[a.orders[o.ID()].payers[payer].bill], a.provider.terms
+	onDelivery := a.state().RulesOf(o).Capture == rules.CaptureOnDelivery
 	var due int64
 	waiting := false
 	for _, child := range a.orders[o.ID()].children {
 		if child.state == order.Created || child.state == order.PendingAccept || onDelivery && child.state.Live() {
 			waiting = true
 		} else {
-			due += child.owes
+			due += child.shares[payer].owes
 		}
 	}
 	switch amount := due/terms.Step*terms.Step - held.Captured; {
@@ -70,9 +75,10 @@ func (a *auditor) captureDue(o *order.Order) capture {
 }
 
 // checkRefund lets each minor unit that is due back be sent to the card once, whether or not it arrives.
-func (a *auditor) checkRefund(o *order.Order, amount int64) {
-	of, held := a.orders[o.ID()], a.provider.payments[o.ID()]
-	dueBack := held.Captured + of.books[ledger.Settled] - of.owes()
+func (a *auditor) checkRefund(o *order.Order, payer int, amount int64) {
+	of := a.orders[o.ID()].payers[payer]
+	held := a.provider.payments[of.bill]
+	dueBack := held.Captured + of.books[ledger.Settled] - a.orders[o.ID()].owedBy(payer)
 	rounding := (a.provider.terms.Step - 1) * int64(len(held.sentBack)+1)
 	if sumOf(held.sentBack)+amount > dueBack+rounding {
 		a.t.Fatalf("%s sends back %d after %v, and only %d was ever due", o.ID(), amount, held.sentBack, dueBack)

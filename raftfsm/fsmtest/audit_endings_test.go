@@ -61,22 +61,22 @@ func (a *auditor) faultOf(o *order.Order, event *order.Event) fault {
 // checkEnding compares an ending with the table in docs/money.md.
 func (a *auditor) checkEnding(o *order.Order, event *order.Event) {
 	seq, child, percents := event.Subject.Seq, a.childOf(event.Subject), a.state().RulesOf(o).CancelRefundPercent
-	from, sums, food := child.state, o.Part(seq).Sums, a.served(o, seq, o.Child(seq).Unavailable).food
-	total := food + sums.Fee + sums.Tip
+	from := child.state
 	percent := map[order.State]int64{order.Accepted: percents.Accepted, order.Cooking: percents.Cooking, order.Ready: percents.Ready}[from]
 
 	var row string
-	var pays int64
+	var kept int64 // the percent that the customers pay
+	var withExtras bool
 	var sale, pay, tip bool
 	switch child.fault = a.faultOf(o, event); {
 	case event.State == order.Delivered:
-		row, pays, sale, pay, tip, child.usedCoupon = "delivered", total, true, true, true, true
+		row, kept, withExtras, sale, pay, tip, child.usedCoupon = "delivered", 100, true, true, true, true, true
 	case from == order.Created || from == order.PendingAccept:
 		row = "before acceptance"
 	case child.fault == byCustomer && from != order.Collected:
-		row, pays, sale, child.usedCoupon = "customer before collection", food-food*percent/100, from != order.Accepted, true
+		row, kept, sale, child.usedCoupon = "customer before collection", 100-percent, from != order.Accepted, true
 	case child.fault == byCustomer || child.fault == notAtDoor:
-		row, pays, sale, pay, tip, child.usedCoupon = "customer after collection", total-total*percents.Collected/100, true, true, true, true
+		row, kept, withExtras, sale, pay, tip, child.usedCoupon = "customer after collection", 100-percents.Collected, true, true, true, true, true
 	case child.fault == byKitchen && child.arrived:
 		row, pay = "restaurant, courier at the door", true
 	case child.fault == byKitchen:
@@ -85,7 +85,13 @@ func (a *auditor) checkEnding(o *order.Order, event *order.Event) {
 		row, sale = string(child.fault), from != order.Accepted
 	}
 	a.seen["ending: "+row]++
-	child.owes = min(child.owes, pays)
+	for i, payer := range a.orders[o.ID()].payers {
+		price := a.served(o, seq, o.Child(seq).Unavailable, payer.payer).food
+		if withExtras {
+			price += child.shares[i].extras
+		}
+		child.shares[i].owes = min(child.shares[i].owes, price-price*(100-kept)/100)
+	}
 	if want := a.earnings(o, seq, sale, pay, tip); !slices.Equal(child.ending, want) {
 		a.t.Fatalf("%s ended from %s (%s), and posted %+v, want %+v", event.Subject, from, row, child.ending, want)
 	}
@@ -94,7 +100,7 @@ func (a *auditor) checkEnding(o *order.Order, event *order.Event) {
 // earnings are the postings to a child's restaurant and courier.
 func (a *auditor) earnings(o *order.Order, seq int, sale, pay, tip bool) (postings []ledger.Posting) {
 	rules, part, child := a.state().RulesOf(o), o.Part(seq), a.childOf(o.ChildID(seq))
-	served := a.served(o, seq, o.Child(seq).Unavailable)
+	served := a.served(o, seq, o.Child(seq).Unavailable, everybody)
 	gets := func(due bool, book ledger.Book, owner string, purpose ledger.Purpose, amount int64) {
 		if due && amount != 0 {
 			postings = append(postings, ledger.Posting{Account: ledger.Account{Book: book, Owner: owner}, Purpose: purpose, Amount: -amount})

@@ -35,17 +35,23 @@ func (a *auditor) readLedger() {
 // noteEntry leaves the postings to a restaurant or courier for checkEnding, and allows them nowhere else.
 func (a *auditor) noteEntry(entry *ledger.Entry) {
 	of := a.orders[order.ID(entry.Order)]
-	owners := map[ledger.Book]string{ledger.Customer: of.customer, ledger.Debt: of.customer, ledger.FailedRefunds: of.customer}
 	for _, posting := range entry.Postings {
-		book := posting.Account.Book
-		of.books[book] += posting.Amount
-		switch toPayee := book == ledger.Restaurant || book == ledger.Tax || book == ledger.Courier; {
+		book, owner := posting.Account.Book, posting.Account.Owner
+		toPayee := book == ledger.Restaurant || book == ledger.Tax || book == ledger.Courier
+		toPayer := book == ledger.Customer || book == ledger.Debt || book == ledger.FailedRefunds
+		payer := of.payer(owner)
+		if entry.Kind == ledger.Payment {
+			payer = of.payer(a.state().Order(order.ID(entry.Order)).Quote.Member(entry.Payer).CustomerID)
+		}
+		switch {
 		case toPayee && entry.Kind == ledger.Ending:
 			of.children[entry.Child-1].ending = append(of.children[entry.Child-1].ending, posting)
-		case toPayee || posting.Account.Owner != owners[book]:
-			a.t.Fatalf("entry %d of %s's order posts to %+v", a.entries, of.customer, posting.Account)
-		case book == ledger.Customer && entry.Child != 0:
-			of.children[entry.Child-1].charged += posting.Amount
+		case toPayee || toPayer && (payer < 0 || owner != of.payers[payer].payer) || !toPayer && owner != "":
+			a.t.Fatalf("entry %d of %s posts to %+v", a.entries, order.ID(entry.Order), posting.Account)
+		case book != ledger.Platform:
+			if of.payers[payer].books[book] += posting.Amount; book == ledger.Customer && entry.Child != 0 {
+				of.children[entry.Child-1].shares[payer].charged += posting.Amount
+			}
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"tiffin/raftfsm/catalog"
-	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/order"
 )
@@ -19,8 +18,9 @@ func (a *auditor) checkQuote(quote *order.Quote, cart *order.Cart) {
 	if cart.Coupon != "" {
 		coupon = a.state().Coupon(cart.Coupon).Terms
 	}
-	of := &audited{customer: a.last.Actor.ID, couponFunder: coupon.RestaurantID, taxIncluded: rules.PricesIncludeTax, books: map[ledger.Book]int64{}}
+	of := &audited{couponFunder: coupon.RestaurantID, taxIncluded: rules.PricesIncludeTax}
 	a.orders[quote.ID] = of
+	a.notePayers(quote)
 
 	subtotals, covered := make([]int64, len(parts)), make([]int64, len(parts))
 	for i, part := range parts {
@@ -38,7 +38,7 @@ func (a *auditor) checkQuote(quote *order.Quote, cart *order.Cart) {
 		if parts[i].Sums != want {
 			a.t.Fatalf("part %d of %+v costs %+v, want %+v", i+1, cart, parts[i].Sums, want)
 		}
-		of.children = append(of.children, &auditedChild{restaurant: parts[i].RestaurantID, state: order.Created, owes: want.Total})
+		of.children = append(of.children, &auditedChild{restaurant: parts[i].RestaurantID, state: order.Created, shares: a.checkShares(quote, i+1)})
 	}
 }
 
@@ -107,9 +107,13 @@ type serving struct {
 	goods, food             int64 // the subtotal without tax, and what the customer pays for it
 }
 
-func (a *auditor) served(o *order.Order, seq int, unavailable []int) (s serving) {
+// everybody stands for all of an order's payers.
+const everybody = ""
+
+func (a *auditor) served(o *order.Order, seq int, unavailable []int, payer string) (s serving) {
 	for i, line := range o.Part(seq).Lines {
-		if !slices.Contains(unavailable, i+1) {
+		theirs := payer == everybody || a.orders[o.ID()].paidBy[o.Quote.Member(line.Member).CustomerID] == payer
+		if theirs && !slices.Contains(unavailable, i+1) {
 			s.subtotal, s.discount, s.tax = s.subtotal+line.UnitPrice*line.Quantity, s.discount+line.Discount, s.tax+line.Tax
 		}
 	}

@@ -1,6 +1,7 @@
 package fsmtest
 
 import (
+	"cmp"
 	"slices"
 
 	"tiffin/raftfsm/ledger"
@@ -13,7 +14,11 @@ func (a *auditor) checkAtRest() {
 	usedCoupon := func(child *auditedChild) bool { return child.usedCoupon }
 	for _, name := range a.names {
 		if o := a.state().Order(a.ids[name]); o != nil {
-			unsquared += a.checkPaid(o)
+			open := 0
+			for payer := range a.orders[o.ID()].payers {
+				open = max(open, a.checkPaid(o, payer))
+			}
+			unsquared += open
 			if code := o.Quote.Plan.Coupon; code != "" && slices.ContainsFunc(a.orders[o.ID()].children, usedCoupon) {
 				uses[code]++
 			}
@@ -35,22 +40,18 @@ func (a *auditor) checkAtRest() {
 	}
 }
 
-// checkPaid returns 1 if the order has a debt or a refund due.
-func (a *auditor) checkPaid(o *order.Order) int {
-	books, owes, held := a.orders[o.ID()].books, a.orders[o.ID()].owes(), a.provider.payments[o.ID()]
-	if held == nil {
-		held = &payment{Intent: order.Intent{Hold: order.HoldClosed}}
-	}
-	var manual order.Manual
-	if len(o.Payments) > 0 {
-		manual = o.Payments[0].Manual
-	}
-	kept := held.Captured - held.refunded() - manual.ChargedBack
+// checkPaid returns 1 if a payer has a debt or a refund due.
+func (a *auditor) checkPaid(o *order.Order, payer int) int {
+	of := a.orders[o.ID()].payers[payer]
+	books, owes := of.books, a.orders[o.ID()].owedBy(payer)
+	held := cmp.Or(a.provider.payments[of.bill], &payment{Intent: order.Intent{Hold: order.HoldClosed}})
+	recorded := cmp.Or(paymentOf(o, of.payer), &order.Payment{})
+	kept := held.Captured - held.refunded() - recorded.Manual.ChargedBack
 	accounted := kept + books[ledger.Debt] + books[ledger.Settled] + books[ledger.Waived] + books[ledger.WrittenOff] +
 		books[ledger.Chargebacks] + books[ledger.FailedRefunds] + books[ledger.Bank]
 	// A remainder that is too small, and a step for the capture and for a refund.
 	mayWaive := held.gifts + a.provider.terms.Minimum + 2*(a.provider.terms.Step-1)
-	failed := len(o.Payments) > 0 && o.Payments[0].RefundsIn(order.RefundFailed) > 0
+	failed := recorded.RefundsIn(order.RefundFailed) > 0
 	for what, wrong := range map[string]bool{
 		"a hold is left open":                          held.Hold != order.HoldClosed,
 		"the ledger differs from the provider":         books[ledger.Provider] != kept,
@@ -61,7 +62,7 @@ func (a *auditor) checkPaid(o *order.Order) int {
 		"a debt and a refund due at once":              books[ledger.Debt] != 0 && books[ledger.FailedRefunds] != 0,
 	} {
 		if wrong {
-			a.t.Fatalf("%s: %s: it owes %d; the provider has %+v, the ledger %v and the order %+v", o.ID(), what, owes, held, books, o.Payments)
+			a.t.Fatalf("%s: %s: %s owes %d; the provider has %+v, the ledger %v and the order %+v", o.ID(), what, of.payer, owes, held, books, o.Payments)
 		}
 	}
 	for book, sum := range books {

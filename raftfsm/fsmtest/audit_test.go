@@ -2,6 +2,7 @@ package fsmtest
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -17,52 +18,86 @@ type auditor struct {
 	entries  uint64
 	accounts map[ledger.Account]int64
 	orders   map[order.ID]*audited
-	moving   map[order.ID]bool // orders that may change without an event
-	seen     map[string]int    // how often each case has come up
+	groups   map[order.ID]map[string]*raftfsm.PutGroupItems // the last from each member
+	moving   map[order.ID]bool                              // orders that may change without an event
+	seen     map[string]int                                 // how often each case has come up
 }
 
 type audited struct {
 	// As they stood at the quote.
-	customer, couponFunder string
-	taxIncluded            bool
+	couponFunder string
+	taxIncluded  bool
+	paidBy       map[string]string // by customer
 
-	events         uint64
-	books          map[ledger.Book]int64
-	children       []*auditedChild
-	captureRefused bool
-	openCall       string // its key
+	events   uint64
+	payers   []*auditedPayer // the host first
+	children []*auditedChild
 
 	last        *order.Order
 	lastEncoded []byte
 }
 
+type auditedPayer struct {
+	bill
+	books          map[ledger.Book]int64
+	captureRefused bool
+	openCall       string // its key
+}
+
 type auditedChild struct {
 	restaurant string
 	state      order.State
-	owes       int64
+	shares     []auditedShare // one for each of the order's payers
 	courier    string
 	arrived    bool  // the courier's position has reached the restaurant
 	fault      fault // whose doing its end was
 	usedCoupon bool
 
-	told    int64            // what its REFUNDED events add up to
-	charged int64            // to the customer, in the ledger
-	ending  []ledger.Posting // what was posted for it
+	told   int64            // what its REFUNDED events add up to
+	ending []ledger.Posting // what was posted for it
+}
+
+type auditedShare struct {
+	extras  int64 // its fee and tip
+	owes    int64
+	charged int64 // in the ledger
 }
 
 func newAuditor(s *script, seen map[string]int) *auditor {
-	return &auditor{script: s, accounts: map[ledger.Account]int64{}, orders: map[order.ID]*audited{}, moving: map[order.ID]bool{}, seen: seen}
+	return &auditor{
+		script: s, accounts: map[ledger.Account]int64{}, orders: map[order.ID]*audited{},
+		groups: map[order.ID]map[string]*raftfsm.PutGroupItems{}, moving: map[order.ID]bool{}, seen: seen,
+	}
 }
 
 func (a *auditor) childOf(id order.ChildID) *auditedChild {
 	return a.orders[id.Order].children[id.Seq-1]
 }
 
-func (o *audited) owes() (sum int64) {
+func (o *audited) payer(customerID string) int {
+	return slices.IndexFunc(o.payers, func(payer *auditedPayer) bool { return payer.payer == customerID })
+}
+
+// owedBy takes a payer's index.
+func (o *audited) owedBy(payer int) (sum int64) {
 	for _, child := range o.children {
-		sum += child.owes
+		sum += child.shares[payer].owes
 	}
 	return sum
+}
+
+func (o *audited) owes() (sum int64) {
+	for _, child := range o.children {
+		sum += sumOf(child.owes())
+	}
+	return sum
+}
+
+func (c *auditedChild) owes() (amounts []int64) {
+	for _, share := range c.shares {
+		amounts = append(amounts, share.owes)
+	}
+	return amounts
 }
 
 // checkStep checks all that the last command touched.
@@ -73,7 +108,12 @@ func (a *auditor) checkStep(result raftfsm.Result) {
 	case *raftfsm.Place:
 		if outcome.Placed != nil {
 			a.checkQuote(outcome.Placed.Quote, command.Cart)
+			a.checkGroupsOrder(outcome.Placed)
 		}
+	case *raftfsm.QuoteGroup:
+		a.checkQuote(outcome.Quote, &order.Cart{Coupon: command.Coupon, Tip: command.Tip})
+	case *raftfsm.OpenGroup, *raftfsm.PutGroupItems, *raftfsm.RemoveMember:
+		a.followGroup(outcome.Membership)
 	case *raftfsm.Arrive:
 		for _, id := range command.Children {
 			if result.Err == nil {
@@ -103,22 +143,34 @@ func (a *auditor) checkOrder(o *order.Order) {
 	a.checkUntouched(o)
 	a.readEvents(o)
 	for id, child := range o.All {
-		ours, total := a.childOf(id), o.Part(id.Seq).Sums.Total
-		if ours.owes < 0 || child.Refunded != total-ours.owes || child.Paid && ours.told != child.Refunded {
-			a.t.Fatalf("%s is refunded %d of %d, want %d: %+v", id, child.Refunded, total, total-ours.owes, ours)
-		}
-		if ours.state.Live() && ours.charged != 0 || !ours.state.Live() && ours.charged != ours.owes {
-			a.t.Fatalf("%s is charged %d in the ledger: %+v", id, ours.charged, ours)
-		}
-		if held := a.provider.payments[o.ID()]; child.Paid && total > 0 && (held == nil || held.Authorised == 0) {
-			a.t.Fatalf("%s reached its kitchen unpaid", id)
-		}
+		a.checkChild(o, id, child)
 	}
-	if p := o.Payments; a.state().Now() < o.Quote.StartAt && (len(p) > 0 && p[0].Calls > 0 || slices.ContainsFunc(o.Children, func(c order.Child) bool { return c.Paid })) {
+	started := slices.ContainsFunc(o.Payments, func(p order.Payment) bool { return p.Calls > 0 }) ||
+		slices.ContainsFunc(o.Children, func(c order.Child) bool { return c.Paid })
+	if started && a.state().Now() < o.Quote.StartAt {
 		a.t.Fatalf("%s started before %s", o.ID(), o.Quote.StartAt)
 	}
 	a.checkAllOrNothing(o)
-	a.checkCall(o)
+	for payer := range a.orders[o.ID()].payers {
+		a.checkCall(o, payer)
+	}
+}
+
+func (a *auditor) checkChild(o *order.Order, id order.ChildID, child *order.Child) {
+	ours, total := a.childOf(id), o.Part(id.Seq).Sums.Total
+	if owes := sumOf(ours.owes()); child.Refunded != total-owes || child.Paid && ours.told != child.Refunded {
+		a.t.Fatalf("%s is refunded %d of %d, want %d: %+v", id, child.Refunded, total, total-owes, ours)
+	}
+	for i, share := range ours.shares {
+		if share.owes < 0 || ours.state.Live() && share.charged != 0 || !ours.state.Live() && share.charged != share.owes {
+			a.t.Fatalf("%s is charged %d in the ledger for payer %d: %+v", id, share.charged, i, ours)
+		}
+		// Even a payer who has nothing in this child: the order stands or falls as one.
+		held := a.provider.payments[a.orders[o.ID()].payers[i].bill]
+		if child.Paid && a.orders[o.ID()].owedBy(i) > 0 && (held == nil || held.Authorised == 0) {
+			a.t.Fatalf("%s reached its kitchen unpaid", id)
+		}
+	}
 }
 
 // checkUntouched holds an apply to editing a copy, since readers keep the order that they were given.
@@ -145,7 +197,7 @@ func (a *auditor) readEvents(o *order.Order) {
 		if event.Subject.Seq != 0 {
 			a.followChild(o, event)
 		} else if event.Kind == order.EventPaymentFailed {
-			of.captureRefused = true
+			of.payers[of.payer(o.Quote.Member(event.Payer).CustomerID)].captureRefused = true
 		}
 	}
 }
@@ -162,12 +214,25 @@ func (a *auditor) followChild(o *order.Order, event *order.Event) {
 		child.courier, child.arrived = "", false
 	case order.EventLinesUnavailable:
 		seq := event.Subject.Seq
-		share := a.served(o, seq, nil).food - a.served(o, seq, o.Child(seq).Unavailable).food
-		child.owes = max(child.owes-share, 0)
+		for i, payer := range a.orders[o.ID()].payers {
+			missing := a.served(o, seq, nil, payer.payer).food - a.served(o, seq, o.Child(seq).Unavailable, payer.payer).food
+			child.shares[i].owes = max(child.shares[i].owes-missing, 0)
+		}
 	case order.EventRefunded:
 		if child.told += event.Amount; event.Actor == support {
-			child.owes -= event.Amount
+			a.followRefund(a.orders[o.ID()], child, event.Amount)
 		}
 	default:
+	}
+}
+
+func (a *auditor) followRefund(of *audited, child *auditedChild, amount int64) {
+	if named := a.last.Command.(*raftfsm.Refund).CustomerID; named != "" {
+		child.shares[of.payer(of.paidBy[named])].owes -= amount
+		a.seen[fmt.Sprint("refund to a named payer of ", len(of.payers))]++
+		return
+	}
+	for i, part := range shareWithin(amount, child.owes()) {
+		child.shares[i].owes -= part
 	}
 }

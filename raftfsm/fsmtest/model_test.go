@@ -37,6 +37,7 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 		"at rest: debt", "at rest: settled", "at rest: written_off", "at rest: waived", "at rest: failed_refunds", "at rest: chargebacks",
 		"FLAGGED kitchen_late", "FLAGGED no_courier", "FLAGGED courier_no_show", "FLAGGED no_food_disputed", "LINES_UNAVAILABLE ",
 		"PAYMENT_AUTHORISED ", "PAYMENT_ACTION_REQUIRED ", "PAYMENT_REFUND_PENDING ", "REFUND_REPAID ", "STARTED ",
+		"a group order with payers: 1", "a group order with payers: 3", "refund to a named payer of 2",
 	} {
 		if seen[wanted] == 0 {
 			t.Errorf("the run never came to %q", wanted)

@@ -13,9 +13,31 @@ import (
 type provider struct {
 	t        *testing.T
 	terms    order.Terms
-	payments map[order.ID]*payment
+	payments map[bill]*payment
 	answers  map[string]answered // by key
 }
+
+// bill is one payer's part of an order.
+type bill struct {
+	order order.ID
+	payer string
+}
+
+func billOf(o *order.Order, p *order.Payment) bill {
+	return bill{o.ID(), o.Quote.Member(p.Payer).CustomerID}
+}
+
+// paymentOf is nil for somebody who had nothing to pay.
+func paymentOf(o *order.Order, payer string) *order.Payment {
+	for i := range o.Payments {
+		if billOf(o, &o.Payments[i]).payer == payer {
+			return &o.Payments[i]
+		}
+	}
+	return nil
+}
+
+func (b bill) intentID() string { return "intent-" + b.payer }
 
 type payment struct {
 	order.Intent
@@ -38,7 +60,7 @@ var captures = map[string]order.Captures{"several": order.CaptureSeveral, "whole
 const card3DS = "3ds"
 
 func newProvider(t *testing.T, terms order.Terms) *provider {
-	return &provider{t: t, terms: terms, payments: map[order.ID]*payment{}, answers: map[string]answered{}}
+	return &provider{t: t, terms: terms, payments: map[bill]*payment{}, answers: map[string]answered{}}
 }
 
 func (p *payment) refunded() (sum int64) {
@@ -50,15 +72,14 @@ func (p *payment) refunded() (sum int64) {
 	return sum
 }
 
-func (p *provider) require(holds bool, id order.ID, call order.Call, why string) {
+func (p *provider) require(holds bool, id bill, call order.Call, why string) {
 	if !holds {
 		p.t.Fatalf("%s: %+v on %+v", why, call, p.payments[id])
 	}
 }
 
 // answer makes a call once, and gives the same answer to every repeat. A refund starts in the given status.
-func (p *provider) answer(o *order.Order, refusal string, status order.RefundStatus) order.CallResult {
-	id, asked := o.ID(), &o.Payments[0]
+func (p *provider) answer(id bill, asked *order.Payment, refusal string, status order.RefundStatus) order.CallResult {
 	call := *asked.Call
 	if first, seen := p.answers[call.Key]; seen {
 		p.require(first.call == call, id, call, "a key was used for two requests")
@@ -91,9 +112,9 @@ func (p *provider) answer(o *order.Order, refusal string, status order.RefundSta
 	return result
 }
 
-func (p *provider) authorise(id order.ID, asked *order.Payment, refusal string) string {
+func (p *provider) authorise(id bill, asked *order.Payment, refusal string) string {
 	p.require(asked.Call.Amount >= p.terms.Minimum, id, *asked.Call, "below the minimum")
-	held := &payment{Intent: order.Intent{ID: "intent", Captures: captures[asked.Card.MethodID]}, amount: asked.Call.Amount}
+	held := &payment{Intent: order.Intent{ID: id.intentID(), Captures: captures[asked.Card.MethodID]}, amount: asked.Call.Amount}
 	if p.payments[id] = held; asked.SaveCard {
 		held.saved = &order.Card{MethodID: "saved-" + asked.Card.MethodID, OwnerID: "owner", Last4: "4242"}
 	}
@@ -108,7 +129,7 @@ func (p *provider) authorise(id order.ID, asked *order.Payment, refusal string) 
 	return refusal
 }
 
-func (p *provider) capture(id order.ID, call order.Call, refusal string) string {
+func (p *provider) capture(id bill, call order.Call, refusal string) string {
 	held := p.payments[id]
 	p.require(call.Amount >= p.terms.Minimum, id, call, "below the minimum")
 	p.require(held.Captured+call.Amount <= held.Authorised, id, call, "more than is held")
@@ -125,7 +146,7 @@ func (p *provider) capture(id order.ID, call order.Call, refusal string) string 
 	return ""
 }
 
-func (p *provider) refund(id order.ID, call order.Call, refusal string, status order.RefundStatus) (string, []order.CardRefund) {
+func (p *provider) refund(id bill, call order.Call, refusal string, status order.RefundStatus) (string, []order.CardRefund) {
 	held := p.payments[id]
 	p.require(held.refunded()-held.gifts+call.Amount <= held.Captured, id, call, "more than was captured")
 	if held.refunded()+call.Amount > held.Captured {

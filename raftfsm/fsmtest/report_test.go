@@ -58,7 +58,7 @@ func (r *reporter) reportOrder(o *order.Order) {
 	for _, e := range r.state().History(o, r.lastSeq[name]) {
 		r.lastSeq[name]++
 		r.lines = append(r.lines, fmt.Sprintf("event %d %s %s", e.Seq, e.Kind, e.Subject)+
-			field("amount", e.Amount)+field("code", e.Code)+field("by", e.Actor))
+			field("amount", e.Amount)+field("code", e.Code)+field("by", e.Actor)+field("payer", e.Payer))
 	}
 	r.show(name, fmt.Sprintf("%s v%d", o.Status(), o.Version))
 	for id, child := range o.All {
@@ -70,7 +70,7 @@ func (r *reporter) reportOrder(o *order.Order) {
 		if p.Call != nil {
 			call = "call " + p.Call.Key + field("amount", p.Call.Amount) + field("keepHold", p.Call.KeepHold)
 		}
-		r.show(name+" payment", call+field("card", p.Card.OwnerID)+field("secret", p.Intent.ClientSecret)+field("authorised", p.Intent.Authorised)+
+		r.show(name+" payment"+field("payer", p.Payer), call+field("card", p.Card.OwnerID)+field("secret", p.Intent.ClientSecret)+field("authorised", p.Intent.Authorised)+
 			field("captured", p.Intent.Captured)+field("refunded", p.Refunded())+field("debt", p.Standing.Debt)+field("refundDue", p.Standing.RefundDue))
 	}
 }
@@ -82,7 +82,7 @@ func (r *reporter) reportLedger() {
 		for i, p := range entry.Postings {
 			postings[i] = strings.Join(strings.Fields(fmt.Sprintf("%s %s %+d", p.Account.Book, p.Purpose, p.Amount)), " ")
 		}
-		r.lines = append(r.lines, fmt.Sprintf("ledger %s: %s", entry.Kind, strings.Join(postings, ", ")))
+		r.lines = append(r.lines, fmt.Sprintf("ledger %s%s: %s", entry.Kind, field("payer", entry.Payer), strings.Join(postings, ", ")))
 	}
 }
 
@@ -117,6 +117,8 @@ func describeResult(result raftfsm.Result) []string {
 	case outcome.Placed != nil:
 		o := outcome.Placed
 		return []string{fmt.Sprintf("ok %s %s v%d%s", o.ID(), o.Status(), o.Version, describeSums(o.Quote.Plan.Sums()))}
+	case outcome.Membership != nil:
+		return []string{fmt.Sprintf("ok v%d member=%d", outcome.Membership.Version, outcome.Membership.Member) + field("invitation", outcome.Membership.Invitation)}
 	case outcome.Acted != nil:
 		a := outcome.Acted
 		return []string{fmt.Sprintf("ok %s", a.ID) + field("state", a.State) + field("waived", a.Waived) + field("owed", a.Owed)}
@@ -141,6 +143,9 @@ func describeQuote(quote *order.Quote) []string {
 			items = append(items, fmt.Sprintf("%s*%d", line.ItemID, line.Quantity))
 		}
 		lines = append(lines, fmt.Sprintf("part %d %s %v%s", i+1, part.RestaurantID, items, describeSums(part.Sums)))
+		for _, share := range part.GroupShares {
+			lines = append(lines, fmt.Sprintf("share of %d%s", share.Payer, describeSums(share.Sums)))
+		}
 	}
 	return lines
 }

@@ -10,17 +10,18 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// script runs lines of text against a city. Quotes and orders go by the names that it gave them.
+// script runs lines of text against a city. Quotes, orders and groups go by the names that it gave them.
 type script struct {
 	*city
 	names    []string // oldest first
 	ids      map[string]order.ID
+	groups   map[string]order.ID
 	provider *provider
 	last     raftfsm.Request
 }
 
 func newScript(t *testing.T, path string) *script {
-	return &script{city: newCity(t, path), ids: map[string]order.ID{}, provider: newProvider(t, lead().Terms)}
+	return &script{city: newCity(t, path), ids: map[string]order.ID{}, groups: map[string]order.ID{}, provider: newProvider(t, lead().Terms)}
 }
 
 // words is a line after its verb: plain arguments, and options of the form name=value.
@@ -70,6 +71,8 @@ func (s *script) run(line string) raftfsm.Result {
 		s.name(w.args[0], quote.ID)
 	} else if id := result.Outcome.PlacedID; id != 0 {
 		s.name(w.args[0], id)
+	} else if joined := result.Outcome.Membership; joined != nil {
+		s.groups[w.args[0]] = joined.GroupID
 	}
 	return result
 }
@@ -95,6 +98,9 @@ func (s *script) id(text string) order.ChildID {
 func (s *script) withNames(text string) string {
 	for _, name := range s.names {
 		text = strings.ReplaceAll(text, s.ids[name].String(), name)
+	}
+	for name, id := range s.groups {
+		text = strings.ReplaceAll(text, id.String(), name)
 	}
 	return text
 }

@@ -20,29 +20,39 @@ func setTerms(s *script, w words) raftfsm.Request {
 	return newLeader(s, w)
 }
 
-// provider ORDER [refuse=CODE] [refund=STATUS] [reply=lost] makes the frozen call.
+// bill reads ORDER [payer=], where the payer is whoever placed it unless named.
+func (s *script) bill(w words) bill {
+	id, payer := s.id(w.args[0]).Order, w.take("payer")
+	if o := s.state().Order(id); o != nil {
+		payer = cmp.Or(payer, o.Quote.CustomerID)
+	}
+	return bill{id, payer}
+}
+
+// provider ORDER [payer=] [refuse=CODE] [refund=STATUS] [reply=lost] makes the frozen call.
 // provider ORDER again=NUMBER-KIND repeats an old answer, as a deposed leader may.
 func callProvider(s *script, w words) raftfsm.Request {
-	o := s.state().Order(s.id(w.args[0]).Order)
-	command := &raftfsm.ConfirmCall{OrderID: o.ID()}
+	id := s.bill(w)
+	command := &raftfsm.ConfirmCall{OrderID: id.order}
 	if named := w.take("again"); named != "" {
-		command.Result = s.provider.answers["tiffin-"+o.ID().String()+"-1."+named].result
+		command.Result = s.provider.answers["tiffin-"+id.order.String()+"-1."+named].result
 		return raftfsm.Request{Command: command}
 	}
-	if !o.HasCall() {
-		s.t.Fatalf("%s has no frozen call", w.args[0])
+	asked := paymentOf(s.state().Order(id.order), id.payer)
+	if asked == nil || asked.Call == nil {
+		s.t.Fatalf("%s has no frozen call for %s", w.args[0], id.payer)
 	}
-	command.Result = s.provider.answer(o, w.take("refuse"), refundStatuses[cmp.Or(w.take("refund"), "succeeded")])
+	command.Result = s.provider.answer(id, asked, w.take("refuse"), refundStatuses[cmp.Or(w.take("refund"), "succeeded")])
 	if w.take("reply") == "lost" {
 		return raftfsm.Request{}
 	}
 	return raftfsm.Request{Command: command}
 }
 
-// meanwhile ORDER authenticated|unauthenticated|lapsed|refund STATUS|gift AMOUNT is what
+// meanwhile ORDER authenticated|unauthenticated|lapsed|refund STATUS|gift AMOUNT [payer=] is what
 // happens at the provider without a call. Tiffin is not told.
 func meanwhile(s *script, w words) raftfsm.Request {
-	held := s.provider.payments[s.id(w.args[0]).Order]
+	held := s.provider.payments[s.bill(w)]
 	switch what := w.args[1]; {
 	case held == nil:
 	case what == "authenticated" && held.Hold == order.HoldNeedsAction:
@@ -60,14 +70,15 @@ func meanwhile(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{}
 }
 
-// webhook ORDER
+// webhook ORDER [payer=]
 func webhook(s *script, w words) raftfsm.Request {
-	return raftfsm.Request{Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{IntentID: "intent"}}}
+	return raftfsm.Request{Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{IntentID: s.bill(w).intentID()}}}
 }
 
-// check ORDER is the customer's app saying that 3-D Secure is over.
+// check ORDER [payer=] is the customer's app saying that 3-D Secure is over.
 func check(s *script, w words) raftfsm.Request {
-	return raftfsm.Request{Actor: asha, Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{OfHold: true}}}
+	payer := order.Actor{Role: order.Customer, ID: s.bill(w).payer}
+	return raftfsm.Request{Actor: payer, Command: &raftfsm.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{OfHold: true}}}
 }
 
 // coupon CODE amount=|percent= [at=RESTAURANT] [uses=] [each=] [seconds=]
@@ -85,15 +96,17 @@ func putCoupon(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: operator, Command: &raftfsm.PutCoupon{Code: w.args[0], Terms: terms}}
 }
 
-// refund CHILD AMOUNT
+// refund CHILD AMOUNT [for=CUSTOMER]
 func refund(s *script, w words) raftfsm.Request {
-	return raftfsm.Request{Actor: support, Command: &raftfsm.Refund{ID: s.id(w.args[0]), Amount: s.number(w.args[1]), Reason: "cold"}}
+	command := &raftfsm.Refund{ID: s.id(w.args[0]), Amount: s.number(w.args[1]), Reason: "cold", CustomerID: w.take("for")}
+	return raftfsm.Request{Actor: support, Command: command}
 }
 
-// adjust makes the verb `VERB ORDER [amount=]`.
+// adjust makes the verb `VERB ORDER [amount=] [payer=]`.
 func adjust(kind order.Adjustment) verb {
 	return func(s *script, w words) raftfsm.Request {
-		return raftfsm.Request{Actor: support, Command: &raftfsm.Adjust{ID: s.id(w.args[0]), Kind: kind, Amount: s.number(w.take("amount"))}}
+		command := &raftfsm.Adjust{ID: s.id(w.args[0]), Kind: kind, Amount: s.number(w.take("amount")), CustomerID: w.take("payer")}
+		return raftfsm.Request{Actor: support, Command: command}
 	}
 }
 

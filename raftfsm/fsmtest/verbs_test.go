@@ -28,6 +28,12 @@ var verbs = map[string]verb{
 	"offer":    offer,
 	"answer":   answer,
 
+	"group":       openGroup,
+	"join":        joinGroup,
+	"items":       putItems,
+	"remove":      removeMember,
+	"quote-group": quoteGroup,
+
 	"terms":      setTerms,
 	"provider":   callProvider,
 	"meanwhile":  meanwhile,

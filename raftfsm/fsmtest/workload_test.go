@@ -21,6 +21,7 @@ type workload struct {
 	*script
 	*rand.Rand
 	afterStep func(raftfsm.Result)
+	group     string // the one being filled
 }
 
 func newWorkload(t *testing.T, seed uint64) *workload {
@@ -46,7 +47,8 @@ func (w *workload) play(steps int) {
 	}
 	for step := range steps {
 		line := w.nextLine(fmt.Sprint("o", step)) + w.oneOf("", "", fmt.Sprint(" key=", w.IntN(steps)), fmt.Sprint(" request=", step))
-		if w.step(line); w.IntN(20) == 0 && !strings.HasPrefix(line, "provider") && (strings.Contains(line, " request=") || !strings.Contains(line, "/")) {
+		makesAnID := strings.Contains(line, "/") || strings.HasPrefix(line, "quote-group")
+		if w.step(line); w.IntN(20) == 0 && !strings.HasPrefix(line, "provider") && (strings.Contains(line, " request=") || !makesAnID) {
 			w.step(line)
 		}
 	}
@@ -71,16 +73,18 @@ func (w *workload) nextLine(newName string) string {
 		return "place " + newName + w.cart() + w.card() + w.oneOf("", "", " as=customer:ravi")
 	case dice < 5:
 		return "quote " + newName + w.cart()
-	case dice < 14:
+	case dice < 11:
+		return w.fillGroup(newName)
+	case dice < 19:
 		return w.oneOf("tick", "tick", "tick", "tick", "lead", "wait 1s", "wait 11s", "wait 31s", w.oneOf("wait 2m", "wait 6m", "wait 25m", "wait 13h"))
-	case dice < 16:
+	case dice < 21:
 		return w.operate()
 	case o == nil:
 		return "place " + name + w.card()
-	case o.HasCall() && dice < 65:
-		return "provider " + name + w.oneOf("", "", "", "", "", " refuse=no", " reply=lost", " refund=pending", " refund=failed")
+	case o.HasCall() && dice < 68:
+		return "provider " + name + w.somePayerWithACall(o) + w.oneOf("", "", "", "", "", " refuse=no", " reply=lost", " refund=pending", " refund=failed")
 	case dice > 85 && len(o.Payments) > 0:
-		return w.moveMoney(name, o)
+		return w.moveMoney(name, o, &o.Payments[w.IntN(len(o.Payments))])
 	}
 	seq := 1 + w.IntN(len(o.Children))
 	id := fmt.Sprint(name, "-", seq)
@@ -100,12 +104,52 @@ func (w *workload) operate() string {
 	)
 }
 
+var guests = []string{"ravi", "tara", "uma"}
+
+// fillGroup mostly takes the next step towards a group's order.
+func (w *workload) fillGroup(newName string) string {
+	group := w.state().Group(w.groups[w.group])
+	if group == nil || group.OrderID != 0 && w.IntN(4) > 0 || w.IntN(30) == 0 {
+		w.group = "g" + newName
+		return "group " + w.group + w.oneOf("", "", "", " deliverIn=3000")
+	}
+	last := group.Members[len(group.Members)-1]
+	switch dice := w.IntN(12); {
+	case last.Member.Number != order.Host && len(last.Lines) == 0:
+		return "items " + w.group + " " + last.Member.CustomerID + w.items() + w.oneOf("", " card=card", " card=card", " card=several", " card=whole", " card=3ds")
+	case len(group.Members) == 1 || dice < 3:
+		return "join " + w.group + " " + w.oneOf(guests...)
+	case dice < 5:
+		return "items " + w.group + " " + w.oneOf("asha", "asha", "ravi") + w.items()
+	case dice < 6:
+		return fmt.Sprint("remove ", w.group, " ", 1+w.IntN(4), w.oneOf("", " as=customer:ravi"))
+	default:
+		return "quote-group " + newName + " " + w.group + w.extras()
+	}
+}
+
+func (w *workload) somePayerWithACall(o *order.Order) string {
+	for {
+		if p := &o.Payments[w.IntN(len(o.Payments))]; p.Call != nil {
+			return " payer=" + billOf(o, p).payer
+		}
+	}
+}
+
 func (w *workload) cart() string {
+	return w.items() + w.extras() + w.oneOf("", "", "", "", " deliverIn=1230", " deliverIn=3000")
+}
+
+func (w *workload) extras() string {
+	return w.oneOf("", " tip=7", " tip=120", " allOrNothing=true") + w.oneOf("", " coupon="+w.oneOf(couponCodes...))
+}
+
+func (w *workload) items() string {
 	var cart strings.Builder
 	for range 1 + w.IntN(3) {
 		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai", " mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle", " mart/kulfi mart/samosa"))
 	}
-	return cart.String() + w.oneOf("", " tip=7", " tip=120", " allOrNothing=true") + w.oneOf("", "", "", "", " deliverIn=1230", " deliverIn=3000") + w.oneOf("", " coupon="+w.oneOf(couponCodes...))
+	return cart.String()
 }
 
 func (w *workload) card() string {
@@ -113,24 +157,25 @@ func (w *workload) card() string {
 }
 
 // moveMoney is what support, the provider and the customer's bank may do at any time.
-func (w *workload) moveMoney(name string, o *order.Order) string {
-	some, seq := w.oneOf("", " amount=30"), 1+w.IntN(len(o.Children))
+func (w *workload) moveMoney(name string, o *order.Order, p *order.Payment) string {
+	some, seq, payer := w.oneOf("", " amount=30"), 1+w.IntN(len(o.Children)), " payer="+billOf(o, p).payer
 	refundAll := fmt.Sprintf("refund %s-%d %d", name, seq, o.OwedFor(seq))
-	switch standing := o.Standing(); {
-	case o.Payments[0].Intent.Hold == order.HoldNeedsAction:
-		return w.oneOf(w.oneOf("webhook ", "check ")+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated"))
-	case o.Payments[0].Manual.ChargedBack > 0 && w.IntN(2) == 0:
+	switch {
+	case p.Intent.Hold == order.HoldNeedsAction:
+		return w.oneOf(w.oneOf("webhook ", "check ")+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated")) + payer
+	case p.Manual.ChargedBack > 0 && w.IntN(2) == 0:
 		return refundAll
-	case standing.Debt > 0 && w.IntN(2) == 0:
-		return w.oneOf("settle ", "write-off ") + name + some
-	case standing.RefundDue > 0 && w.IntN(2) == 0:
-		return "repay " + name + some
+	case p.Standing.Debt > 0 && w.IntN(2) == 0:
+		return w.oneOf("settle ", "write-off ") + name + some + payer
+	case p.Standing.RefundDue > 0 && w.IntN(2) == 0:
+		return "repay " + name + some + payer
 	}
-	refund := fmt.Sprintf("refund %s-%d %d", name, seq, 1+w.IntN(400))
-	nearlyAll := fmt.Sprint(" amount=", o.Payments[0].Intent.Captured-w.Int64N(20))
-	return w.oneOf(refund, refund, w.oneOf(refund, refundAll), "webhook "+name, "provider "+name+" again=1-authorise",
-		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40"),
-		"chargeback "+name+w.oneOf(some, nearlyAll, nearlyAll, " amount=7", " amount=-30"))
+	members := o.Quote.Members()
+	refund := fmt.Sprintf("refund %s-%d %d", name, seq, 1+w.IntN(400)) + w.oneOf("", " for="+members[w.IntN(len(members))].CustomerID)
+	nearlyAll := fmt.Sprint(" amount=", p.Intent.Captured-w.Int64N(20))
+	return w.oneOf(refund, refund, w.oneOf(refund, refundAll), "webhook "+name+payer, "provider "+name+" again=1-authorise",
+		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40")+payer,
+		"chargeback "+name+w.oneOf(some, nearlyAll, nearlyAll, " amount=7", " amount=-30")+payer)
 }
 
 func (w *workload) nextStep(id string, child *order.Child) string {
@@ -142,7 +187,7 @@ func (w *workload) nextStep(id string, child *order.Child) string {
 	case child.State == order.Collected:
 		return w.oneOf("deliver "+id, "deliver "+id, "tick", w.oneOf("cancel "+id, "wait 91m"))
 	case child.Holder() != "":
-		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."))
+		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."), w.oneOf("tick", "undeliverable "+id))
 	default:
 		return "accept " + id + w.oneOf("", "", " without=2")
 	}
@@ -161,17 +206,21 @@ func (w *workload) windDown() {
 
 func (w *workload) bringToRest(name string) {
 	id := w.ids[name]
-	if w.state().Order(id) == nil {
+	o := w.state().Order(id)
+	if o == nil {
 		return
 	}
-	if held := w.provider.payments[id]; held != nil {
-		for i := range held.refunds {
-			held.refunds[i].Status = max(held.refunds[i].Status, order.RefundSucceeded)
+	for i := range o.Payments {
+		theirs := billOf(o, &o.Payments[i])
+		if held := w.provider.payments[theirs]; held != nil {
+			for i := range held.refunds {
+				held.refunds[i].Status = max(held.refunds[i].Status, order.RefundSucceeded)
+			}
 		}
+		w.step("webhook " + name + " payer=" + theirs.payer)
 	}
-	w.step("webhook " + name)
 	for calls := 0; w.state().Order(id).HasCall(); calls++ {
-		if w.step("provider " + name); calls > 10 {
+		if w.step("provider " + name + w.somePayerWithACall(w.state().Order(id))); calls > 10*len(o.Payments) {
 			w.t.Fatalf("%s never comes to rest: %+v", name, w.state().Order(id).Payments)
 		}
 	}

@@ -1,0 +1,102 @@
+package fsmtest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/order"
+)
+
+// followGroup keeps what each member asked for last.
+func (a *auditor) followGroup(done *raftfsm.Membership) {
+	if done == nil {
+		return
+	}
+	switch command := a.last.Command.(type) {
+	case *raftfsm.OpenGroup:
+		if a.groups[done.GroupID] == nil {
+			a.groups[done.GroupID] = map[string]*raftfsm.PutGroupItems{}
+		}
+	case *raftfsm.PutGroupItems:
+		a.groups[done.GroupID][a.last.Actor.ID] = command
+	case *raftfsm.RemoveMember:
+		group := a.state().Group(done.GroupID)
+		maps.DeleteFunc(a.groups[done.GroupID], func(id string, _ *raftfsm.PutGroupItems) bool { return group == nil || group.MemberOf(id) == nil })
+	}
+}
+
+// notePayers has a guest pay only if they gave a card.
+func (a *auditor) notePayers(quote *order.Quote) {
+	of, host := a.orders[quote.ID], a.last.Actor.ID
+	of.paidBy = map[string]string{}
+	for _, member := range quote.Members() {
+		id := member.CustomerID
+		if of.paidBy[id] = host; id == host || a.groups[quote.Party.GroupID][id].MethodID != "" {
+			of.paidBy[id] = id
+			of.payers = append(of.payers, &auditedPayer{bill: bill{quote.ID, id}, books: map[ledger.Book]int64{}})
+		}
+	}
+}
+
+// checkShares works out a part's shares as docs/groups.md has them.
+func (a *auditor) checkShares(quote *order.Quote, seq int) []auditedShare {
+	of, o := a.orders[quote.ID], &order.Order{Quote: quote}
+	part, shares := o.Part(seq), make([]auditedShare, len(of.payers))
+	var sharing []int
+	var subtotals []int64
+	for i, payer := range of.payers {
+		served := a.served(o, seq, nil, payer.payer)
+		shares[i].owes = served.food
+		theirs := func(line order.Line) bool { return of.paidBy[quote.Member(line.Member).CustomerID] == payer.payer }
+		if i == 0 && part.Sums.Tip > 0 || slices.ContainsFunc(part.Lines, theirs) {
+			sharing, subtotals = append(sharing, i), append(subtotals, served.subtotal)
+		}
+	}
+	shares[0].extras = part.Sums.Tip
+	for i, fee := range share(part.Sums.Fee, subtotals) {
+		shares[sharing[i]].extras += fee
+	}
+	want, got := map[string]int64{}, map[string]int64{}
+	var sum int64
+	for i, payer := range of.payers {
+		shares[i].owes += shares[i].extras
+		want[payer.payer], got[payer.payer], sum = shares[i].owes, 0, sum+shares[i].owes
+	}
+	for _, share := range part.Shares() {
+		got[quote.Member(share.Payer).CustomerID] += share.Sums.Total
+	}
+	if !maps.Equal(got, want) || sum != part.Sums.Total {
+		a.t.Fatalf("part %d of %s costs %d, and is shared as %v, want %v", seq, quote.ID, part.Sums.Total, got, want)
+	}
+	return shares
+}
+
+// checkGroupsOrder holds an order to what its members want at that moment, each on their own card.
+func (a *auditor) checkGroupsOrder(o *order.Order) {
+	if o.Quote.Party == nil || a.orders[o.ID()].events > 0 {
+		return
+	}
+	got, want := map[string]int64{}, map[string]int64{}
+	for _, part := range o.Quote.Plan.Parts {
+		for _, line := range part.Lines {
+			got[o.Quote.Member(line.Member).CustomerID+" "+line.ItemID] += line.Quantity
+		}
+	}
+	for id, asked := range a.groups[o.Quote.Party.GroupID] {
+		for _, line := range asked.Lines {
+			want[id+" "+line.ItemID] += line.Quantity
+		}
+		if p := paymentOf(o, id); p != nil && id != o.Quote.CustomerID && p.Card.MethodID != asked.MethodID {
+			a.t.Fatalf("%s pays for %s with %+v, and gave %q", id, o.ID(), p.Card, asked.MethodID)
+		}
+	}
+	if !maps.Equal(got, want) {
+		a.t.Fatalf("%s is for %v, and its group wants %v", o.ID(), got, want)
+	}
+	// Any second order of this group now differs.
+	clear(a.groups[o.Quote.Party.GroupID])
+	a.seen[fmt.Sprint("a group order with payers: ", len(o.Payments))]++
+}
