@@ -13,18 +13,30 @@ import (
 
 // What is shown here is measured as checkout measures it, so it promises nothing that checkout would refuse.
 
+// Moment is the time that a list is for.
+type Moment struct {
+	At      logtime.Time
+	Present bool // At was about now when it was first asked for, so pauses and queues count as they stand
+}
+
+// MomentOf tells whether a time is the present.
+func (n *Node) MomentOf(at logtime.Time) Moment {
+	const about = 5 * 60 * logtime.Second
+	now := n.Now()
+	return Moment{At: at, Present: max(at-now, now-at) <= about}
+}
+
 // Browse lists the restaurants that deliver to a point: those open at a time first, and then the quickest.
-func (n *Node) Browse(to catalog.Location, at logtime.Time) []browse.Match {
+func (n *Node) Browse(to catalog.Location, when Moment) []browse.Match {
 	var restaurants []*catalog.Restaurant
 	n.View(func(s *raftfsm.State) { restaurants = slices.Collect(s.Restaurants()) })
-	matches := n.Rate(n.browse.Matches(restaurants, to), at)
+	matches := n.Rate(n.browse.Matches(restaurants, to), when)
 	slices.SortFunc(matches, func(a, b browse.Match) int { return a.Compare(b.Rank) })
 	return matches
 }
 
 // Rate fills in how each match stands at a time. Being busy says something of the present only.
-func (n *Node) Rate(matches []browse.Match, at logtime.Time) []browse.Match {
-	const present = 5 * 60 * logtime.Second
+func (n *Node) Rate(matches []browse.Match, when Moment) []browse.Match {
 	if len(matches) == 0 {
 		return nil // and a city that is yet to be founded has no rules
 	}
@@ -34,16 +46,16 @@ func (n *Node) Rate(matches []browse.Match, at logtime.Time) []browse.Match {
 		cityRules = s.Rules()
 		for i := range matches {
 			m, extra := &matches[i], int64(0)
-			if max(at-now, now-at) <= present {
-				extra = s.BusySeconds(m.Restaurant, now)
-				m.Busy = extra > 0 || !s.HasRoom(m.Restaurant, 1)
+			if when.Present {
+				extra, m.Full = s.BusySeconds(m.Restaurant, now), !s.HasRoom(m.Restaurant, 1, now)
+				m.Busy = extra > 0 || m.Full
 			}
-			m.Paused = at >= now-present && s.PausedAt(m.Restaurant, at)
+			m.Paused = (when.Present || when.At > now) && s.PausedAt(m.Restaurant, max(when.At, now))
 			m.Minutes = order.FirstArrival(m.Restaurant.Profile.PrepSeconds+extra, m.Meters, cityRules).Minutes
 		}
 	})
 	for i := range matches {
-		matches[i].Closed = matches[i].Paused || !n.browse.TakesOrders(matches[i].Restaurant, at, cityRules)
+		matches[i].Closed = matches[i].Paused || !n.browse.TakesOrders(matches[i].Restaurant, when.At, cityRules)
 	}
 	return matches
 }
@@ -64,10 +76,10 @@ type Slot struct {
 	Free       int64 // 0: there is no limit
 }
 
-// Slots lists up to limit free slots from a time on, for a delivery to a point. It is empty if the restaurant does not deliver there.
+// Slots lists up to limit free slots from a time on, for a delivery to a point. It is empty if the restaurant does not deliver there, or has no menu.
 func (n *Node) Slots(restaurant *catalog.Restaurant, to catalog.Location, from logtime.Time, limit int) (slots []Slot) {
 	meters, delivers := n.browse.Reach(restaurant, to)
-	if !delivers || !n.browse.InCity(to) {
+	if !delivers || !n.browse.InCity(to) || restaurant.MenuVersion == 0 {
 		return nil
 	}
 	now, cityRules := n.Now(), n.rules()
@@ -82,7 +94,9 @@ func (n *Node) Slots(restaurant *catalog.Restaurant, to catalog.Location, from l
 		}
 		n.View(func(s *raftfsm.State) {
 			var limited bool
-			if slot.Free, limited = s.FreeInSlot(restaurant, slot.Start); (slot.Free > 0 || !limited) && !s.PausedAt(restaurant, startAt) {
+			slot.Free, limited = s.FreeInSlot(restaurant, slot.Start)
+			full := limited && slot.Free == 0 || raftfsm.StartsSoon(startAt, now) && !s.HasRoom(restaurant, 1, now)
+			if !full && !s.PausedAt(restaurant, startAt) {
 				slots = append(slots, slot)
 			}
 		})

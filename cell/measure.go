@@ -86,10 +86,13 @@ func (r *reign) survey(cart *order.Cart, quotedStart logtime.Time) raftfsm.Surve
 		survey.StartAt, survey.Slot = max(cmp.Or(quotedStart, start), now), r.browse.SlotOf(cart.DeliverAt, cityRules)
 	}
 	for i, restaurant := range restaurants {
-		if reach := &survey.Reaches[i]; cart.DeliverAt != 0 {
+		reach := &survey.Reaches[i]
+		if cart.DeliverAt != 0 {
 			reach.Closed = !r.browse.Serves(restaurant, survey.StartAt, cart.DeliverAt, cityRules)
 		} else {
 			reach.Closed = !r.browse.TakesOrders(restaurant, now, cityRules)
+		}
+		if raftfsm.StartsSoon(survey.StartAt, now) {
 			reach.SurgePercent = r.surge.Percent(geoindex.Point(restaurant.Profile.Location), cityRules)
 		}
 	}

@@ -15,7 +15,7 @@ func TestBrowseAndCheckoutAgree(t *testing.T) {
 	node := c.leader().Node
 	for to, want := range map[catalog.Location]refusal.Code{atHome: "", acrossTown: refusal.OutOfZone, outOfTown: refusal.OutOfZone} {
 		_, err := node.Submit(t.Context(), placement(to))
-		if listed := len(node.Browse(to, node.Now())) == 1; codeOf(err) != want || listed != (err == nil) {
+		if listed := len(node.Browse(to, node.MomentOf(node.Now()))) == 1; codeOf(err) != want || listed != (err == nil) {
 			t.Errorf("to %v: listed is %t, and placing gave %v", to, listed, err)
 		}
 	}

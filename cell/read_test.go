@@ -2,6 +2,7 @@ package cell
 
 import (
 	"context"
+	"net/rpc"
 	"testing"
 
 	"tiffin/raftfsm"
@@ -74,11 +75,16 @@ func TestAReaderWhoGivesUpLeavesTheSharedConnectionOpen(t *testing.T) {
 	c := startSteadyCell(t)
 	follower := c.members[1]
 	link := follower.peers.links["n1"]
-	shared := link.client
+	connection := func() *rpc.Client {
+		link.mu.Lock()
+		defer link.mu.Unlock()
+		return link.client
+	}
+	shared := connection()
 	ctx, giveUp := context.WithCancel(t.Context())
 	giveUp()
 	wantRefusal(t, "CatchUp", follower.CatchUp(ctx), refusal.Unavailable)
-	if shared == nil || link.client != shared {
+	if shared == nil || connection() != shared {
 		t.Error("the connection was dropped, and with it the calls of all other readers")
 	}
 }

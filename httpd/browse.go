@@ -12,6 +12,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/cell"
 	browsing "tiffin/cell/browse"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
@@ -32,11 +33,11 @@ var errBadCursor = refusal.New(refusal.InvalidRequest, "cursor: must be the next
 // listPlace is a cursor. It holds the time that the first page was for, so that a closing between two pages shifts neither.
 type listPlace struct {
 	browsing.Rank
-	at logtime.Time
+	cell.Moment
 }
 
 func (p listPlace) String() string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d %t %d %s", p.at, p.Closed, p.Minutes, p.ID))
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d %t %t %d %s", p.At, p.Present, p.Closed, p.Minutes, p.ID))
 }
 
 func parseListPlace(cursor string) (place listPlace, err error) {
@@ -44,7 +45,7 @@ func parseListPlace(cursor string) (place listPlace, err error) {
 		return place, nil
 	}
 	text, _ := base64.RawURLEncoding.DecodeString(cursor)
-	if _, _ = fmt.Sscan(string(text), (*int64)(&place.at), &place.Closed, &place.Minutes, &place.ID); place.String() != cursor || new(logtime.Time).UnmarshalText([]byte(place.at.String())) != nil {
+	if _, _ = fmt.Sscan(string(text), (*int64)(&place.At), &place.Present, &place.Closed, &place.Minutes, &place.ID); place.String() != cursor || new(logtime.Time).UnmarshalText([]byte(place.At.String())) != nil {
 		return place, errBadCursor
 	}
 	return place, nil
@@ -71,14 +72,17 @@ func browse(c *call) (any, error) {
 	if err := cmp.Or(pointErr, limitErr, cursorErr, atErr); err != nil {
 		return nil, err
 	}
-	at = cmp.Or(from.at, at)
-	matches := c.node.Browse(point, at)
+	when := cmp.Or(from.Moment, c.node.MomentOf(at))
+	matches := c.node.Browse(point, when)
+	if c.query("orderable") == "true" {
+		matches = slices.DeleteFunc(matches, func(m browsing.Match) bool { return !m.Orderable() })
+	}
 	first, _ := slices.BinarySearchFunc(matches, from.Rank, browsing.Match.Compare)
 	matches = matches[first:]
 
 	var page api.Listings
 	if len(matches) > limit {
-		page.NextCursor, matches = new(listPlace{matches[limit].Rank, at}.String()), matches[:limit]
+		page.NextCursor, matches = new(listPlace{matches[limit].Rank, when}.String()), matches[:limit]
 	}
 	for i := range matches {
 		page.Restaurants = append(page.Restaurants, listing(&matches[i]))
@@ -91,7 +95,7 @@ func listing(match *browsing.Match) api.Listing {
 	restaurant := match.Restaurant
 	return api.Listing{
 		ID: restaurant.ID, Name: restaurant.Profile.Name, Kind: restaurant.Profile.Kind, MenuVersion: restaurant.MenuVersion,
-		ETAMinutes: match.Minutes, Open: !match.Closed, Busy: match.Busy, Paused: match.Paused,
+		ETAMinutes: match.Minutes, Open: !match.Closed, Busy: match.Busy, Paused: match.Paused, Orderable: match.Orderable(),
 	}
 }
 
@@ -116,7 +120,7 @@ func getRestaurant(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	match := c.node.Rate([]browsing.Match{{Restaurant: restaurant}}, at)[0]
+	match := c.node.Rate([]browsing.Match{{Restaurant: restaurant}}, c.node.MomentOf(at))[0]
 	card := api.Restaurant{Listing: listing(&match), Premises: view.Premises(&restaurant.Profile), UnavailableItems: restaurant.Unavailable(at)}
 	if restaurant.Pause.HoldsAt(at) {
 		card.Pause = &restaurant.Pause

@@ -87,7 +87,11 @@ func putGroupItems(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.submitToGroup(&raftfsm.PutGroupItems{ID: id, Lines: lines, MethodID: body.PaymentMethodID, SaveCard: body.SaveCard})
+	command := &raftfsm.PutGroupItems{ID: id, Lines: lines, SameCard: body.PaymentMethodID == nil, SaveCard: body.SaveCard}
+	if !command.SameCard {
+		command.MethodID = *body.PaymentMethodID
+	}
+	return c.submitToGroup(command)
 }
 
 func quoteGroup(c *call) (any, error) {

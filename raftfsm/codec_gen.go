@@ -1137,8 +1137,8 @@ func (z ForgetCard) Msgsize() (s int) {
 func (z *Group) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.DeliverAt == 0 {
 		zb0001Len--
@@ -1147,6 +1147,10 @@ func (z *Group) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.OrderID == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.QuoteID == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1194,6 +1198,11 @@ func (z *Group) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendUint64(o, uint64(z.OrderID))
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendUint64(o, uint64(z.QuoteID))
 		}
 	}
 	return
@@ -1300,6 +1309,16 @@ func (z *Group) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.OrderID = order.ID(zb0006)
 			}
+		case "10":
+			{
+				var zb0007 uint64
+				zb0007, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "QuoteID")
+					return
+				}
+				z.QuoteID = order.ID(zb0007)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1318,7 +1337,7 @@ func (z *Group) Msgsize() (s int) {
 	for za0001 := range z.Members {
 		s += z.Members[za0001].Msgsize()
 	}
-	s += 2 + msgp.IntSize + 2 + msgp.Uint64Size
+	s += 2 + msgp.IntSize + 2 + msgp.Uint64Size + 3 + msgp.Uint64Size
 	return
 }
 
@@ -1880,12 +1899,16 @@ func (z *MakeQuote) Msgsize() (s int) {
 func (z *Membership) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.Invitation == "" {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.PaidBy == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1908,6 +1931,11 @@ func (z *Membership) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendString(o, z.Invitation)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt(o, z.PaidBy)
 		}
 	}
 	return
@@ -1969,6 +1997,12 @@ func (z *Membership) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Invitation")
 				return
 			}
+		case "6":
+			z.PaidBy, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PaidBy")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1983,7 +2017,7 @@ func (z *Membership) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Membership) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation)
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation) + 2 + msgp.IntSize
 	return
 }
 
@@ -3299,8 +3333,8 @@ func (z PutCourier) Msgsize() (s int) {
 func (z *PutGroupItems) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(4)
-	var zb0001Mask uint8 /* 4 bits */
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
 	_ = zb0001Mask
 	if z.MethodID == "" {
 		zb0001Len--
@@ -3309,6 +3343,10 @@ func (z *PutGroupItems) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.SaveCard == false {
 		zb0001Len--
 		zb0001Mask |= 0x8
+	}
+	if z.SameCard == false {
+		zb0001Len--
+		zb0001Mask |= 0x10
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3337,6 +3375,11 @@ func (z *PutGroupItems) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "4"
 			o = append(o, 0xa1, 0x34)
 			o = msgp.AppendBool(o, z.SaveCard)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendBool(o, z.SameCard)
 		}
 	}
 	return
@@ -3401,6 +3444,12 @@ func (z *PutGroupItems) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SaveCard")
 				return
 			}
+		case "5":
+			z.SameCard, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SameCard")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3419,7 +3468,7 @@ func (z *PutGroupItems) Msgsize() (s int) {
 	for za0001 := range z.Lines {
 		s += z.Lines[za0001].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.MethodID) + 2 + msgp.BoolSize
+	s += 2 + msgp.StringPrefixSize + len(z.MethodID) + 2 + msgp.BoolSize + 2 + msgp.BoolSize
 	return
 }
 

@@ -68,10 +68,10 @@ func (*Tick) apply(t *txn) error {
 	}
 	t.later(func() {
 		for _, due := range dueBy(t.sweeps.Scan, t.now) {
-			t.sweeps.Delete(due)
-			if t.Group(due.order) != nil {
-				t.store.Delete(store.Groups, numberKey(due.order))
+			if group := t.Group(due.order); group != nil {
+				t.dropGroup(group)
 			} else {
+				t.sweeps.Delete(due)
 				t.store.Delete(store.Quotes, numberKey(due.order))
 				t.meta.SweptID = max(t.meta.SweptID, due.order)
 			}

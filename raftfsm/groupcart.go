@@ -14,6 +14,7 @@ type PutGroupItems struct {
 	Lines    []order.CartLine `msg:"2"`
 	MethodID string           `msg:"3,omitempty"`
 	SaveCard bool             `msg:"4,omitempty"`
+	SameCard bool             `msg:"5,omitempty"` // they pay as they said before
 }
 
 func (c *PutGroupItems) check() error {
@@ -33,8 +34,10 @@ func (c *PutGroupItems) apply(t *txn) error {
 	if number == order.Host && c.MethodID != "" {
 		return refusal.New(refusal.InvalidRequest, "paymentMethodId: the host gives theirs when placing the order")
 	}
-	mine.Lines, mine.MethodID, mine.SaveCard, mine.Member.PaidBy = slices.Clone(c.Lines), c.MethodID, c.SaveCard, order.Host
-	if c.MethodID != "" {
+	if mine.Lines = slices.Clone(c.Lines); !c.SameCard {
+		mine.MethodID, mine.SaveCard = c.MethodID, c.SaveCard
+	}
+	if mine.Member.PaidBy = order.Host; mine.MethodID != "" {
 		mine.Member.PaidBy = number
 	}
 	for i := range mine.Lines {
@@ -52,7 +55,7 @@ func (c *PutGroupItems) apply(t *txn) error {
 	}
 	group.Version++
 	t.putGroup(group)
-	t.tellMembership(group, number)
+	t.tellMembership(group, mine.Member)
 	return nil
 }
 
@@ -108,10 +111,15 @@ func (c *QuoteGroup) apply(t *txn) error {
 			party.Members = append(party.Members, member.Member)
 		}
 	}
-	return t.keepQuote(cart, party)
+	if err := t.keepQuote(cart, party); err != nil {
+		return err
+	}
+	group.QuoteID = t.outcome.Quote.ID
+	t.putGroup(group)
+	return nil
 }
 
-// closeGroup makes a quote its group's one order, unless somebody has changed their mind since.
+// closeGroup makes a quote its group's order, unless somebody has changed their mind since.
 func (t *txn) closeGroup(quote *order.Quote) (*Group, error) {
 	if quote.Party == nil {
 		return &Group{}, nil

@@ -26,6 +26,7 @@ type Group struct {
 	Members    []GroupMember `msg:"7"` // the host first
 	LastNumber int           `msg:"8"`
 	OrderID    order.ID      `msg:"9,omitempty"`
+	QuoteID    order.ID      `msg:"10,omitempty"` // the latest
 }
 
 // GroupMember is a member with what they want, and how they pay.
@@ -44,6 +45,7 @@ type Membership struct {
 	Member     int          `msg:"3"`
 	ExpiresAt  logtime.Time `msg:"4"`
 	Invitation string       `msg:"5,omitempty"` // for the host
+	PaidBy     int          `msg:"6,omitempty"`
 }
 
 // Group returns a group that has not been swept, or nil.
@@ -75,6 +77,17 @@ func (g *Group) Cart() *order.Cart {
 
 func (g *Group) sweep() deadline { return deadline{at: g.ExpiresAt, order: g.ID} }
 
+func (s *State) indexGroup(group *Group) {
+	s.sweeps.Set(group.sweep())
+	s.groupsOf.add(group.Members[0].Member.CustomerID, 1)
+}
+
+func (s *State) dropGroup(group *Group) {
+	s.store.Delete(store.Groups, numberKey(group.ID))
+	s.sweeps.Delete(group.sweep())
+	s.groupsOf.add(group.Members[0].Member.CustomerID, -1)
+}
+
 func (g *Group) admit(customerID, name string) {
 	g.LastNumber++
 	g.Members = append(g.Members, GroupMember{Member: order.Member{Number: g.LastNumber, CustomerID: customerID, Name: name, PaidBy: order.Host}})
@@ -85,14 +98,20 @@ func (t *txn) openGroup(id order.ID, invitation string) (*Group, error) {
 	stored := t.Group(id)
 	switch {
 	case stored == nil || t.now >= stored.ExpiresAt || stored.MemberOf(t.Actor.ID) == nil && invitation != stored.Invitation:
+		if invitation != "" {
+			return nil, refusal.New(refusal.NotFound, "invitation: it is not that of an open group %s; ask the host for the present one", id)
+		}
 		return nil, NoGroup(id.String())
-	case stored.OrderID != 0:
+	case stored.OrderID != 0 && !t.Order(stored.OrderID).EndedUnpaid():
 		refused := refusal.New(refusal.QuoteUsed, "id: the group has already become order %s", stored.OrderID)
 		refused.OrderID = stored.OrderID.String()
 		return nil, refused
 	}
 	group := *stored
 	group.Members = slices.Clone(group.Members)
+	if group.OrderID != 0 { // one declined card must not cost everybody their cart
+		group.OrderID, group.Version = 0, group.Version+1
+	}
 	return &group, nil
 }
 
@@ -100,9 +119,9 @@ func (t *txn) putGroup(group *Group) {
 	t.later(func() { t.store.Put(store.Groups, numberKey(group.ID), group) })
 }
 
-func (t *txn) tellMembership(group *Group, member int) {
-	t.outcome.Membership = &Membership{GroupID: group.ID, Version: group.Version, Member: member, ExpiresAt: group.ExpiresAt}
-	if member == order.Host {
+func (t *txn) tellMembership(group *Group, member order.Member) {
+	t.outcome.Membership = &Membership{GroupID: group.ID, Version: group.Version, Member: member.Number, PaidBy: member.PaidBy, ExpiresAt: group.ExpiresAt}
+	if member.Number == order.Host {
 		t.outcome.Membership.Invitation = group.Invitation
 	}
 }
@@ -128,12 +147,15 @@ func (c *OpenGroup) apply(t *txn) error {
 	if err := t.checkDeliverAt(c.DeliverAt); err != nil {
 		return err
 	}
+	if most := t.Rules().MaxPlansPerCustomer; t.groupsOf[t.Actor.ID] >= most {
+		return refusal.New(refusal.AtCapacity, "a customer may host %d groups at a time; close one, or let it expire", most)
+	}
 	group := &Group{ID: t.nextID(), Version: 1, Invitation: t.Survey.Invitation, Address: c.Address, DeliverAt: c.DeliverAt}
 	group.ExpiresAt = max(t.now.Plus(t.Rules().GroupSeconds), c.DeliverAt)
 	group.admit(t.Actor.ID, c.Name)
-	t.later(func() { t.sweeps.Set(group.sweep()) })
+	t.later(func() { t.indexGroup(group) })
 	t.putGroup(group)
-	t.tellMembership(group, order.Host)
+	t.tellMembership(group, group.Members[0].Member)
 	return nil
 }
 
@@ -164,7 +186,7 @@ func (c *JoinGroup) apply(t *txn) error {
 		group.admit(t.Actor.ID, c.Name)
 		t.putGroup(group)
 	}
-	t.tellMembership(group, group.MemberOf(t.Actor.ID).Member.Number)
+	t.tellMembership(group, group.MemberOf(t.Actor.ID).Member)
 	return nil
 }
 
@@ -182,21 +204,18 @@ func (c *RemoveMember) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
-	caller := group.MemberOf(t.Actor.ID).Member.Number
+	caller := group.MemberOf(t.Actor.ID).Member
 	i := slices.IndexFunc(group.Members, func(m GroupMember) bool { return m.Member.Number == c.Member })
 	switch {
 	case i < 0:
 		return refusal.New(refusal.NotFound, "member: the group has no such member")
-	case caller != c.Member && caller != order.Host:
+	case caller.Number != c.Member && caller.Number != order.Host:
 		return refusal.New(refusal.Forbidden, "member: only the host may remove somebody else")
 	case c.Member == order.Host:
-		t.later(func() {
-			t.store.Delete(store.Groups, numberKey(group.ID))
-			t.sweeps.Delete(group.sweep())
-		})
+		t.later(func() { t.dropGroup(group) })
 		group.Invitation = ""
 	default:
-		if group.Members = slices.Delete(group.Members, i, i+1); caller == order.Host {
+		if group.Members = slices.Delete(group.Members, i, i+1); caller.Number == order.Host {
 			group.Invitation = t.Survey.Invitation
 		}
 		t.putGroup(group)

@@ -22,6 +22,33 @@ func (s *State) PausedAt(restaurant *catalog.Restaurant, at logtime.Time) bool {
 // CityPause is the pause of the whole city.
 func (s *State) CityPause() catalog.Pause { return s.meta.Pause }
 
+// StartsSoon tells whether an order counts as one for now. Else a deliverAt a moment
+// ahead would be a way round surge and a kitchen's cap.
+func StartsSoon(startAt, now logtime.Time) bool { return startAt <= now.Plus(15*60) }
+
+// HasRoom tells whether a restaurant's cap allows more children besides its live ones, paid or
+// not, and the scheduled orders that start soon.
+func (s *State) HasRoom(restaurant *catalog.Restaurant, more int, now logtime.Time) bool {
+	limit := int(restaurant.Profile.MaxActiveOrders)
+	if limit == 0 {
+		return true
+	}
+	if children := s.kitchens[restaurant.ID]; children != nil {
+		more += children.Len()
+	}
+	s.bookings.Ascend(booking{restaurantID: restaurant.ID}, func(b booking) bool {
+		o := s.live[b.order]
+		if b.restaurantID != restaurant.ID || !StartsSoon(o.StartAt, now) {
+			return false
+		}
+		if o.Waits() {
+			more++
+		}
+		return more <= limit
+	})
+	return more <= limit
+}
+
 // BusySeconds is how much longer than usual a kitchen is expected to take. It is worked out from
 // the children in hand and never stored, so a kitchen recovers as soon as it has caught up.
 func (s *State) BusySeconds(restaurant *catalog.Restaurant, now logtime.Time) int64 {

@@ -53,6 +53,9 @@ func (t *txn) checkOrderable(quote *order.Quote) error {
 	if err := t.checkDeliverAt(quote.DeliverAt); err != nil {
 		return err
 	}
+	if most := t.Rules().MaxPlansPerCustomer; quote.StartAt > t.now && t.scheduledBy[quote.CustomerID] >= most {
+		return refusal.New(refusal.AtCapacity, "deliverAt: a customer may have %d scheduled orders waiting", most)
+	}
 	for i := range plan.Parts {
 		restaurant := t.Restaurant(plan.Parts[i].RestaurantID)
 		if err := t.checkServing(restaurant, &plan.Parts[i], max(quote.StartAt, t.now)); err != nil {
@@ -105,6 +108,9 @@ func (t *txn) checkServing(restaurant *catalog.Restaurant, part *order.Part, at 
 		return refusal.New(refusal.Closed, "items: orders are paused in all of %s", t.City().ID)
 	case restaurant.Pause.HoldsAt(at):
 		return refusal.New(refusal.Closed, "items: %s has paused its orders", restaurant.ID)
+	case reach != nil && reach.Closed && t.Survey.StartAt != 0:
+		return refusal.New(refusal.Closed, "deliverAt: %s must take orders when this one starts, at %s, and be open until it arrives; its hours are %q",
+			restaurant.ID, t.Survey.StartAt, restaurant.Profile.Hours)
 	case reach != nil && reach.Closed:
 		return refusal.New(refusal.Closed, "items: %s takes no orders at that time; its hours are %q", restaurant.ID, restaurant.Profile.Hours)
 	}
@@ -117,7 +123,7 @@ func (t *txn) checkServing(restaurant *catalog.Restaurant, part *order.Part, at 
 }
 
 func (t *txn) checkRoom(restaurant *catalog.Restaurant, quote *order.Quote) error {
-	if quote.StartAt <= t.now && !t.HasRoom(restaurant, quote.Plan.PartsFrom(restaurant.ID)) {
+	if StartsSoon(quote.StartAt, t.now) && !t.HasRoom(restaurant, quote.Plan.PartsFrom(restaurant.ID), t.now) {
 		return refusal.New(refusal.AtCapacity, "items: %s cannot take this order just now; its limit of orders under way is %d", restaurant.ID, restaurant.Profile.MaxActiveOrders)
 	}
 	if quote.DeliverAt != 0 {

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/store"
 )
@@ -58,7 +57,9 @@ func (s *State) putOrder(o, before *order.Order) {
 }
 
 func (s *State) indexOrder(o *order.Order) {
-	s.live[o.ID()] = o
+	if s.live[o.ID()] = o; o.Waits() {
+		s.scheduledBy.add(o.Quote.CustomerID, 1)
+	}
 	if at := o.NextAlarm(); at != 0 {
 		s.deadlines.Set(deadline{at: at, order: o.ID()})
 	}
@@ -85,7 +86,9 @@ func (s *State) indexOrder(o *order.Order) {
 }
 
 func (s *State) unindexOrder(o *order.Order) {
-	delete(s.live, o.ID())
+	if delete(s.live, o.ID()); o.Waits() {
+		s.scheduledBy.add(o.Quote.CustomerID, -1)
+	}
 	s.deadlines.Delete(deadline{at: o.NextAlarm(), order: o.ID()})
 	s.outbox.Delete(o.ID())
 	for id, child := range o.All {
@@ -146,13 +149,4 @@ func (s *State) Kitchen(restaurantID string) iter.Seq2[*order.Order, int] {
 			})
 		}
 	}
-}
-
-// HasRoom tells whether a restaurant's cap allows more children besides its live ones, paid or not.
-func (s *State) HasRoom(restaurant *catalog.Restaurant, more int) bool {
-	if children := s.kitchens[restaurant.ID]; children != nil {
-		more += children.Len()
-	}
-	limit := restaurant.Profile.MaxActiveOrders
-	return limit == 0 || int64(more) <= limit
 }

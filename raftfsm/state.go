@@ -15,7 +15,7 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-//msgp:ignore State Counts
+//msgp:ignore State Counts tally
 
 // stateFormat is the version of the state file's tables and records.
 const stateFormat = 1
@@ -65,6 +65,17 @@ type State struct {
 	waiting   *btree.BTreeG[order.ChildID]
 	kitchens  map[string]*btree.BTreeG[order.ChildID] // live children that have started
 	bookings  *btree.BTreeG[booking]
+
+	scheduledBy, groupsOf tally
+}
+
+// tally counts something for each customer who has any.
+type tally map[string]int64
+
+func (t tally) add(customerID string, n int64) {
+	if t[customerID] += n; t[customerID] == 0 {
+		delete(t, customerID)
+	}
 }
 
 func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
@@ -98,6 +109,8 @@ func loadState(records *store.Store) (*State, error) {
 		deadlines:   newTree(deadline.before),
 		sweeps:      newTree(deadline.before),
 		bookings:    newTree(booking.before),
+		scheduledBy: tally{},
+		groupsOf:    tally{},
 		waiting:     newTree(order.ChildID.Before),
 		kitchens:    map[string]*btree.BTreeG[order.ChildID]{},
 	}
@@ -130,7 +143,7 @@ func (s *State) load() (err error) {
 		s.sweeps.Set(sweepOf(store.Decode[order.Quote](value)))
 	}
 	for _, value := range s.store.Scan(store.Groups, "") {
-		s.sweeps.Set(store.Decode[Group](value).sweep())
+		s.indexGroup(store.Decode[Group](value))
 	}
 	for _, value := range s.store.Scan(store.LiveOrders, "") {
 		s.indexOrder(store.Decode[order.Order](value))

@@ -29,10 +29,13 @@ type parsedZone struct {
 // Match is a restaurant that delivers to a point.
 type Match struct {
 	Rank
-	Restaurant   *catalog.Restaurant
-	Meters       int64
-	Busy, Paused bool
+	Restaurant         *catalog.Restaurant
+	Meters             int64
+	Busy, Full, Paused bool
 }
+
+// Orderable tells whether checkout would take a cart.
+func (m *Match) Orderable() bool { return !m.Closed && !m.Full && m.Restaurant.MenuVersion != 0 }
 
 // Rank is a match's place in a list. It does not depend on the other matches, so a
 // cursor that holds one stays good while restaurants come and go.

@@ -70,6 +70,7 @@ type Listing struct {
 	Open        bool   `json:"open"`
 	Busy        bool   `json:"busy"`
 	Paused      bool   `json:"paused"`
+	Orderable   bool   `json:"orderable"` // open, with a menu, and not full
 	MenuVersion int    `json:"menuVersion"`
 }
 

@@ -27,7 +27,7 @@ type GroupItemsBody struct {
 	RestaurantID    string     `json:"restaurantId,omitempty"`
 	MenuVersion     int        `json:"menuVersion,omitzero"`
 	Items           []CartItem `json:"items"`
-	PaymentMethodID string     `json:"paymentMethodId,omitempty"`
+	PaymentMethodID *string    `json:"paymentMethodId,omitzero"` // absent: as before; "": the host pays
 	SaveCard        bool       `json:"saveCard,omitzero"`
 }
 
@@ -52,7 +52,8 @@ type Membership struct {
 	GroupID    string       `json:"groupId"`
 	Version    int          `json:"version"`
 	ExpiresAt  logtime.Time `json:"expiresAt"`
-	Member     int          `json:"member,omitzero"`      // the caller's number; the host is 1
+	Member     int          `json:"member,omitzero"` // the caller's number; the host is 1
+	PaidBy     int          `json:"paidBy,omitzero"`
 	Invitation string       `json:"invitation,omitempty"` // for the host
 }
 
@@ -77,9 +78,10 @@ type Member struct {
 // GroupMember is a member with what they have put in the cart.
 type GroupMember struct {
 	Member
-	Items     []CartItem `json:"items"`
-	Subtotal  int64      `json:"subtotal"`
-	StaleMenu bool       `json:"staleMenu"` // they must put their items again, at the new prices
+	Items     []CartItem  `json:"items"`
+	Subtotal  int64       `json:"subtotal"`
+	StaleMenu bool        `json:"staleMenu"`       // they must put their items again, at the new prices
+	Share     *money.Sums `json:"share,omitempty"` // what they would pay by the latest quote, while that is good
 }
 
 // Party is the people of a group's quote or order, and absent from any other.

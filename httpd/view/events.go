@@ -8,14 +8,14 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// History is an order's audit trail. A customer is told neither which member of staff
-// acted, nor what they wrote.
+// History is an order's audit trail. A customer is told neither which member of staff or
+// of their group acted, nor what they wrote.
 func (v Viewer) History(o *order.Order) api.History {
 	var history api.History
 	for _, event := range v.State.History(o, 0) {
 		name, event := v.censor(o, event)
 		shown := api.AuditEvent{Seq: event.Seq, Event: name, ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event)}
-		if event.Actor.IsStaff() && !v.Actor.IsStaff() {
+		if named := event.Actor.IsStaff() || event.Actor.Role == order.Customer; named && !v.Actor.IsStaff() && event.Actor != v.Actor {
 			shown.Actor = event.Actor.Role.String()
 		}
 		history.Events = append(history.Events, shown)

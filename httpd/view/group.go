@@ -8,7 +8,7 @@ import (
 
 // Membership is the reply to a write to a group.
 func Membership(m *raftfsm.Membership) api.Membership {
-	return api.Membership{GroupID: m.GroupID.String(), Version: m.Version, ExpiresAt: m.ExpiresAt, Member: m.Member, Invitation: m.Invitation}
+	return api.Membership{GroupID: m.GroupID.String(), Version: m.Version, ExpiresAt: m.ExpiresAt, Member: m.Member, PaidBy: m.PaidBy, Invitation: m.Invitation}
 }
 
 // Group is a group, for one of its members or for staff.
@@ -21,14 +21,18 @@ func (v Viewer) Group(group *raftfsm.Group) api.Group {
 		shown.OrderID = new(group.OrderID.String())
 	}
 	if mine := group.MemberOf(v.Actor.ID); v.Actor.Role == order.Customer {
-		if shown.Member = mine.Member.Number; shown.Member == order.Host {
+		if shown.Member, shown.PaidBy = mine.Member.Number, mine.Member.PaidBy; shown.Member == order.Host {
 			shown.Invitation = group.Invitation
 		}
 	}
+	quote, open := v.State.Quote(group.QuoteID), group.OrderID == 0 || v.State.Order(group.OrderID).EndedUnpaid()
 	for _, from := range group.Members {
 		member := api.GroupMember{Member: v.member(from.Member), Subtotal: from.Subtotal}
+		if quote != nil && quote.Party.Version == group.Version {
+			member.Share = new(quote.Plan.ShareOf(from.Member.Number))
+		}
 		for _, line := range from.Lines {
-			member.StaleMenu = member.StaleMenu || group.OrderID == 0 && line.MenuVersion != v.State.Restaurant(line.RestaurantID).MenuVersion
+			member.StaleMenu = member.StaleMenu || open && line.MenuVersion != v.State.Restaurant(line.RestaurantID).MenuVersion
 			member.Items = append(member.Items, api.CartItem{
 				RestaurantID: line.RestaurantID, MenuVersion: line.MenuVersion, ItemID: line.ItemID, Quantity: line.Quantity, Options: options(line.Options), Note: line.Note,
 			})

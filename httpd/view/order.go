@@ -69,7 +69,7 @@ func (v Viewer) Order(o *order.Order) api.Order {
 		shown.Address = address(&quote.Address)
 	}
 	if seesAll {
-		shown.CustomerID, shown.Coupon, shown.Party = quote.CustomerID, quote.Plan.Coupon, v.party(o)
+		shown.CustomerID, shown.Coupon, shown.Party = v.member(quote.Members()[0]).CustomerID, quote.Plan.Coupon, v.party(o)
 		shown.Payment = v.payment(o, func(payer int) bool { return v.seesMoneyOf(o, payer) })
 	}
 	return shown

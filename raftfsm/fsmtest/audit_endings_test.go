@@ -88,7 +88,7 @@ func (a *auditor) checkEnding(o *order.Order, event *order.Event) {
 	for i, payer := range a.orders[o.ID()].payers {
 		price := a.served(o, seq, o.Child(seq).Unavailable, payer.payer).food
 		if withExtras {
-			price += child.shares[i].extras
+			price += child.shares[i].fee + child.shares[i].tip
 		}
 		child.shares[i].owes = min(child.shares[i].owes, price-price*(100-kept)/100)
 	}

@@ -21,7 +21,11 @@ func (a *auditor) followGroup(done *raftfsm.Membership) {
 			a.groups[done.GroupID] = map[string]*raftfsm.PutGroupItems{}
 		}
 	case *raftfsm.PutGroupItems:
-		a.groups[done.GroupID][a.last.Actor.ID] = command
+		asked := *command
+		if before := a.groups[done.GroupID][a.last.Actor.ID]; before != nil && command.SameCard {
+			asked.MethodID = before.MethodID
+		}
+		a.groups[done.GroupID][a.last.Actor.ID] = &asked
 	case *raftfsm.RemoveMember:
 		group := a.state().Group(done.GroupID)
 		maps.DeleteFunc(a.groups[done.GroupID], func(id string, _ *raftfsm.PutGroupItems) bool { return group == nil || group.MemberOf(id) == nil })
@@ -55,14 +59,14 @@ func (a *auditor) checkShares(quote *order.Quote, seq int) []auditedShare {
 			sharing, subtotals = append(sharing, i), append(subtotals, served.subtotal)
 		}
 	}
-	shares[0].extras = part.Sums.Tip
+	shares[0].tip = part.Sums.Tip
 	for i, fee := range share(part.Sums.Fee, subtotals) {
-		shares[sharing[i]].extras += fee
+		shares[sharing[i]].fee = fee
 	}
 	want, got := map[string]int64{}, map[string]int64{}
 	var sum int64
 	for i, payer := range of.payers {
-		shares[i].owes += shares[i].extras
+		shares[i].owes += shares[i].fee + shares[i].tip
 		want[payer.payer], got[payer.payer], sum = shares[i].owes, 0, sum+shares[i].owes
 	}
 	for _, share := range part.Shares() {
@@ -96,7 +100,12 @@ func (a *auditor) checkGroupsOrder(o *order.Order) {
 	if !maps.Equal(got, want) {
 		a.t.Fatalf("%s is for %v, and its group wants %v", o.ID(), got, want)
 	}
-	// Any second order of this group now differs.
-	clear(a.groups[o.Quote.Party.GroupID])
+	if earlier := a.state().Order(a.ordered[o.Quote.Party.GroupID]); earlier != nil {
+		if slices.ContainsFunc(earlier.Children, func(child order.Child) bool { return child.Paid || child.State.Live() }) {
+			a.t.Fatalf("%s and %s are orders of one group", earlier.ID(), o.ID())
+		}
+		a.seen["a group's second try"]++
+	}
+	a.ordered[o.Quote.Party.GroupID] = o.ID()
 	a.seen[fmt.Sprint("a group order with payers: ", len(o.Payments))]++
 }

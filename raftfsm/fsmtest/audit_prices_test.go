@@ -103,6 +103,7 @@ func shareWithin(amount int64, weights []int64) (shares []int64) {
 
 // serving is the price of a child's lines, which checkQuote has checked.
 type serving struct {
+	lines                   int
 	subtotal, discount, tax int64
 	goods, food             int64 // the subtotal without tax, and what the customer pays for it
 }
@@ -114,6 +115,7 @@ func (a *auditor) served(o *order.Order, seq int, unavailable []int, payer strin
 	for i, line := range o.Part(seq).Lines {
 		theirs := payer == everybody || a.orders[o.ID()].paidBy[o.Quote.Member(line.Member).CustomerID] == payer
 		if theirs && !slices.Contains(unavailable, i+1) {
+			s.lines++
 			s.subtotal, s.discount, s.tax = s.subtotal+line.UnitPrice*line.Quantity, s.discount+line.Discount, s.tax+line.Tax
 		}
 	}

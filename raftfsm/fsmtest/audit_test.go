@@ -19,6 +19,7 @@ type auditor struct {
 	accounts map[ledger.Account]int64
 	orders   map[order.ID]*audited
 	groups   map[order.ID]map[string]*raftfsm.PutGroupItems // the last from each member
+	ordered  map[order.ID]order.ID                          // by group
 	moving   map[order.ID]bool                              // orders that may change without an event
 	seen     map[string]int                                 // how often each case has come up
 }
@@ -58,15 +59,15 @@ type auditedChild struct {
 }
 
 type auditedShare struct {
-	extras  int64 // its fee and tip
-	owes    int64
-	charged int64 // in the ledger
+	fee, tip int64
+	owes     int64
+	charged  int64 // in the ledger
 }
 
 func newAuditor(s *script, seen map[string]int) *auditor {
 	return &auditor{
 		script: s, accounts: map[ledger.Account]int64{}, orders: map[order.ID]*audited{},
-		groups: map[order.ID]map[string]*raftfsm.PutGroupItems{}, moving: map[order.ID]bool{}, seen: seen,
+		groups: map[order.ID]map[string]*raftfsm.PutGroupItems{}, ordered: map[order.ID]order.ID{}, moving: map[order.ID]bool{}, seen: seen,
 	}
 }
 
@@ -215,8 +216,11 @@ func (a *auditor) followChild(o *order.Order, event *order.Event) {
 	case order.EventLinesUnavailable:
 		seq := event.Subject.Seq
 		for i, payer := range a.orders[o.ID()].payers {
-			missing := a.served(o, seq, nil, payer.payer).food - a.served(o, seq, o.Child(seq).Unavailable, payer.payer).food
-			child.shares[i].owes = max(child.shares[i].owes-missing, 0)
+			share, all, left := &child.shares[i], a.served(o, seq, nil, payer.payer), a.served(o, seq, o.Child(seq).Unavailable, payer.payer)
+			if all.lines > 0 && left.lines == 0 {
+				share.owes, share.fee = share.owes-share.fee, 0
+			}
+			share.owes = max(share.owes-all.food+left.food, 0)
 		}
 	case order.EventRefunded:
 		if child.told += event.Amount; event.Actor == support {

@@ -34,8 +34,10 @@ func joinGroup(s *script, w words) raftfsm.Request {
 
 // items GROUP CUSTOMER RESTAURANT/ITEM[*QUANTITY]… [card=] [save=true] [menu=VERSION]
 func putItems(s *script, w words) raftfsm.Request {
+	_, namesCard := w.options["card"]
 	command := &raftfsm.PutGroupItems{
-		ID: s.groups[w.args[0]], Lines: cartOf(s, words{w.args[1:], w.options}).Lines, MethodID: w.take("card"), SaveCard: w.take("save") == "true",
+		ID: s.groups[w.args[0]], SameCard: !namesCard,
+		Lines: cartOf(s, words{w.args[1:], w.options}).Lines, MethodID: w.take("card"), SaveCard: w.take("save") == "true",
 	}
 	return raftfsm.Request{Actor: customer(w.args[1]), Survey: nearby(), Command: command}
 }

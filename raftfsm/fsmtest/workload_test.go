@@ -109,7 +109,7 @@ var guests = []string{"ravi", "tara", "uma"}
 // fillGroup mostly takes the next step towards a group's order.
 func (w *workload) fillGroup(newName string) string {
 	group := w.state().Group(w.groups[w.group])
-	if group == nil || group.OrderID != 0 && w.IntN(4) > 0 || w.IntN(30) == 0 {
+	if group == nil || group.OrderID != 0 && w.IntN(3) > 0 || w.IntN(30) == 0 {
 		w.group = "g" + newName
 		return "group " + w.group + w.oneOf("", "", "", " deliverIn=3000")
 	}
@@ -120,7 +120,7 @@ func (w *workload) fillGroup(newName string) string {
 	case len(group.Members) == 1 || dice < 3:
 		return "join " + w.group + " " + w.oneOf(guests...)
 	case dice < 5:
-		return "items " + w.group + " " + w.oneOf("asha", "asha", "ravi") + w.items()
+		return "items " + w.group + " " + w.oneOf("asha", "asha", "ravi") + w.items() + w.oneOf("", " card=")
 	case dice < 6:
 		return fmt.Sprint("remove ", w.group, " ", 1+w.IntN(4), w.oneOf("", " as=customer:ravi"))
 	default:

@@ -141,7 +141,7 @@ func (c *Change) cancel(id ChildID, step Step) ([]int, error) {
 		return nil, c.whyNot(seqs[0], Cancel)
 	}
 	c.failTogether()
-	return moved, nil
+	return moved, c.checkRemainder()
 }
 
 func (c *Change) whyNot(seq int, action Action) error {

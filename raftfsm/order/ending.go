@@ -39,10 +39,14 @@ func reckon(child *Child, from State, served money.Sums, refund rules.RefundPerc
 	}
 }
 
-// served is a share's price without the lines that the kitchen did not have.
+// served is a share's price without the lines that the kitchen did not have. Whoever gets nothing pays no fee.
 func (o *Order) served(seq int, share Share) money.Sums {
-	missing, _ := o.Quote.linesPaidBy(share.Payer, o.Part(seq), func(line int) bool { return slices.Contains(o.Child(seq).Unavailable, line) })
+	unavailable := func(line int) bool { return slices.Contains(o.Child(seq).Unavailable, line) }
+	missing, missesSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), unavailable)
 	sums := share.Sums
+	if _, getsSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), func(line int) bool { return !unavailable(line) }); missesSome && !getsSome {
+		sums.Fee = 0
+	}
 	sums.Subtotal, sums.Discount, sums.Tax = sums.Subtotal-missing.Subtotal, sums.Discount-missing.Discount, sums.Tax-missing.Tax
 	return sums.Totalled(o.Quote.Plan.TaxIncluded)
 }

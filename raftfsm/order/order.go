@@ -100,6 +100,11 @@ func (o *Order) clone() *Order {
 // Ended tells whether every child has.
 func (o *Order) Ended() bool { return !o.anyChild(State.Live) }
 
+// EndedUnpaid tells whether it has ended without reaching any kitchen.
+func (o *Order) EndedUnpaid() bool {
+	return o.Ended() && !slices.ContainsFunc(o.Children, func(child Child) bool { return child.Paid })
+}
+
 // Settled tells whether nothing more will happen unless someone asks for it.
 func (o *Order) Settled() bool {
 	return o.Ended() && !o.HasCall() && o.NextAlarm() == 0

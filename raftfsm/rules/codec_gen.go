@@ -88,9 +88,9 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 35
+	// map header, size 36
 	// string "1"
-	o = append(o, 0xde, 0x0, 0x23, 0xa1, 0x31)
+	o = append(o, 0xde, 0x0, 0x24, 0xa1, 0x31)
 	o = msgp.AppendInt64(o, z.QuoteSeconds)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
@@ -207,6 +207,9 @@ func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "35"
 	o = append(o, 0xa2, 0x33, 0x35)
 	o = msgp.AppendInt64(o, z.GroupSeconds)
+	// string "36"
+	o = append(o, 0xa2, 0x33, 0x36)
+	o = msgp.AppendInt64(o, z.MaxPlansPerCustomer)
 	return
 }
 
@@ -477,6 +480,12 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "GroupSeconds")
 				return
 			}
+		case "36":
+			z.MaxPlansPerCustomer, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MaxPlansPerCustomer")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -502,6 +511,6 @@ func (z *Rules) Msgsize() (s int) {
 	for za0003 := range z.Holidays {
 		s += msgp.StringPrefixSize + len(z.Holidays[za0003])
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }

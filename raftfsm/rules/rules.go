@@ -60,6 +60,7 @@ type Rules struct {
 	SlotSeconds           int64    `json:"slotSeconds" msg:"33"`
 	ScheduleAheadSeconds  int64    `json:"scheduleAheadSeconds" msg:"34"`
 	GroupSeconds          int64    `json:"groupSeconds" msg:"35"`
+	MaxPlansPerCustomer   int64    `json:"maxPlansPerCustomer" msg:"36"`
 }
 
 // RefundPercent is what a customer who cancels gets back, by the child's state.
@@ -98,6 +99,7 @@ func Default() Rules {
 		SlotSeconds:            1800,
 		ScheduleAheadSeconds:   30 * day,
 		GroupSeconds:           4 * 3600,
+		MaxPlansPerCustomer:    100,
 	}
 }
 
@@ -181,6 +183,7 @@ func (r Rules) checkMarketplace(c *refusal.Checker) {
 	}
 	c.Range("scheduleAheadSeconds", r.ScheduleAheadSeconds, 0, 366*day)
 	c.Range("groupSeconds", r.GroupSeconds, 1, 7*day)
+	c.Range("maxPlansPerCustomer", r.MaxPlansPerCustomer, 1, 1_000_000)
 }
 
 // TravelSeconds is the city's speed model: the time to cover a straight line, rounded up.

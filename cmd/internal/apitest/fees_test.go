@@ -41,6 +41,8 @@ func TestSurgeIsOffByDefaultAndThenSmoothedCappedAndFixedOnceQuoted(t *testing.T
 	feeIs(1200) // 1 − e^−0.5 of the way to the cap
 	c.advance(900)
 	quoteID := feeIs(1500).is(201, `{"children":[{"surgePercent":50}]}`).text("quoteId")
+	c.scheduled(dosaCart, leadSeconds+900).is(201, `{"fee":1500}`)
+	c.scheduled(dosaCart, 7200).is(201, `{"fee":1000}`)
 	// Another district has none.
 	c.as(operator).do("PUT /restaurants/blr.mart", `{"name":"Mart","lat":12.93,"lng":77.59}`).is(200, "")
 	c.as(asha).do("POST /quotes", `{"items":[`+kulfi+`],`+home+`}`).is(201, `{"fee":1000}`)

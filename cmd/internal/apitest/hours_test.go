@@ -127,3 +127,26 @@ func TestABusyKitchenShowsALongerEstimateAndRecovers(t *testing.T) {
 	c.as(dosa).do("POST /orders/"+first+"/ready", "").is(200, "")
 	isBusy(false, 0)
 }
+
+func TestAListSaysWhatCheckoutWouldTake(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	const here = "?lat=12.9712&lng=77.5946"
+	c.as(operator).do("PUT /restaurants/blr.new", `{"name":"No menu","lat":12.975,"lng":77.6}`).is(200, "")
+	c.setDosa(`"maxActiveOrders":1`)
+	c.place(dosaCart, visa)
+	c.as(anyone).get("/restaurants"+here).is(200, `{"restaurants":[
+		{"id":"blr.dosa","open":true,"orderable":false},{"id":"blr.mart","orderable":true},{"id":"blr.new","open":true,"orderable":false}]}`)
+	c.as(anyone).get("/restaurants"+here+"&orderable=true").is(200, `{"restaurants":[{"id":"blr.mart"}]}`)
+	c.as(anyone).get("/restaurants/blr.new/slots"+here).is(200, `{"slots":[]}`)
+}
+
+func TestAnOldCursorStillSeesAPause(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	const list = "/restaurants?lat=12.9712&lng=77.5946&limit=1"
+	cursor := c.as(anyone).get(list).is(200, "").text("nextCursor")
+	c.advance(3600)
+	c.as(operator).do("PUT /restaurants/blr.mart/pause", `{"paused":true}`).is(200, "")
+	c.as(anyone).get(list+"&cursor="+cursor).is(200, `{"restaurants":[{"id":"blr.mart","open":false,"paused":true}]}`)
+}

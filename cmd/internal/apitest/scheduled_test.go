@@ -51,8 +51,8 @@ func TestAScheduledOrderIsCheckedAtItsOwnTime(t *testing.T) {
 	const at1930 = 7200
 	c.scheduled(dosaCart, -1).refuses(400, "invalid_request", "deliverAt")
 	c.scheduled(dosaCart, at1930+31*24*3600).refuses(400, "invalid_request", "deliverAt")
-	c.scheduled(dosaCart, 5400).refuses(409, "closed", "items") // it would start before 19:00
-	c.scheduled(dosaCart, 16200).refuses(409, "closed", "items")
+	c.scheduled(dosaCart, 5400).refuses(409, "closed", "deliverAt") // it would start before 19:00
+	c.scheduled(dosaCart, 16200).refuses(409, "closed", "deliverAt")
 
 	slots := func(want string) {
 		t.Helper()
@@ -71,4 +71,30 @@ func TestSlotsRunOnPastMidnight(t *testing.T) {
 	t.Parallel()
 	start(t).as(anyone).get("/restaurants/blr.dosa/slots?lat=12.97&lng=77.59&limit=2&from=2030-01-07T23:10:00%2B05:30").
 		is(200, `{"slots":[{"startsAt":"2030-01-07T18:00:00.000Z"},{"startsAt":"2030-01-07T18:30:00.000Z"}]}`) // 23:30 and 00:00
+}
+
+func TestAnOrderThatStartsSoonCountsAgainstTheCap(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	c.setDosa(`"maxActiveOrders":1,"slotCapacity":9`)
+	c.scheduled(dosaCart, leadSeconds+2).is(201, `{"status":"SCHEDULED"}`)
+	c.as(asha).do("POST /quotes", dosaCart).refuses(409, "at_capacity", "items")
+	c.scheduled(dosaCart, leadSeconds+900).refuses(409, "at_capacity", "items")
+	c.scheduled(dosaCart, leadSeconds+901).is(201, "")
+}
+
+func TestACustomerHasOnlySoManyPlans(t *testing.T) {
+	t.Parallel()
+	c := start(t, withRules(map[string]any{"maxPlansPerCustomer": 1}))
+	id := c.scheduled(dosaCart, 7200).is(201, "").text("orderId")
+	c.scheduled(dosaCart, 9000).refuses(409, "at_capacity", "deliverAt")
+	c.place(dosaCart, visa)
+	c.as(asha).do("POST /orders/"+id+"/cancel", "").is(200, "")
+	c.scheduled(dosaCart, 9000).is(201, "")
+
+	group := c.as(asha).do("POST /groups", `{`+home+`}`).is(201, "").text("groupId")
+	c.as(asha).do("POST /groups", `{`+home+`}`).is(409, `{"code":"at_capacity"}`)
+	c.as(bala).do("POST /groups", `{`+home+`}`).is(201, "")
+	c.as(asha).do("DELETE /groups/"+group+"/members/1", "").is(200, "")
+	c.as(asha).do("POST /groups", `{`+home+`}`).is(201, "")
 }

@@ -82,3 +82,15 @@ func TestPricesAreExactOrRefused(t *testing.T) {
 		refused(t, err, want)
 	}
 }
+
+func TestAChoiceWhosePriceIsWrittenAnotherWayIsNotMadeFree(t *testing.T) {
+	for _, choices := range []string{"Small -0.50", "Large 1,50", "Large €1", "Large 15 kr.", "XL (2.00)", "Small -1", "Small, Medium +1.00, Large +1.50"} {
+		_, err := new(pricing).groupOfText("Size (1): " + choices)
+		refused(t, err, "seems to hold a price")
+	}
+	for _, name := range []string{"12 inch", "7-Up", "Serves 2", "0.5 l"} {
+		if looksPriced.MatchString(name) {
+			t.Errorf("%q is taken for a price", name)
+		}
+	}
+}

@@ -16,8 +16,9 @@ import (
 )
 
 var (
-	groupText  = regexp.MustCompile(`^(.+?)\s*\(\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?\)\s*:(.*)$`)
-	choiceText = regexp.MustCompile(`^(.*)\+(\D{0,5}\d.*)$`)
+	groupText   = regexp.MustCompile(`^(.+?)\s*\(\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?\)\s*:(.*)$`)
+	choiceText  = regexp.MustCompile(`^(.*)\+(\D{0,5}\d.*)$`)
+	looksPriced = regexp.MustCompile(`(?i)\p{Sc}\s*\d|(\d\s*(\p{Sc}|kr\.?|,-)|\d[.,]\d\d|\s[-–−]\d+)\)?$`)
 )
 
 // optionGroups reads a JSON list of groups, or text such as "Size (1): Small | Large +1.50".
@@ -48,6 +49,9 @@ func (p *pricing) groupOfText(text string) (catalog.OptionGroup, error) {
 		var price cell
 		if priced := choiceText.FindStringSubmatch(name); priced != nil {
 			name, price.text = strings.TrimSpace(priced[1]), strings.TrimSpace(priced[2])
+		}
+		if choiceText.MatchString(name) || price.text == "" && looksPriced.MatchString(name) {
+			return group, fmt.Errorf(`%.40q seems to hold a price; write "Small | Large +1.50", and "+0" after a free choice with a number in its name`, name)
 		}
 		if err := p.addChoice(&group, "", name, price); err != nil {
 			return group, err

@@ -106,7 +106,9 @@ func (r *run) clearThoseThatAgree(ctx context.Context, suspects map[order.ID][]g
 			r.Progress()
 			id, _ := order.ParseID(ours.OrderID)
 			byOrder[id.Order] = append(byOrder[id.Order], ours)
-			r.report.Tiffin.add(ours.Captured, ours.Refunded)
+			if ours.IntentID != "" { // the provider knows nothing of a card that was never asked
+				r.report.Tiffin.add(ours.Captured, ours.Refunded)
+			}
 		}
 		for id, ours := range byOrder {
 			if theirs := suspects[id]; isWaiting(ours) || len(compare(id, ours, theirs)) > 0 {
