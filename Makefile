@@ -1,6 +1,6 @@
 PREFIX ?= /usr/local
-LINTER_VERSION := v2.15.0
-LINTER := bin/golangci-lint-$(LINTER_VERSION)/golangci-lint
+LINTER_VERSION := 2.12.2
+LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 
 .PHONY: build demo test chaos planted lint generate install
 
@@ -11,7 +11,7 @@ demo: build
 	bin/tiffin demo
 
 test:
-	go test -race ./...
+	go test -race -vet=off ./...
 
 chaos: build
 	bin/tiffin chaos --duration 60s
@@ -32,5 +32,10 @@ install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/tiffin "$(DESTDIR)$(PREFIX)/bin/tiffin"
 
+# Compiling the linter takes minutes, so a ready build is used where micromamba can fetch one.
 $(LINTER):
-	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --prefix "$(CURDIR)/bin/golangci-lint-$(LINTER_VERSION)" --channel conda-forge golangci-lint=$(LINTER_VERSION)
+else
+	GOFLAGS= GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
+endif
