@@ -18,10 +18,12 @@ import (
 var oneOfEachRole = []order.Actor{asha, dosa, kiran, support, operator}
 
 // requestFor aims a route at things that exist in a city from start. A parameter that it
-// does not know gets a plain word, so that a new route needs nothing added here.
-func requestFor(route api.Route, orderID string) (request, body string) {
+// does not know gets a plain word, so that a new route needs nothing added here. id is an order's or a group's.
+func requestFor(route api.Route, id string) (request, body string) {
 	segments := strings.Split(route.Path, "/")
-	ids := map[string]string{"restaurants": dosa.ID, "couriers": kiran.ID, "cities": "blr", "orders": orderID, "menus": "1", "offers": "1", "items": "masala"}
+	ids := map[string]string{
+		"restaurants": dosa.ID, "couriers": kiran.ID, "cities": "blr", "orders": id, "groups": id, "members": "1", "menus": "1", "offers": "1", "items": "masala",
+	}
 	for i, segment := range segments {
 		if strings.HasPrefix(segment, "{") {
 			segments[i] = cmp.Or(ids[segments[i-1]], "some")
@@ -31,8 +33,9 @@ func requestFor(route api.Route, orderID string) (request, body string) {
 	if route.Name == "listSlots" {
 		query = "?lat=12.97&lng=77.59"
 	}
+	body = map[string]string{"openGroup": `{` + home + `}`, "joinGroup": `{"invitation":"a guess"}`, "putGroupItems": `{"items":[]}`}[route.Name]
 	if route.City == api.CityOfCheckout {
-		body = dosaCart
+		body = cmp.Or(body, dosaCart)
 	}
 	return route.Method + " " + strings.Join(segments, "/") + query, body
 }

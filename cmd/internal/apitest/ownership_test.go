@@ -15,18 +15,20 @@ func TestSomebodyElsesThingsDoNotExist(t *testing.T) {
 	id := c.place(dosaCart, visa)
 	c.as(dosa).do("POST /orders/"+id+"/accept", "").is(200, "")
 	c.assign(kiran)
-	before := c.observe()
+	g := c.openGroup(masala)
+	before, groupBefore := c.observe(), c.as(asha).get(g.path).is(200, "").body
 	for _, route := range api.Routes {
 		for _, stranger := range []order.Actor{bala, mart, meena} {
 			if !slices.Contains(route.Roles, stranger.Role) || !strings.Contains(route.Path, "{id}") {
 				continue
 			}
-			for _, target := range []string{id, id + "-1"} {
+			for _, target := range []string{id, id + "-1", g.id} {
 				c.as(stranger).keyed("k").do(requestFor(route, target)).refuses(404, "not_found", "id")
 			}
 		}
 	}
 	c.as(bala).get("/orders?city=blr").is(200, `{"orders":[]}`)
+	c.as(asha).get(g.path).is(200, groupBefore)
 	c.isStill(before)
 }
 
