@@ -97,6 +97,21 @@ func TestAStaleMenuIsRefusedWithTheNewOne(t *testing.T) {
 		is(201, `{"total":350}`)
 }
 
+func TestAPriceThatRisesAfterTheCartIsPricedIsNeverCharged(t *testing.T) {
+	t.Parallel()
+	c := startEmpty(t)
+	cart := c.cartWith("", c.stock("dosa", 800))
+	id := c.as(asha).do("POST /quotes", cart).is(201, `{"total":800}`).text("quoteId")
+	c.as(dosa).do("PUT /restaurants/blr.dosa/menu", `{"items":[{"id":"item-1","name":"Dearer","price":950}]}`).is(200, "")
+	for _, body := range []string{checkout(id, visa), plus(cart, `"paymentMethodId":"pm_card_visa"`)} {
+		c.as(asha).keyed("k").do("POST /orders", body).
+			is(409, `{"code":"stale_menu","menus":[{"restaurantId":"blr.dosa","menuVersion":2,"items":[{"id":"item-1","price":950}]}]}`)
+	}
+	c.settle()
+	c.books("").is(200, `{"payments":[]}`)
+	c.as(asha).get("/orders?city=blr").is(200, `{"orders":[]}`)
+}
+
 func TestAQuoteExpires(t *testing.T) {
 	t.Parallel()
 	c := start(t)
