@@ -14,17 +14,18 @@ import (
 
 // Report is the verdict of a run.
 type Report struct {
-	Passed    bool           `json:"passed"`
-	Seed      uint64         `json:"seed"`
-	Seconds   float64        `json:"seconds"`
-	Orders    int            `json:"orders"`
-	Calls     Calls          `json:"calls"`
-	Faults    map[string]int `json:"faults"` // how many of each fired
-	Elections int            `json:"elections"`
-	Failover  *Failover      `json:"failover,omitempty"`
-	Checks    []check.Result `json:"checks"`
-	Page      string         `json:"page"`
-	Kept      string         `json:"kept,omitempty"` // the directory of a failed run
+	Passed      bool           `json:"passed"`
+	Seed        uint64         `json:"seed"`
+	Seconds     float64        `json:"seconds"`
+	Orders      int            `json:"orders"`
+	GroupOrders int            `json:"groupOrders"` // among Orders
+	Calls       Calls          `json:"calls"`
+	Faults      map[string]int `json:"faults"` // how many of each fired
+	Elections   int            `json:"elections"`
+	Failover    *Failover      `json:"failover,omitempty"`
+	Checks      []check.Result `json:"checks"`
+	Page        string         `json:"page"`
+	Kept        string         `json:"kept,omitempty"` // the directory of a failed run
 }
 
 // Calls counts requests by outcome. Refused is the failed ones that were answered on their merits, as a second tap is.
@@ -120,6 +121,7 @@ func (r *run) judge(failure error) *Report {
 		report.Checks = []check.Result{recovered}
 	} else {
 		report.Orders, report.Checks = len(r.evidence.Final.Orders), check.All(&r.evidence, r.dir)
+		report.GroupOrders, _ = r.evidence.Final.GroupOrders()
 	}
 	if report.Passed = !slices.ContainsFunc(report.Checks, func(result check.Result) bool { return result.Violations > 0 }); !report.Passed {
 		report.Kept = r.dir
@@ -133,7 +135,8 @@ func (r *Report) Summary() string {
 	for _, count := range r.Faults {
 		fired += count
 	}
-	return fmt.Sprintf("%d faults of %d kinds and %d changes of leader in %.0f s; %d orders; %s", fired, len(r.Faults), r.Elections, r.Seconds, r.Orders, r.Calls)
+	return fmt.Sprintf("%d faults of %d kinds and %d changes of leader in %.0f s; %d orders, %d of them by groups; %s",
+		fired, len(r.Faults), r.Elections, r.Seconds, r.Orders, r.GroupOrders, r.Calls)
 }
 
 // Print writes the report for a person to read.

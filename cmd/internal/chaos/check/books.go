@@ -2,7 +2,9 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	"tiffin/cmd/internal/chaos/workload"
 	"tiffin/cmd/internal/sandbox"
 	"tiffin/raftfsm/audit"
 )
@@ -23,13 +25,34 @@ func (c *checker) books(r *Result) string {
 			payments, kept = payments+1, kept+payment.Captured-payment.Refunded
 			r.require(payment.Authorised == 0 || payment.Captured > 0 || payment.Voided, "%s has a hold of %d left open", o.OrderID, payment.Authorised)
 		}
-		r.require(len(theirs) <= 1, "%s was sent for authorisation %d times", o.OrderID, len(theirs))
+		r.require(len(theirs) <= len(o.Payers()), "%s was sent for authorisation %d times, for %d payers", o.OrderID, len(theirs), len(o.Payers()))
 		r.require(kept+o.Payment.Debt+o.Payment.Waived == owed,
 			"%s owes %d, and the provider has kept %d beside a debt of %d", o.OrderID, owed, kept, o.Payment.Debt)
+		if o.GroupID != "" {
+			eachPaidTheirShare(r, &o, theirs)
+		}
 	}
 	for _, d := range c.Reconcile.Differences {
 		r.Fail("%s differs in %s: Tiffin has %d, and the provider %d", d.OrderID, d.Kind, d.Tiffin, d.Provider)
 	}
 	c.audited(r, audit.Payments, audit.Ledger)
 	return fmt.Sprintf("%d payments", payments)
+}
+
+// eachPaidTheirShare compares amounts alone, since the provider's books do not name a payer.
+func eachPaidTheirShare(r *Result, o *workload.FinalOrder, theirs []sandbox.Payment) {
+	var due, kept []int64
+	for _, payer := range o.Payers() {
+		if amount := payer.Total - payer.Refunded - payer.Payment.Debt - payer.Payment.Waived; amount != 0 {
+			due = append(due, amount)
+		}
+	}
+	for _, payment := range theirs {
+		if amount := payment.Captured - payment.Refunded; amount != 0 {
+			kept = append(kept, amount)
+		}
+	}
+	slices.Sort(due)
+	slices.Sort(kept)
+	r.require(slices.Equal(due, kept), "the payers of %s should have paid %v, and the provider has kept %v", o.OrderID, due, kept)
 }

@@ -65,7 +65,7 @@ var checks = []struct {
 	{"durable", "no acknowledged write is lost, and no order is made twice", (*checker).durable},
 	{"splits", "no split is half there", (*checker).splits},
 	{"linearizable", "each order's history is linearizable", (*checker).linearizable},
-	{"books", "the provider's books equal the ledger, with one authorisation for each order and no hold open", (*checker).books},
+	{"books", "the provider's books equal the ledger, with one authorisation for each payer and no hold open", (*checker).books},
 	{"kitchens", "no kitchen saw an unpaid order", (*checker).kitchens},
 	{"couriers", "no courier held two offers", (*checker).couriers},
 	{"streams", "every stream was ordered and complete", (*checker).streams},

@@ -56,7 +56,7 @@ func soundRun() *Evidence {
 		o.Events = append(o.Events, event)
 	}
 	log.Calls = []history.Call{
-		placing:   {Actor: customer, Kind: history.Place, Subject: "7", Amount: 1000, Outcome: history.Done, Version: 1, States: []string{"CREATED"}},
+		placing:   {Actor: customer, Kind: history.Place, Subject: "7", Amount: 1000, Payers: 1, Outcome: history.Done, Version: 1, States: []string{"CREATED"}},
 		accepting: {Actor: kitchen, Kind: "accept", Subject: child, Outcome: history.Done, Version: 3},
 		secondTap: {Actor: kitchen, Kind: "accept", Subject: child, Outcome: history.Failed, Code: refusal.AlreadyDecided},
 		reading:   {Kind: history.Read, Subject: "7", Outcome: history.Done, Version: 3, States: []string{"ACCEPTED"}},
@@ -126,7 +126,7 @@ func TestEachCheckFailsForItsOwnReason(t *testing.T) {
 			e.Reconcile.Differences = make([]reconcile.Difference, 1)
 		}},
 		"an unpaid ticket": {[]string{"kitchens"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
-			e.Log.KitchenStreams[0].Events[0].Unpaid = true
+			e.Log.KitchenStreams[0].Events[0].Holds = new(0)
 		}},
 		"two offers": {[]string{"couriers"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
 			stream := e.Log.CourierStreams[0]
@@ -153,16 +153,64 @@ func TestEachCheckFailsForItsOwnReason(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			evidence := soundRun()
 			test.spoil(evidence, &evidence.Final.Orders[0], evidence.Log.Calls)
-			var failing []string
-			results := All(evidence, t.TempDir())
-			for _, result := range results {
-				if result.Violations > 0 {
-					failing = append(failing, result.Name)
-				}
-			}
-			if !slices.Equal(failing, test.failing) {
-				t.Errorf("%v failed, want %v: %+v", failing, test.failing, results)
-			}
+			wantFailing(t, evidence, test.failing)
 		})
+	}
+}
+
+// soundGroupRun is soundRun with two payers, the second of whom got the refund.
+func soundGroupRun() *Evidence {
+	e := soundRun()
+	e.Final.Orders[0].Party = api.Party{GroupID: "6", Members: []api.Share{
+		{Sums: money.Sums{Subtotal: 600, Total: 600}, Payment: &api.Payment{}},
+		{Sums: money.Sums{Subtotal: 400, Total: 400}, Payment: &api.Payment{}, Refunded: 100},
+		{Payment: &api.Payment{}}, // the host pays for this one
+	}}
+	e.Books.Payments = []sandbox.Payment{{OrderID: "7", Authorised: 400, Captured: 400, Refunded: 100}, {OrderID: "7", Authorised: 600, Captured: 600}}
+	e.Log.Calls[placing].Payers, e.Log.KitchenStreams[0].Events[0].Holds = 2, new(2)
+	o, stream := &e.Final.Orders[0], e.Log.OrderStreams[0]
+	o.Events = append(o.Events, api.AuditEvent{Seq: 9, Event: "PAYMENT_REFUNDED", Actor: "system", Details: api.Details{Member: 2}})
+	stream.Events = append(stream.Events, history.Heard{Seq: 9, Event: "PAYMENT_UPDATED", OrderID: "7"})
+	return e
+}
+
+func TestAGroupOrderIsCheckedForEachPayer(t *testing.T) {
+	for name, test := range map[string]struct {
+		failing []string
+		spoil   func(e *Evidence)
+	}{
+		"nothing":                       {nil, func(*Evidence) {}},
+		"a ticket before the last hold": {[]string{"kitchens"}, func(e *Evidence) { e.Log.KitchenStreams[0].Events[0].Holds = new(1) }},
+		"a third intent": {[]string{"books"}, func(e *Evidence) {
+			e.Books.Payments = append(e.Books.Payments, sandbox.Payment{OrderID: "7", Authorised: 400, Voided: true})
+		}},
+		"a refund to the wrong card":        {[]string{"books"}, func(e *Evidence) { e.Books.Payments[0].Refunded, e.Books.Payments[1].Refunded = 0, 100 }},
+		"a payer who is left out":           {[]string{"splits"}, func(e *Evidence) { e.Log.Calls[placing].Payers++ }},
+		"shares that do not add up":         {[]string{"splits"}, func(e *Evidence) { e.Final.Orders[0].Members[0].Subtotal++ }},
+		"the host hears of a guest's money": {[]string{"streams"}, func(e *Evidence) { e.Log.OrderStreams[0].Events[8].Event = "PAYMENT_REFUNDED" }},
+		"a long run with no group": {[]string{"durable", "streams", "work"}, func(e *Evidence) {
+			*e = *soundRun()
+			e.Final.Orders = slices.Repeat(e.Final.Orders, 200)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			evidence := soundGroupRun()
+			test.spoil(evidence)
+			wantFailing(t, evidence, test.failing)
+		})
+	}
+}
+
+func wantFailing(t *testing.T, evidence *Evidence, want []string) {
+	t.Helper()
+	var failing []string
+	results := All(evidence, t.TempDir())
+	for _, result := range results {
+		if result.Violations > 0 {
+			failing = append(failing, result.Name)
+		}
+	}
+	if !slices.Equal(failing, want) {
+		t.Errorf("%v failed, want %v: %+v", failing, want, results)
 	}
 }

@@ -27,7 +27,7 @@ func (c *checker) faults(r *Result) string {
 
 // work is needed because a cell that is down passes every other check.
 func (c *checker) work(r *Result) string {
-	const enoughForARatio = 20
+	const enoughForARatio, enoughForAGroup = 20, 200
 	placed, delivered := len(c.Final.Orders), 0
 	for _, o := range c.Final.Orders {
 		if o.Status == "DELIVERED" {
@@ -36,5 +36,7 @@ func (c *checker) work(r *Result) string {
 	}
 	r.require(placed > 0 && placed*2 >= c.Final.Customers, "%d customers of %d placed an order, and at least half must", placed, c.Final.Customers)
 	r.require(placed < enoughForARatio || delivered*10 >= placed, "%d orders of %d were delivered, and at least a tenth must be", delivered, placed)
-	return fmt.Sprintf("%d orders, %d delivered", placed, delivered)
+	groups, declined := c.Final.GroupOrders()
+	r.require(placed < enoughForAGroup || groups > 0, "none of %d orders was a group's", placed)
+	return fmt.Sprintf("%d orders, %d delivered; %d of groups, %d of those declined", placed, delivered, groups, declined)
 }

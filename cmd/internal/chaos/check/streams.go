@@ -8,6 +8,7 @@ import (
 	"tiffin/cmd/internal/chaos/history"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/audit"
+	"tiffin/raftfsm/order"
 )
 
 func (c *checker) kitchens(r *Result) string {
@@ -16,13 +17,21 @@ func (c *checker) kitchens(r *Result) string {
 		paid := map[string]bool{}
 		for _, heard := range stream.Events {
 			if heard.Event == "PAID" {
-				tickets, paid[heard.ChildID] = tickets+1, !heard.Unpaid
+				tickets, paid[heard.ChildID] = tickets+1, heard.Holds == nil || *heard.Holds >= c.payersOf(heard.OrderID)
 			}
-			r.require(paid[heard.ChildID], "%s was told %s of %s, which the provider had not authorised", stream.Listener, heard.Event, heard.ChildID)
+			r.require(paid[heard.ChildID], "%s was told %s of %s, which the provider had not authorised for every payer", stream.Listener, heard.Event, heard.ChildID)
 		}
 	}
 	c.audited(r, audit.Kitchens)
 	return fmt.Sprintf("%d tickets", tickets)
+}
+
+// payersOf is 1 for an order that has been lost, which is another check's business.
+func (c *checker) payersOf(orderID string) int {
+	if o := c.orders[orderID]; o != nil {
+		return len(o.Payers())
+	}
+	return 1
 }
 
 func (c *checker) couriers(r *Result) string {
@@ -55,6 +64,15 @@ func toldOf(event api.AuditEvent) told {
 	return told{event.Event, *event.ChildID}
 }
 
+// toldToHost is what an order's customer hears, who is told little of what becomes of a guest's money.
+func toldToHost(event api.AuditEvent) told {
+	said, open := toldOf(event), []string{"PAYMENT_AUTHORISED", "PAYMENT_DECLINED", "PAYMENT_ACTION_REQUIRED", "REFUNDED"}
+	if event.Details.Member > order.Host && !slices.Contains(open, said.event) {
+		said.event = "PAYMENT_UPDATED"
+	}
+	return said
+}
+
 func (c *checker) streams(r *Result) string {
 	parties := slices.Concat(c.Log.KitchenStreams, c.Log.CourierStreams)
 	all, events := slices.Concat(c.Log.OrderStreams, parties), 0
@@ -69,7 +87,7 @@ func (c *checker) streams(r *Result) string {
 	for _, stream := range c.Log.OrderStreams {
 		if o := c.orders[stream.Listener]; o != nil {
 			same := func(heard history.Heard, event api.AuditEvent) bool {
-				return told{heard.Event, heard.ChildID} == toldOf(event)
+				return told{heard.Event, heard.ChildID} == toldToHost(event)
 			}
 			r.require(len(stream.Events) >= stream.Owed, "the stream of %s stopped at event %d of %d", o.OrderID, len(stream.Events), stream.Owed)
 			r.require(slices.EqualFunc(stream.Events, o.Events[:min(len(stream.Events), len(o.Events))], same), "the stream of %s differs from its history", o.OrderID)

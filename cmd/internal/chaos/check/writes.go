@@ -56,16 +56,21 @@ func (c *checker) splits(r *Result) string {
 		if o := c.orders[call.Subject]; o != nil && call.Kind == history.Place && call.Outcome == history.Done {
 			r.require(len(o.Children) == len(call.States) && o.Total == call.Amount,
 				"%s was placed with %d children for %d, and has %d for %d", o.OrderID, len(call.States), call.Amount, len(o.Children), o.Total)
+			r.require(len(o.Payers()) == call.Payers, "%s was placed with %d payers, and has %d", o.OrderID, call.Payers, len(o.Payers()))
 		}
 	}
 	children := 0
 	for _, o := range c.Final.Orders {
-		var sums money.Sums
+		var sums, shares money.Sums
 		for _, child := range o.Children {
 			children, sums = children+1, sums.Plus(child.Sums)
 			r.require(len(child.Lines) > 0, "%s has no lines", child.ChildID)
 		}
 		r.require(sums == o.Sums, "the children of %s come to %+v, not %+v", o.OrderID, sums, o.Sums)
+		for _, payer := range o.Payers() {
+			shares = shares.Plus(payer.Sums)
+		}
+		r.require(shares == o.Sums, "the shares of %s come to %+v, not %+v", o.OrderID, shares, o.Sums)
 	}
 	c.audited(r, audit.Splits)
 	return fmt.Sprintf("%d children", children)

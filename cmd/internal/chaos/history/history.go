@@ -40,6 +40,7 @@ const (
 	Refund      = "refund"
 	Publish     = "publish" // a menu, by the app that never retries
 	Quote       = "quote"
+	Group       = "group" // any write to a group, up to its quote
 	AcceptOffer = "acceptOffer"
 	Other       = "other" // neither the log nor an order's history shows it
 )
@@ -51,7 +52,8 @@ type Call struct {
 	Kind    string `json:"kind"`
 	Subject string `json:"subject,omitempty"` // an order's or a child's id
 	Amount  int64  `json:"amount,omitzero"`
-	Node    string `json:"node,omitempty"` // if it went round the router
+	Payers  int    `json:"payers,omitzero"` // of a placement: how many gave a card
+	Node    string `json:"node,omitempty"`  // if it went round the router
 
 	Start   Moment       `json:"start"`
 	End     Moment       `json:"end"`
@@ -101,8 +103,8 @@ type Heard struct {
 	Event   string `json:"event"`
 	OrderID string `json:"orderId"`
 	ChildID string `json:"childId,omitempty"`
-	// Unpaid says that the provider held nothing for the order when its kitchen heard of it.
-	Unpaid bool `json:"unpaid,omitzero"`
+	// Holds is how many the provider had given for the order when its kitchen heard of it, or nil if it could not be asked.
+	Holds *int `json:"holds,omitzero"`
 }
 
 // Fault is one injection.

@@ -27,26 +27,23 @@ func (w *Workload) runCustomer(visit int64) {
 		_, err := customer.Browse(w.Point.Lat, w.Point.Lng, "")
 		return err
 	})
-	checkout := api.Checkout{Cart: w.cart(d), PaymentMethodID: cards[d.IntN(len(cards))]}
-	if w.mayWalkAway && d.chance(2) {
-		checkout.PaymentMethodID = "pm_card_authenticationRequired" // and never authenticates
-	}
+	checkout := api.Checkout{Cart: w.cart(d), PaymentMethodID: w.card(d)}
 	if d.chance(10) {
 		// Too soon to wait for, so it starts at the next tick, in a race with its customer's cancel.
 		checkout.DeliverAt = logtime.Of(time.Now().Add(2 * time.Minute))
 	}
-	if d.chance(60) {
-		quoted := customer.insist(d, history.Call{Kind: history.Quote}, func(_ *history.Call, key string) error {
-			var quote api.Quote
-			err := customer.Do(http.MethodPost, "/quotes", key, checkout.Cart, &quote)
-			checkout.QuoteID = quote.QuoteID
-			return err
-		})
-		if checkout.Cart = (api.Cart{}); quoted.Outcome != history.Done {
+	payers := 1
+	if hosts := d.IntN(groupOdds) == 0; hosts || d.chance(60) {
+		if hosts {
+			checkout.QuoteID, payers = w.quoteForGroup(d, customer, checkout.Cart)
+		} else {
+			checkout.QuoteID = customer.quote(d, checkout.Cart)
+		}
+		if checkout.Cart = (api.Cart{}); checkout.QuoteID == "" {
 			return
 		}
 	}
-	placed := customer.insist(d, history.Call{Kind: history.Place}, func(call *history.Call, key string) error {
+	placed := customer.insist(d, history.Call{Kind: history.Place, Payers: payers}, func(call *history.Call, key string) error {
 		o, err := customer.Place(key, checkout)
 		call.Subject, call.Version, call.States, call.Amount = o.OrderID, o.Version, statesOf(o), o.Total
 		return err
@@ -57,12 +54,30 @@ func (w *Workload) runCustomer(visit int64) {
 	}
 }
 
+// quote is empty if the customer got none.
+func (a app) quote(d dice, cart api.Cart) (quoteID string) {
+	var quote api.Quote
+	a.insist(d, history.Call{Kind: history.Quote}, func(_ *history.Call, key string) error {
+		return a.Do(http.MethodPost, "/quotes", key, cart, &quote)
+	})
+	return quote.QuoteID
+}
+
+func (w *Workload) card(d dice) string {
+	if w.mayWalkAway && d.chance(2) {
+		return "pm_card_authenticationRequired" // and never authenticates
+	}
+	return cards[d.IntN(len(cards))]
+}
+
+func (w *Workload) item(d dice) api.CartItem {
+	return api.CartItem{RestaurantID: w.kitchens[d.IntN(len(w.kitchens))], MenuVersion: 1, ItemID: dishes[d.IntN(len(dishes))], Quantity: 1 + d.Int64N(2)}
+}
+
 func (w *Workload) cart(d dice) api.Cart {
 	cart := api.Cart{Address: &api.Address{Point: api.At(w.Point.Lat, w.Point.Lng)}, Tip: 500 * d.Int64N(3), AllOrNothing: d.chance(15)}
 	for range 1 + d.IntN(3) {
-		cart.Items = append(cart.Items, api.CartItem{
-			RestaurantID: w.kitchens[d.IntN(len(w.kitchens))], MenuVersion: 1, ItemID: dishes[d.IntN(len(dishes))], Quantity: 1 + d.Int64N(2),
-		})
+		cart.Items = append(cart.Items, w.item(d))
 	}
 	return cart
 }

@@ -37,6 +37,31 @@ type FinalOrder struct {
 	Moving bool             `json:"moving"` // its payment still waits for the provider
 }
 
+// Payers is who pays for the order. An ordinary one has a single share, which is all of it.
+func (o *FinalOrder) Payers() []api.Share {
+	if o.GroupID != "" {
+		return slices.DeleteFunc(slices.Clone(o.Members), func(share api.Share) bool { return share.Total == 0 })
+	}
+	whole := api.Share{Sums: o.Sums, Payment: o.Payment}
+	for _, child := range o.Children {
+		whole.Refunded += child.Refunded
+	}
+	return []api.Share{whole}
+}
+
+// GroupOrders counts them, and those that a declined card ended.
+func (f *Final) GroupOrders() (all, declined int) {
+	for i := range f.Orders {
+		if o := &f.Orders[i]; o.GroupID != "" {
+			all++
+			if slices.ContainsFunc(o.Events, func(event api.AuditEvent) bool { return event.Event == order.EventPaymentDeclined.String() }) {
+				declined++
+			}
+		}
+	}
+	return all, declined
+}
+
 // Gather lets the orders run their course, for as long as ctx lasts, and reads where they ended.
 // The streams stay open.
 func (w *Workload) Gather(ctx context.Context) (*Final, error) {

@@ -16,8 +16,9 @@ func (w *Workload) runKitchen(id string) {
 	tablet.listen(w.listening, "/restaurants/"+id+"/events", stream, func(event api.Event, heard *history.Heard) {
 		if event.Event == order.EventPaid.String() && w.working.Err() == nil {
 			// Asked now, since an authorisation that came later would pass at the end.
-			books, err := w.Books(event.OrderID)
-			heard.Unpaid = err == nil && !slices.ContainsFunc(books.Payments, func(p sandbox.Payment) bool { return p.Authorised > 0 })
+			if books, err := w.Books(event.OrderID); err == nil {
+				heard.Holds = new(len(slices.DeleteFunc(books.Payments, func(p sandbox.Payment) bool { return p.Authorised == 0 })))
+			}
 			own, childID := d.fork(), heard.ChildID
 			w.workers.Go(func() { w.cook(own, tablet, childID) })
 		}
