@@ -162,13 +162,14 @@ func TestEachCheckFailsForItsOwnReason(t *testing.T) {
 func soundGroupRun() *Evidence {
 	e := soundRun()
 	e.Final.Orders[0].Party = api.Party{GroupID: "6", Members: []api.Share{
-		{Sums: money.Sums{Subtotal: 600, Total: 600}, Payment: &api.Payment{}},
-		{Sums: money.Sums{Subtotal: 400, Total: 400}, Payment: &api.Payment{}, Refunded: 100},
-		{Payment: &api.Payment{}}, // the host pays for this one
+		{Member: api.Member{Member: 1, PaidBy: 1}, Sums: money.Sums{Subtotal: 600, Total: 600}, Payment: &api.Payment{}},
+		{Member: api.Member{Member: 2, PaidBy: 2}, Sums: money.Sums{Subtotal: 400, Total: 400}, Payment: &api.Payment{}, Refunded: 100},
+		{Member: api.Member{Member: 3, PaidBy: 1}, Payment: &api.Payment{}},
 	}}
 	e.Books.Payments = []sandbox.Payment{{OrderID: "7", Authorised: 400, Captured: 400, Refunded: 100}, {OrderID: "7", Authorised: 600, Captured: 600}}
 	e.Log.Calls[placing].Payers, e.Log.KitchenStreams[0].Events[0].Holds = 2, new(2)
 	o, stream := &e.Final.Orders[0], e.Log.OrderStreams[0]
+	o.Children[0].Lines = []api.Line{{Member: 1}, {Member: 2}, {Member: 3}}
 	o.Events = append(o.Events, api.AuditEvent{Seq: 9, Event: "PAYMENT_REFUNDED", Actor: "system", Details: api.Details{Member: 2}})
 	stream.Events = append(stream.Events, history.Heard{Seq: 9, Event: "PAYMENT_UPDATED", OrderID: "7"})
 	return e
@@ -181,6 +182,9 @@ func TestAGroupOrderIsCheckedForEachPayer(t *testing.T) {
 	}{
 		"nothing":                       {nil, func(*Evidence) {}},
 		"a ticket before the last hold": {[]string{"kitchens"}, func(e *Evidence) { e.Log.KitchenStreams[0].Events[0].Holds = new(1) }},
+		"a payer with nothing in a paid child needs no hold": {nil, func(e *Evidence) {
+			e.Final.Orders[0].Children[0].Lines[1].Member, e.Log.KitchenStreams[0].Events[0].Holds = 1, new(1)
+		}},
 		"a third intent": {[]string{"books"}, func(e *Evidence) {
 			e.Books.Payments = append(e.Books.Payments, sandbox.Payment{OrderID: "7", Authorised: 400, Voided: true})
 		}},

@@ -17,7 +17,7 @@ func (c *checker) kitchens(r *Result) string {
 		paid := map[string]bool{}
 		for _, heard := range stream.Events {
 			if heard.Event == "PAID" {
-				tickets, paid[heard.ChildID] = tickets+1, heard.Holds == nil || *heard.Holds >= c.payersOf(heard.OrderID)
+				tickets, paid[heard.ChildID] = tickets+1, heard.Holds == nil || *heard.Holds >= c.holdsDue(heard.OrderID)
 			}
 			r.require(paid[heard.ChildID], "%s was told %s of %s, which the provider had not authorised for every payer", stream.Listener, heard.Event, heard.ChildID)
 		}
@@ -26,12 +26,28 @@ func (c *checker) kitchens(r *Result) string {
 	return fmt.Sprintf("%d tickets", tickets)
 }
 
-// payersOf is 1 for an order that has been lost, which is another check's business.
-func (c *checker) payersOf(orderID string) int {
-	if o := c.orders[orderID]; o != nil {
-		return len(o.Payers())
+// holdsDue is one for each payer, but for those whose every child was cancelled before it was paid.
+func (c *checker) holdsDue(orderID string) int {
+	o := c.orders[orderID]
+	if o == nil || o.GroupID == "" {
+		return 1
 	}
-	return 1
+	paidBy, owing := map[int]int{}, map[int]bool{}
+	for _, share := range o.Members {
+		paidBy[share.Member.Member] = share.PaidBy
+	}
+	for _, child := range o.Children {
+		if !slices.ContainsFunc(o.Events, func(event api.AuditEvent) bool { return toldOf(event) == told{"PAID", child.ChildID} }) {
+			continue
+		}
+		for _, line := range child.Lines {
+			owing[paidBy[line.Member]] = true
+		}
+		if child.Tip > 0 {
+			owing[order.Host] = true
+		}
+	}
+	return max(len(owing), 1)
 }
 
 func (c *checker) couriers(r *Result) string {

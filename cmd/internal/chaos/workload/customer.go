@@ -14,9 +14,14 @@ import (
 	"tiffin/raftfsm/order"
 )
 
+const (
+	declinedCard   = "pm_card_chargeDeclined"
+	challengedCard = "pm_card_authenticationRequired" // whose owner never authenticates
+)
+
 // cards is drawn from evenly.
 var cards = append(slices.Repeat([]string{"pm_card_visa", "pm_card_visa", "pm_card_visa", "pm_sandbox_multicapture"}, 6),
-	"pm_card_chargeDeclined", "pm_card_chargeDeclined", "pm_sandbox_lost_reply", "pm_sandbox_capture_fails", "pm_sandbox_server_error", "pm_sandbox_slow")
+	declinedCard, declinedCard, "pm_sandbox_lost_reply", "pm_sandbox_capture_fails", "pm_sandbox_server_error", "pm_sandbox_slow")
 
 // Each customer orders once, so that a second order of theirs is a duplicate.
 func (w *Workload) customerID(visit int64) string { return fmt.Sprint(w.Tag, "-customer-", visit) }
@@ -65,7 +70,7 @@ func (a app) quote(d dice, cart api.Cart) (quoteID string) {
 
 func (w *Workload) card(d dice) string {
 	if w.mayWalkAway && d.chance(2) {
-		return "pm_card_authenticationRequired" // and never authenticates
+		return challengedCard
 	}
 	return cards[d.IntN(len(cards))]
 }

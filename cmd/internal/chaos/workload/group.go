@@ -27,6 +27,13 @@ func (w *Workload) quoteForGroup(d dice, host app, cart api.Cart) (quoteID strin
 	if d.chance(50) {
 		guestCards = append(guestCards, w.card(d))
 	}
+	// Payers are asked at once, so only a hold that never comes shows a kitchen that was told too soon.
+	switch {
+	case d.chance(10):
+		guestCards[0] = declinedCard
+	case w.mayWalkAway && d.chance(15):
+		guestCards[0] = challengedCard
+	}
 	payers = 1 + len(guestCards)
 	if d.chance(25) {
 		guestCards = append(guestCards, "") // the host pays for this one
