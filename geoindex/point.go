@@ -20,6 +20,8 @@ const (
 	// Cells of this resolution are about a kilometre across: enough to judge
 	// a trip by, too coarse to find a home.
 	areaResolution = 8
+	// Cells of this resolution are about 400 m across, a minute or so of riding.
+	blockResolution = 9
 )
 
 // Point is a place on Earth, in WGS 84 degrees.
@@ -52,6 +54,9 @@ func Meters(a, b Point) float64 {
 // Area returns the centre of p's H3 resolution-8 cell, which is what a courier
 // sees of a drop-off before accepting. An invalid p gives the zero Point.
 func Area(p Point) Point { return p.centreAt(areaResolution) }
+
+// Block returns the centre of p's H3 resolution-9 cell, of about 0.1 km².
+func Block(p Point) Point { return p.centreAt(blockResolution) }
 
 // District returns the centre of p's H3 resolution-7 cell, of about 5 km².
 func District(p Point) Point { return p.centreAt(areaResolution - 1) }

@@ -50,6 +50,19 @@ func TestMetersBetweenOppositePoints(t *testing.T) {
 	}
 }
 
+func TestBlockIsTheCentreOfASmallerCell(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := anyPoint.Draw(t, "p")
+		if block := Block(p); Meters(p, block) > 250 || Block(block) != block {
+			t.Fatalf("the block %v is %v m away", block, Meters(p, block))
+		}
+	})
+	centre := Block(bengaluru)
+	if got := Block(offset(centre, 90, 90)); got != centre {
+		t.Errorf("130 m from the centre %v, the block is %v", centre, got)
+	}
+}
+
 func TestAreaIsTheCentreOfANearbyCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := anyPoint.Draw(t, "p")
