@@ -57,10 +57,10 @@ func (f *file) nodeAddress(key, nodeURL string) (address string, ok bool) {
 }
 
 // checkServiceURL checks the base URL of an outside service.
-func (f *file) checkServiceURL(key, serviceURL string) {
+func (f *file) checkServiceURL(key, serviceURL, example string) {
 	u, err := url.Parse(serviceURL)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
 		u.User != nil || strings.ContainsAny(serviceURL, "?#") {
-		f.refuse(key, `must be an http or https URL with no user name or query, such as "https://api.stripe.com"`)
+		f.refuse(key, "must be an http or https URL with no user name or query, such as %q", example)
 	}
 }

@@ -110,6 +110,7 @@ func TestExampleNode(t *testing.T) {
 			URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret"),
 			PartialCapture: new(true), CallsPerSecond: 100,
 		},
+		Maps: configs.Maps{Timeout: configs.Duration(time.Second)},
 		Raft: configs.DefaultNode().Raft, Limits: configs.DefaultNode().Limits,
 	})
 
@@ -137,6 +138,7 @@ func TestExamplesShowTheRealDefaults(t *testing.T) {
 		s.write(name, commentedSetting.ReplaceAllString(s.read(name), "$1"))
 	}
 	node.Listen, node.RaftListen = "0.0.0.0:7000", "0.0.0.0:7001"
+	node.Maps.OSRMURL = "http://10.0.0.20:5000"
 	wantEqual(t, s.node(), node)
 	wantEqual(t, s.router(), router)
 }
@@ -180,8 +182,10 @@ func TestLoadingTidiesValues(t *testing.T) {
 	s.edit("blr.toml", `"INR"`, `"inr"`)
 	s.edit("node.toml", "http://10.0.0.11:7000", "http://[fd00::11]:7000/")
 	s.edit("node.toml", "[raft]", "[testing]\nvirtual_clock = 2030-01-01T05:30:00+05:30")
+	s.edit("node.toml", "[maps]", "[maps]\nosrm_url = 'https://maps.example/bicycle/'")
 
 	node := s.node()
+	wantEqual(t, node.Maps.OSRMURL, "https://maps.example/bicycle")
 	wantEqual(t, node.City.Currency, "INR")
 	wantEqual(t, node.Self().URL, "http://[fd00::11]:7000")
 	wantEqual(t, node.Listen, "[fd00::11]:7000")

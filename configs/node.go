@@ -22,6 +22,7 @@ type Node struct {
 	Members    []Member `toml:"members"`               // 1, 3 or 5, this node among them
 	Auth       Auth     `toml:"auth"`
 	Payments   Payments `toml:"payments"`
+	Maps       Maps     `toml:"maps"`
 	Raft       Raft     `toml:"raft"`
 	Limits     Limits   `toml:"limits"`
 	Testing    Testing  `toml:"testing,omitempty"`
@@ -65,6 +66,7 @@ type Testing struct {
 func DefaultNode() Node {
 	return Node{
 		Payments: Payments{URL: "https://api.stripe.com", PartialCapture: new(true), CallsPerSecond: 100},
+		Maps:     Maps{Timeout: Duration(time.Second)},
 		Raft: Raft{
 			ElectionTimeout:  Duration(250 * time.Millisecond),
 			SnapshotInterval: Duration(30 * time.Second),
@@ -108,6 +110,7 @@ func (n *Node) complete(f *file) {
 	n.completeListeners(f)
 	n.Auth.complete(f)
 	n.Payments.complete(f)
+	n.Maps.complete(f)
 	n.Raft.check(f)
 	if n.Limits.LiveOrders < 1 {
 		f.refuse("limits.live_orders", "must be at least 1")

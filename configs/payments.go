@@ -18,7 +18,7 @@ type Payments struct {
 
 func (p *Payments) complete(f *file) {
 	p.URL = strings.TrimRight(p.URL, "/")
-	f.checkServiceURL("payments.url", p.URL)
+	f.checkServiceURL("payments.url", p.URL, "https://api.stripe.com")
 	f.loadSecret("payments.secret_key", &p.SecretKey, &p.SecretKeyFile)
 	if p.WebhookSecretFile != "" {
 		f.loadSecret("payments.webhook_secret", &p.WebhookSecret, &p.WebhookSecretFile)
