@@ -3,10 +3,10 @@ package chaos
 import (
 	"bytes"
 	_ "embed"
-	"html/template"
 	"os"
 
 	"tiffin/cmd/internal/chaos/history"
+	"tiffin/cmd/internal/look"
 )
 
 //go:embed page.html
@@ -14,7 +14,7 @@ var pageText string
 
 // writePage makes one file that needs no script and no network.
 func writePage(report *Report, log *history.Log) error {
-	page, err := template.New("page").Parse(pageText)
+	page, err := look.Parse(pageText)
 	if err != nil {
 		return err
 	}
