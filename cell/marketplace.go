@@ -51,7 +51,7 @@ func (n *Node) Rate(matches []browse.Match, when Moment) []browse.Match {
 				m.Busy = extra > 0 || m.Full
 			}
 			m.Paused = (when.Present || when.At > now) && s.PausedAt(m.Restaurant, max(when.At, now))
-			m.Minutes = order.FirstArrival(m.Restaurant.Profile.PrepSeconds+extra, m.Meters, cityRules).Minutes
+			m.Minutes = order.FirstMinutes(s.Pace(m.Restaurant).Seconds+extra, m.Meters, cityRules)
 		}
 	})
 	for i := range matches {
@@ -83,12 +83,14 @@ func (n *Node) Slots(restaurant *catalog.Restaurant, to catalog.Location, from l
 		return nil
 	}
 	now, cityRules := n.Now(), n.rules()
+	var prepSeconds int64
+	n.View(func(s *raftfsm.State) { prepSeconds = s.Pace(restaurant).Seconds })
 	from = max(from, now)
 	slot := Slot{End: n.browse.SlotOf(from, cityRules)}
 	for len(slots) < limit && slot.End <= now.Plus(cityRules.ScheduleAheadSeconds) {
 		// Where the clocks change, the next slot may start early.
 		slot.Start, slot.End = slot.End, max(n.browse.SlotOf(slot.End.Plus(cityRules.SlotSeconds), cityRules), slot.End.Plus(60))
-		startAt := browse.StartFor(slot.Start, restaurant, meters, cityRules)
+		startAt := browse.StartFor(slot.Start, prepSeconds, meters, cityRules)
 		if slot.Start < from || startAt <= now || !n.browse.Serves(restaurant, startAt, slot.Start, cityRules) {
 			continue
 		}

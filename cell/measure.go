@@ -27,6 +27,8 @@ func (r *reign) measure(request *raftfsm.Request) error {
 		} else {
 			request.Survey = r.surveyAgain(command.QuoteID)
 		}
+	case *raftfsm.Reassign:
+		request.Survey.CourierSeconds = r.courierSeconds(command.CourierID, command.ID)
 	case *raftfsm.OpenGroup:
 		request.Survey = raftfsm.Survey{InCity: r.browse.InCity(command.Address.Location), Invitation: rand.Text()}
 	case *raftfsm.RemoveMember:
@@ -66,21 +68,22 @@ func (r *reign) surveyAgain(quoteID order.ID) raftfsm.Survey {
 // survey works out when a scheduled order starts, unless a quote has fixed that.
 func (r *reign) survey(cart *order.Cart, quotedStart logtime.Time) raftfsm.Survey {
 	var restaurants []*catalog.Restaurant
+	var prepSeconds []int64
 	var cityRules *rules.Rules
 	ids, now := cart.RestaurantIDs(), r.Now()
 	r.View(func(s *raftfsm.State) {
 		cityRules = s.Rules()
 		for _, id := range ids {
 			if restaurant := s.Restaurant(id); restaurant != nil {
-				restaurants = append(restaurants, restaurant)
+				restaurants, prepSeconds = append(restaurants, restaurant), append(prepSeconds, s.Pace(restaurant).Seconds)
 			}
 		}
 	})
 	survey, start := raftfsm.Survey{InCity: r.browse.InCity(cart.Address.Location)}, cart.DeliverAt
-	for _, restaurant := range restaurants {
+	for i, restaurant := range restaurants {
 		meters, delivers := r.browse.Reach(restaurant, cart.Address.Location)
 		survey.Reaches = append(survey.Reaches, raftfsm.Reach{RestaurantID: restaurant.ID, Delivers: delivers, Meters: meters})
-		start = min(start, browse.StartFor(cart.DeliverAt, restaurant, meters, cityRules))
+		start = min(start, browse.StartFor(cart.DeliverAt, prepSeconds[i], meters, cityRules))
 	}
 	if cart.DeliverAt != 0 {
 		survey.StartAt, survey.Slot = max(cmp.Or(quotedStart, start), now), r.browse.SlotOf(cart.DeliverAt, cityRules)
@@ -92,11 +95,29 @@ func (r *reign) survey(cart *order.Cart, quotedStart logtime.Time) raftfsm.Surve
 		} else {
 			reach.Closed = !r.browse.TakesOrders(restaurant, now, cityRules)
 		}
+		kitchen := geoindex.Point(restaurant.Profile.Location)
+		if reach.Delivers && survey.InCity {
+			reach.RoadSeconds, _ = r.roads.FromKitchen(kitchen, geoindex.Point(cart.Address.Location))
+		}
 		if raftfsm.StartsSoon(survey.StartAt, now) {
-			reach.SurgePercent = r.surge.Percent(geoindex.Point(restaurant.Profile.Location), cityRules)
+			reach.SurgePercent, reach.Shortage = r.surge.Percent(kitchen, cityRules), r.dispatcher.Shortage(kitchen)
 		}
 	}
 	return survey
+}
+
+// courierSeconds is how long a courier needs to reach a child's restaurant, or a guess for one who is offline.
+func (r *reign) courierSeconds(courierID string, id order.ChildID) (seconds int64) {
+	const guess = 600
+	position, online := r.Position(courierID, r.Now())
+	r.View(func(s *raftfsm.State) {
+		o, seq := s.Order(id.Order), max(id.Seq, 1)
+		if seconds = guess; online && o != nil && seq <= len(o.Children) {
+			kitchen := geoindex.Point(s.Restaurant(o.Part(seq).RestaurantID).Profile.Location)
+			seconds = s.Rules().TravelSeconds(int64(geoindex.Meters(position.Point, kitchen)))
+		}
+	})
+	return seconds
 }
 
 // measureSurge counts only children whose food is nearly due, since the others are not waiting for a courier yet.

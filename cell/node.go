@@ -20,6 +20,7 @@ import (
 	"tiffin/cell/disk"
 	"tiffin/cell/faults"
 	"tiffin/cell/payments/gateway"
+	"tiffin/cell/roads"
 	"tiffin/configs"
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
@@ -53,6 +54,7 @@ type Node struct {
 	gateway   *gateway.Gateway
 	browse    *browse.Model
 	positions *geoindex.Index
+	roads     *roads.Times // nil without a maps provider
 	watchers  watchers
 	applied   broadcast
 	reign     atomic.Pointer[reign] // nil unless this node leads
@@ -143,6 +145,7 @@ func newNode(options Options) (*Node, error) {
 		spareEntries: make(chan uint64, 1),
 		browse:       browse.New(boundary, city.Zone()),
 		positions:    geoindex.NewIndex(positionLife),
+		roads:        roads.New(config.Maps, options.Log),
 	}
 	n.faults = faults.New(config.Testing.FaultsFile, n.log)
 	n.time = newCellTime(len(config.Members), n.faults.ClockSkew)

@@ -17,7 +17,7 @@ import (
 const positionLife = 30 * time.Second
 
 // ReportPosition notes where a courier is. Positions never enter the log.
-func (n *Node) ReportPosition(courierID string, at catalog.Location, shiftEnd logtime.Time) error {
+func (n *Node) ReportPosition(courierID string, at catalog.Location) error {
 	r := n.reign.Load()
 	if r == nil {
 		return errNotLeader
@@ -42,11 +42,7 @@ func (n *Node) ReportPosition(courierID string, at catalog.Location, shiftEnd lo
 	}
 	r.reporting.RLock()
 	defer r.reporting.RUnlock()
-	position := geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: r.Now().Clock()}
-	if shiftEnd != 0 {
-		position.ShiftEnd = shiftEnd.Clock()
-	}
-	n.positions.Report(position)
+	n.positions.Report(geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: r.Now().Clock()})
 	return nil
 }
 
@@ -63,10 +59,9 @@ func pickupsAt(s *raftfsm.State, courier *raftfsm.Courier, at catalog.Location) 
 	return reached
 }
 
-// Online tells whether a courier has reported lately.
-func (n *Node) Online(courierID string) bool {
-	_, found := n.positions.Find(courierID, n.Now().Clock())
-	return found
+// Position is where a courier is, if they have reported lately.
+func (n *Node) Position(courierID string, now logtime.Time) (position geoindex.Position, online bool) {
+	return n.positions.Find(courierID, now.Clock())
 }
 
 func (n *Node) expirePositions() { n.positions.Expire(n.Now().Clock()) }

@@ -7,6 +7,7 @@ import (
 
 	"tiffin/cell/dispatch"
 	"tiffin/cell/payments"
+	"tiffin/cell/roads"
 	"tiffin/cell/surge"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
@@ -64,7 +65,7 @@ func (n *Node) lead(ctx context.Context) {
 	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), dispatchWake: newSignal()}
 	r.proposer = newProposer(ctx, n.consensus, r.clock, n.founding)
 	r.quorum = newQuorum(n.consensus, n.config, term)
-	r.dispatcher = dispatch.New(r, n.positions)
+	r.dispatcher = dispatch.New(r, n.positions, n.roads)
 	r.payments = payments.New(r, n.gateway, n.faults, n.log)
 	workers.Go(r.proposer.run)
 
@@ -80,6 +81,7 @@ func (n *Node) lead(ctx context.Context) {
 
 	workers.Go(func() { r.quorum.run(ctx) })
 	workers.Go(func() { r.payments.Run(ctx) })
+	workers.Go(func() { n.roads.Run(ctx) })
 	for _, link := range n.peers.links {
 		workers.Go(func() { r.sharePositions(link) })
 	}
@@ -114,3 +116,6 @@ func (n *Node) Leads() bool { return n.reign.Load() != nil && !n.isAside() }
 
 // isAside tells whether the node has taken itself out of its cell.
 func (n *Node) isAside() bool { return n.consensus.wire != nil && n.consensus.wire.isSuspended() }
+
+// MapsStats is how the maps provider is doing.
+func (n *Node) MapsStats() roads.Stats { return n.roads.Stats() }

@@ -49,15 +49,21 @@ func (r *reign) nextTick() (due logtime.Time) {
 	return due
 }
 
+// Step is where a step of the virtual clock has left the cell.
+type Step struct {
+	Now      logtime.Time
+	Couriers []string // who have a new offer or suggestion
+}
+
 // StepClock moves a virtual clock to a time, and does all that the leader's workers
-// would have done by then: provider calls, deadlines and one round of dispatch.
-func (n *Node) StepClock(ctx context.Context, to logtime.Time) (logtime.Time, error) {
+// would have done by then: provider calls, deadlines and, if asked, one round of dispatch.
+func (n *Node) StepClock(ctx context.Context, to logtime.Time, dispatch bool) (step Step, err error) {
 	if !n.onVirtualClock() {
-		return 0, refusal.New(refusal.NotFound, "path: this city runs on the real clock")
+		return step, refusal.New(refusal.NotFound, "path: this city runs on the real clock")
 	}
 	r := n.reign.Load()
 	if r == nil {
-		return 0, errNotLeader
+		return step, errNotLeader
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -67,14 +73,17 @@ func (n *Node) StepClock(ctx context.Context, to logtime.Time) (logtime.Time, er
 
 	// Calls that are open now were made before the step, so they are answered before it.
 	if err := r.settle(ctx); err != nil {
-		return 0, err
+		return step, err
 	}
 	r.clock.advanceTo(to)
 	if err := r.settle(ctx); err != nil {
-		return 0, err
+		return step, err
 	}
 	defer r.measureSurge()
-	return r.Now(), r.dispatcher.Round(ctx)
+	if step.Now = r.Now(); dispatch {
+		step.Couriers, err = r.dispatcher.Round(ctx)
+	}
+	return step, err
 }
 
 // settle returns once the log has reached the clock, and no deadline or provider call is due.

@@ -12,10 +12,9 @@ const couriersPerLock = 512
 
 // Position is where a courier was at one moment.
 type Position struct {
-	ID       string
-	Point    Point
-	At       time.Time
-	ShiftEnd time.Time // zero if the courier declared none
+	ID    string
+	Point Point
+	At    time.Time
 }
 
 // Index holds the latest position of each courier. It is safe for concurrent
@@ -93,6 +92,9 @@ func (x *Index) Since(t time.Time) []Position {
 	})
 	return positions
 }
+
+// Live returns the positions that are live, as Since does.
+func (x *Index) Live(now time.Time) []Position { return x.Since(x.liveAfter(now).Add(1)) }
 
 // Expire frees the positions that are no longer live. Find and Nearest skip
 // those in any case, so it needs calling only now and then.

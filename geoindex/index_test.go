@@ -36,7 +36,7 @@ func scatter(random *rand.Rand, centre Point, widthMeters float64) Point {
 func TestReportKeepsTheLatest(t *testing.T) {
 	x := NewIndex(ttl)
 	first := Position{ID: "c", Point: bengaluru, At: noon}
-	replacement := Position{ID: "c", Point: Point{13, 77}, At: noon, ShiftEnd: noon.Add(time.Hour)}
+	replacement := Position{ID: "c", Point: Point{13, 77}, At: noon}
 	for _, step := range []struct {
 		name         string
 		report, want Position

@@ -40,8 +40,8 @@ func stepClock(c *call) (any, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.Running, clockStepTimeout)
 	defer cancel()
-	now, err := c.node.StepClock(ctx, body.Now)
-	return api.Clock{Now: now}, err
+	step, err := c.node.StepClock(ctx, body.Now, !body.SkipDispatch)
+	return api.Stepped{Now: step.Now, Couriers: step.Couriers}, err
 }
 
 func putCoupon(c *call) (any, error) {

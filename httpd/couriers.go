@@ -15,8 +15,8 @@ func putCourier(c *call) (any, error) {
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	_, err := c.submit(&raftfsm.PutCourier{ID: c.param("id"), Name: body.Name})
-	return api.SavedCourier{ID: c.param("id"), Name: body.Name}, err
+	_, err := c.submit(&raftfsm.PutCourier{ID: c.param("id"), Name: body.Name, Capacity: body.Capacity})
+	return api.SavedCourier{ID: c.param("id"), CourierBody: body}, err
 }
 
 func getCourier(c *call) (any, error) {
@@ -24,7 +24,7 @@ func getCourier(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	online := c.node.Online(party.ID)
+	_, online := c.node.Position(party.ID, c.node.Now())
 	return c.readLatest(func(v view.Viewer) (any, error) {
 		courier := v.State.Courier(party.ID)
 		if courier == nil {
@@ -48,7 +48,7 @@ func reportPosition(c *call) (any, error) {
 		return nil, err
 	}
 	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, c.node.ReportPosition(courier.ID, at, body.ShiftEndsAt)
+	return nil, c.node.ReportPosition(courier.ID, at)
 }
 
 func answerOffer(accept bool) handler {
@@ -66,4 +66,38 @@ func answerOffer(accept bool) handler {
 		outcome, err := c.submit(&raftfsm.AnswerOffer{OfferID: offerID, Accept: accept})
 		return api.Answered{OfferID: c.param("offerId"), ChildIDs: view.IDs(outcome.Jobs)}, err
 	}
+}
+
+func declareShift(c *call) (any, error) {
+	courier, err := c.party(order.Courier)
+	if err != nil {
+		return nil, err
+	}
+	var body api.Shift
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	command := &raftfsm.DeclareShift{CourierID: courier.ID, Shift: raftfsm.Shift{Start: body.StartsAt, End: body.EndsAt}}
+	if body.From != nil {
+		from, err := body.From.Location("from.")
+		if err != nil {
+			return nil, err
+		}
+		command.From = &from
+	}
+	_, err = c.submit(command)
+	return body, err
+}
+
+func reassign(c *call) (any, error) {
+	var body api.ReassignBody
+	id, err := c.decodeForOrder(&body)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := c.submit(&raftfsm.Reassign{ID: id, CourierID: body.CourierID, Reason: body.Reason})
+	if err != nil {
+		return nil, err
+	}
+	return view.Acted(0, outcome.Acted), nil
 }

@@ -37,12 +37,14 @@ var handlers = map[string]handler{
 	"accept":        act(order.Accept),
 	"reject":        act(order.Reject),
 	"cook":          act(order.Cook),
+	"ready-time":    act(order.Revise),
 	"ready":         act(order.MarkReady),
 	"collect":       act(order.Collect),
 	"deliver":       act(order.Deliver),
 	"release":       act(order.Release),
 	"undeliverable": act(order.Undeliverable),
 	"cancel":        act(order.Cancel),
+	"reassign":      reassign,
 
 	"openGroup":     openGroup,
 	"getGroup":      getGroup,
@@ -53,6 +55,7 @@ var handlers = map[string]handler{
 
 	"putCourier":     putCourier,
 	"reportPosition": reportPosition,
+	"declareShift":   declareShift,
 	"getCourier":     getCourier,
 	"streamCourier":  streamCourier,
 	"acceptOffer":    answerOffer(true),

@@ -12,6 +12,7 @@ import (
 	"github.com/valyala/fasthttp/fasthttpadaptor"
 
 	"tiffin/cell"
+	"tiffin/cell/roads"
 	"tiffin/raftfsm"
 )
 
@@ -20,6 +21,21 @@ type metrics struct {
 	replies  *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
 	streams  prometheus.Gauge
+}
+
+func countMaps(add promauto.Factory, node *cell.Node) {
+	counter := func(name, help string, pick func(roads.Stats) uint64) {
+		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(pick(node.MapsStats())) })
+	}
+	counter("tiffin_maps_hits_total", "Travel times found in the cache.", func(s roads.Stats) uint64 { return s.Hits })
+	counter("tiffin_maps_misses_total", "Travel times that the straight line stood in for.", func(s roads.Stats) uint64 { return s.Misses })
+	counter("tiffin_maps_failed_requests_total", "Requests to the maps provider that failed.", func(s roads.Stats) uint64 { return s.FailedRequests })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "tiffin_maps_breaker_open", Help: "1 while the maps provider is left alone."}, func() float64 {
+		if node.MapsStats().BreakerOpen {
+			return 1
+		}
+		return 0
+	})
 }
 
 func newMetrics(node *cell.Node) *metrics {
@@ -48,6 +64,7 @@ func newMetrics(node *cell.Node) *metrics {
 	count("tiffin_live_orders", "Orders that are not settled.", func(c raftfsm.Counts) int { return c.Orders })
 	count("tiffin_open_provider_calls", "Orders that wait for the payment provider.", func(c raftfsm.Counts) int { return c.Calls })
 	count("tiffin_waiting_children", "Children that need a courier.", func(c raftfsm.Counts) int { return c.Waiting })
+	countMaps(add, node)
 	return &metrics{
 		registry: registry,
 		replies:  add.NewCounterVec(prometheus.CounterOpts{Name: "tiffin_http_replies_total", Help: "Replies by route and status."}, []string{"route", "status"}),

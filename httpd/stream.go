@@ -53,6 +53,7 @@ type stream struct {
 	caller auth.Caller
 	topic  raftfsm.Topic
 	view.Position
+	told live
 }
 
 func (c *call) openStream(topic raftfsm.Topic) error {
@@ -86,13 +87,13 @@ func (s *stream) run(conn net.Conn) {
 	heartbeat := time.NewTicker(api.StreamHeartbeat)
 	defer heartbeat.Stop()
 
-	text := s.appendMark(s.appendNews([]byte(api.StreamHead)))
+	text := s.appendMark(s.appendLive(s.appendNews([]byte(api.StreamHead))))
 	for leaderless := 0; !s.hasFailed() && send(conn, text) && leaderless < maxLeaderlessBeats; {
 		select {
 		case <-changed:
-			text = s.appendNews(nil)
+			text = s.appendLive(s.appendNews(nil))
 		case <-heartbeat.C:
-			text = s.appendMark(nil)
+			text = s.appendMark(s.appendLive(nil))
 			if leaderless++; s.node.Leader().ID != "" {
 				leaderless = 0
 			}

@@ -27,12 +27,14 @@ type Acted struct {
 
 func (c *Act) check() error {
 	var checker refusal.Checker
-	checker.Range("action", int64(c.Action), int64(order.Accept), int64(order.Cancel))
+	checker.Range("action", int64(c.Action), int64(order.Accept), int64(order.Revise))
 	checker.Text("reason", c.Reason, maxReason)
 	if c.Reason != "" && !c.Action.TakesReason() {
 		checker.Fail("reason", "unknown field")
 	}
-	if c.ReadyAt != 0 && c.Action != order.Accept {
+	if c.ReadyAt == 0 && c.Action == order.Revise {
+		checker.Fail("readyAt", "is required")
+	} else if c.ReadyAt != 0 && c.Action != order.Accept && c.Action != order.Revise {
 		checker.Fail("readyAt", "unknown field")
 	}
 	if len(c.Unavailable) > 0 && c.Action != order.Accept {

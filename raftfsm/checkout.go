@@ -192,7 +192,8 @@ func (c *Place) apply(t *txn) error {
 		guest := group.MemberOf(customerID)
 		return t.paymentBy(customerID, guest.MethodID, guest.SaveCard)
 	}
-	change := t.orders.add(quote.ID, order.Place(quote, paymentBy, len(t.rules), t.settingOf(len(t.rules), t.now)))
+	forecast := func(seq int) order.Forecast { return t.forecast(&quote.Plan.Parts[seq-1]) }
+	change := t.orders.add(quote.ID, order.Place(quote, forecast, paymentBy, len(t.rules), t.settingOf(len(t.rules), t.now)))
 	t.later(func() { t.listForCustomer(quote) })
 	t.outcome.PlacedID, t.outcome.Placed = quote.ID, change.Order
 	return t.useCoupon(change.Order)
@@ -232,7 +233,8 @@ func (t *txn) whyNoQuote(id order.ID) error {
 // asPlaced is an order as its placement left it, but for the cards, which no reply shows.
 func (s *State) asPlaced(id order.ID) *order.Order {
 	o := s.Order(id)
-	change := order.Place(o.Quote, func(string) order.Payment { return order.Payment{} }, o.RulesVersion, s.settingOf(o.RulesVersion, o.PlacedAt))
+	forecast := func(seq int) order.Forecast { return o.Child(seq).Forecast }
+	change := order.Place(o.Quote, forecast, func(string) order.Payment { return order.Payment{} }, o.RulesVersion, s.settingOf(o.RulesVersion, o.PlacedAt))
 	change.Finish()
 	return change.Order
 }

@@ -914,12 +914,20 @@ func (z *Coupon) Msgsize() (s int) {
 func (z *Courier) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.Offer == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.Capacity == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.WaitAt == "" {
+		zb0001Len--
+		zb0001Mask |= 0x80
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -960,6 +968,74 @@ func (z *Courier) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Flags)))
 		for za0002 := range z.Flags {
 			o = msgp.AppendString(o, z.Flags[za0002])
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.Capacity)
+		}
+		// string "7"
+		o = append(o, 0xa1, 0x37)
+		// check for omitted fields
+		zb0002Len := uint32(2)
+		var zb0002Mask uint8 /* 2 bits */
+		_ = zb0002Mask
+		if z.Shift.Start == 0 {
+			zb0002Len--
+			zb0002Mask |= 0x1
+		}
+		if z.Shift.End == 0 {
+			zb0002Len--
+			zb0002Mask |= 0x2
+		}
+		// variable map header, size zb0002Len
+		o = append(o, 0x80|uint8(zb0002Len))
+
+		// skip if no fields are to be emitted
+		if zb0002Len != 0 {
+			if (zb0002Mask & 0x1) == 0 { // if not omitted
+				// string "1"
+				o = append(o, 0xa1, 0x31)
+				o = msgp.AppendInt64(o, int64(z.Shift.Start))
+			}
+			if (zb0002Mask & 0x2) == 0 { // if not omitted
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendInt64(o, int64(z.Shift.End))
+			}
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendString(o, z.WaitAt)
+		}
+		// string "9"
+		o = append(o, 0xa1, 0x39)
+		// check for omitted fields
+		zb0003Len := uint32(2)
+		var zb0003Mask uint8 /* 2 bits */
+		_ = zb0003Mask
+		if z.Next.At == 0 {
+			zb0003Len--
+			zb0003Mask |= 0x1
+		}
+		// variable map header, size zb0003Len
+		o = append(o, 0x80|uint8(zb0003Len))
+
+		// skip if no fields are to be emitted
+		if zb0003Len != 0 {
+			if (zb0003Mask & 0x1) == 0 { // if not omitted
+				// string "1"
+				o = append(o, 0xa1, 0x31)
+				o = msgp.AppendInt64(o, int64(z.Next.At))
+			}
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o, err = z.Next.Location.MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Next", "Location")
+				return
+			}
 		}
 	}
 	return
@@ -1050,6 +1126,100 @@ func (z *Courier) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "6":
+			z.Capacity, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Capacity")
+				return
+			}
+		case "7":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shift")
+				return
+			}
+			for zb0004 > 0 {
+				zb0004--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Shift")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					{
+						var zb0005 int64
+						zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Shift", "Start")
+							return
+						}
+						z.Shift.Start = logtime.Time(zb0005)
+					}
+				case "2":
+					{
+						var zb0006 int64
+						zb0006, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Shift", "End")
+							return
+						}
+						z.Shift.End = logtime.Time(zb0006)
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Shift")
+						return
+					}
+				}
+			}
+		case "8":
+			z.WaitAt, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "WaitAt")
+				return
+			}
+		case "9":
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Next")
+				return
+			}
+			for zb0007 > 0 {
+				zb0007--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Next")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					{
+						var zb0008 int64
+						zb0008, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Next", "At")
+							return
+						}
+						z.Next.At = logtime.Time(zb0008)
+					}
+				case "2":
+					bts, err = z.Next.Location.UnmarshalMsg(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Next", "Location")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Next")
+						return
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1078,6 +1248,249 @@ func (z *Courier) Msgsize() (s int) {
 	for za0002 := range z.Flags {
 		s += msgp.StringPrefixSize + len(z.Flags[za0002])
 	}
+	s += 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.WaitAt) + 2 + 1 + 2 + msgp.Int64Size + 2 + z.Next.Location.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *DeclareShift) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.From == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.CourierID)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		// check for omitted fields
+		zb0002Len := uint32(2)
+		var zb0002Mask uint8 /* 2 bits */
+		_ = zb0002Mask
+		if z.Shift.Start == 0 {
+			zb0002Len--
+			zb0002Mask |= 0x1
+		}
+		if z.Shift.End == 0 {
+			zb0002Len--
+			zb0002Mask |= 0x2
+		}
+		// variable map header, size zb0002Len
+		o = append(o, 0x80|uint8(zb0002Len))
+
+		// skip if no fields are to be emitted
+		if zb0002Len != 0 {
+			if (zb0002Mask & 0x1) == 0 { // if not omitted
+				// string "1"
+				o = append(o, 0xa1, 0x31)
+				o = msgp.AppendInt64(o, int64(z.Shift.Start))
+			}
+			if (zb0002Mask & 0x2) == 0 { // if not omitted
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendInt64(o, int64(z.Shift.End))
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			if z.From == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.From.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "From")
+					return
+				}
+			}
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *DeclareShift) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
+		case "2":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shift")
+				return
+			}
+			for zb0002 > 0 {
+				zb0002--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Shift")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					{
+						var zb0003 int64
+						zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Shift", "Start")
+							return
+						}
+						z.Shift.Start = logtime.Time(zb0003)
+					}
+				case "2":
+					{
+						var zb0004 int64
+						zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Shift", "End")
+							return
+						}
+						z.Shift.End = logtime.Time(zb0004)
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Shift")
+						return
+					}
+				}
+			}
+		case "3":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.From = nil
+			} else {
+				if z.From == nil {
+					z.From = new(catalog.Location)
+				}
+				bts, err = z.From.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "From")
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *DeclareShift) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2
+	if z.From == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.From.Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Drop) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o, err = z.Child.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Child")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Ride.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Ride")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Drop) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Child.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Child")
+				return
+			}
+		case "2":
+			bts, err = z.Ride.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ride")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Drop) Msgsize() (s int) {
+	s = 1 + 2 + z.Child.Msgsize() + 2 + z.Ride.Msgsize()
 	return
 }
 
@@ -1765,81 +2178,6 @@ func (z *Lead) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *MakeOffers) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// map header, size 1
-	// string "1"
-	o = append(o, 0x81, 0xa1, 0x31)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Proposals)))
-	for za0001 := range z.Proposals {
-		o, err = z.Proposals[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Proposals", za0001)
-			return
-		}
-	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *MakeOffers) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "1":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Proposals")
-				return
-			}
-			if cap(z.Proposals) >= int(zb0002) {
-				z.Proposals = (z.Proposals)[:zb0002]
-			} else {
-				z.Proposals = make([]Proposal, zb0002)
-			}
-			for za0001 := range z.Proposals {
-				bts, err = z.Proposals[za0001].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Proposals", za0001)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *MakeOffers) Msgsize() (s int) {
-	s = 1 + 2 + msgp.ArrayHeaderSize
-	for za0001 := range z.Proposals {
-		s += z.Proposals[za0001].Msgsize()
-	}
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
 func (z *MakeQuote) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 1
@@ -2046,7 +2384,11 @@ func (z *Offer) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendInt64(o, z.Pay)
 	// string "5"
 	o = append(o, 0xa1, 0x35)
-	o = msgp.AppendInt64(o, z.TravelSeconds)
+	o, err = z.Trip.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Trip")
+		return
+	}
 	return
 }
 
@@ -2110,9 +2452,9 @@ func (z *Offer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "5":
-			z.TravelSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			bts, err = z.Trip.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "TravelSeconds")
+				err = msgp.WrapError(err, "Trip")
 				return
 			}
 		default:
@@ -2133,7 +2475,7 @@ func (z *Offer) Msgsize() (s int) {
 	for za0001 := range z.Children {
 		s += z.Children[za0001].Msgsize()
 	}
-	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s += 2 + msgp.Int64Size + 2 + z.Trip.Msgsize()
 	return
 }
 
@@ -2856,6 +3198,193 @@ func (z *Outcome) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Outlook) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o, err = z.Drop.Child.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Drop", "Child")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Drop.Ride.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Drop", "Ride")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, int64(z.Pickup))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Outlook) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Drop")
+				return
+			}
+			for zb0002 > 0 {
+				zb0002--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Drop")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					bts, err = z.Drop.Child.UnmarshalMsg(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Drop", "Child")
+						return
+					}
+				case "2":
+					bts, err = z.Drop.Ride.UnmarshalMsg(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Drop", "Ride")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Drop")
+						return
+					}
+				}
+			}
+		case "2":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Pickup")
+					return
+				}
+				z.Pickup = logtime.Time(zb0003)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Outlook) Msgsize() (s int) {
+	s = 1 + 2 + 1 + 2 + z.Drop.Child.Msgsize() + 2 + z.Drop.Ride.Msgsize() + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Pace) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "1"
+	o = append(o, 0x84, 0xa1, 0x31)
+	o = msgp.AppendInt64(o, z.Stated)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Seen)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendInt64(o, z.Seconds)
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o = msgp.AppendInt64(o, z.Spread)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Pace) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Stated, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Stated")
+				return
+			}
+		case "2":
+			z.Seen, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seen")
+				return
+			}
+		case "3":
+			z.Seconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seconds")
+				return
+			}
+		case "4":
+			z.Spread, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Spread")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Pace) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *PatchRules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 1
@@ -3112,23 +3641,40 @@ func (z *Place) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Proposal) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
+	// map header, size 4
 	// string "1"
-	o = append(o, 0x83, 0xa1, 0x31)
+	o = append(o, 0x84, 0xa1, 0x31)
 	o = msgp.AppendString(o, z.CourierID)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Children)))
-	for za0001 := range z.Children {
-		o, err = z.Children[za0001].MarshalMsg(o)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Drops)))
+	for za0001 := range z.Drops {
+		// map header, size 2
+		// string "1"
+		o = append(o, 0x82, 0xa1, 0x31)
+		o, err = z.Drops[za0001].Child.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Children", za0001)
+			err = msgp.WrapError(err, "Drops", za0001, "Child")
+			return
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Drops[za0001].Ride.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Drops", za0001, "Ride")
 			return
 		}
 	}
 	// string "3"
 	o = append(o, 0xa1, 0x33)
 	o = msgp.AppendInt64(o, z.TravelSeconds)
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o, err = z.Choice.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Choice")
+		return
+	}
 	return
 }
 
@@ -3160,25 +3706,60 @@ func (z *Proposal) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Children")
+				err = msgp.WrapError(err, "Drops")
 				return
 			}
-			if cap(z.Children) >= int(zb0002) {
-				z.Children = (z.Children)[:zb0002]
+			if cap(z.Drops) >= int(zb0002) {
+				z.Drops = (z.Drops)[:zb0002]
 			} else {
-				z.Children = make([]order.ChildID, zb0002)
+				z.Drops = make([]Drop, zb0002)
 			}
-			for za0001 := range z.Children {
-				bts, err = z.Children[za0001].UnmarshalMsg(bts)
+			for za0001 := range z.Drops {
+				var zb0003 uint32
+				zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Children", za0001)
+					err = msgp.WrapError(err, "Drops", za0001)
 					return
+				}
+				for zb0003 > 0 {
+					zb0003--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Drops", za0001)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						bts, err = z.Drops[za0001].Child.UnmarshalMsg(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Drops", za0001, "Child")
+							return
+						}
+					case "2":
+						bts, err = z.Drops[za0001].Ride.UnmarshalMsg(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Drops", za0001, "Ride")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Drops", za0001)
+							return
+						}
+					}
 				}
 			}
 		case "3":
 			z.TravelSeconds, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "TravelSeconds")
+				return
+			}
+		case "4":
+			bts, err = z.Choice.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Choice")
 				return
 			}
 		default:
@@ -3196,10 +3777,10 @@ func (z *Proposal) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Proposal) Msgsize() (s int) {
 	s = 1 + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + msgp.ArrayHeaderSize
-	for za0001 := range z.Children {
-		s += z.Children[za0001].Msgsize()
+	for za0001 := range z.Drops {
+		s += 1 + 2 + z.Drops[za0001].Child.Msgsize() + 2 + z.Drops[za0001].Ride.Msgsize()
 	}
-	s += 2 + msgp.Int64Size
+	s += 2 + msgp.Int64Size + 2 + z.Choice.Msgsize()
 	return
 }
 
@@ -3271,13 +3852,31 @@ func (z *PutCoupon) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z PutCourier) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
-	// string "1"
-	o = append(o, 0x82, 0xa1, 0x31)
-	o = msgp.AppendString(o, z.ID)
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendString(o, z.Name)
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Capacity == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.ID)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendString(o, z.Name)
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Capacity)
+		}
+	}
 	return
 }
 
@@ -3311,6 +3910,12 @@ func (z *PutCourier) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Name")
 				return
 			}
+		case "3":
+			z.Capacity, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Capacity")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3325,7 +3930,7 @@ func (z *PutCourier) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z PutCourier) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.ID) + 2 + msgp.StringPrefixSize + len(z.Name)
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.ID) + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.Int64Size
 	return
 }
 
@@ -3735,8 +4340,8 @@ func (z *QuoteGroup) Msgsize() (s int) {
 func (z *Reach) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
 	_ = zb0001Mask
 	if z.Closed == false {
 		zb0001Len--
@@ -3745,6 +4350,14 @@ func (z *Reach) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.SurgePercent == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.RoadSeconds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.Shortage == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3769,6 +4382,16 @@ func (z *Reach) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendInt64(o, z.SurgePercent)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.RoadSeconds)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, z.Shortage)
 		}
 	}
 	return
@@ -3822,6 +4445,18 @@ func (z *Reach) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SurgePercent")
 				return
 			}
+		case "6":
+			z.RoadSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RoadSeconds")
+				return
+			}
+		case "7":
+			z.Shortage, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shortage")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3836,7 +4471,102 @@ func (z *Reach) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Reach) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Reassign) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.CourierID == "" {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Reason == "" {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.ID.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "ID")
+			return
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendString(o, z.CourierID)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendString(o, z.Reason)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Reassign) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.ID.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
+		case "3":
+			z.Reason, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reason")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Reassign) Msgsize() (s int) {
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + msgp.StringPrefixSize + len(z.Reason)
 	return
 }
 
@@ -4161,6 +4891,187 @@ func (z RemoveMember) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Round) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Proposals)))
+	for za0001 := range z.Proposals {
+		o, err = z.Proposals[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Proposals", za0001)
+			return
+		}
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Outlooks)))
+	for za0002 := range z.Outlooks {
+		o, err = z.Outlooks[za0002].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Outlooks", za0002)
+			return
+		}
+	}
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Suggestions)))
+	for za0003 := range z.Suggestions {
+		// map header, size 3
+		// string "1"
+		o = append(o, 0x83, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.Suggestions[za0003].CourierID)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendString(o, z.Suggestions[za0003].RestaurantID)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt64(o, z.Suggestions[za0003].TravelSeconds)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Round) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Proposals")
+				return
+			}
+			if cap(z.Proposals) >= int(zb0002) {
+				z.Proposals = (z.Proposals)[:zb0002]
+			} else {
+				z.Proposals = make([]Proposal, zb0002)
+			}
+			for za0001 := range z.Proposals {
+				bts, err = z.Proposals[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Proposals", za0001)
+					return
+				}
+			}
+		case "2":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Outlooks")
+				return
+			}
+			if cap(z.Outlooks) >= int(zb0003) {
+				z.Outlooks = (z.Outlooks)[:zb0003]
+			} else {
+				z.Outlooks = make([]Outlook, zb0003)
+			}
+			for za0002 := range z.Outlooks {
+				bts, err = z.Outlooks[za0002].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Outlooks", za0002)
+					return
+				}
+			}
+		case "3":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Suggestions")
+				return
+			}
+			if cap(z.Suggestions) >= int(zb0004) {
+				z.Suggestions = (z.Suggestions)[:zb0004]
+			} else {
+				z.Suggestions = make([]Suggestion, zb0004)
+			}
+			for za0003 := range z.Suggestions {
+				var zb0005 uint32
+				zb0005, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Suggestions", za0003)
+					return
+				}
+				for zb0005 > 0 {
+					zb0005--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Suggestions", za0003)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Suggestions[za0003].CourierID, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Suggestions", za0003, "CourierID")
+							return
+						}
+					case "2":
+						z.Suggestions[za0003].RestaurantID, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Suggestions", za0003, "RestaurantID")
+							return
+						}
+					case "3":
+						z.Suggestions[za0003].TravelSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Suggestions", za0003, "TravelSeconds")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Suggestions", za0003)
+							return
+						}
+					}
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Round) Msgsize() (s int) {
+	s = 1 + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Proposals {
+		s += z.Proposals[za0001].Msgsize()
+	}
+	s += 2 + msgp.ArrayHeaderSize
+	for za0002 := range z.Outlooks {
+		s += z.Outlooks[za0002].Msgsize()
+	}
+	s += 2 + msgp.ArrayHeaderSize
+	for za0003 := range z.Suggestions {
+		s += 1 + 2 + msgp.StringPrefixSize + len(z.Suggestions[za0003].CourierID) + 2 + msgp.StringPrefixSize + len(z.Suggestions[za0003].RestaurantID) + 2 + msgp.Int64Size
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *SetAvailability) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 4
@@ -4309,11 +5220,171 @@ func (z *SetPause) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Shift) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.Start == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.End == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, int64(z.Start))
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.End))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Shift) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Start")
+					return
+				}
+				z.Start = logtime.Time(zb0002)
+			}
+		case "2":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "End")
+					return
+				}
+				z.End = logtime.Time(zb0003)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Shift) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Suggestion) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.CourierID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendString(o, z.RestaurantID)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendInt64(o, z.TravelSeconds)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Suggestion) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
+		case "2":
+			z.RestaurantID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RestaurantID")
+				return
+			}
+		case "3":
+			z.TravelSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "TravelSeconds")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Suggestion) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.InCity == false {
 		zb0001Len--
@@ -4330,6 +5401,10 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Invitation == "" {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.CourierSeconds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -4365,6 +5440,11 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendString(o, z.Invitation)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.CourierSeconds)
 		}
 	}
 	return
@@ -4439,6 +5519,12 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Invitation")
 				return
 			}
+		case "6":
+			z.CourierSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierSeconds")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4457,7 +5543,7 @@ func (z *Survey) Msgsize() (s int) {
 	for za0001 := range z.Reaches {
 		s += z.Reaches[za0001].Msgsize()
 	}
-	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation)
+	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation) + 2 + msgp.Int64Size
 	return
 }
 
@@ -4503,6 +5589,90 @@ func (z *Tick) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Tick) Msgsize() (s int) {
 	s = 1
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Whereabouts) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.At == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, int64(z.At))
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Location.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Location")
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "At")
+					return
+				}
+				z.At = logtime.Time(zb0002)
+			}
+		case "2":
+			bts, err = z.Location.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Location")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Whereabouts) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + z.Location.Msgsize()
 	return
 }
 
@@ -4585,6 +5755,87 @@ func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z balance) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *calibration) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Misses)))
+	for za0001 := range z.Misses {
+		o = msgp.AppendInt64(o, z.Misses[za0001])
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Band.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Band")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *calibration) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Misses")
+				return
+			}
+			if cap(z.Misses) >= int(zb0002) {
+				z.Misses = (z.Misses)[:zb0002]
+			} else {
+				z.Misses = make([]int64, zb0002)
+			}
+			for za0001 := range z.Misses {
+				z.Misses[za0001], bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Misses", za0001)
+					return
+				}
+			}
+		case "2":
+			bts, err = z.Band.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Band")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *calibration) Msgsize() (s int) {
+	s = 1 + 2 + msgp.ArrayHeaderSize + (len(z.Misses) * (msgp.Int64Size)) + 2 + z.Band.Msgsize()
 	return
 }
 
@@ -4739,9 +5990,9 @@ func (z listing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 15
+	// map header, size 16
 	// string "format"
-	o = append(o, 0x8f, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
+	o = append(o, 0xde, 0x0, 0x10, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
 	o = msgp.AppendInt(o, z.Format)
 	// string "1"
 	o = append(o, 0xa1, 0x31)
@@ -4803,6 +6054,22 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o, err = z.Pause.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Pause")
+		return
+	}
+	// string "15"
+	o = append(o, 0xa2, 0x31, 0x35)
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Calibration.Misses)))
+	for za0002 := range z.Calibration.Misses {
+		o = msgp.AppendInt64(o, z.Calibration.Misses[za0002])
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Calibration.Band.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Calibration", "Band")
 		return
 	}
 	return
@@ -4980,6 +6247,54 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Pause")
 				return
 			}
+		case "15":
+			var zb0008 uint32
+			zb0008, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Calibration")
+				return
+			}
+			for zb0008 > 0 {
+				zb0008--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Calibration")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					var zb0009 uint32
+					zb0009, bts, err = msgp.ReadArrayHeaderBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Calibration", "Misses")
+						return
+					}
+					if cap(z.Calibration.Misses) >= int(zb0009) {
+						z.Calibration.Misses = (z.Calibration.Misses)[:zb0009]
+					} else {
+						z.Calibration.Misses = make([]int64, zb0009)
+					}
+					for za0002 := range z.Calibration.Misses {
+						z.Calibration.Misses[za0002], bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Calibration", "Misses", za0002)
+							return
+						}
+					}
+				case "2":
+					bts, err = z.Calibration.Band.UnmarshalMsg(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Calibration", "Band")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Calibration")
+						return
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4994,7 +6309,7 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 1 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize()
+	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize()
 	return
 }
 

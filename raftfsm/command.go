@@ -45,7 +45,7 @@ var commands = []Command{
 	9:  (*Act)(nil),
 	10: (*ConfirmCall)(nil),
 	11: (*PutCourier)(nil),
-	12: (*MakeOffers)(nil),
+	12: (*Round)(nil),
 	13: (*AnswerOffer)(nil),
 	14: (*Arrive)(nil),
 	15: (*PutCoupon)(nil),
@@ -61,6 +61,8 @@ var commands = []Command{
 	25: (*RemoveMember)(nil),
 	26: (*PutGroupItems)(nil),
 	27: (*QuoteGroup)(nil),
+	28: (*DeclareShift)(nil),
+	29: (*Reassign)(nil),
 }
 
 var commandNumbers = func() map[reflect.Type]int {

@@ -1,13 +1,16 @@
 package raftfsm
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
 
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/store"
 )
 
@@ -16,9 +19,48 @@ type Courier struct {
 	ID    string          `msg:"1"`
 	Name  string          `msg:"2"`
 	Offer *Offer          `msg:"3,omitempty"` // one at a time
-	Jobs  []order.ChildID `msg:"4"`
+	Jobs  []order.ChildID `msg:"4"`           // in the sequence of their doors
 	Flags []string        `msg:"5"`
+
+	Capacity int64       `msg:"6,omitempty"` // children at a time; 0: the rule maxBundle
+	Shift    Shift       `msg:"7"`
+	WaitAt   string      `msg:"8,omitempty"` // the restaurant that was suggested to them
+	Next     Whereabouts `msg:"9"`
 }
+
+// Shift is when a courier takes pickups. Either end may be 0, for open.
+type Shift struct {
+	Start logtime.Time `msg:"1,omitempty"`
+	End   logtime.Time `msg:"2,omitempty"`
+}
+
+// Whereabouts is when and where a courier without a job is expected to be free: at the
+// start of a shift, after their last door, or at the restaurant that was suggested.
+type Whereabouts struct {
+	At       logtime.Time     `msg:"1,omitempty"`
+	Location catalog.Location `msg:"2"`
+}
+
+// CapacityUnder is how many children the courier carries at a time.
+func (c *Courier) CapacityUnder(cityRules *rules.Rules) int64 {
+	return cmp.Or(c.Capacity, cityRules.MaxBundle)
+}
+
+// Trip is the courier's jobs as they would be if they accepted their offer.
+func (c *Courier) Trip() []order.ChildID {
+	if c.Offer == nil {
+		return c.Jobs
+	}
+	trip := make([]order.ChildID, len(c.Offer.Trip.Drops))
+	for i, drop := range c.Offer.Trip.Drops {
+		trip[i] = drop.Child
+	}
+	return trip
+}
+
+func (c *Courier) takeOn(jobs []order.ChildID) { c.Jobs, c.WaitAt, c.Next = jobs, "", Whereabouts{} }
+
+func (c *Courier) expected() deadline { return deadline{at: c.Next.At, courier: c.ID} }
 
 func (c *Courier) free() bool { return c.Offer == nil && len(c.Jobs) == 0 }
 
@@ -63,10 +105,14 @@ func (s *State) putCourier(courier *Courier) {
 }
 
 func (s *State) indexCourier(courier *Courier) {
-	if previous := s.couriers[courier.ID]; previous != nil && previous.Offer != nil {
-		s.deadlines.Delete(deadline{at: previous.Offer.ExpiresAt, courier: courier.ID})
+	if previous := s.couriers[courier.ID]; previous != nil {
+		if s.due.Delete(previous.expected()); previous.Offer != nil {
+			s.deadlines.Delete(deadline{at: previous.Offer.ExpiresAt, courier: courier.ID})
+		}
 	}
-	s.couriers[courier.ID] = courier
+	if s.couriers[courier.ID] = courier; courier.Next.At != 0 {
+		s.due.Set(courier.expected())
+	}
 	if courier.Offer != nil {
 		s.deadlines.Set(deadline{at: courier.Offer.ExpiresAt, courier: courier.ID})
 	}
@@ -78,8 +124,15 @@ func (s *State) indexCourier(courier *Courier) {
 	}
 }
 
-// BusyCouriers returns a copy of the set of couriers who cannot be made an offer.
+// BusyCouriers returns a copy of the set of couriers who have an offer or a job.
 func (s *State) BusyCouriers() map[string]bool { return maps.Clone(s.busy) }
+
+// CouriersDue yields those who are expected to be free after one time, and by another.
+func (s *State) CouriersDue(after, by logtime.Time) iter.Seq[*Courier] {
+	return func(yield func(*Courier) bool) {
+		s.due.Ascend(deadline{at: after + 1}, func(next deadline) bool { return next.at <= by && yield(s.couriers[next.courier]) })
+	}
+}
 
 // freeCouriers ends the offers and jobs of children that have ended or been given
 // back, whichever command did that.
@@ -90,12 +143,8 @@ func (t *txn) freeCouriers() {
 			if child.OfferedTo != "" && !child.State.Live() {
 				t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
 			}
-			if change.Before == nil {
-				continue
-			}
-			if holder := change.Before.Child(id.Seq).Holder(); holder != "" && holder != child.Holder() {
-				courier := t.editCourier(holder)
-				courier.Jobs = slices.DeleteFunc(courier.Jobs, func(job order.ChildID) bool { return job == id })
+			if change.Before != nil {
+				t.followJob(change, id)
 			}
 		}
 		for _, mark := range change.CourierFlags {
@@ -106,16 +155,36 @@ func (t *txn) freeCouriers() {
 	}
 }
 
-// PutCourier adds a courier, or renames one.
+func (t *txn) followJob(change *order.Change, id order.ChildID) {
+	was, is := change.Before.Child(id.Seq), change.Order.Child(id.Seq)
+	lost := was.Holder() != is.Holder()
+	if was.Holder() == "" || !lost && was.InKitchen() == is.InKitchen() {
+		return
+	}
+	courier := t.editCourier(was.Holder())
+	if courier.Offer != nil { // it was to add to a trip that has now left, or changed
+		t.closeOffer(courier, order.EventOfferWithdrawn)
+	}
+	if lost {
+		courier.Jobs = slices.DeleteFunc(courier.Jobs, func(job order.ChildID) bool { return job == id })
+	}
+	if is.State == order.Delivered {
+		courier.Next = Whereabouts{At: t.now.Plus(t.Rules().HandoverSeconds / 2), Location: change.Order.Quote.Address.Location}
+	}
+}
+
+// PutCourier adds a courier, or changes one.
 type PutCourier struct {
-	ID   string `msg:"1"`
-	Name string `msg:"2"`
+	ID       string `msg:"1"`
+	Name     string `msg:"2"`
+	Capacity int64  `msg:"3,omitempty"`
 }
 
 func (c *PutCourier) check() error {
 	var checker refusal.Checker
 	catalog.CheckID(&checker, "id", c.ID)
 	checker.Name("name", c.Name, 200)
+	checker.Range("capacity", c.Capacity, 0, rules.LargestBundle)
 	return checker.Err()
 }
 
@@ -124,6 +193,35 @@ func (c *PutCourier) apply(t *txn) error {
 	if courier == nil {
 		courier = t.fleet.add(c.ID, &Courier{ID: c.ID})
 	}
-	courier.Name = c.Name
+	courier.Name, courier.Capacity = c.Name, c.Capacity
+	return nil
+}
+
+// DeclareShift replaces a courier's shift. One who says where it starts is counted on before it does.
+type DeclareShift struct {
+	CourierID string            `msg:"1"`
+	Shift     Shift             `msg:"2"`
+	From      *catalog.Location `msg:"3,omitempty"`
+}
+
+func (c *DeclareShift) check() error {
+	var checker refusal.Checker
+	if c.Shift.End != 0 && c.Shift.End < c.Shift.Start {
+		checker.Fail("endsAt", "is before startsAt")
+	}
+	if c.From != nil {
+		c.From.Check(&checker, "from.")
+	}
+	return checker.Err()
+}
+
+func (c *DeclareShift) apply(t *txn) error {
+	courier := t.editCourier(c.CourierID)
+	if courier == nil {
+		return NoCourier(c.CourierID)
+	}
+	if courier.Shift, courier.WaitAt, courier.Next = c.Shift, "", (Whereabouts{}); c.From != nil && c.Shift.Start > t.now {
+		courier.Next = Whereabouts{At: c.Shift.Start, Location: *c.From}
+	}
 	return nil
 }

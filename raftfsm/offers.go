@@ -11,58 +11,29 @@ import (
 // Offer is a job that waits for one courier's answer. Offers go through the log, which
 // is what keeps a courier from holding two across an election.
 type Offer struct {
-	ID            uint64          `msg:"1"`
-	ExpiresAt     logtime.Time    `msg:"2"`
-	Children      []order.ChildID `msg:"3"`
-	Pay           int64           `msg:"4"`
-	TravelSeconds int64           `msg:"5"` // to the restaurant
+	ID        uint64          `msg:"1"`
+	ExpiresAt logtime.Time    `msg:"2"`
+	Children  []order.ChildID `msg:"3"` // those that it adds to the courier's jobs
+	Pay       int64           `msg:"4"`
+	Trip      Proposal        `msg:"5"`
 }
 
-// Proposal is the planner's wish to offer children of one restaurant to a courier.
-type Proposal struct {
-	CourierID     string          `msg:"1"`
-	Children      []order.ChildID `msg:"2"`
-	TravelSeconds int64           `msg:"3"`
-}
-
-// MakeOffers makes those of the planner's proposals that still hold.
-type MakeOffers struct {
-	Proposals []Proposal `msg:"1"`
-}
-
-func (*MakeOffers) check() error { return nil }
-
-func (c *MakeOffers) apply(t *txn) error {
-	lastOffer := t.meta.LastOffer
-	for _, proposal := range c.Proposals {
-		courier := t.editCourier(proposal.CourierID)
-		if courier == nil || !courier.free() || !t.allNeedCourier(proposal.Children) {
+func (t *txn) makeOffer(id uint64, trip *Proposal) {
+	courier, offer := t.editCourier(trip.CourierID), &Offer{ID: id, Trip: *trip}
+	offer.Trip.Choice.At = t.now
+	for _, drop := range trip.Drops {
+		if slices.Contains(courier.Jobs, drop.Child) {
 			continue
 		}
-		lastOffer++
-		offer := &Offer{ID: lastOffer, Children: proposal.Children, TravelSeconds: proposal.TravelSeconds}
-		for _, id := range offer.Children {
-			change := t.edit(id.Order)
-			change.Offer(id.Seq, courier.ID)
-			placedUnder, part := t.RulesOf(change.Order), change.Order.Part(id.Seq)
-			offer.Pay += placedUnder.PayFor(part.Meters, part.SurgePercent) + part.Sums.Tip
-			offer.ExpiresAt = max(offer.ExpiresAt, t.now.Plus(placedUnder.OfferSeconds))
-		}
-		courier.Offer = offer
-		t.recordOffer(courier, order.EventOffered)
+		change, seq := t.edit(drop.Child.Order), drop.Child.Seq
+		change.Offer(seq, courier.ID)
+		placedUnder, part := t.RulesOf(change.Order), change.Order.Part(seq)
+		offer.Children = append(offer.Children, drop.Child)
+		offer.Pay += placedUnder.PayFor(part.Meters, part.SurgePercent) + part.Sums.Tip
+		offer.ExpiresAt = max(offer.ExpiresAt, t.now.Plus(placedUnder.OfferSeconds))
 	}
-	t.later(func() { t.meta.LastOffer = lastOffer })
-	return nil
-}
-
-func (t *txn) allNeedCourier(children []order.ChildID) bool {
-	for i, id := range children {
-		_, waiting := t.waiting.Get(id)
-		if !waiting || slices.Contains(children[:i], id) || !t.edit(id.Order).Order.Child(id.Seq).NeedsCourier() {
-			return false
-		}
-	}
-	return len(children) > 0
+	courier.Offer = offer
+	t.recordOffer(courier, order.EventOffered)
 }
 
 func (t *txn) recordOffer(courier *Courier, kind order.EventKind) {
@@ -101,15 +72,30 @@ func (c *AnswerOffer) apply(t *txn) error {
 		return refusal.New(refusal.OfferExpired, "offerId: offer %d is not open to %s any more", c.OfferID, courier.ID)
 	}
 	if c.Accept {
-		for _, id := range courier.Offer.Children {
-			t.edit(id.Order).Assign(id.Seq, t.Actor, t.now.Plus(courier.Offer.TravelSeconds))
-		}
-		courier.Jobs, courier.Offer = append(courier.Jobs, courier.Offer.Children...), nil
+		t.acceptOffer(courier)
 	} else {
 		t.closeOffer(courier, order.EventOfferDeclined)
 	}
 	t.outcome.Jobs = courier.Jobs
 	return nil
+}
+
+func (t *txn) acceptOffer(courier *Courier) {
+	trip, jobs := &courier.Offer.Trip, courier.Trip()
+	var ready logtime.Time
+	for _, id := range jobs {
+		ready = max(ready, t.Order(id.Order).Child(id.Seq).ReadyAt)
+	}
+	for _, drop := range trip.Drops {
+		change, seq := t.edit(drop.Child.Order), drop.Child.Seq
+		if change.Replan(seq, 0, drop.Ride); !slices.Contains(courier.Jobs, drop.Child) {
+			change.Assign(seq, courier.ID, t.Actor, t.now.Plus(trip.TravelSeconds), trip.Choice)
+		}
+		// A courier who waits for the last of a bundle is not late for the first.
+		change.AwaitBundle(seq, ready)
+	}
+	courier.Offer = nil
+	courier.takeOn(jobs)
 }
 
 // Arrive notes that a courier's position has reached the restaurant of some of their jobs.

@@ -21,6 +21,8 @@ type Survey struct {
 	Slot    logtime.Time `msg:"4,omitempty"`
 
 	Invitation string `msg:"5,omitempty"` // random, for a group that needs a new one
+
+	CourierSeconds int64 `msg:"6,omitempty"` // to the restaurant, for a courier whom support has named
 }
 
 // Reach is how one restaurant stands to an address, at the order's time.
@@ -30,6 +32,8 @@ type Reach struct {
 	Meters       int64  `msg:"3"`
 	Closed       bool   `msg:"4,omitempty"`
 	SurgePercent int64  `msg:"5,omitempty"`
+	RoadSeconds  int64  `msg:"6,omitempty"` // if the maps provider has said
+	Shortage     int64  `msg:"7,omitempty"` // as in a forecast
 }
 
 // reach is nil for a restaurant that was not surveyed.

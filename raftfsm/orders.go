@@ -16,6 +16,9 @@ func (s *State) Order(id order.ID) *order.Order {
 	return store.Get[order.Order](s.store, store.EndedOrders, numberKey(id))
 }
 
+// LiveOrder returns an order that is not settled, or nil. It never reads the disk.
+func (s *State) LiveOrder(id order.ID) *order.Order { return s.live[id] }
+
 // putChange stores an order with all that its change brought about.
 func (s *State) putChange(change *order.Change) {
 	o := change.Order
@@ -30,6 +33,7 @@ func (s *State) putChange(change *order.Change) {
 	}
 	s.returnCoupon(change)
 	s.watchSilence(change)
+	s.learnFrom(change)
 	if was, is := change.Before != nil && change.Before.Unsquared(), o.Unsquared(); is && !was {
 		s.store.Put(store.Unsquared, numberKey(o.ID()), new(listing(o.ID())))
 	} else if was && !is {

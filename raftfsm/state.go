@@ -42,6 +42,7 @@ type meta struct {
 
 	Checkpoints uint64        `msg:"13"`
 	Pause       catalog.Pause `msg:"14"`
+	Calibration calibration   `msg:"15"`
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes
@@ -53,9 +54,11 @@ type State struct {
 
 	rules       []*rules.Rules // version n is at n-1
 	restaurants map[string]*catalog.Restaurant
+	paces       map[string]*Pace
 	menus       *otter.Cache[string, *catalog.Menu]
 	couriers    map[string]*Courier
-	busy        map[string]bool // couriers with an offer or a job
+	busy        map[string]bool         // couriers with an offer or a job
+	due         *btree.BTreeG[deadline] // couriers by when their shift starts, or they are next expected
 	live        map[order.ID]*order.Order
 	receipts    [memories]receiptIndex
 
@@ -102,6 +105,8 @@ func loadState(records *store.Store) (*State, error) {
 		store:       records,
 		meta:        meta{Format: stateFormat},
 		restaurants: map[string]*catalog.Restaurant{},
+		paces:       map[string]*Pace{},
+		due:         newTree(deadline.before),
 		menus:       newMenuCache(),
 		couriers:    map[string]*Courier{},
 		busy:        map[string]bool{},
@@ -135,6 +140,9 @@ func (s *State) load() (err error) {
 	}
 	for id, value := range s.store.Scan(store.Restaurants, "") {
 		s.restaurants[id] = store.Decode[catalog.Restaurant](value)
+	}
+	for id, value := range s.store.Scan(store.Paces, "") {
+		s.paces[id] = store.Decode[Pace](value)
 	}
 	for _, value := range s.store.Scan(store.Couriers, "") {
 		s.indexCourier(store.Decode[Courier](value))

@@ -68,8 +68,8 @@ func (m *Model) NextChange(restaurant *catalog.Restaurant, at logtime.Time, city
 }
 
 // StartFor is when an order must start, to come from a restaurant over a distance by a time.
-func StartFor(deliverAt logtime.Time, restaurant *catalog.Restaurant, meters int64, cityRules *rules.Rules) logtime.Time {
-	return deliverAt.Plus(-60 * int64(order.FirstArrival(restaurant.Profile.PrepSeconds, meters, cityRules).Minutes))
+func StartFor(deliverAt logtime.Time, prepSeconds, meters int64, cityRules *rules.Rules) logtime.Time {
+	return deliverAt.Plus(-60 * int64(order.FirstMinutes(prepSeconds, meters, cityRules)))
 }
 
 // SlotOf is the start of the slot that holds a time. Slots are counted from midnight on the city's clock.

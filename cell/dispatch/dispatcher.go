@@ -1,14 +1,20 @@
-// Package dispatch finds couriers for the children that need one. The planner is a pure
-// function, so a replayed day and production run the same code.
+// Package dispatch runs the planner on the leader: it tells it how things stand, and puts
+// what it wants through the log.
 package dispatch
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
 	"time"
 
+	"tiffin/cell/dispatch/planner"
+	"tiffin/cell/roads"
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
 )
 
 const (
@@ -16,8 +22,8 @@ const (
 	roundInterval = 500 * time.Millisecond
 	// Changes that come close together share a round.
 	roundSpacing = 50 * time.Millisecond
-	// A round's offers must fit in one log entry.
-	maxOffersPerRound = 2000
+	// An outlook that has moved by less is not worth a write.
+	outlookSlack = 120 * logtime.Second
 )
 
 // Cell is what the dispatcher needs of its node.
@@ -27,15 +33,24 @@ type Cell interface {
 	Now() logtime.Time
 }
 
-// Dispatcher plans on the leader, and makes its offers through the log.
+// Dispatcher plans one round at a time.
 type Dispatcher struct {
 	cell      Cell
 	positions *geoindex.Index
+	roads     planner.Roads
+
+	previous map[order.ChildID]string
+	demand   demand
+	shortage atomic.Pointer[shortage]
 }
 
-// New returns a dispatcher that finds couriers in positions.
-func New(cell Cell, positions *geoindex.Index) *Dispatcher {
-	return &Dispatcher{cell: cell, positions: positions}
+// New returns a dispatcher that finds couriers in positions. byRoad may be nil.
+func New(cell Cell, positions *geoindex.Index, byRoad *roads.Times) *Dispatcher {
+	d := &Dispatcher{cell: cell, positions: positions, demand: demand{orders: map[string]float64{}}}
+	if byRoad != nil {
+		d.roads = byRoad
+	}
+	return d
 }
 
 // Run plans rounds until ctx ends, sooner when it is woken.
@@ -44,9 +59,11 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 	defer spacing.Stop()
 	defer interval.Stop()
 	for {
+		began := time.Now()
 		// What a failed round would have offered is still waiting at the next.
-		_ = d.Round(ctx)
-		spacing.Reset(roundSpacing)
+		_, _ = d.Round(ctx)
+		// Planning takes half of one core at most.
+		spacing.Reset(min(max(roundSpacing, time.Since(began)), roundInterval))
 		select {
 		case <-wake:
 		case <-interval.C:
@@ -57,30 +74,49 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 	}
 }
 
-// Round plans once, and returns when its offers have been made.
-func (d *Dispatcher) Round(ctx context.Context) error {
-	if d.positions.Len() == 0 {
-		return nil
+// Round plans once. It returns the couriers who have an offer or a suggestion by it, once those are in the log.
+func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
+	at := d.snapshot()
+	situation := at.describe()
+	if d.demand.count(situation.Jobs); d.demand.isStale(at.now) {
+		var restaurants []*catalog.Restaurant
+		d.cell.View(func(s *raftfsm.State) { restaurants = slices.Collect(s.Restaurants()) })
+		d.demand.refresh(restaurants, at.now)
 	}
-	proposals := plan(d.situation())
-	if len(proposals) == 0 {
-		return nil
+	situation.Roads, situation.Previous, situation.Hotspots = d.roads, d.previous, d.demand.hotspots
+	plan := planner.Make(situation)
+	d.previous = plan.Couriers
+	d.shortage.Store(measureShortage(situation.Jobs, &plan))
+
+	round := &raftfsm.Round{Outlooks: at.movedOutlooks(&plan)}
+	for _, offer := range plan.Offers {
+		proposal := raftfsm.Proposal{CourierID: offer.CourierID, TravelSeconds: offer.Choice.TravelSeconds, Choice: offer.Choice}
+		for _, drop := range offer.Drops {
+			proposal.Drops = append(proposal.Drops, raftfsm.Drop{Child: drop.ID, Ride: drop.Ride})
+		}
+		round.Proposals, couriers = append(round.Proposals, proposal), append(couriers, offer.CourierID)
 	}
-	_, err := d.cell.Propose(ctx, &raftfsm.MakeOffers{Proposals: proposals[:min(len(proposals), maxOffersPerRound)]})
-	return err
+	for _, suggestion := range plan.Suggestions {
+		round.Suggestions, couriers = append(round.Suggestions, raftfsm.Suggestion(suggestion)), append(couriers, suggestion.CourierID)
+	}
+	if len(couriers)+len(round.Outlooks) > 0 {
+		_, err = d.cell.Propose(ctx, round)
+	}
+	return couriers, err
 }
 
-// situation copies what the planner needs, so that planning holds up no apply.
-func (d *Dispatcher) situation() *situation {
-	now := &situation{now: d.cell.Now(), positions: d.positions}
-	d.cell.View(func(s *raftfsm.State) {
-		for o, seq := range s.Waiting {
-			child, restaurant := o.Child(seq), s.Restaurant(o.Part(seq).RestaurantID)
-			now.jobs = append(now.jobs, job{id: o.ChildID(seq), pickup: geoindex.Point(restaurant.Profile.Location), readyAt: child.ReadyAt, passes: child.Passes})
+// movedOutlooks is those that differ enough from what the estimates rest on.
+func (at *snapshot) movedOutlooks(plan *planner.Plan) (moved []raftfsm.Outlook) {
+	children := make(map[order.ChildID]*order.Child, len(at.waiting))
+	for _, p := range at.waiting {
+		children[p.ChildID(p.seq)] = p.child()
+	}
+	for _, outlook := range plan.Outlooks {
+		child, pickup := children[outlook.ID], at.now.Plus(int64(outlook.Pickup))
+		shift := pickup.Plus(outlook.Ride.Seconds) - child.PlannedPickup.Plus(child.Ride.Seconds)
+		if max(shift, -shift) >= outlookSlack || outlook.Ride.ByRoad && !child.Ride.ByRoad {
+			moved = append(moved, raftfsm.Outlook{Drop: raftfsm.Drop{Child: outlook.ID, Ride: outlook.Ride}, Pickup: pickup})
 		}
-		if len(now.jobs) > 0 {
-			now.rules, now.taken = s.Rules(), s.BusyCouriers()
-		}
-	})
-	return now
+	}
+	return moved
 }

@@ -3,22 +3,40 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"tiffin/cmd/internal/replay"
 )
 
 type replayCommand struct {
-	Day        string `arg:"" help:"The directory of a day's orders, restaurants, couriers and parameters."`
-	Out        string `placeholder:"DIR" help:"Write the three solution files here."`
-	ReadyTimes string `default:"known" enum:"known,estimated" placeholder:"known|estimated" help:"Whether kitchens state the true ready time as they accept (default: ${default})."`
-	Fast       bool   `help:"Run the same state machine and dispatcher without network or disk."`
-	JSON       bool   `help:"Report as JSON."`
+	Days              []string `arg:"" name:"day" help:"The directory of a day's orders, restaurants, couriers and parameters."`
+	Out               string   `placeholder:"DIR" help:"Write report.html and the three solution files here, with several days in a directory each."`
+	ReadyTimes        string   `default:"known" enum:"known,estimated" placeholder:"known|estimated" help:"Whether kitchens state the true ready time as they accept (default: ${default})."`
+	Rule              []string `sep:"none" placeholder:"NAME=VALUE" help:"Change one of the city's rules, written as in a city file. May be repeated."`
+	DeclinePercent    int      `placeholder:"N" help:"Have couriers decline this share of the offers."`
+	IgnoreSuggestions bool     `help:"Have couriers wait where they are, whatever is suggested."`
+	Fast              bool     `help:"Run the same state machine and dispatcher without network or disk."`
+	JSON              bool     `help:"Report as JSON."`
 }
 
-// Run plays the day, and reports even if the books then fail their check.
+// Run plays the days, and reports even if the books then fail their check.
 func (c *replayCommand) Run(ctx context.Context) error {
-	report, err := replay.Run(ctx, replay.Options{Day: c.Day, Out: c.Out, ReadyTimes: replay.ReadyTimes(c.ReadyTimes), Fast: c.Fast, Stderr: os.Stderr})
+	if c.DeclinePercent < 0 || c.DeclinePercent > 100 {
+		return fmt.Errorf("--decline-percent: must be from 0 to 100, not %d", c.DeclinePercent)
+	}
+	options := replay.Options{
+		Days: c.Days, Out: c.Out, Fast: c.Fast, Stderr: os.Stderr, Rules: map[string]any{},
+		Conduct: replay.Conduct{ReadyTimes: replay.ReadyTimes(c.ReadyTimes), DeclinePercent: c.DeclinePercent, IgnoreSuggestions: c.IgnoreSuggestions},
+	}
+	for _, rule := range c.Rule {
+		if err := toml.Unmarshal([]byte(rule), &options.Rules); err != nil {
+			return fmt.Errorf(`--rule: %.60q must be like maxBundle=2 or capture='"on_delivery"': %w`, rule, err)
+		}
+	}
+	report, err := replay.Run(ctx, options)
 	if report == nil {
 		return err
 	}

@@ -17,10 +17,17 @@ type NodeStatus struct {
 	DiskStuck        bool    `json:"diskStuck"`
 }
 
-// Clock is the body and the reply of POST /cities/{id}/clock, which exists only on a
+// Clock is the body of POST /cities/{id}/clock, which exists only on a
 // virtual clock. The reply comes once the cell has moved to Now, fired the deadlines
 // that are due, had every open provider call answered and run one round of dispatch.
 // A Now that is absent or past leaves the time as it is.
 type Clock struct {
-	Now logtime.Time `json:"now,omitzero"`
+	Now          logtime.Time `json:"now,omitzero"`
+	SkipDispatch bool         `json:"skipDispatch,omitzero"`
+}
+
+// Stepped is the reply to a Clock.
+type Stepped struct {
+	Now      logtime.Time `json:"now"`
+	Couriers []string     `json:"couriers"` // who have a new offer or suggestion
 }

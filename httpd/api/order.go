@@ -65,6 +65,7 @@ type Child struct {
 	ReadyAt          logtime.Time `json:"readyAt,omitzero"`
 	Flags            []string     `json:"flags"`
 	UnavailableLines []int        `json:"unavailableLines,omitempty"`
+	CourierChoice    *Choice      `json:"courierChoice,omitempty"` // for staff
 	ETA
 	Part
 }

@@ -115,12 +115,14 @@ var Routes = []Route{
 	action(order.Accept, restaurants),
 	action(order.Reject, restaurants),
 	action(order.Cook, restaurants),
+	action(order.Revise, restaurants),
 	action(order.MarkReady, restaurants),
 	action(order.Collect, couriers),
 	action(order.Deliver, couriers),
 	action(order.Release, couriers),
 	action(order.Undeliverable, couriers),
 	action(order.Cancel, cancellers),
+	{Name: "reassign", Method: post, Path: "/orders/{id}/reassign", Roles: staff, City: CityInOrderID, Leader: true},
 
 	{Name: "openGroup", Method: post, Path: "/groups", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},
 	{Name: "getGroup", Method: get, Path: "/groups/{id}", Roles: followers, City: CityInOrderID},
@@ -131,6 +133,7 @@ var Routes = []Route{
 
 	{Name: "putCourier", Method: put, Path: "/couriers/{id}", Roles: operators, City: CityInPartyID, Leader: true},
 	{Name: "reportPosition", Method: post, Path: "/couriers/{id}/position", Roles: couriers, City: CityInPartyID, Leader: true},
+	{Name: "declareShift", Method: put, Path: "/couriers/{id}/shift", Roles: fleet, City: CityInPartyID, Leader: true},
 	{Name: "getCourier", Method: get, Path: "/couriers/{id}", Roles: fleet, City: CityInPartyID, Leader: true},
 	{Name: "streamCourier", Method: get, Path: "/couriers/{id}/events", Roles: fleet, City: CityInPartyID, Stream: true},
 	{Name: "acceptOffer", Method: post, Path: "/couriers/{id}/offers/{offerId}/accept", Roles: couriers, City: CityInPartyID, Leader: true},

@@ -1,6 +1,11 @@
 package api
 
-import "time"
+import (
+	"time"
+
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/logtime"
+)
 
 // What a router must know of a node's stream to carry it across a failure.
 const (
@@ -15,3 +20,17 @@ const (
 	// StreamHeartbeat is the longest that a healthy stream is silent.
 	StreamHeartbeat = 2 * time.Second
 )
+
+// Estimate is the data of an order's named event "estimate".
+type Estimate struct {
+	ChildID string `json:"childId"`
+	ETA
+}
+
+// CourierPosition is the data of an order's named event "position".
+type CourierPosition struct {
+	ChildID   string `json:"childId"`
+	CourierID string `json:"courierId"`
+	catalog.Location
+	At logtime.Time `json:"at"`
+}

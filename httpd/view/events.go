@@ -100,7 +100,7 @@ func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 func streamed(name string, event *order.Event, seq uint64) api.Event {
 	shown := api.Event{
 		Seq: seq, Event: name, Amount: event.Amount, Member: event.Payer, OrderID: event.Subject.Order.String(), ChildID: childID(event),
-		State: orNull(event.State.String()), Status: event.Status.String(), At: event.At, ETA: eta(event.Arrival), CourierID: event.CourierID,
+		State: orNull(event.State.String()), Status: event.Status.String(), At: event.At, ETA: ETA(event.Arrival), CourierID: event.CourierID,
 	}
 	if event.Kind == order.EventFlagged {
 		shown.Flag = event.Code

@@ -82,20 +82,26 @@ func (v Viewer) Child(o *order.Order, seq int) api.Child {
 		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
 		Reason: orNull(child.Reason), CourierID: orNull(child.CourierID), Refunded: child.Refunded, ReadyAt: child.ReadyAt,
 		Ending: child.Ending.String(), Flags: child.Flags, UnavailableLines: child.Unavailable,
-		ETA: eta(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq),
+		ETA: ETA(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq),
 	}
 	if child.State == order.PendingAccept {
 		shown.AcceptBy = child.Alarms.Deadline
 	}
+	if why := child.Choice; why != nil && v.Actor.IsStaff() {
+		shown.CourierChoice = &api.Choice{
+			At: why.At, Reason: why.Reason.String(), TravelSeconds: why.TravelSeconds, BundleSize: why.Bundle,
+			Compared: why.Compared, RunnerUp: why.RunnerUp, Margin: why.Margin,
+		}
+	}
 	return shown
 }
 
-func eta(arrival order.Arrival) api.ETA {
+// ETA is an estimate.
+func ETA(arrival order.Arrival) api.ETA {
 	if !arrival.Expected {
 		return api.ETA{}
 	}
-	earliest, latest := arrival.Range()
-	return api.ETA{ETAMinutes: &arrival.Minutes, ETARangeMinutes: &[2]int{earliest, latest}}
+	return api.ETA{ETAMinutes: &arrival.Minutes, ETARangeMinutes: &[2]int{arrival.Earliest, arrival.Latest}}
 }
 
 // Acted is the reply to an action.

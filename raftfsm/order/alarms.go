@@ -18,6 +18,12 @@ func (a *Alarms) all() [4]*logtime.Time {
 	return [...]*logtime.Time{&a.KitchenLate, &a.CourierLate, &a.NoCourier, &a.Deadline}
 }
 
+// leewaySeconds is how far beyond twice its usual time a kitchen may say that food will be ready.
+const leewaySeconds = 3600
+
+// CountsAsReady tells whether the food is, or has taken so long that a courier is sent anyway.
+func (c *Child) CountsAsReady() bool { return c.InKitchen() && c.Alarms.KitchenLate == 0 }
+
 // The flags that ask support to look at a child.
 const (
 	flagKitchenLate    = "kitchen_late"
@@ -58,9 +64,7 @@ func (c *Change) setAlarms(seq int) {
 	case PendingAccept:
 		*alarms = Alarms{Deadline: c.Now.Plus(c.Rules.AcceptWindowSeconds)}
 	case Accepted:
-		late := max(c.Now.Plus(2*max(c.Order.Part(seq).PrepSeconds, 1)), child.ReadyAt)
-		*alarms = Alarms{KitchenLate: late, Deadline: late.Plus(c.Rules.PickupTimeoutSeconds)}
-		c.awaitCourier(child)
+		c.awaitFood(seq)
 	case Cooking:
 	case Ready:
 		alarms.KitchenLate, alarms.Deadline = 0, c.Now.Plus(c.Rules.PickupTimeoutSeconds)
@@ -72,6 +76,20 @@ func (c *Change) setAlarms(seq int) {
 	}
 }
 
+// twiceUsual is when an accepted child has taken twice its kitchen's stated or learnt time, whichever is longer.
+func (o *Order) twiceUsual(seq int) logtime.Time {
+	child := o.Child(seq)
+	return child.AcceptedAt.Plus(2 * max(o.Part(seq).PrepSeconds, child.Forecast.PrepSeconds, 1))
+}
+
+// awaitFood sets the alarms that depend on when a child is expected to be ready, whenever that changes.
+func (c *Change) awaitFood(seq int) {
+	child := c.Order.Child(seq)
+	late := max(c.Order.twiceUsual(seq), child.ReadyAt)
+	child.Alarms = Alarms{KitchenLate: late, Deadline: late.Plus(c.Rules.PickupTimeoutSeconds)}
+	c.awaitCourier(child)
+}
+
 // awaitCourier sets the alarms that depend on a child's courier, whenever that changes.
 func (c *Change) awaitCourier(child *Child) {
 	alarms, ready := &child.Alarms, max(child.ReadyAt, c.Now)
@@ -80,7 +98,7 @@ func (c *Change) awaitCourier(child *Child) {
 	case child.CourierID == "":
 		alarms.NoCourier = ready.Plus(c.Rules.CourierSearchSeconds)
 	case !child.CourierArrived || child.State == Ready:
-		alarms.CourierLate = max(ready, child.CourierDue).Plus(c.Rules.PickupGraceSeconds)
+		alarms.CourierLate = max(ready, child.CourierDue, child.BundleReadyAt).Plus(c.Rules.PickupGraceSeconds)
 		// Whoever has just taken the job gets their chance.
 		alarms.Deadline = max(alarms.Deadline, alarms.CourierLate)
 	}

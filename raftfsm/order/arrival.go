@@ -1,6 +1,8 @@
 package order
 
 import (
+	"math/big"
+
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/rules"
 )
@@ -11,62 +13,121 @@ const (
 	courierSearchSeconds = 300
 )
 
-//msgp:tuple Arrival
+const minute = 60 * logtime.Second
+
+//msgp:tuple Arrival Band
 
 // Arrival is an estimate of the minutes until food is at the door.
 type Arrival struct {
-	Expected bool // false if it will never come
-	Minutes  int
+	Expected                  bool // false if it will never come
+	Minutes, Earliest, Latest int
 }
 
-// Range is the span in which the food is expected. Delays are likelier than gains.
-func (a Arrival) Range() (earliest, latest int) {
-	if a.Minutes == 0 {
-		return 0, 0
-	}
-	return a.Minutes * 4 / 5, a.Minutes*13/10 + 2
+// Band is where most arrivals fall about their estimate, in thousandths of its spread.
+type Band struct{ Early, Late int64 }
+
+// Forecast is what was expected of a child when it was placed. It never changes.
+type Forecast struct {
+	PrepSeconds int64 `msg:"1"`
+	PrepSpread  int64 `msg:"2"`           // the usual error of that
+	Shortage    int64 `msg:"3,omitempty"` // the seconds that orders were losing for want of couriers
+	Ride        Ride  `msg:"4"`
+	Band        Band  `msg:"5"`
 }
 
-// FirstArrival estimates an order that has not been placed yet.
-func FirstArrival(prepSeconds, meters int64, cityRules *rules.Rules) Arrival {
-	return estimate(&Child{State: Created}, &Part{PrepSeconds: prepSeconds, Meters: meters}, cityRules, 0)
+// Ride is the time from taking the food to handing it over, with any doors on the way.
+type Ride struct {
+	Seconds int64 `msg:"1"`
+	ByRoad  bool  `msg:"2,omitempty"` // from a map, and not from the straight line
+}
+
+// RideOver is a ride straight to the door: half a handover to leave the restaurant, and half to reach the door.
+func RideOver(travelSeconds int64, byRoad bool, cityRules *rules.Rules) Ride {
+	return Ride{Seconds: travelSeconds + cityRules.HandoverSeconds, ByRoad: byRoad}
+}
+
+// FirstMinutes estimates an order that has not been placed yet.
+func FirstMinutes(prepSeconds, meters int64, cityRules *rules.Rules) int {
+	child := newChild(Forecast{PrepSeconds: prepSeconds, Ride: RideOver(cityRules.TravelSeconds(meters), false, cityRules)})
+	return child.arrival(0, cityRules, 0, 0).Minutes
+}
+
+func newChild(forecast Forecast) Child {
+	return Child{State: Created, Version: 1, Forecast: forecast, Ride: forecast.Ride}
 }
 
 // Arrival estimates one child or, with seq 0, the last of those that are still expected.
-func (o *Order) Arrival(seq int, placedUnder *rules.Rules, now logtime.Time) Arrival {
+func (o *Order) Arrival(seq int, placedUnder *rules.Rules, now logtime.Time) (last Arrival) {
 	if seq != 0 {
-		arrival := estimate(o.Child(seq), o.Part(seq), placedUnder, now)
-		if arrival.Expected && o.StartAt > now {
-			arrival.Minutes += int((o.StartAt - now) / (60 * logtime.Second))
-		}
-		return arrival
+		return o.Child(seq).arrival(o.Part(seq).BusySeconds, placedUnder, max(now, o.StartAt), now)
 	}
-	var last Arrival
 	for seq := 1; seq <= len(o.Children); seq++ {
-		if arrival := o.Arrival(seq, placedUnder, now); arrival.Expected && arrival.Minutes >= last.Minutes {
-			last = arrival
+		if one := o.Arrival(seq, placedUnder, now); one.Expected {
+			last = Arrival{true, max(last.Minutes, one.Minutes), max(last.Earliest, one.Earliest), max(last.Latest, one.Latest)}
 		}
 	}
 	return last
 }
 
-func estimate(child *Child, part *Part, cityRules *rules.Rules, now logtime.Time) Arrival {
-	if !child.State.Live() {
-		return Arrival{Expected: child.State == Delivered}
+// Miss is how far a delivery came after its first estimate, in thousandths of that estimate's spread.
+func (o *Order) Miss(seq int, placedUnder *rules.Rules, deliveredAt logtime.Time) int64 {
+	placed := newChild(o.Child(seq).Forecast)
+	door, spread := placed.expect(o.Part(seq).BusySeconds, placedUnder, max(o.PlacedAt, o.Quote.StartAt))
+	return int64(deliveredAt-door) / spread
+}
+
+func (c *Child) arrival(busySeconds int64, cityRules *rules.Rules, from, now logtime.Time) Arrival {
+	if !c.State.Live() {
+		return Arrival{Expected: c.State == Delivered}
 	}
-	pickup := child.CollectedAt
-	if child.State != Collected {
-		ready, courier := child.ReadyAt.Plus(child.BusySeconds), child.CourierDue
-		if undecided.has(child.State) {
-			ready = now.Plus(decisionSeconds + part.PrepSeconds + part.BusySeconds)
-		}
-		if child.CourierID == "" {
-			courier = now.Plus(courierSearchSeconds)
-		}
-		pickup = max(now, ready, courier.Plus(cityRules.HandoverSeconds/2))
+	door, spread := c.expect(busySeconds, cityRules, from)
+	door = max(door, now)
+	soonest := now
+	if c.State != Collected {
+		soonest = from.Plus(min(c.Ride.Seconds, c.Forecast.Ride.Seconds) * 3 / 4)
 	}
-	// Half a handover to leave the restaurant, and half to reach the door.
-	door := pickup.Plus(cityRules.HandoverSeconds + cityRules.TravelSeconds(part.Meters))
-	const minute = 60 * logtime.Second
-	return Arrival{Expected: true, Minutes: max(1, int((door-now+minute-1)/minute))}
+	nearestMinute := func(at logtime.Time) int { return int((at - now + minute/2) / minute) }
+	earliest := nearestMinute(max(soonest, door+logtime.Time(c.Forecast.Band.Early*spread)))
+	latest := nearestMinute(door + logtime.Time(c.Forecast.Band.Late*spread))
+	minutes := max(1, int((door-now+minute-1)/minute))
+	return Arrival{Expected: true, Minutes: minutes, Earliest: min(earliest, minutes), Latest: max(latest, minutes)}
+}
+
+// expect is when a live child should be at its door, and by how many seconds that is usually out.
+func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Time) (door logtime.Time, spread int64) {
+	rideSpread := 30 + c.Ride.Seconds/8
+	if c.Ride.ByRoad {
+		rideSpread /= 2
+	}
+	if c.State == Collected {
+		return c.CollectedAt.Plus(c.Ride.Seconds), rideSpread
+	}
+	ready, readySpread := c.expectFood(busySeconds, now)
+	var pickup logtime.Time
+	var courierSpread int64
+	switch atCounter := cityRules.HandoverSeconds / 2; {
+	case c.CourierID != "":
+		pickup, courierSpread = max(ready, c.CourierDue.Plus(atCounter), c.BundleReadyAt), 30
+	case c.PlannedPickup != 0:
+		pickup = max(ready, c.PlannedPickup)
+		courierSpread = 90 + int64((pickup-ready)/logtime.Second)/2
+	default:
+		pickup = max(ready, now.Plus(courierSearchSeconds+atCounter)).Plus(c.Forecast.Shortage)
+		courierSpread = 90 + c.Forecast.Shortage/2
+	}
+	squares := big.NewInt(readySpread*readySpread + courierSpread*courierSpread + rideSpread*rideSpread)
+	return pickup.Plus(c.Ride.Seconds), squares.Sqrt(squares).Int64()
+}
+
+func (c *Child) expectFood(busySeconds int64, now logtime.Time) (ready logtime.Time, spread int64) {
+	switch spread = c.Forecast.PrepSpread; {
+	case undecided.has(c.State):
+		return now.Plus(decisionSeconds + c.Forecast.PrepSeconds + busySeconds), spread
+	case c.State == Ready:
+		return now, 0
+	case c.ReadyStated:
+		return max(now, c.ReadyAt), min(spread, 90)
+	default: // food that is overdue is seldom ready the next moment
+		return max(now.Plus(spread), c.ReadyAt.Plus(busySeconds)), spread
+	}
 }

@@ -38,7 +38,7 @@ type Step struct {
 	Action Action
 	Reason string
 
-	// With Accept: when the kitchen expects to be done, and the lines that it does not have.
+	// With Accept or Revise, when the kitchen expects to be done. With Accept, the lines that it does not have.
 	ReadyAt     logtime.Time
 	Unavailable []int
 }
@@ -49,11 +49,11 @@ func Edit(o *Order, setting Setting) *Change {
 }
 
 // Place starts the change that turns a quote into an order. paymentBy gives each payer's card.
-func Place(quote *Quote, paymentBy func(customerID string) Payment, rulesVersion int, setting Setting) *Change {
+func Place(quote *Quote, forecast func(seq int) Forecast, paymentBy func(customerID string) Payment, rulesVersion int, setting Setting) *Change {
 	o := &Order{Quote: quote, PlacedAt: setting.Now, RulesVersion: rulesVersion, Children: make([]Child, len(quote.Plan.Parts))}
 	c := &Change{Setting: setting, Order: o}
-	for _, child := range o.All {
-		child.State, child.Version = Created, 1
+	for id, child := range o.All {
+		*child = newChild(forecast(id.Seq))
 	}
 	total := quote.Plan.Sums().Total
 	c.record(Event{Kind: EventPlaced, Actor: Actor{Role: Customer, ID: quote.CustomerID}, Amount: total}, 0)
@@ -195,6 +195,9 @@ func (c *Change) move(seq int, step Step) bool {
 	}
 	if row.to != 0 {
 		c.enter(seq, row.to, step)
+	} else if step.Action == Revise {
+		c.stateReadyAt(seq, step.ReadyAt)
+		c.awaitFood(seq)
 	}
 	c.record(Event{Kind: row.event, Actor: step.Actor}, seq)
 	// What support or a courier who leaves has to say is not for the customer.
@@ -220,21 +223,23 @@ func (c *Change) enter(seq int, state State, step Step) {
 	case PendingAccept:
 		child.Paid = true
 	case Accepted:
-		// A stated time puts off the late alarm, so a kitchen may not state any that it likes.
-		const leewaySeconds = 3600
-		usual := c.Order.Part(seq).PrepSeconds
-		stated := cmp.Or(step.ReadyAt, c.Now.Plus(usual))
-		child.ReadyAt = min(max(stated, c.Now), c.Now.Plus(2*usual+leewaySeconds))
-		if child.AcceptedAt = c.Now; step.ReadyAt == 0 {
-			child.BusySeconds = c.Order.Part(seq).BusySeconds
-		}
+		child.AcceptedAt, child.ReadyAt = c.Now, c.Now.Plus(child.Forecast.PrepSeconds)
+		c.stateReadyAt(seq, step.ReadyAt)
 	case Ready:
-		child.ReadyAt, child.BusySeconds = c.Now, 0
+		child.ReadyAt = c.Now
 	case Collected:
 		child.CollectedAt = c.Now
 	default:
 	}
 	c.setAlarms(seq)
+}
+
+// stateReadyAt takes 0 for no statement. A stated time puts off the late alarm, so a kitchen may not state any that it likes.
+func (c *Change) stateReadyAt(seq int, stated logtime.Time) {
+	if child := c.Order.Child(seq); stated != 0 {
+		child.ReadyAt = min(max(stated, c.Now), c.Order.twiceUsual(seq).Plus(leewaySeconds))
+		child.ReadyStated, child.PlannedPickup = true, 0
+	}
 }
 
 // record adds an event about one child or, with seq 0, the order, and moves the versions on.

@@ -404,12 +404,14 @@ func (z *Alarms) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z Arrival) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *Arrival) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendBool(o, z.Expected)
 	o = msgp.AppendInt(o, z.Minutes)
+	o = msgp.AppendInt(o, z.Earliest)
+	o = msgp.AppendInt(o, z.Latest)
 	return
 }
 
@@ -421,8 +423,8 @@ func (z *Arrival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.Expected, bts, err = msgp.ReadBoolBytes(bts)
@@ -435,13 +437,65 @@ func (z *Arrival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Minutes")
 		return
 	}
+	z.Earliest, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Earliest")
+		return
+	}
+	z.Latest, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Latest")
+		return
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z Arrival) Msgsize() (s int) {
-	s = 1 + msgp.BoolSize + msgp.IntSize
+func (z *Arrival) Msgsize() (s int) {
+	s = 1 + msgp.BoolSize + msgp.IntSize + msgp.IntSize + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Band) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt64(o, z.Early)
+	o = msgp.AppendInt64(o, z.Late)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Band) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Early, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Early")
+		return
+	}
+	z.Late, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Late")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Band) Msgsize() (s int) {
+	s = 1 + msgp.Int64Size + msgp.Int64Size
 	return
 }
 
@@ -1356,8 +1410,8 @@ func (z *CartLine) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(20)
-	var zb0001Mask uint32 /* 20 bits */
+	zb0001Len := uint32(25)
+	var zb0001Mask uint32 /* 25 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1391,7 +1445,7 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.BusySeconds == 0 {
+	if z.ReadyStated == false {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
@@ -1418,6 +1472,18 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.CourierArrived == false {
 		zb0001Len--
 		zb0001Mask |= 0x80000
+	}
+	if z.BundleReadyAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x100000
+	}
+	if z.Choice == nil {
+		zb0001Len--
+		zb0001Mask |= 0x200000
+	}
+	if z.PlannedPickup == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1495,7 +1561,7 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "19"
 			o = append(o, 0xa2, 0x31, 0x39)
-			o = msgp.AppendInt64(o, z.BusySeconds)
+			o = msgp.AppendBool(o, z.ReadyStated)
 		}
 		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "12"
@@ -1535,6 +1601,60 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "17"
 			o = append(o, 0xa2, 0x31, 0x37)
 			o = msgp.AppendBool(o, z.CourierArrived)
+		}
+		if (zb0001Mask & 0x100000) == 0 { // if not omitted
+			// string "25"
+			o = append(o, 0xa2, 0x32, 0x35)
+			o = msgp.AppendInt64(o, int64(z.BundleReadyAt))
+		}
+		if (zb0001Mask & 0x200000) == 0 { // if not omitted
+			// string "21"
+			o = append(o, 0xa2, 0x32, 0x31)
+			if z.Choice == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Choice.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Choice")
+					return
+				}
+			}
+		}
+		// string "22"
+		o = append(o, 0xa2, 0x32, 0x32)
+		o, err = z.Forecast.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Forecast")
+			return
+		}
+		if (zb0001Mask & 0x800000) == 0 { // if not omitted
+			// string "23"
+			o = append(o, 0xa2, 0x32, 0x33)
+			o = msgp.AppendInt64(o, int64(z.PlannedPickup))
+		}
+		// string "24"
+		o = append(o, 0xa2, 0x32, 0x34)
+		// check for omitted fields
+		zb0003Len := uint32(2)
+		var zb0003Mask uint8 /* 2 bits */
+		_ = zb0003Mask
+		if z.Ride.ByRoad == false {
+			zb0003Len--
+			zb0003Mask |= 0x2
+		}
+		// variable map header, size zb0003Len
+		o = append(o, 0x80|uint8(zb0003Len))
+
+		// skip if no fields are to be emitted
+		if zb0003Len != 0 {
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.Ride.Seconds)
+			if (zb0003Mask & 0x2) == 0 { // if not omitted
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendBool(o, z.Ride.ByRoad)
+			}
 		}
 	}
 	return
@@ -1692,9 +1812,9 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				z.AcceptedAt = logtime.Time(zb0008)
 			}
 		case "19":
-			z.BusySeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			z.ReadyStated, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "BusySeconds")
+				err = msgp.WrapError(err, "ReadyStated")
 				return
 			}
 		case "12":
@@ -1787,6 +1907,84 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CourierArrived")
 				return
 			}
+		case "25":
+			{
+				var zb0014 int64
+				zb0014, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "BundleReadyAt")
+					return
+				}
+				z.BundleReadyAt = logtime.Time(zb0014)
+			}
+		case "21":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Choice = nil
+			} else {
+				if z.Choice == nil {
+					z.Choice = new(Choice)
+				}
+				bts, err = z.Choice.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Choice")
+					return
+				}
+			}
+		case "22":
+			bts, err = z.Forecast.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Forecast")
+				return
+			}
+		case "23":
+			{
+				var zb0015 int64
+				zb0015, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "PlannedPickup")
+					return
+				}
+				z.PlannedPickup = logtime.Time(zb0015)
+			}
+		case "24":
+			var zb0016 uint32
+			zb0016, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ride")
+				return
+			}
+			for zb0016 > 0 {
+				zb0016--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Ride")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					z.Ride.Seconds, bts, err = msgp.ReadInt64Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Ride", "Seconds")
+						return
+					}
+				case "2":
+					z.Ride.ByRoad, bts, err = msgp.ReadBoolBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Ride", "ByRoad")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Ride")
+						return
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1805,11 +2003,17 @@ func (z *Child) Msgsize() (s int) {
 	for za0001 := range z.Flags {
 		s += msgp.StringPrefixSize + len(z.Flags[za0001])
 	}
-	s += 2 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize + (len(z.RefundedTo) * (msgp.Int64Size)) + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
+	s += 2 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize + (len(z.RefundedTo) * (msgp.Int64Size)) + 2 + msgp.IntSize + 3 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.OfferedTo) + 3 + msgp.ArrayHeaderSize
 	for za0004 := range z.Passes {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0004].CourierID) + 2 + msgp.Int64Size
 	}
-	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size + 3 + msgp.BoolSize
+	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3
+	if z.Choice == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Choice.Msgsize()
+	}
+	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize
 	return
 }
 
@@ -1875,6 +2079,153 @@ func (z *ChildID) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z ChildID) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Choice) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
+	_ = zb0001Mask
+	if z.Bundle == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.Compared == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.RunnerUp == "" {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.Margin == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, int64(z.At))
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendUint8(o, uint8(z.Reason))
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt64(o, z.TravelSeconds)
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt(o, z.Bundle)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt(o, z.Compared)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendString(o, z.RunnerUp)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, z.Margin)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Choice) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "At")
+					return
+				}
+				z.At = logtime.Time(zb0002)
+			}
+		case "2":
+			{
+				var zb0003 uint8
+				zb0003, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Reason")
+					return
+				}
+				z.Reason = Reason(zb0003)
+			}
+		case "3":
+			z.TravelSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "TravelSeconds")
+				return
+			}
+		case "4":
+			z.Bundle, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bundle")
+				return
+			}
+		case "5":
+			z.Compared, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Compared")
+				return
+			}
+		case "6":
+			z.RunnerUp, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RunnerUp")
+				return
+			}
+		case "7":
+			z.Margin, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Margin")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Choice) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.RunnerUp) + 2 + msgp.Int64Size
 	return
 }
 
@@ -2020,10 +2371,11 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 		}
 		// string "8"
 		o = append(o, 0xa1, 0x38)
-		// array header, size 2
-		o = append(o, 0x92)
-		o = msgp.AppendBool(o, z.Arrival.Expected)
-		o = msgp.AppendInt(o, z.Arrival.Minutes)
+		o, err = z.Arrival.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Arrival")
+			return
+		}
 		if (zb0001Mask & 0x100) == 0 { // if not omitted
 			// string "9"
 			o = append(o, 0xa1, 0x39)
@@ -2220,24 +2572,9 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				z.Status = Status(zb0009)
 			}
 		case "8":
-			var zb0010 uint32
-			zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			bts, err = z.Arrival.UnmarshalMsg(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Arrival")
-				return
-			}
-			if zb0010 != 2 {
-				err = msgp.ArrayError{Wanted: 2, Got: zb0010}
-				return
-			}
-			z.Arrival.Expected, bts, err = msgp.ReadBoolBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Arrival", "Expected")
-				return
-			}
-			z.Arrival.Minutes, bts, err = msgp.ReadIntBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Arrival", "Minutes")
 				return
 			}
 		case "9":
@@ -2281,14 +2618,14 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Kitchen == nil {
 					z.Kitchen = new(Link)
 				}
-				var zb0011 uint32
-				zb0011, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				var zb0010 uint32
+				zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Kitchen")
 					return
 				}
-				if zb0011 != 2 {
-					err = msgp.ArrayError{Wanted: 2, Got: zb0011}
+				if zb0010 != 2 {
+					err = msgp.ArrayError{Wanted: 2, Got: zb0010}
 					return
 				}
 				z.Kitchen.Seq, bts, err = msgp.ReadUint64Bytes(bts)
@@ -2313,14 +2650,14 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Courier == nil {
 					z.Courier = new(Link)
 				}
-				var zb0012 uint32
-				zb0012, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				var zb0011 uint32
+				zb0011, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Courier")
 					return
 				}
-				if zb0012 != 2 {
-					err = msgp.ArrayError{Wanted: 2, Got: zb0012}
+				if zb0011 != 2 {
+					err = msgp.ArrayError{Wanted: 2, Got: zb0011}
 					return
 				}
 				z.Courier.Seq, bts, err = msgp.ReadUint64Bytes(bts)
@@ -2348,7 +2685,7 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Event) Msgsize() (s int) {
-	s = 1 + 2 + 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Actor.ID) + 2 + msgp.Uint8Size + 2 + msgp.Uint8Size + 2 + 1 + msgp.BoolSize + msgp.IntSize + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.Code) + 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Uint64Size + 3 + msgp.IntSize + 3
+	s = 1 + 2 + 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Actor.ID) + 2 + msgp.Uint8Size + 2 + msgp.Uint8Size + 2 + z.Arrival.Msgsize() + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.Code) + 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Uint64Size + 3 + msgp.IntSize + 3
 	if z.Kitchen == nil {
 		s += msgp.NilSize
 	} else {
@@ -2388,6 +2725,177 @@ func (z *EventKind) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z EventKind) Msgsize() (s int) {
 	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Forecast) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.Shortage == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, z.PrepSeconds)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt64(o, z.PrepSpread)
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Shortage)
+		}
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		// check for omitted fields
+		zb0002Len := uint32(2)
+		var zb0002Mask uint8 /* 2 bits */
+		_ = zb0002Mask
+		if z.Ride.ByRoad == false {
+			zb0002Len--
+			zb0002Mask |= 0x2
+		}
+		// variable map header, size zb0002Len
+		o = append(o, 0x80|uint8(zb0002Len))
+
+		// skip if no fields are to be emitted
+		if zb0002Len != 0 {
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.Ride.Seconds)
+			if (zb0002Mask & 0x2) == 0 { // if not omitted
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendBool(o, z.Ride.ByRoad)
+			}
+		}
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		// array header, size 2
+		o = append(o, 0x92)
+		o = msgp.AppendInt64(o, z.Band.Early)
+		o = msgp.AppendInt64(o, z.Band.Late)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Forecast) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.PrepSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PrepSeconds")
+				return
+			}
+		case "2":
+			z.PrepSpread, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PrepSpread")
+				return
+			}
+		case "3":
+			z.Shortage, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shortage")
+				return
+			}
+		case "4":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ride")
+				return
+			}
+			for zb0002 > 0 {
+				zb0002--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Ride")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					z.Ride.Seconds, bts, err = msgp.ReadInt64Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Ride", "Seconds")
+						return
+					}
+				case "2":
+					z.Ride.ByRoad, bts, err = msgp.ReadBoolBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Ride", "ByRoad")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Ride")
+						return
+					}
+				}
+			}
+		case "5":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Band")
+				return
+			}
+			if zb0003 != 2 {
+				err = msgp.ArrayError{Wanted: 2, Got: zb0003}
+				return
+			}
+			z.Band.Early, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Band", "Early")
+				return
+			}
+			z.Band.Late, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Band", "Late")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Forecast) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + 1 + msgp.Int64Size + msgp.Int64Size
 	return
 }
 
@@ -2873,6 +3381,116 @@ func (z *Link) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Link) Msgsize() (s int) {
 	s = 1 + msgp.Uint64Size + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Load) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Grams == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Tags == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, z.Units)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.Grams)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Tags)))
+			for za0001 := range z.Tags {
+				o = msgp.AppendString(o, z.Tags[za0001])
+			}
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Load) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Units, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Units")
+				return
+			}
+		case "2":
+			z.Grams, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Grams")
+				return
+			}
+		case "3":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Tags")
+				return
+			}
+			if cap(z.Tags) >= int(zb0002) {
+				z.Tags = (z.Tags)[:zb0002]
+			} else {
+				z.Tags = make([]string, zb0002)
+			}
+			for za0001 := range z.Tags {
+				z.Tags[za0001], bts, err = msgp.ReadStringBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Tags", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Load) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Tags {
+		s += msgp.StringPrefixSize + len(z.Tags[za0001])
+	}
 	return
 }
 
@@ -3615,8 +4233,8 @@ func (z *Order) Msgsize() (s int) {
 func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.BusySeconds == 0 {
 		zb0001Len--
@@ -3691,6 +4309,13 @@ func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 					return
 				}
 			}
+		}
+		// string "10"
+		o = append(o, 0xa2, 0x31, 0x30)
+		o, err = z.Load.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Load")
+			return
 		}
 	}
 	return
@@ -3823,6 +4448,12 @@ func (z *Part) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "10":
+			bts, err = z.Load.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Load")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3845,6 +4476,7 @@ func (z *Part) Msgsize() (s int) {
 	for za0002 := range z.GroupShares {
 		s += 1 + 2 + msgp.IntSize + 2 + z.GroupShares[za0002].Sums.Msgsize()
 	}
+	s += 3 + z.Load.Msgsize()
 	return
 }
 
@@ -4713,6 +5345,34 @@ func (z *Quote) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Reason) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Reason) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = Reason(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Reason) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z RefundStatus) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	o = msgp.AppendUint8(o, uint8(z))
@@ -4737,6 +5397,82 @@ func (z *RefundStatus) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z RefundStatus) Msgsize() (s int) {
 	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Ride) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.ByRoad == false {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, z.Seconds)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendBool(o, z.ByRoad)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Ride) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Seconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seconds")
+				return
+			}
+		case "2":
+			z.ByRoad, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ByRoad")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Ride) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize
 	return
 }
 

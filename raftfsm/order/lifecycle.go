@@ -38,6 +38,7 @@ const (
 	Release
 	Undeliverable
 	Cancel
+	Revise
 )
 
 // The actions that the cell takes. They never stand in a command.
@@ -49,9 +50,10 @@ const (
 	takeJobAway
 	giveUpOnKitchen
 	cancelWithOwnSibling
+	takeBack
 )
 
-var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel"}
+var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel", "ready-time"}
 
 // String is the name of an action that people take, as it stands in its route.
 func (a Action) String() string { return actionNames[a] }
@@ -110,6 +112,7 @@ var lifecycle = []transition{
 	{timeOut, System, of(PendingAccept), Rejected, EventRejected, unanswered, "timeout"},
 
 	{Cook, Restaurant, of(Accepted), Cooking, EventCooking, notEnded, ""},
+	{Revise, Restaurant, of(Accepted, Cooking), 0, EventReadyTimeRevised, notEnded, ""},
 	{MarkReady, Restaurant, of(Accepted, Cooking), Ready, EventReady, notEnded, ""},
 
 	// Collecting implies READY, so from the first row a child goes on to the second.
@@ -118,6 +121,7 @@ var lifecycle = []transition{
 	{Release, Courier, inKitchen, 0, EventCourierReleased, notEnded, ""},
 	{Undeliverable, Courier, inKitchen, Cancelled, EventCancelled, byRestaurant, "no_food"},
 	{takeJobAway, System, inKitchen, 0, EventCourierReleased, notEnded, ""},
+	{takeBack, Support, inKitchen, 0, EventCourierReleased, notEnded, ""},
 	{giveUpOnKitchen, System, inKitchen, Cancelled, EventCancelled, byRestaurant, "no_food"},
 	{timeOut, System, inKitchen, Cancelled, EventCancelled, byPlatform, "no_courier"},
 

@@ -51,7 +51,7 @@ type Child struct {
 
 	ReadyAt     logtime.Time `msg:"11,omitempty"` // expected from ACCEPTED, actual from READY
 	AcceptedAt  logtime.Time `msg:"18,omitempty"`
-	BusySeconds int64        `msg:"19,omitempty"` // on top of a ReadyAt that the kitchen did not state, in estimates
+	ReadyStated bool         `msg:"19,omitempty"` // the kitchen has said when
 	CollectedAt logtime.Time `msg:"12,omitempty"`
 
 	OfferedTo      string       `msg:"13,omitempty"`
@@ -59,6 +59,12 @@ type Child struct {
 	CourierID      string       `msg:"15,omitempty"`
 	CourierDue     logtime.Time `msg:"16,omitempty"` // expected at the restaurant
 	CourierArrived bool         `msg:"17,omitempty"`
+	BundleReadyAt  logtime.Time `msg:"25,omitempty"` // when the last food of its trip was expected
+	Choice         *Choice      `msg:"21,omitempty"` // of its latest courier
+
+	Forecast      Forecast     `msg:"22"`
+	PlannedPickup logtime.Time `msg:"23,omitempty"`
+	Ride          Ride         `msg:"24"`
 }
 
 // Pass records that a courier declined, ignored or gave back a child.
@@ -118,6 +124,9 @@ func (o *Order) anyChild(is func(State) bool) bool {
 	}
 	return false
 }
+
+// InKitchen tells whether the child has been accepted, and has yet to be collected.
+func (c *Child) InKitchen() bool { return inKitchen.has(c.State) }
 
 // NeedsCourier tells whether the child may be offered to one.
 func (c *Child) NeedsCourier() bool {

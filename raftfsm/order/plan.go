@@ -50,11 +50,12 @@ type Part struct {
 	MenuVersion  int        `msg:"2"`
 	Lines        []Line     `msg:"3"`
 	Sums         money.Sums `msg:"4"`
-	Meters       int64      `msg:"5"` // from the restaurant to the address
-	PrepSeconds  int64      `msg:"6"`
+	Meters       int64      `msg:"5"`           // from the restaurant to the address
+	PrepSeconds  int64      `msg:"6"`           // as the operator stated it
 	BusySeconds  int64      `msg:"7,omitempty"` // on top, in estimates
 	SurgePercent int64      `msg:"8,omitempty"`
 	GroupShares  []Share    `msg:"9,omitempty"`
+	Load         Load       `msg:"10"`
 }
 
 // Line is some units of an item, at the price of the moment of quoting.

@@ -36,6 +36,7 @@ func price(bags []*bag, tip int64, coupon *catalog.Coupon, cityRules *rules.Rule
 			BusySeconds:  seller.BusySeconds,
 			SurgePercent: seller.SurgePercent,
 			Lines:        lines,
+			Load:         bag.load(cityRules.KeepApart),
 			Sums:         sums.Totalled(cityRules.PricesIncludeTax),
 		}
 	}

@@ -88,9 +88,9 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 36
+	// map header, size 39
 	// string "1"
-	o = append(o, 0xde, 0x0, 0x24, 0xa1, 0x31)
+	o = append(o, 0xde, 0x0, 0x27, 0xa1, 0x31)
 	o = msgp.AppendInt64(o, z.QuoteSeconds)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
@@ -210,6 +210,15 @@ func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "36"
 	o = append(o, 0xa2, 0x33, 0x36)
 	o = msgp.AppendInt64(o, z.MaxPlansPerCustomer)
+	// string "37"
+	o = append(o, 0xa2, 0x33, 0x37)
+	o = msgp.AppendInt64(o, z.MaxBundle)
+	// string "38"
+	o = append(o, 0xa2, 0x33, 0x38)
+	o = msgp.AppendInt64(o, z.TravelStepSeconds)
+	// string "39"
+	o = append(o, 0xa2, 0x33, 0x39)
+	o = msgp.AppendBool(o, z.SuggestWaiting)
 	return
 }
 
@@ -486,6 +495,24 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "MaxPlansPerCustomer")
 				return
 			}
+		case "37":
+			z.MaxBundle, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MaxBundle")
+				return
+			}
+		case "38":
+			z.TravelStepSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "TravelStepSeconds")
+				return
+			}
+		case "39":
+			z.SuggestWaiting, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SuggestWaiting")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -511,6 +538,6 @@ func (z *Rules) Msgsize() (s int) {
 	for za0003 := range z.Holidays {
 		s += msgp.StringPrefixSize + len(z.Holidays[za0003])
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize
 	return
 }

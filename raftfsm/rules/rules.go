@@ -16,6 +16,9 @@ import (
 
 const day = 24 * 3600
 
+// LargestBundle is the most children that any courier carries at a time.
+const LargestBundle = 8
+
 // The capture policies.
 const (
 	CaptureOnAccept   = "on_accept"
@@ -61,6 +64,10 @@ type Rules struct {
 	ScheduleAheadSeconds  int64    `json:"scheduleAheadSeconds" msg:"34"`
 	GroupSeconds          int64    `json:"groupSeconds" msg:"35"`
 	MaxPlansPerCustomer   int64    `json:"maxPlansPerCustomer" msg:"36"`
+
+	MaxBundle         int64 `json:"maxBundle" msg:"37"`
+	TravelStepSeconds int64 `json:"travelStepSeconds" msg:"38"`
+	SuggestWaiting    bool  `json:"suggestWaiting" msg:"39"`
 }
 
 // RefundPercent is what a customer who cancels gets back, by the child's state.
@@ -100,6 +107,9 @@ func Default() Rules {
 		ScheduleAheadSeconds:   30 * day,
 		GroupSeconds:           4 * 3600,
 		MaxPlansPerCustomer:    100,
+		MaxBundle:              4,
+		TravelStepSeconds:      1,
+		SuggestWaiting:         true,
 	}
 }
 
@@ -159,6 +169,8 @@ func (r Rules) check() error {
 	c.Range("courierSearchSeconds", r.CourierSearchSeconds, 1, week)
 	c.Range("pickupGraceSeconds", r.PickupGraceSeconds, 1, week)
 	c.Range("pickupTimeoutSeconds", r.PickupTimeoutSeconds, 1, week)
+	c.Range("maxBundle", r.MaxBundle, 1, LargestBundle)
+	c.Range("travelStepSeconds", r.TravelStepSeconds, 1, 600)
 	r.checkMarketplace(&c)
 	return c.Err()
 }
@@ -186,9 +198,10 @@ func (r Rules) checkMarketplace(c *refusal.Checker) {
 	c.Range("maxPlansPerCustomer", r.MaxPlansPerCustomer, 1, 1_000_000)
 }
 
-// TravelSeconds is the city's speed model: the time to cover a straight line, rounded up.
+// TravelSeconds is the city's speed model: the time to cover a straight line, rounded up to a step.
 func (r *Rules) TravelSeconds(meters int64) int64 {
-	return (meters*60 + r.CourierMetersPerMinute - 1) / r.CourierMetersPerMinute
+	perStep := r.CourierMetersPerMinute * r.TravelStepSeconds
+	return (meters*60 + perStep - 1) / perStep * r.TravelStepSeconds
 }
 
 // PayFor is what a courier gets, besides the tip, for carrying a child over a distance.

@@ -41,6 +41,7 @@ const (
 	Statements
 	Unsquared
 	Groups
+	Paces
 	tableCount
 )
 
@@ -70,6 +71,7 @@ var tables = [tableCount]struct {
 	Statements:     {"statements", 0.9},
 	Unsquared:      {"unsquared", bolt.DefaultFillPercent},
 	Groups:         {"groups", bolt.DefaultFillPercent},
+	Paces:          {"paces", bolt.DefaultFillPercent},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only

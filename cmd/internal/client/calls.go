@@ -7,7 +7,6 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/catalog"
-	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 )
 
@@ -42,8 +41,8 @@ func (c *Caller) PatchRules(city string, patch map[string]any) error {
 }
 
 // StepClock moves a city's virtual clock, and returns once the cell has caught up with it.
-func (c *Caller) StepClock(city string, now logtime.Time) (api.Clock, error) {
-	return call[api.Clock](c, http.MethodPost, pathOf("cities", city, "clock"), "", api.Clock{Now: now})
+func (c *Caller) StepClock(city string, step api.Clock) (api.Stepped, error) {
+	return call[api.Stepped](c, http.MethodPost, pathOf("cities", city, "clock"), "", step)
 }
 
 // Quote prices a cart.
@@ -80,6 +79,11 @@ func (c *Caller) KitchenOrders(restaurantID string) ([]api.Child, error) {
 // PutCourier adds or renames a courier.
 func (c *Caller) PutCourier(id, name string) error {
 	return c.Do(http.MethodPut, pathOf("couriers", id), "", api.CourierBody{Name: name}, nil)
+}
+
+// DeclareShift says when a courier takes pickups.
+func (c *Caller) DeclareShift(id string, shift api.Shift) error {
+	return c.Do(http.MethodPut, pathOf("couriers", id, "shift"), "", shift, nil)
 }
 
 // ReportPosition says where a courier is, which keeps them online.

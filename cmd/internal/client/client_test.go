@@ -56,7 +56,7 @@ func TestCallsMakeTheRightRequests(t *testing.T) {
 		`GET /restaurants?cursor=a%26b&lat=1&lng=2`:                 func() error { return errorOf(c.Browse(1, 2, "a&b")) },
 		`GET /restaurants/blr.a/menus/3`:                            func() error { return errorOf(c.Menu("blr.a", 3)) },
 		`PATCH /cities/blr/rules {"offerSeconds":5}`:                func() error { return c.PatchRules("blr", map[string]any{"offerSeconds": 5}) },
-		`POST /cities/blr/clock {"now":"1970-01-01T00:00:01.000Z"}`: func() error { return errorOf(c.StepClock("blr", 1000)) },
+		`POST /cities/blr/clock {"now":"1970-01-01T00:00:01.000Z"}`: func() error { return errorOf(c.StepClock("blr", api.Clock{Now: 1000})) },
 		`POST /orders key {"quoteId":"7"}`:                          func() error { return errorOf(c.Place("key", api.Checkout{QuoteID: "7"})) },
 		`GET /orders/7%2F8%3F`:                                      func() error { return errorOf(c.Order("7/8?")) },
 		`GET /orders/7/history`:                                     func() error { return errorOf(c.History("7")) },

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"maps"
 	"math"
 	"time"
 
@@ -24,22 +25,26 @@ var (
 	metersPerDegree = geoindex.Meters(geoindex.Point{}, geoindex.Point{Lng: 1})
 )
 
-// cityFor is a city whose rules are as near to the day's as the cell can state them.
-func cityFor(day *mdrp.Day) configs.City {
-	return configs.City{
+// cityFor is a city whose rules are as near to the day's as the cell can state them, but for those that are changed.
+func cityFor(day *mdrp.Day, changedRules map[string]any) configs.City {
+	city := configs.City{
 		ID: cityID, Number: 1, Name: "Replay", Currency: cityCurrency, Timezone: "UTC",
 		BoundaryGeoJSON: []byte(cityBoundary),
 		Rules: map[string]any{
 			"courierMetersPerMinute": int64(math.Round(day.MetersPerMinute)),
 			"handoverSeconds":        int64(math.Round(60 * (day.PickupMinutes + day.DropoffMinutes) / 2)),
+			"travelStepSeconds":      int64(60),
 			"deliveryFee":            int64(deliveryFee),
-			// The problem limits neither how far a courier is sent nor how long they take.
+			// The problem limits neither what a courier carries, how far they are sent nor how long they take.
+			"maxItemsPerChild":       int64(1000),
 			"dispatchRadiusMeters":   int64(100_000),
 			"deliveryTimeoutSeconds": week,
 			"pickupGraceSeconds":     week,
 			"pickupTimeoutSeconds":   week,
 		},
 	}
+	maps.Copy(city.Rules, changedRules)
+	return city
 }
 
 // instant is a minute of the day on the cell's clock.

@@ -9,94 +9,141 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// courier is one shift and its app. A free courier waits where the last move ended.
+// courier is one shift and its app. A courier cannot be turned round on the way, and waits where the last move ended.
 type courier struct {
 	*mdrp.Courier
 	id  string
 	app *client.Caller
 
-	at     *mdrp.Place
-	freeAt float64
-	offer  *api.Offer // as the app last showed it
-	job    *job
+	move    mdrp.Move // the latest
+	arrives float64   // at its end
+	freeAt  float64
+	job     *job
 }
 
-// job is an accepted offer. Its times come from the true ready times, which the cell
-// is never told ahead through a courier.
+// job is one or more accepted offers from one restaurant.
 type job struct {
-	mdrp.Journey
-	meals     []*meal // in the sequence of the drop-offs
-	collected bool
+	meals      []*meal // in the sequence of the drop-offs
+	assignedAt float64
+	journey    *mdrp.Journey // once it has been collected
 }
 
 func newCouriers(day *mdrp.Day, tiffin *client.Client) []*courier {
 	couriers := make([]*courier, len(day.Couriers))
 	for i, shift := range day.Couriers {
 		id := partyID("courier", i)
-		couriers[i] = &courier{Courier: shift, id: id, app: tiffin.As(order.Courier, id), at: &shift.Place, freeAt: shift.OnAt}
+		couriers[i] = &courier{
+			Courier: shift, id: id, app: tiffin.As(order.Courier, id),
+			move: mdrp.Move{From: &shift.Place, To: &shift.Place}, arrives: shift.OnAt, freeAt: shift.OnAt,
+		}
 	}
 	return couriers
 }
 
 func (s *simulation) enrol(c *courier) error {
-	if err := s.operator.PutCourier(c.id, c.id); err != nil {
+	start := locate(s.day, &c.Place)
+	err := s.operator.PutCourier(c.id, c.id)
+	if err == nil {
+		err = c.app.DeclareShift(c.id, api.Shift{StartsAt: instant(c.OnAt), EndsAt: instant(c.OffAt), From: new(api.At(start.Lat, start.Lng))})
+	}
+	if err != nil {
 		return fmt.Errorf("enrol courier %s: %w", c.Name, err)
 	}
 	return nil
 }
 
-func (c *courier) isFree(now float64) bool { return c.job == nil && c.freeAt <= now && now <= c.OffAt }
+// listens tells whether a courier could take an offer: they are free, or have yet to collect.
+func (c *courier) listens(now float64) bool {
+	if c.job != nil {
+		return c.job.journey == nil
+	}
+	return c.freeAt <= now && now <= c.OffAt
+}
 
-// work does whatever is due in a courier's job.
-func (s *simulation) work(c *courier) error {
-	switch j := c.job; {
-	case j == nil || s.now < min(j.PickupAt, c.OffAt):
-		return nil
-	case j.PickupAt > c.OffAt:
-		return s.giveBack(c)
-	case !j.collected:
-		if err := s.actOnJob(c, order.Collect, api.ActionBody{}); err != nil {
-			return err
+// place is where a courier is, between the ends of a move if it is not over.
+func (c *courier) place(now float64) *mdrp.Place {
+	from, to := c.move.From, c.move.To
+	if now >= c.arrives {
+		return to
+	}
+	done := (now - c.move.At) / (c.arrives - c.move.At)
+	return &mdrp.Place{X: from.X + done*(to.X-from.X), Y: from.Y + done*(to.Y-from.Y)}
+}
+
+// arrivalAt is when a courier who is standing still, or is on the way there, would be at a restaurant.
+func (s *simulation) arrivalAt(c *courier, restaurant *mdrp.Place) float64 {
+	if c.move.To == restaurant {
+		return c.arrives
+	}
+	return s.now + s.day.TravelMinutes(c.move.To, restaurant)
+}
+
+func (s *simulation) goTo(c *courier, restaurant *mdrp.Place) {
+	if c.move.To != restaurant {
+		c.arrives, c.move = s.arrivalAt(c, restaurant), mdrp.Move{Courier: c.Courier, At: s.now, From: c.move.To, To: restaurant}
+		c.freeAt, s.solution.Moves = c.arrives, append(s.solution.Moves, c.move)
+	}
+}
+
+// pickupOf goes by the true ready times, or else by what a courier can know.
+func (s *simulation) pickupOf(c *courier, j *job, readyTimes ReadyTimes) float64 {
+	pickup := max(j.assignedAt, s.arrivalAt(c, j.meals[0].Restaurant)+s.day.PickupMinutes/2)
+	for _, m := range j.meals {
+		if readyTimes == Known {
+			pickup = max(pickup, m.ReadyAt)
 		}
-		j.collected = true
 	}
-	return s.deliver(c)
+	return pickup
 }
 
-// giveBack ends a shift that ran out while the courier waited for the food.
-func (s *simulation) giveBack(c *courier) error {
-	if err := s.actOnJob(c, order.Release, api.ActionBody{Reason: "shift_ended"}); err != nil {
-		return err
+// collect takes a job's food if that is due. If the shift runs out first, it gives the job back.
+func (s *simulation) collect(c *courier) error {
+	j := c.job
+	if j == nil || j.journey != nil {
+		return nil
 	}
-	s.solution.Moves = append(s.solution.Moves, c.job.Moves[0])
-	s.unserved += len(c.job.meals)
-	s.released++
-	c.job, c.freeAt = nil, c.job.PickupAt // which is after the shift
-	return nil
+	switch pickup := s.pickupOf(c, j, Known); {
+	case s.now < min(pickup, c.OffAt):
+		return nil
+	case pickup > c.OffAt:
+		s.unserved, s.released, c.job, c.freeAt = s.unserved+len(j.meals), s.released+1, nil, pickup
+		return s.actOnJob(c, j, order.Release, api.ActionBody{Reason: "shift_ended"})
+	default:
+		bundle := make([]*mdrp.Order, len(j.meals))
+		for i, m := range j.meals {
+			bundle[i], m.pickupAt = m.Order, pickup
+		}
+		j.journey = new(s.day.Carry(c.Courier, j.assignedAt, pickup, bundle))
+		return s.actOnJob(c, j, order.Collect, api.ActionBody{})
+	}
 }
 
+// deliver hands over whatever is due.
 func (s *simulation) deliver(c *courier) error {
 	j := c.job
+	if j == nil || j.journey == nil {
+		return nil
+	}
 	for i, m := range j.meals {
-		if j.Dropoffs[i].At > s.now {
+		if j.journey.Dropoffs[i].At > s.now {
 			return nil
 		}
 		if !m.delivered {
 			if err := s.act(c.app, m, order.Deliver, api.ActionBody{}); err != nil {
 				return err
 			}
-			m.delivered, c.at = true, &m.Place
+			m.delivered, m.deliveredAt = true, j.journey.Dropoffs[i].At
 			s.delivered++
 		}
 	}
-	s.solution.Trips = append(s.solution.Trips, j.Trip)
-	s.solution.Moves = append(s.solution.Moves, j.Moves...)
-	c.job, c.freeAt = nil, j.FreeAt
+	s.solution.Trips = append(s.solution.Trips, j.journey.Trip)
+	s.solution.Moves = append(s.solution.Moves, j.journey.Moves...)
+	c.job, c.move, c.arrives, c.freeAt = nil, j.journey.Moves[len(j.meals)-1], s.now, j.journey.FreeAt
 	return nil
 }
 
-func (s *simulation) actOnJob(c *courier, action order.Action, body api.ActionBody) error {
-	for _, m := range c.job.meals {
+func (s *simulation) actOnJob(c *courier, j *job, action order.Action, body api.ActionBody) error {
+	for _, m := range j.meals {
 		if err := s.act(c.app, m, action, body); err != nil {
 			return err
 		}

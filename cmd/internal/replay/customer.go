@@ -12,10 +12,12 @@ import (
 // meal is one of the day's orders, once it has been placed.
 type meal struct {
 	*mdrp.Order
-	kitchen          *kitchen
-	orderID, childID string
-	total            int64 // the price that the customer was given
-	delivered        bool
+	kitchen               *kitchen
+	orderID, childID      string
+	total                 int64   // the price that the customer was given
+	promised              api.ETA // and the estimate
+	delivered             bool
+	pickupAt, deliveredAt float64
 }
 
 // placeOrders places the orders that are due, and returns them once they are paid for.
@@ -50,7 +52,7 @@ func (s *simulation) place(o *mdrp.Order) error {
 	if len(placed.Children) != 1 {
 		return fmt.Errorf("the cell split it into %d children", len(placed.Children))
 	}
-	m := &meal{Order: o, kitchen: k, orderID: placed.OrderID, childID: placed.Children[0].ChildID, total: placed.Total}
+	m := &meal{Order: o, kitchen: k, orderID: placed.OrderID, childID: placed.Children[0].ChildID, total: placed.Total, promised: placed.Children[0].ETA}
 	s.meals, s.byChild[m.childID] = append(s.meals, m), m
 	s.unserved++
 	return nil

@@ -66,7 +66,7 @@ func (s *simulation) acceptOrders(placed []*meal) error {
 			return fmt.Errorf("order %s never reached restaurant %s", m.Name, m.Restaurant.Name)
 		}
 		var acceptance api.ActionBody
-		if s.readyTimes == Known {
+		if s.ReadyTimes == Known {
 			acceptance.ReadyAt = instant(m.ReadyAt)
 		}
 		if err := s.act(k.tablet, m, order.Accept, acceptance); err != nil {

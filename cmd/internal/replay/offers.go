@@ -6,123 +6,107 @@ import (
 	"fmt"
 	"slices"
 
-	"tiffin/cmd/internal/replay/mdrp"
 	"tiffin/httpd/api"
 )
 
 // maxRoundsPerMinute bounds how often a declined order is passed on within one minute.
 const maxRoundsPerMinute = 8
 
-// dispatch brings the free couriers online, and has them answer what the cell offers.
+// dispatch brings the couriers online who could take an offer, and has them answer what the cell says.
 func (s *simulation) dispatch(ctx context.Context) error {
-	free := s.freeCouriers()
-	if s.unserved == 0 || len(free) == 0 {
+	listening := slices.DeleteFunc(slices.Clone(s.couriers), func(c *courier) bool { return !c.listens(s.now) })
+	if len(listening) == 0 {
 		return nil
 	}
 	if err := s.catchUp(); err != nil {
 		return err
 	}
-	if err := concurrently(ctx, free, s.reportPosition); err != nil {
+	if err := concurrently(ctx, listening, s.reportPosition); err != nil {
 		return err
 	}
 	for range maxRoundsPerMinute {
 		declinedBefore := s.declined
-		if err := s.playRound(ctx); err != nil || s.declined == declinedBefore {
+		if err := s.playRound(); err != nil || s.declined == declinedBefore {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *simulation) freeCouriers() []*courier {
-	return slices.DeleteFunc(slices.Clone(s.couriers), func(c *courier) bool { return !c.isFree(s.now) })
-}
-
 func (s *simulation) reportPosition(c *courier) error {
-	at := locate(s.day, c.at)
-	if err := c.app.ReportPosition(c.id, api.Position{Point: api.At(at.Lat, at.Lng), ShiftEndsAt: instant(c.OffAt)}); err != nil {
+	at := locate(s.day, c.place(s.now))
+	if err := c.app.ReportPosition(c.id, api.Position{Point: api.At(at.Lat, at.Lng)}); err != nil {
 		return fmt.Errorf("courier %s: report a position: %w", c.Name, err)
 	}
 	return nil
 }
 
-func (s *simulation) playRound(ctx context.Context) error {
-	if err := s.step(); err != nil {
-		return err
+func (s *simulation) playRound() error {
+	stepped, err := s.operator.StepClock(cityID, api.Clock{})
+	if err != nil {
+		return fmt.Errorf("run a round of dispatch: %w", err)
 	}
-	free := s.freeCouriers()
-	if err := concurrently(ctx, free, (*courier).lookForOffer); err != nil {
-		return err
-	}
-	for _, c := range free {
-		if c.offer != nil {
-			if err := s.answer(c); err != nil {
-				return fmt.Errorf("courier %s: offer %s: %w", c.Name, c.offer.OfferID, err)
-			}
+	for _, id := range stepped.Couriers {
+		if err := s.respond(s.byCourierID[id]); err != nil {
+			return fmt.Errorf("courier %s: %w", s.byCourierID[id].Name, err)
 		}
 	}
 	return nil
 }
 
-func (c *courier) lookForOffer() error {
-	shown, err := c.app.Courier(c.id)
-	switch {
+func (s *simulation) respond(c *courier) error {
+	switch shown, err := c.app.Courier(c.id); {
 	case err != nil:
-		return fmt.Errorf("courier %s: look for an offer: %w", c.Name, err)
-	case shown.Status == "OFFLINE":
-		// Playing on would give another solution than the day's own.
-		return fmt.Errorf("courier %s is offline just after reporting a position; the cell may have changed leader", c.Name)
+		return fmt.Errorf("look for an offer: %w", err)
+	case shown.Offer != nil:
+		return s.answer(c, shown.Offer)
+	case shown.Suggestion != nil && !s.IgnoreSuggestions && c.listens(s.now):
+		s.goTo(c, s.byKitchenID[shown.Suggestion.RestaurantID])
 	}
-	c.offer = shown.Offer
 	return nil
 }
 
-func (s *simulation) answer(c *courier) error {
-	j, err := s.jobOffered(c)
+func (s *simulation) answer(c *courier, offer *api.Offer) error {
+	j, err := s.jobOffered(c, offer)
 	if err != nil {
-		return err
+		return fmt.Errorf("offer %s: %w", offer.OfferID, err)
 	}
-	accept := s.expectedPickup(c, j) <= c.OffAt
-	if err := c.app.AnswerOffer(c.id, c.offer.OfferID, accept); err != nil {
-		return err
+	// One who has set off for a suggested place in this very minute is still seen as standing by.
+	accept := c.listens(s.now) && s.pickupOf(c, j, s.ReadyTimes) <= c.OffAt && s.whims.IntN(100) >= s.DeclinePercent
+	if err := c.app.AnswerOffer(c.id, offer.OfferID, accept); err != nil {
+		return fmt.Errorf("offer %s: %w", offer.OfferID, err)
 	}
 	if accept {
 		c.job = j
-		s.unserved -= len(j.meals)
+		s.goTo(c, j.meals[0].Restaurant)
+		s.unserved -= len(offer.ChildIDs)
 	} else {
 		s.declined++
 	}
 	return nil
 }
 
-// jobOffered works out the job that a courier would have by accepting their offer now.
-func (s *simulation) jobOffered(c *courier) (*job, error) {
-	var meals []*meal
-	var bundle []*mdrp.Order
-	for _, stop := range c.offer.Stops {
+// jobOffered is the job that a courier would have by accepting an offer now.
+func (s *simulation) jobOffered(c *courier, offer *api.Offer) (*job, error) {
+	j, children := &job{assignedAt: s.now}, len(offer.ChildIDs)
+	for _, stop := range offer.Stops {
 		if stop.Kind != api.StopDropoff {
 			continue
 		}
 		switch m := s.byChild[stop.ChildID]; {
 		case m == nil || m.delivered:
 			return nil, fmt.Errorf("child %q is not waiting for a courier", stop.ChildID)
-		case len(meals) > 0 && m.kitchen != meals[0].kitchen:
+		case len(j.meals) > 0 && m.kitchen != j.meals[0].kitchen:
 			return nil, errors.New("it bundles the orders of several restaurants, which the problem forbids")
 		default:
-			meals, bundle = append(meals, m), append(bundle, m.Order)
+			j.meals = append(j.meals, m)
 		}
 	}
-	if len(meals) == 0 || len(meals) != len(c.offer.ChildIDs) {
-		return nil, fmt.Errorf("it has %d drop-offs for %d children", len(meals), len(c.offer.ChildIDs))
+	if c.job != nil {
+		children += len(c.job.meals)
 	}
-	return &job{Journey: s.day.Travel(c.Courier, c.at, s.now, bundle), meals: meals}, nil
-}
-
-// expectedPickup uses only what the courier can know: a ready time that no kitchen has
-// stated is no reason to decline.
-func (s *simulation) expectedPickup(c *courier, j *job) float64 {
-	if s.readyTimes == Known {
-		return j.PickupAt
+	if len(j.meals) == 0 || len(j.meals) != children {
+		return nil, fmt.Errorf("it has %d drop-offs for %d children", len(j.meals), children)
 	}
-	return s.day.EarliestPickup(c.at, j.meals[0].Restaurant, s.now)
+	return j, nil
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -17,6 +18,7 @@ const loggedSteps = 4
 // progress shows how many orders have been delivered. On a terminal it is redrawn in
 // place, and anywhere else it is a few plain lines.
 type progress struct {
+	mu         sync.Mutex
 	bar        *progressbar.ProgressBar
 	out        io.Writer
 	isTerminal bool
@@ -45,13 +47,15 @@ func newProgress(out io.Writer, orders int) *progress {
 	return p
 }
 
-func (p *progress) show(delivered int) {
-	if delivered == p.delivered {
+func (p *progress) add(delivered int) {
+	if delivered == 0 {
 		return
 	}
-	p.delivered = delivered
-	_ = p.bar.Set(delivered) // a bar that cannot be drawn is no reason to stop
-	if orders := p.bar.GetMax(); !p.isTerminal && delivered*loggedSteps/orders > p.logged*loggedSteps/orders {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.delivered += delivered
+	_ = p.bar.Set(p.delivered) // a bar that cannot be drawn is no reason to stop
+	if orders := p.bar.GetMax(); !p.isTerminal && p.delivered*loggedSteps/orders > p.logged*loggedSteps/orders {
 		p.log()
 	}
 }

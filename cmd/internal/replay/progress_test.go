@@ -14,8 +14,8 @@ func TestProgressInALogIsAFewPlainLines(t *testing.T) {
 	} {
 		var log strings.Builder
 		bar := newProgress(&log, 100)
-		for delivered := range last + 1 {
-			bar.show(delivered)
+		for range last {
+			bar.add(1)
 		}
 		bar.close()
 		var got []string

@@ -1,4 +1,4 @@
-// Package replay plays a recorded day of food deliveries through Tiffin, on a virtual
+// Package replay plays recorded days of food deliveries through Tiffin, on a virtual
 // clock. It acts as the day's customers, kitchens and couriers, and only through the API.
 //
 // The cell makes every offer, and learns nothing before it happens. The replay keeps the
@@ -12,11 +12,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"tiffin/cell"
 	"tiffin/cmd/internal/client"
 	"tiffin/cmd/internal/replay/mdrp"
 	"tiffin/cmd/internal/sandbox"
+	"tiffin/configs"
 )
 
 // ReadyTimes says when the cell learns that food will be ready.
@@ -28,13 +35,21 @@ const (
 	Estimated ReadyTimes = "estimated" // the cell has to guess until the food is ready
 )
 
+// Conduct is how a day's kitchens and couriers behave.
+type Conduct struct {
+	ReadyTimes        ReadyTimes `json:"readyTimes"`
+	DeclinePercent    int        `json:"declinePercent"` // of the offers that a courier could take
+	IgnoreSuggestions bool       `json:"ignoreSuggestions"`
+}
+
 // Options describes one replay.
 type Options struct {
-	Day        string // the directory of the day's files
-	Out        string // where the solution goes; empty: nowhere
-	ReadyTimes ReadyTimes
-	Fast       bool      // one node in this process, without network or disk
-	Stderr     io.Writer // takes the progress bar, and the errors that a fast node logs
+	Conduct
+	Days   []string       // the directory of each day's files
+	Rules  map[string]any // those to change
+	Out    string         // where the solutions and the page go; empty: nowhere
+	Fast   bool           // one node in this process, without network or disk
+	Stderr io.Writer      // takes the progress bar, and the errors that a fast node logs
 }
 
 // deployment is a running Tiffin with one empty city, on a virtual clock.
@@ -44,58 +59,102 @@ type deployment struct {
 	stop   func() error
 }
 
-// Run plays a day. If it was played to the end there is a report, even with an error
-// such as books that do not balance.
+// fixture is one day of a replay.
+type fixture struct {
+	name, out string
+	day       *mdrp.Day
+	result    *result // nil unless it was played to the end
+}
+
+// Run plays each day in a city of its own. If all were played to the end there is a report,
+// even with an error such as books that do not balance.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	began := time.Now()
-	day, err := mdrp.Read(options.Day)
+	fixtures, orders, err := prepare(options)
 	if err != nil {
 		return nil, err
 	}
+	bar := newProgress(options.Stderr, orders)
+	days, ctx := errgroup.WithContext(ctx)
+	if days.SetLimit(1); options.Fast {
+		days.SetLimit(runtime.GOMAXPROCS(0))
+	}
+	for _, f := range fixtures {
+		days.Go(func() error {
+			err := f.run(ctx, options, bar.add)
+			if err != nil && len(fixtures) > 1 {
+				return fmt.Errorf("%s: %w", f.name, err)
+			}
+			return err
+		})
+	}
+	err = days.Wait()
+	if bar.close(); slices.ContainsFunc(fixtures, func(f *fixture) bool { return f.result == nil }) {
+		return nil, err
+	}
+	report := newReport(fixtures, options)
 	if options.Out != "" {
-		if err := mdrp.PrepareDir(options.Out); err != nil {
-			return nil, fmt.Errorf("--out: %w", err)
-		}
+		report.Page = filepath.Join(options.Out, "report.html")
+		err = errors.Join(err, writePage(report.Page, fixtures, options))
 	}
-	tiffin, err := start(ctx, day, options)
-	if err != nil {
-		return nil, err
-	}
-	report, err := play(ctx, day, tiffin, options)
-	err = errors.Join(err, tiffin.stop())
-	if report != nil {
-		report.WallSeconds = time.Since(began).Round(10 * time.Millisecond).Seconds()
-	}
+	report.WallSeconds = time.Since(began).Round(10 * time.Millisecond).Seconds()
 	return report, err
 }
 
-func start(ctx context.Context, day *mdrp.Day, options Options) (*deployment, error) {
-	if options.Fast {
-		return startInProcess(ctx, cityFor(day), options.Stderr)
+// prepare finds what is wrong with any day, rule or directory before the first day is played.
+func prepare(options Options) (fixtures []*fixture, orders int, err error) {
+	for _, dir := range options.Days {
+		f := &fixture{out: options.Out}
+		if f.day, err = mdrp.Read(dir); err != nil {
+			return nil, 0, err
+		}
+		if dir, err = filepath.Abs(dir); err != nil {
+			return nil, 0, err
+		}
+		f.name = filepath.Base(dir)
+		if slices.ContainsFunc(fixtures, func(other *fixture) bool { return other.name == f.name }) {
+			return nil, 0, fmt.Errorf("two days are named %q", f.name)
+		}
+		fixtures, orders = append(fixtures, f), orders+len(f.day.Orders)
 	}
-	return startProcesses(ctx, cityFor(day))
+	if _, err := cell.FirstRules(configs.City{File: "--rule", Rules: options.Rules}); err != nil {
+		return nil, 0, err
+	}
+	for _, f := range fixtures {
+		if f.out != "" && len(fixtures) > 1 {
+			f.out = filepath.Join(f.out, f.name)
+		}
+		if f.out != "" {
+			if err := mdrp.PrepareDir(f.out); err != nil {
+				return nil, 0, fmt.Errorf("--out: %w", err)
+			}
+		}
+	}
+	return fixtures, orders, nil
 }
 
-func play(ctx context.Context, day *mdrp.Day, tiffin *deployment, options Options) (*Report, error) {
-	bar := newProgress(options.Stderr, len(day.Orders))
-	defer bar.close()
-	s := newSimulation(day, tiffin.client, options.ReadyTimes)
-	if err := s.run(ctx, bar.show); err != nil {
-		return nil, err
+func (f *fixture) run(ctx context.Context, options Options, progress func(delivered int)) (err error) {
+	var tiffin *deployment
+	if city := cityFor(f.day, options.Rules); options.Fast {
+		tiffin, err = startInProcess(ctx, city, options.Stderr)
+	} else {
+		tiffin, err = startProcesses(ctx, city)
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, tiffin.stop()) }()
+	s := newSimulation(f.day, tiffin.client, options.Conduct)
+	if err := s.run(ctx, progress); err != nil {
+		return err
 	}
 	books, err := tiffin.books("")
 	if err != nil {
-		return nil, fmt.Errorf("read the sandbox's books: %w", err)
+		return fmt.Errorf("read the sandbox's books: %w", err)
 	}
-	report := &Report{
-		Figures:        day.Measure(&s.solution),
-		ReadyTimes:     options.ReadyTimes,
-		OffersDeclined: s.declined,
-		JobsReleased:   s.released,
+	f.result = s.result(f.name)
+	if f.result.Accounts, err = audit(s.meals, books); f.out != "" {
+		err = errors.Join(err, s.solution.Write(f.out))
 	}
-	report.Accounts, err = audit(s.meals, books)
-	if options.Out != "" {
-		err = errors.Join(err, s.solution.Write(options.Out))
-	}
-	return report, err
+	return err
 }

@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -19,13 +20,16 @@ const concurrentCalls = 16
 // simulation is the world outside Tiffin. It moves a minute at a time, and what falls
 // between two minutes reaches the cell at the later one.
 type simulation struct {
-	day        *mdrp.Day
-	readyTimes ReadyTimes
-	client     *client.Client
-	operator   *client.Caller
+	day *mdrp.Day
+	Conduct
+	whims    *rand.Rand // of couriers who decline
+	client   *client.Client
+	operator *client.Caller
 
-	kitchens map[*mdrp.Place]*kitchen
-	couriers []*courier
+	kitchens    map[*mdrp.Place]*kitchen
+	couriers    []*courier
+	byKitchenID map[string]*mdrp.Place
+	byCourierID map[string]*courier
 
 	now      float64
 	cellNow  float64          // lags while nothing happens
@@ -38,14 +42,22 @@ type simulation struct {
 	delivered, declined, released int
 }
 
-func newSimulation(day *mdrp.Day, tiffin *client.Client, readyTimes ReadyTimes) *simulation {
-	return &simulation{
-		day: day, readyTimes: readyTimes, client: tiffin, operator: tiffin.As(order.Operator, "replay"),
-		kitchens: newKitchens(day, tiffin), couriers: newCouriers(day, tiffin), byChild: map[string]*meal{},
+func newSimulation(day *mdrp.Day, tiffin *client.Client, conduct Conduct) *simulation {
+	s := &simulation{
+		day: day, Conduct: conduct, whims: rand.New(rand.NewPCG(1, 1)), client: tiffin, operator: tiffin.As(order.Operator, "replay"),
+		kitchens: newKitchens(day, tiffin), couriers: newCouriers(day, tiffin),
+		byChild: map[string]*meal{}, byKitchenID: map[string]*mdrp.Place{}, byCourierID: map[string]*courier{},
 	}
+	for place, k := range s.kitchens {
+		s.byKitchenID[k.id] = place
+	}
+	for _, c := range s.couriers {
+		s.byCourierID[c.id] = c
+	}
+	return s
 }
 
-// run plays the whole day, and tells progress how many orders have been delivered.
+// run plays the whole day, and tells progress of each minute's deliveries.
 func (s *simulation) run(ctx context.Context, progress func(delivered int)) error {
 	if err := concurrently(ctx, s.day.Restaurants, s.openKitchen); err != nil {
 		return err
@@ -54,18 +66,18 @@ func (s *simulation) run(ctx context.Context, progress func(delivered int)) erro
 		return err
 	}
 	for ; !s.isOver(); s.now++ {
+		before := s.delivered
 		if err := s.playMinute(ctx); ctx.Err() != nil {
 			return fmt.Errorf("stopped at minute %v: %w", s.now, ctx.Err())
 		} else if err != nil {
 			return fmt.Errorf("minute %v: %w", s.now, err)
 		}
-		progress(s.delivered)
+		progress(s.delivered - before)
 	}
 	return s.closeDay(ctx)
 }
 
-// playMinute has positions reported last. Those of the minute before have lapsed, so
-// the cell can make offers only once it has heard all else that the minute brings.
+// playMinute collects last, since a bundle may grow until its pickup.
 func (s *simulation) playMinute(ctx context.Context) error {
 	placed, err := s.placeOrders(ctx)
 	if err != nil {
@@ -77,12 +89,22 @@ func (s *simulation) playMinute(ctx context.Context) error {
 	if err := s.finishCooking(); err != nil {
 		return err
 	}
+	if err := s.eachCourier(s.deliver); err != nil {
+		return err
+	}
+	if err := s.dispatch(ctx); err != nil {
+		return err
+	}
+	return s.eachCourier(s.collect)
+}
+
+func (s *simulation) eachCourier(do func(*courier) error) error {
 	for _, c := range s.couriers {
-		if err := s.work(c); err != nil {
+		if err := do(c); err != nil {
 			return fmt.Errorf("courier %s: %w", c.Name, err)
 		}
 	}
-	return s.dispatch(ctx)
+	return nil
 }
 
 // isOver tells whether no more food can reach a door.
@@ -107,9 +129,9 @@ func (s *simulation) closeDay(ctx context.Context) error {
 	return s.step()
 }
 
-// step has the cell move to the present, settle its payments and run a round of dispatch.
+// step has the cell move to the present, and settle its payments.
 func (s *simulation) step() error {
-	if _, err := s.operator.StepClock(cityID, instant(s.now)); err != nil {
+	if _, err := s.operator.StepClock(cityID, api.Clock{Now: instant(s.now), SkipDispatch: true}); err != nil {
 		return fmt.Errorf("step the clock: %w", err)
 	}
 	s.cellNow = s.now

@@ -40,7 +40,7 @@ func (w *Workload) quoteForGroup(d dice, host app, cart api.Cart) (quoteID strin
 	}
 	for i, card := range guestCards {
 		guest := w.as(order.Customer, fmt.Sprint(host.actor.ID, "-guest-", i+1))
-		items := api.GroupItemsBody{Items: []api.CartItem{w.item(d)}, PaymentMethodID: card}
+		items := api.GroupItemsBody{Items: []api.CartItem{w.item(d)}, PaymentMethodID: &card}
 		if d.chance(70) {
 			items.Items[0].RestaurantID = cart.Items[0].RestaurantID // so that a child may have several payers
 		}

@@ -35,15 +35,15 @@ func (d *Day) Measure(s *Solution) Figures {
 	for _, move := range s.Moves {
 		travelled += meters(move.From, move.To)
 	}
-	figures.UndeliveredPercent = mean(float64(100*(figures.Orders-figures.Delivered)), figures.Orders)
-	figures.ClickToDoorMinutes = mean(waited, figures.Delivered)
-	figures.ReadyToPickupMinutes = mean(cooled, figures.Delivered)
-	figures.MetersPerOrder = mean(travelled, figures.Delivered)
+	figures.UndeliveredPercent = Mean(float64(100*(figures.Orders-figures.Delivered)), figures.Orders)
+	figures.ClickToDoorMinutes = Mean(waited, figures.Delivered)
+	figures.ReadyToPickupMinutes = Mean(cooled, figures.Delivered)
+	figures.MetersPerOrder = Mean(travelled, figures.Delivered)
 	return figures
 }
 
-// mean is rounded to three decimals, and 0 if there is nothing to count.
-func mean(sum float64, count int) float64 {
+// Mean is rounded to three decimals, and 0 if there is nothing to count.
+func Mean(sum float64, count int) float64 {
 	if count == 0 {
 		return 0
 	}

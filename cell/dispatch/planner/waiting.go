@@ -1,0 +1,110 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Hotspot is a neighbourhood's busiest kitchen, and how many orders the neighbourhood has had lately.
+type Hotspot struct {
+	Kitchen
+	Orders float64
+}
+
+const (
+	// These bound a round's work in a large city. The other couriers' turn comes in the next.
+	mostHotspots, mostMoves, mostSupply = 150, 40, 2000
+)
+
+type hotspot struct {
+	*Hotspot
+	spot
+	supply float64 // of idle couriers, each counted by how near they are
+}
+
+// cover is 1 for a courier at a hotspot, and falls off with the time to get there.
+func (b *board) cover(from, to *spot) float64 {
+	reach := reachSeconds / (b.stepsPerMeter * b.step)
+	dx, dy := from.x-to.x, from.y-to.y
+	falloff := 1 + (dx*dx+dy*dy)/(reach*reach)
+	return 1 / (falloff * falloff)
+}
+
+func (b *board) wayBack(door *spot) float64 {
+	best := 1200.0
+	for i := range b.Hotspots[:min(len(b.Hotspots), 12)] {
+		s := b.spotAt(b.Hotspots[i].Point)
+		best = min(best, b.straight(door, &s))
+	}
+	return best
+}
+
+// spreadIdleCouriers sends each courier who has nothing planned to where they add most to the cover of
+// recent demand, if that is worth the ride. Cover counts for less where there is much of it already.
+func (b *board) spreadIdleCouriers() (suggestions []Suggestion) {
+	var movers []*route
+	for _, r := range b.routes {
+		if len(r.stops) == 0 && r.Online && r.Restless && len(movers) < mostMoves {
+			movers = append(movers, r)
+		}
+	}
+	if len(movers) == 0 || len(b.Hotspots) == 0 {
+		return nil
+	}
+	spots, perCourier := b.measureSupply()
+	for _, r := range movers {
+		b.addSupply(spots, &r.start, -1)
+		to, gain := &r.start, b.worth(spots, &r.start)/perCourier+moveLeast
+		var chosen *hotspot
+		for _, h := range b.nearestHotspots(spots, &r.start) {
+			travel := b.straight(&r.start, &h.spot)
+			if worth := b.worth(spots, &h.spot)/perCourier - moveCost*travel/60; worth > gain && travel+600 < r.ShiftEnd {
+				to, gain, chosen = &h.spot, worth, h
+			}
+		}
+		if b.addSupply(spots, to, 1); chosen != nil && chosen.ID != r.WaitAt {
+			suggestions = append(suggestions, Suggestion{r.ID, chosen.ID, int64(b.straight(&r.start, to))})
+		}
+	}
+	return suggestions
+}
+
+// measureSupply also returns the orders for each idle courier, which is what a courier is worth on average.
+func (b *board) measureSupply() (spots []hotspot, perCourier float64) {
+	var orders, idle float64
+	for i := range b.Hotspots[:min(len(b.Hotspots), mostHotspots)] {
+		spots, orders = append(spots, hotspot{Hotspot: &b.Hotspots[i], spot: b.spotAt(b.Hotspots[i].Point)}), orders+b.Hotspots[i].Orders
+	}
+	for _, r := range b.routes {
+		if len(r.stops) == 0 && r.FreeIn < soonFree && r.ShiftEnd > 600 {
+			idle++
+			b.addSupply(spots, &r.start, 1)
+		}
+	}
+	return spots, orders / max(idle, 1)
+}
+
+func (b *board) addSupply(spots []hotspot, at *spot, couriers float64) {
+	for i := range spots {
+		spots[i].supply = max(spots[i].supply+couriers*b.cover(at, &spots[i].spot), 0)
+	}
+}
+
+// worth is the orders that one more courier at a place would have to themselves.
+func (b *board) worth(spots []hotspot, at *spot) (orders float64) {
+	for i := range spots {
+		cover := b.cover(at, &spots[i].spot)
+		orders += spots[i].Orders * cover / (floorSupply + spots[i].supply + cover)
+	}
+	return orders
+}
+
+func (b *board) nearestHotspots(spots []hotspot, to *spot) []*hotspot {
+	const count = 40
+	nearest := make([]*hotspot, len(spots))
+	for i := range spots {
+		nearest[i] = &spots[i]
+	}
+	slices.SortStableFunc(nearest, func(a, b *hotspot) int { return cmp.Compare(to.metersTo(&a.spot), to.metersTo(&b.spot)) })
+	return nearest[:min(len(nearest), count)]
+}

@@ -1,0 +1,159 @@
+package dispatch
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"tiffin/cell/dispatch/planner"
+	"tiffin/geoindex"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+)
+
+const (
+	// horizonSeconds is how far ahead food and couriers are planned for.
+	horizonSeconds = 3600
+	// mostJobs bounds a round, and so its log entry. The oldest go first.
+	mostJobs = 4000
+)
+
+var restSeconds = int64(planner.Tune("rest", 300))
+var shiftAhead = int64(planner.Tune("shiftahead", 1200))
+
+// snapshot is the records that a round needs. They never change, so planning holds up no apply.
+type snapshot struct {
+	now       logtime.Time
+	waiting   []pending
+	couriers  map[string]*raftfsm.Courier
+	trips     map[string][]pending // of each busy courier, offered or accepted
+	positions map[string]geoindex.Point
+	situation planner.Situation
+}
+
+// pending is a live child.
+type pending struct {
+	*order.Order
+	seq     int
+	kitchen planner.Kitchen
+}
+
+func pendingOf(s *raftfsm.State, o *order.Order, seq int) pending {
+	restaurant := s.Restaurant(o.Part(seq).RestaurantID)
+	return pending{o, seq, planner.Kitchen{ID: restaurant.ID, Point: geoindex.Point(restaurant.Profile.Location)}}
+}
+
+func (p pending) child() *order.Child  { return p.Child(p.seq) }
+func (p pending) door() geoindex.Point { return geoindex.Point(p.Quote.Address.Location) }
+
+func (d *Dispatcher) snapshot() *snapshot {
+	at := &snapshot{now: d.cell.Now(), couriers: map[string]*raftfsm.Courier{}, trips: map[string][]pending{}, positions: map[string]geoindex.Point{}}
+	online := d.positions.Live(at.now.Clock())
+	d.cell.View(func(s *raftfsm.State) {
+		at.situation.Rules = s.Rules()
+		for o, seq := range s.Waiting {
+			if o.Child(seq).ReadyAt <= at.now.Plus(horizonSeconds) && len(at.waiting) < mostJobs {
+				at.waiting = append(at.waiting, pendingOf(s, o, seq))
+			}
+		}
+		for id := range s.BusyCouriers() {
+			courier := s.Courier(id)
+			at.couriers[id] = courier
+			for _, child := range courier.Trip() {
+				at.trips[id] = append(at.trips[id], pendingOf(s, s.Order(child.Order), child.Seq))
+			}
+		}
+		for courier := range s.CouriersDue(at.now, at.now.Plus(shiftAhead)) {
+			at.couriers[courier.ID] = courier
+		}
+		for _, position := range online {
+			at.couriers[position.ID], at.positions[position.ID] = s.Courier(position.ID), position.Point
+		}
+	})
+	return at
+}
+
+// describe puts the snapshot in the planner's terms.
+func (at *snapshot) describe() *planner.Situation {
+	s := &at.situation
+	for _, p := range at.waiting {
+		s.Jobs = append(s.Jobs, at.job(p))
+	}
+	inHand, atWork := len(at.waiting), 0
+	for _, record := range slices.SortedFunc(maps.Values(at.couriers), func(a, b *raftfsm.Courier) int { return strings.Compare(a.ID, b.ID) }) {
+		if courier := at.courier(record); courier.ShiftEnd >= max(courier.FreeIn, 0) && courier.FreeIn <= horizonSeconds {
+			s.Couriers = append(s.Couriers, courier)
+			inHand, atWork = inHand+len(at.trips[record.ID]), atWork+1
+		}
+	}
+	s.Pressure = float64(inHand) / float64(max(atWork, 1))
+	return s
+}
+
+func (at *snapshot) job(p pending) planner.Job {
+	child := p.child()
+	job := planner.Job{
+		ID: p.ChildID(p.seq), Kitchen: p.kitchen, Door: p.door(), Cargo: order.CargoOf(p.Part(p.seq).Load, at.situation.Rules), IsReady: child.CountsAsReady(),
+	}
+	job.Ready, job.Spread = readiness(child, at.now)
+	for _, pass := range child.Passes {
+		job.Passes = append(job.Passes, planner.Pass{CourierID: pass.CourierID, Ago: secondsBetween(pass.At, at.now)})
+	}
+	return job
+}
+
+func (at *snapshot) courier(record *raftfsm.Courier) planner.Courier {
+	position, online := at.positions[record.ID]
+	courier := planner.Courier{
+		ID: record.ID, Point: position, ShiftEnd: math.Inf(1), Capacity: record.CapacityUnder(at.situation.Rules),
+		Online: online && record.Offer == nil && record.Shift.Start <= at.now, WaitAt: record.WaitAt,
+		Restless: record.WaitAt == "" || at.now >= record.Next.At.Plus(restSeconds),
+	}
+	if record.Shift.End != 0 {
+		courier.ShiftEnd = secondsBetween(at.now, record.Shift.End)
+	}
+	switch next := secondsBetween(at.now, record.Next.At); {
+	case len(at.trips[record.ID]) > 0:
+		at.followTrip(&courier, record)
+	case !online:
+		courier.Point, courier.FreeIn = geoindex.Point(record.Next.Location), next
+	case record.WaitAt != "" && position == geoindex.Point(record.Next.Location):
+		courier.FreeIn = min(next, 0)
+	}
+	if record.Shift.Start > at.now {
+		courier.FreeIn = max(courier.FreeIn, secondsBetween(at.now, record.Shift.Start))
+	}
+	return courier
+}
+
+// followTrip takes an open offer as accepted. Whoever is late is expected to be as late again, so that
+// no order waits for a courier who has stopped.
+func (at *snapshot) followTrip(courier *planner.Courier, record *raftfsm.Courier) {
+	trip := at.trips[record.ID]
+	if slices.ContainsFunc(trip, func(p pending) bool { return !p.child().InKitchen() }) {
+		last := trip[len(trip)-1]
+		collected := last.child().CollectedAt
+		if last.child().InKitchen() {
+			collected = at.now
+		}
+		arrives := secondsBetween(at.now, collected.Plus(last.child().Ride.Seconds))
+		courier.Point, courier.FreeIn, courier.Online = last.door(), math.Abs(arrives)+float64(at.situation.Rules.HandoverSeconds)/2, false
+		return
+	}
+	var due logtime.Time
+	arrived := false
+	for _, p := range trip {
+		if child := p.child(); child.CourierID != "" && (due == 0 || child.CourierDue < due) {
+			due = child.CourierDue
+		}
+		courier.Held, arrived = append(courier.Held, at.job(p)), arrived || p.child().CourierArrived
+	}
+	if due == 0 {
+		due = at.now.Plus(record.Offer.Trip.TravelSeconds)
+	}
+	if courier.Point, courier.FreeIn = trip[0].kitchen.Point, secondsBetween(at.now, due); !arrived {
+		courier.FreeIn = math.Abs(courier.FreeIn)
+	}
+}
