@@ -69,7 +69,7 @@ func (c *testCell) accept(id order.ID) {
 
 func (c *testCell) report(courierID string) {
 	c.t.Helper()
-	c.onLeader(func(n *Node) error { return n.ReportPosition(courierID, atKitchen, 0) })
+	c.onLeader(func(n *Node) error { return n.ReportPosition(courierID, atKitchen) })
 }
 
 func orderOn(n *Node, id order.ID) (o *order.Order) {
@@ -96,3 +96,8 @@ func (c *testCell) awaitOrder(m *member, id order.ID, holds func(*order.Order) b
 }
 
 func awaitsKitchen(o *order.Order) bool { return o.Child(1).State == order.PendingAccept }
+
+func isOnline(n *Node, courierID string) bool {
+	_, online := n.Position(courierID, n.Now())
+	return online
+}

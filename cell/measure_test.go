@@ -37,7 +37,7 @@ func TestBrowseFindsNothingBeforeTheCityIsFounded(t *testing.T) {
 	c := newCell(t, 3)
 	first := c.members[0]
 	c.start(first)
-	if matches := first.Browse(atHome, noon); first.Founded() || len(matches) > 0 {
+	if matches := first.Browse(atHome, Moment{At: noon}); first.Founded() || len(matches) > 0 {
 		t.Errorf("founded is %t, with the matches %v", first.Founded(), matches)
 	}
 }

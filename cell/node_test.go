@@ -45,7 +45,7 @@ func TestAFollowerRefusesWritesAndNamesItsLeader(t *testing.T) {
 	leader, follower := c.members[0], c.members[1]
 	_, err := follower.Submit(t.Context(), putCourier("pune.ravi"))
 	wantRefusal(t, "Submit", err, refusal.Unavailable)
-	wantRefusal(t, "ReportPosition", follower.ReportPosition("pune.ravi", atHome, 0), refusal.Unavailable)
+	wantRefusal(t, "ReportPosition", follower.ReportPosition("pune.ravi", atHome), refusal.Unavailable)
 	if status := follower.Status(); status.Role != "follower" || status.Leader != leader.config.Self() || status.Applied == 0 {
 		t.Errorf("the follower's status is %+v", status)
 	}

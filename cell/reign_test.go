@@ -88,19 +88,19 @@ func TestPositionsReachFollowersAndOneThatRestarts(t *testing.T) {
 	c := startSteadyCell(t)
 	c.addCouriers(2)
 	parked, moving := c.couriers[0], c.couriers[1]
-	if c.members[0].Online(parked) {
+	if isOnline(c.members[0].Node, parked) {
 		t.Error("a courier is online before reporting")
 	}
 	c.report(parked)
 	for _, m := range c.members {
-		eventually(t, m.config.ID+" has the position", func() bool { return m.Online(parked) })
+		eventually(t, m.config.ID+" has the position", func() bool { return isOnline(m.Node, parked) })
 	}
 	follower := c.members[1]
 	c.stop(follower)
 	c.start(follower)
 	eventually(t, "the restarted follower has the earlier position", func() bool {
 		c.report(moving)
-		return follower.Online(parked)
+		return isOnline(follower.Node, parked)
 	})
 }
 
@@ -110,6 +110,6 @@ func TestReportPositionRefusesWhatItCannotUse(t *testing.T) {
 	c.addCouriers(1)
 	offTheMap := atHome
 	offTheMap.Lat = 91
-	wantRefusal(t, "an unknown courier", c.leader().ReportPosition("pune.nobody", atHome, 0), refusal.NotFound)
-	wantRefusal(t, "an impossible point", c.leader().ReportPosition(c.couriers[0], offTheMap, 0), refusal.InvalidRequest)
+	wantRefusal(t, "an unknown courier", c.leader().ReportPosition("pune.nobody", atHome), refusal.NotFound)
+	wantRefusal(t, "an impossible point", c.leader().ReportPosition(c.couriers[0], offTheMap), refusal.InvalidRequest)
 }

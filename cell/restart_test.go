@@ -121,7 +121,7 @@ func (c *testCell) collectAll(ids []order.ID) {
 		if _, err := submit(putCourier(courier.ID)); err != nil {
 			return err
 		}
-		if _, err := submit(raftfsm.Request{Command: &raftfsm.MakeOffers{Proposals: []raftfsm.Proposal{{CourierID: courier.ID, Children: []order.ChildID{child}}}}}); err != nil {
+		if _, err := submit(raftfsm.Request{Command: &raftfsm.Round{Proposals: []raftfsm.Proposal{{CourierID: courier.ID, Drops: []raftfsm.Drop{{Child: child}}}}}}); err != nil {
 			return err
 		}
 		if _, err := submit(raftfsm.Request{Actor: courier, Command: &raftfsm.AnswerOffer{OfferID: offerTo(leader.Node, courier.ID).ID, Accept: true}}); err != nil {

@@ -18,7 +18,8 @@ func withVirtualClock(config *configs.Node) { config.Testing.VirtualClock = noon
 func (c *testCell) stepTo(to logtime.Time) (now logtime.Time) {
 	c.t.Helper()
 	c.onLeader(func(n *Node) (err error) {
-		now, err = n.StepClock(c.t.Context(), to)
+		step, err := n.StepClock(c.t.Context(), to, true)
+		now = step.Now
 		return err
 	})
 	return now
@@ -39,7 +40,7 @@ func TestAnAcceptWindowRunsOutOnTheRealClock(t *testing.T) {
 	if ended.Child(1).Reason != "timeout" || at[order.EventRejected] < at[order.EventPaid].Plus(1) || at[order.EventPaymentVoided] == 0 {
 		t.Errorf("the order ended for the reason %q, with the events %v", ended.Child(1).Reason, at)
 	}
-	_, err := only.StepClock(t.Context(), noon)
+	_, err := only.StepClock(t.Context(), noon, true)
 	wantRefusal(t, "StepClock", err, refusal.NotFound)
 }
 
@@ -93,7 +94,7 @@ func TestStepClockDoesAllThatIsDueBeforeItReturns(t *testing.T) {
 	if offerTo(only.Node, c.couriers[0]) == nil {
 		t.Error("the courier has no offer")
 	}
-	if c.stepTo(noon.Plus(400)); only.Online(c.couriers[0]) || offerTo(only.Node, c.couriers[0]) != nil {
+	if c.stepTo(noon.Plus(400)); isOnline(only.Node, c.couriers[0]) || offerTo(only.Node, c.couriers[0]) != nil {
 		t.Error("a silent courier is still online, or still has an offer")
 	}
 }

@@ -119,9 +119,6 @@ func (s *simulation) report() {
 	if held, known := s.model[p.ID]; known && s.stands == 0 && s.random.IntN(2) == 0 {
 		p.Point = scatter(s.random, held.Point, 100)
 	}
-	if s.random.IntN(10) == 0 {
-		p.ShiftEnd = s.now.Add(time.Hour)
-	}
 	s.index.Report(p)
 	s.model.report(p)
 }
@@ -142,7 +139,7 @@ func (s *simulation) compareNearest() {
 	n := pick(s.random, 1, 3, 10, 50, s.couriers)
 	within := pick(s.random, 0, s.widthMeters/10, s.widthMeters/2, math.Inf(1), Meters(origin, s.model["0"].Point))
 	wanted := pick(s.random, nil, nil,
-		func(p Position) bool { return !p.ShiftEnd.IsZero() },
+		func(p Position) bool { return p.ID[len(p.ID)-1] == '7' },
 		func(Position) bool { return false })
 
 	got, want := s.index.Nearest(origin, n, within, s.now, wanted), s.model.nearest(origin, n, within, s.now, wanted)

@@ -55,7 +55,7 @@ func (s *State) Group(id order.ID) *Group {
 
 // NoGroup is the one answer for a group that does not exist and for other people's.
 func NoGroup(id string) error {
-	return refusal.New(refusal.NotFound, "id: there is no group %.40q; it may have expired", id)
+	return refusal.New(refusal.NotFound, "id: there is no group %.40q; it may have expired, or have a new invitation", id)
 }
 
 // MemberOf is nil for a stranger.
@@ -98,9 +98,6 @@ func (t *txn) openGroup(id order.ID, invitation string) (*Group, error) {
 	stored := t.Group(id)
 	switch {
 	case stored == nil || t.now >= stored.ExpiresAt || stored.MemberOf(t.Actor.ID) == nil && invitation != stored.Invitation:
-		if invitation != "" {
-			return nil, refusal.New(refusal.NotFound, "invitation: it is not that of an open group %s; ask the host for the present one", id)
-		}
 		return nil, NoGroup(id.String())
 	case stored.OrderID != 0 && !t.Order(stored.OrderID).EndedUnpaid():
 		refused := refusal.New(refusal.QuoteUsed, "id: the group has already become order %s", stored.OrderID)

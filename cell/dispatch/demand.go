@@ -14,17 +14,18 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-var (
-	demandHalfLifeSeconds = planner.Tune("half", 7200)
+const (
+	demandHalfLifeSeconds = 7200
 	// quietOrders is what every restaurant counts for, which is all that a new leader knows.
-	quietOrders = planner.Tune("quiet", 0.3)
+	quietOrders = 0.3
 )
 
 // demand is where orders have come from lately. It lives in the leader's memory.
 type demand struct {
 	orders   map[string]float64 // by restaurant
 	counted  map[order.ChildID]bool
-	hotspots []planner.Hotspot // busiest first
+	hotspots []planner.Hotspot                 // busiest first
+	areas    map[geoindex.Point]geoindex.Point // of each restaurant
 	at       logtime.Time
 }
 
@@ -38,9 +39,7 @@ func (d *demand) count(jobs []planner.Job) {
 	d.counted = waiting
 }
 
-func (d *demand) isStale(now logtime.Time) bool {
-	return now >= d.at.Plus(300) || len(d.hotspots) == 0 && len(d.orders) > 0
-}
+func (d *demand) isStale(now logtime.Time) bool { return now >= d.at.Plus(300) || len(d.hotspots) == 0 }
 
 // refresh gathers restaurants by H3 cell.
 func (d *demand) refresh(restaurants []*catalog.Restaurant, now logtime.Time) {
@@ -51,15 +50,19 @@ func (d *demand) refresh(restaurants []*catalog.Restaurant, now logtime.Time) {
 	slices.SortFunc(restaurants, func(a, b *catalog.Restaurant) int {
 		return cmp.Or(cmp.Compare(d.orders[b.ID], d.orders[a.ID]), strings.Compare(a.ID, b.ID))
 	})
-	byArea := map[geoindex.Point]planner.Hotspot{}
+	byArea, areas := map[geoindex.Point]planner.Hotspot{}, make(map[geoindex.Point]geoindex.Point, len(restaurants))
 	for _, restaurant := range restaurants {
 		point := geoindex.Point(restaurant.Profile.Location)
-		area := geoindex.Area(point)
+		area, known := d.areas[point]
+		if !known {
+			area = geoindex.Area(point)
+		}
+		areas[point] = area
 		spot := cmp.Or(byArea[area], planner.Hotspot{Kitchen: planner.Kitchen{ID: restaurant.ID, Point: point}})
 		spot.Orders += d.orders[restaurant.ID] + quietOrders
 		byArea[area] = spot
 	}
-	d.at, d.hotspots = now, slices.SortedFunc(maps.Values(byArea), func(a, b planner.Hotspot) int {
+	d.at, d.areas, d.hotspots = now, areas, slices.SortedFunc(maps.Values(byArea), func(a, b planner.Hotspot) int {
 		return cmp.Or(cmp.Compare(b.Orders, a.Orders), strings.Compare(a.ID, b.ID))
 	})
 }

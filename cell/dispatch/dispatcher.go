@@ -20,6 +20,8 @@ import (
 const (
 	// Couriers move and time passes without any change to the state.
 	roundInterval = 500 * time.Millisecond
+	// With no order waiting, a round only makes suggestions.
+	idleInterval = 5 * time.Second
 	// Changes that come close together share a round.
 	roundSpacing = 50 * time.Millisecond
 	// An outlook that has moved by less is not worth a write.
@@ -39,14 +41,16 @@ type Dispatcher struct {
 	positions *geoindex.Index
 	roads     planner.Roads
 
-	previous map[order.ChildID]string
-	demand   demand
-	shortage atomic.Pointer[shortage]
+	previous  map[order.ChildID]string
+	turn      int
+	followers followers
+	demand    demand
+	shortage  atomic.Pointer[shortage]
 }
 
 // New returns a dispatcher that finds couriers in positions. byRoad may be nil.
 func New(cell Cell, positions *geoindex.Index, byRoad *roads.Times) *Dispatcher {
-	d := &Dispatcher{cell: cell, positions: positions, demand: demand{orders: map[string]float64{}}}
+	d := &Dispatcher{cell: cell, positions: positions, followers: followers{}, demand: demand{orders: map[string]float64{}}}
 	if byRoad != nil {
 		d.roads = byRoad
 	}
@@ -58,10 +62,14 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 	spacing, interval := time.NewTicker(roundSpacing), time.NewTicker(roundInterval)
 	defer spacing.Stop()
 	defer interval.Stop()
-	for {
+	for last := time.Now(); ; {
 		began := time.Now()
-		// What a failed round would have offered is still waiting at the next.
-		_, _ = d.Round(ctx)
+		var waiting int
+		if d.cell.View(func(s *raftfsm.State) { waiting = s.Counts().Waiting }); waiting+len(d.previous) > 0 || began.Sub(last) >= idleInterval {
+			// What a failed round would have offered is still waiting at the next.
+			_, _ = d.Round(ctx)
+			last = began
+		}
 		// Planning takes half of one core at most.
 		spacing.Reset(min(max(roundSpacing, time.Since(began)), roundInterval))
 		select {
@@ -77,13 +85,17 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 // Round plans once. It returns the couriers who have an offer or a suggestion by it, once those are in the log.
 func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
 	at := d.snapshot()
-	situation := at.describe()
+	situation := at.describe(d.followers)
 	if d.demand.count(situation.Jobs); d.demand.isStale(at.now) {
 		var restaurants []*catalog.Restaurant
-		d.cell.View(func(s *raftfsm.State) { restaurants = slices.Collect(s.Restaurants()) })
+		d.cell.View(func(s *raftfsm.State) {
+			restaurants = slices.DeleteFunc(slices.Collect(s.Restaurants()), func(r *catalog.Restaurant) bool { return r.MenuVersion == 0 || s.PausedAt(r, at.now) })
+		})
 		d.demand.refresh(restaurants, at.now)
 	}
 	situation.Roads, situation.Previous, situation.Hotspots = d.roads, d.previous, d.demand.hotspots
+	d.turn++
+	situation.Turn = d.turn
 	plan := planner.Make(situation)
 	d.previous = plan.Couriers
 	d.shortage.Store(measureShortage(situation.Jobs, &plan))

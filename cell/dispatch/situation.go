@@ -14,14 +14,17 @@ import (
 )
 
 const (
-	// horizonSeconds is how far ahead food and couriers are planned for.
+	// horizonSeconds is how far ahead food is planned for.
 	horizonSeconds = 3600
 	// mostJobs bounds a round, and so its log entry. The oldest go first.
 	mostJobs = 4000
+	// comingSeconds is how long before their shift a courier is counted on.
+	comingSeconds = 1200
+	// restSeconds is how long a courier is left in peace at a suggested place.
+	restSeconds = 300
+	// couriersPerView keeps applies from waiting for a pass over a large fleet.
+	couriersPerView = 1000
 )
-
-var restSeconds = int64(planner.Tune("rest", 300))
-var shiftAhead = int64(planner.Tune("shiftahead", 1200))
 
 // snapshot is the records that a round needs. They never change, so planning holds up no apply.
 type snapshot struct {
@@ -50,7 +53,15 @@ func (p pending) door() geoindex.Point { return geoindex.Point(p.Quote.Address.L
 
 func (d *Dispatcher) snapshot() *snapshot {
 	at := &snapshot{now: d.cell.Now(), couriers: map[string]*raftfsm.Courier{}, trips: map[string][]pending{}, positions: map[string]geoindex.Point{}}
-	online := d.positions.Live(at.now.Clock())
+	for online := range slices.Chunk(d.positions.Live(at.now.Clock()), couriersPerView) {
+		d.cell.View(func(s *raftfsm.State) {
+			for _, position := range online {
+				if courier := s.Courier(position.ID); courier != nil {
+					at.couriers[position.ID], at.positions[position.ID] = courier, position.Point
+				}
+			}
+		})
+	}
 	d.cell.View(func(s *raftfsm.State) {
 		at.situation.Rules = s.Rules()
 		for o, seq := range s.Waiting {
@@ -65,18 +76,15 @@ func (d *Dispatcher) snapshot() *snapshot {
 				at.trips[id] = append(at.trips[id], pendingOf(s, s.Order(child.Order), child.Seq))
 			}
 		}
-		for courier := range s.CouriersDue(at.now, at.now.Plus(shiftAhead)) {
+		for courier := range s.CouriersDue(at.now, at.now.Plus(comingSeconds)) {
 			at.couriers[courier.ID] = courier
-		}
-		for _, position := range online {
-			at.couriers[position.ID], at.positions[position.ID] = s.Courier(position.ID), position.Point
 		}
 	})
 	return at
 }
 
 // describe puts the snapshot in the planner's terms.
-func (at *snapshot) describe() *planner.Situation {
+func (at *snapshot) describe(follows followers) *planner.Situation {
 	s := &at.situation
 	for _, p := range at.waiting {
 		s.Jobs = append(s.Jobs, at.job(p))
@@ -84,6 +92,7 @@ func (at *snapshot) describe() *planner.Situation {
 	inHand, atWork := len(at.waiting), 0
 	for _, record := range slices.SortedFunc(maps.Values(at.couriers), func(a, b *raftfsm.Courier) int { return strings.Compare(a.ID, b.ID) }) {
 		if courier := at.courier(record); courier.ShiftEnd >= max(courier.FreeIn, 0) && courier.FreeIn <= horizonSeconds {
+			courier.Follows = follows.watch(record, at)
 			s.Couriers = append(s.Couriers, courier)
 			inHand, atWork = inHand+len(at.trips[record.ID]), atWork+1
 		}
@@ -97,7 +106,9 @@ func (at *snapshot) job(p pending) planner.Job {
 	job := planner.Job{
 		ID: p.ChildID(p.seq), Kitchen: p.kitchen, Door: p.door(), Cargo: order.CargoOf(p.Part(p.seq).Load, at.situation.Rules), IsReady: child.CountsAsReady(),
 	}
-	job.Ready, job.Spread = readiness(child, at.now)
+	if job.Ready = secondsBetween(at.now, child.ReadyAt); !child.ReadyStated && child.State != order.Ready {
+		job.Cooking = planner.Cooking{Elapsed: secondsBetween(child.AcceptedAt, at.now), Usual: float64(child.Forecast.PrepSeconds), Error: float64(child.Forecast.PrepSpread)}
+	}
 	for _, pass := range child.Passes {
 		job.Passes = append(job.Passes, planner.Pass{CourierID: pass.CourierID, Ago: secondsBetween(pass.At, at.now)})
 	}
@@ -157,3 +168,5 @@ func (at *snapshot) followTrip(courier *planner.Courier, record *raftfsm.Courier
 		courier.FreeIn = math.Abs(courier.FreeIn)
 	}
 }
+
+func secondsBetween(from, to logtime.Time) float64 { return float64(to-from) / float64(logtime.Second) }

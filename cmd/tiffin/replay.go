@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -36,6 +37,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 			return fmt.Errorf(`--rule: %.60q must be like maxBundle=2 or capture='"on_delivery"': %w`, rule, err)
 		}
 	}
+	debug.SetGCPercent(400) // a day's heap is small, and turns over quickly
 	report, err := replay.Run(ctx, options)
 	if report == nil {
 		return err

@@ -31,7 +31,7 @@ func replayVillage(t *testing.T, flags ...string) (files map[string]string) {
 
 func TestAReplayGivesTheSameFilesThroughACellAndFast(t *testing.T) {
 	t.Parallel()
-	if full, fast := replayVillage(t), replayVillage(t, "--fast"); len(full) != 3 || !maps.Equal(full, fast) {
+	if full, fast := replayVillage(t), replayVillage(t, "--fast"); len(full) != 4 || !maps.Equal(full, fast) {
 		t.Errorf("through a cell:\n%v\nfast:\n%v", full, fast)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/maypok86/otter/v2"
 
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
@@ -59,10 +60,14 @@ func checkSubject(c *refusal.Checker, subject string) {
 // ErrExpired is the one refusal that rests on a clock.
 var ErrExpired = unauthenticated("the token has expired")
 
+const knownTokenBytes = 64 << 20
+
 // Verifier checks tokens.
 type Verifier struct {
 	secret []byte
 	parser *jwt.Parser
+	now    func() time.Time
+	known  *otter.Cache[string, Caller] // checking a token costs more than the position that it comes with
 }
 
 // NewVerifier accepts tokens that are signed with secret and have not expired by now().
@@ -70,11 +75,27 @@ func NewVerifier(secret string, now func() time.Time) *Verifier {
 	return &Verifier{
 		secret: []byte(secret),
 		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithTimeFunc(now)),
+		now:    now,
+		known: otter.Must(&otter.Options[string, Caller]{
+			MaximumWeight: knownTokenBytes,
+			Weigher:       func(token string, _ Caller) uint32 { return uint32(2*len(token) + 128) },
+		}),
 	}
 }
 
 // Verify returns the token's caller, or an unauthenticated refusal.
 func (v *Verifier) Verify(token string) (Caller, error) {
+	if caller, known := v.known.GetIfPresent(token); known && v.now().Before(caller.ExpiresAt) {
+		return caller, nil
+	}
+	caller, err := v.parse(token)
+	if err == nil {
+		v.known.Set(strings.Clone(token), caller)
+	}
+	return caller, err
+}
+
+func (v *Verifier) parse(token string) (Caller, error) {
 	var said claims
 	_, err := v.parser.ParseWithClaims(token, &said, func(*jwt.Token) (any, error) { return v.secret, nil })
 	switch {

@@ -210,7 +210,7 @@ func (a *auditor) followChild(o *order.Order, event *order.Event) {
 	}
 	switch child.state = event.State; event.Kind {
 	case order.EventCourierAssigned:
-		child.courier = event.Actor.ID
+		child.courier = event.CourierID
 	case order.EventCourierReleased:
 		child.courier, child.arrived = "", false
 	case order.EventLinesUnavailable:

@@ -26,6 +26,7 @@ var verbs = map[string]verb{
 	"place":    place,
 	"arrive":   arrive,
 	"offer":    offer,
+	"reassign": reassign,
 	"answer":   answer,
 
 	"group":       openGroup,
@@ -50,6 +51,7 @@ var verbs = map[string]verb{
 	"accept":        act(order.Accept, order.Restaurant),
 	"reject":        act(order.Reject, order.Restaurant),
 	"cook":          act(order.Cook, order.Restaurant),
+	"ready-time":    act(order.Revise, order.Restaurant),
 	"ready":         act(order.MarkReady, order.Restaurant),
 	"collect":       act(order.Collect, order.Courier),
 	"deliver":       act(order.Deliver, order.Courier),
@@ -142,12 +144,12 @@ func cartOf(s *script, w words) *order.Cart {
 
 // offer COURIER:CHILD[,CHILD]… is one round of the planner.
 func offer(s *script, w words) raftfsm.Request {
-	command := &raftfsm.MakeOffers{}
+	command := &raftfsm.Round{}
 	for _, arg := range w.args {
 		courier, children, _ := strings.Cut(arg, ":")
 		proposal := raftfsm.Proposal{CourierID: "blr." + courier, TravelSeconds: 60}
 		for child := range strings.SplitSeq(children, ",") {
-			proposal.Children = append(proposal.Children, s.id(child))
+			proposal.Drops = append(proposal.Drops, raftfsm.Drop{Child: s.id(child), Ride: order.Ride{Seconds: 420}})
 		}
 		command.Proposals = append(command.Proposals, proposal)
 	}
@@ -162,6 +164,15 @@ func answer(s *script, w words) raftfsm.Request {
 		command.OfferID = courier.Offer.ID
 	}
 	return raftfsm.Request{Actor: order.Actor{Role: order.Courier, ID: courier.ID}, Command: command}
+}
+
+// reassign CHILD [to=COURIER]
+func reassign(s *script, w words) raftfsm.Request {
+	command := &raftfsm.Reassign{ID: s.id(w.args[0])}
+	if to := w.take("to"); to != "" {
+		command.CourierID = "blr." + to
+	}
+	return raftfsm.Request{Actor: support, Command: command}
 }
 
 // act makes the verb `ACTION ID [reason=] [without=LINE,…] [readyIn=SECONDS]`, sent by whoever has a role in that child.

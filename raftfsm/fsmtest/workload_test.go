@@ -183,14 +183,23 @@ func (w *workload) nextStep(id string, child *order.Child) string {
 	case child.OfferedTo != "":
 		return "answer " + strings.TrimPrefix(child.OfferedTo, "blr.") + w.oneOf(" yes", " yes", " no")
 	case child.NeedsCourier():
-		return w.oneOf("offer kiran:", "offer meena:", "cook ") + id
+		return w.oneOf(w.offerTo("kiran")+id, w.offerTo("meena")+id, w.oneOf("cook "+id, "ready-time "+id+" readyIn=900", "reassign "+id+" to=kiran"))
 	case child.State == order.Collected:
 		return w.oneOf("deliver "+id, "deliver "+id, "tick", w.oneOf("cancel "+id, "wait 91m"))
 	case child.Holder() != "":
-		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."), w.oneOf("tick", "undeliverable "+id))
+		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."), w.oneOf("reassign "+id+w.oneOf("", " to=meena"), "undeliverable "+id))
 	default:
 		return "accept " + id + w.oneOf("", "", " without=2")
 	}
+}
+
+// offerTo starts an offer that adds to a courier's jobs.
+func (w *workload) offerTo(courier string) string {
+	line := "offer " + courier + ":"
+	for _, job := range w.state().Courier("blr." + courier).Jobs {
+		line += w.withNames(job.String()) + ","
+	}
+	return line
 }
 
 // windDown leaves the timers to end whatever is still going on, with a provider that works.

@@ -34,8 +34,8 @@ type task struct {
 	*Job
 	kitchen    *kitchen
 	door       spot
+	food       readiness
 	ideal      float64 // when it would arrive if a courier were waiting for it alone
-	back       float64
 	held       bool
 	route      *route // nil if it is in none
 	candidates []*route
@@ -46,8 +46,8 @@ type route struct {
 	start spot
 	stops []stop
 	cost  float64
-	// pinned says that its first trip is offered now, whatever it costs.
-	pinned bool
+	// standsBy says that it got its first job for being free and near, and not for being cheapest.
+	standsBy bool
 }
 
 // stop is a door. A trip is a stop that starts one, and all that join it.
@@ -60,7 +60,7 @@ func newBoard(s *Situation) *board {
 	b := &board{
 		Situation: s, atlas: newAtlas(s), byID: make(map[string]*route, len(s.Couriers)), kitchens: map[string]*kitchen{},
 		starts: geoindex.NewIndex(time.Hour), half: float64(s.Rules.HandoverSeconds) / 2,
-		courierWeight: min(weightBase+weightPerLoad*s.Pressure, weightMost),
+		courierWeight: min(courierWeightLeast+courierWeightPerPressure*s.Pressure, courierWeightMost),
 	}
 	for i := range s.Couriers {
 		b.addRoute(&s.Couriers[i])
@@ -73,7 +73,7 @@ func newBoard(s *Situation) *board {
 	return b
 }
 
-func readyFirst(a, b *task) int { return cmp.Compare(a.Ready, b.Ready) }
+func readyFirst(a, b *task) int { return cmp.Compare(a.food.mean, b.food.mean) }
 
 func (b *board) addRoute(courier *Courier) {
 	r := &route{Courier: courier, start: b.spotAt(courier.Point)}
@@ -95,11 +95,8 @@ func (b *board) newTask(job *Job) *task {
 		k = &kitchen{spot: b.spotAt(job.Kitchen.Point), id: job.Kitchen.ID}
 		k.isKitchen, b.kitchens[k.id] = true, k
 	}
-	t := &task{Job: job, kitchen: k, door: b.spotAt(job.Door)}
-	t.ideal = job.Ready + b.seconds(&k.spot, &t.door) + 2*b.half
-	if backWeight > 0 {
-		t.back = b.wayBack(&t.door)
-	}
+	t := &task{Job: job, kitchen: k, door: b.spotAt(job.Door), food: job.readiness(chanceToAimFor(b.Pressure))}
+	t.ideal = t.food.mean + b.seconds(&k.spot, &t.door) + 2*b.half
 	return t
 }
 
@@ -128,13 +125,13 @@ func (b *board) shortlist(t *task) {
 	scores := make([]scored, len(k.pool))
 	for i, r := range k.pool {
 		travel := b.straight(&r.start, &k.spot)
-		scores[i] = scored{r, max(max(r.FreeIn, 0)+travel+b.half-t.Ready, 0) + travel/2 + t.reluctance(r)}
-		if r.ShiftEnd < max(r.FreeIn+travel, t.Ready) {
+		scores[i] = scored{r, max(max(r.FreeIn, 0)+travel+b.half-t.food.mean, 0) + travel/2 + t.reluctance(r)}
+		if r.ShiftEnd < max(r.FreeIn+travel, t.food.mean) {
 			scores[i].score = never
 		}
 	}
 	slices.SortStableFunc(scores, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
-	for _, best := range scores[:min(len(scores), candidateCount)] {
+	for _, best := range scores[:min(len(scores), shortlistSize)] {
 		t.candidates = append(t.candidates, best.route)
 	}
 	// Whoever calls there anyway may take it along.

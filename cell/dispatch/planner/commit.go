@@ -14,14 +14,17 @@ func (r *route) firstTrip() []stop {
 	return r.stops[:tripEnd(r.stops, 0)]
 }
 
-// slack is how long a courier may yet stay before setting off for their first trip. For food whose
-// time is uncertain they go early, and the more so the less else there is to do.
+// slack is how long a courier may yet stay before setting off for their first trip.
 func (b *board) slack(r *route) float64 {
 	v := b.visit(&r.start, guess{mean: r.FreeIn}, r.firstTrip())
 	if v.approach == 0 {
 		return v.ready.mean - v.atCounter
 	}
-	return v.ready.mean - (earlyBase-earlyPerLoad*min(b.Pressure, 2))*math.Sqrt(v.ready.variance) - v.atCounter
+	target := math.Inf(-1)
+	for _, s := range r.firstTrip() {
+		target = max(target, s.food.target)
+	}
+	return target - v.atCounter
 }
 
 // due is the stops of a courier's first trip that are to be offered now, with those that they hold. Nothing
@@ -42,7 +45,9 @@ func (b *board) due(r *route) (due []stop) {
 	}
 	first := slices.MinFunc(trip, func(a, b stop) int { return readyFirst(a.task, b.task) })
 	for _, s := range trip {
-		if s.held || s.IsReady && (eager > 0 || r.pinned || isTime) || isTime && (s == first || withReady > 0 && s.Ready <= v.atCounter && s.Spread == 0 || v.atCounter <= answerTime) {
+		// The rest can be added until the pickup.
+		settled := s == first || s.food.variance == 0 && s.food.mean <= v.atCounter || v.atCounter <= answerTime
+		if s.held || s.IsReady || isTime && settled {
 			due = append(due, s)
 		}
 	}
@@ -59,21 +64,22 @@ func (b *board) serveReadyFood() {
 		if !t.IsReady || t.route != nil && slices.ContainsFunc(b.due(t.route), isT) {
 			continue
 		}
-		standsBy := func(r *route) bool {
+		isFreeNearby := func(r *route) bool {
 			return r.Online && len(r.Held) == 0 && b.straight(&r.start, &t.kitchen.spot) <= nearbySeconds &&
-				b.cost(r, []stop{{task: t}}) < never && t.reluctance(r) == 0 && b.due(r) == nil
+				b.cost(r, []stop{{task: t}}) < never && t.reluctance(r) == 0 && !slices.ContainsFunc(b.due(r), func(s stop) bool { return s.IsReady || s.food.variance == 0 })
 		}
-		i := slices.IndexFunc(t.kitchen.pool, standsBy)
+		near := slices.Concat(t.kitchen.pool, t.candidates)
+		i := slices.IndexFunc(near, isFreeNearby)
 		if i < 0 {
 			continue
 		}
-		r := t.kitchen.pool[i]
+		r := near[i]
 		if old := t.route; old != nil {
 			b.takeOut(old, func(i int) bool { return isT(old.stops[i]) })
 		}
 		displaced := b.takeOut(r, func(int) bool { return true })
 		b.put(t, placement{route: r, added: b.cost(r, []stop{{task: t}})})
-		r.pinned = true
+		r.standsBy = true
 		for _, other := range displaced {
 			b.put(other, b.cheapest(other, r))
 		}
@@ -96,20 +102,24 @@ func (b *board) publish(r *route, plan *Plan) {
 		at, free, rest = &trip[last].door, guess{v.pickup.mean + float64(outlooks[last].Ride.Seconds) + b.half, v.pickup.variance}, rest[len(trip):]
 	}
 	if due := b.due(r); due != nil {
-		v := b.visit(&r.start, guess{mean: r.FreeIn}, due)
-		if heed > 0 && len(r.Held) == 0 && v.approach > 0 && v.ready.variance > 0 && !slices.ContainsFunc(due, func(s stop) bool { return s.IsReady }) {
-			plan.Suggestions = append(plan.Suggestions, Suggestion{r.ID, r.stops[0].kitchen.id, int64(v.approach)})
-			return
-		}
-		choice := b.explain(r, due)
-		choice.TravelSeconds = int64(max(r.FreeIn, 0) + v.approach)
-		plan.Offers = append(plan.Offers, Offer{CourierID: r.ID, Drops: b.outlooks(due, v.pickup.mean), Choice: choice})
-	} else if b.Rules.SuggestWaiting && r.Online && len(r.Held) == 0 && len(r.stops) > 0 && r.WaitAt != r.stops[0].kitchen.id {
-		k := r.stops[0].kitchen
-		if travel := b.seconds(&r.start, &k.spot); travel > 0 && b.slack(r) <= aheadSeconds {
-			plan.Suggestions = append(plan.Suggestions, Suggestion{r.ID, k.id, int64(travel)})
-		}
+		b.sendOff(r, due, plan)
 	}
+}
+
+// sendOff makes an offer. But an offer binds a courier to food that may take long, so when couriers
+// are scarce one who will follow a suggestion gets that, and the offer once the food is ready.
+func (b *board) sendOff(r *route, due []stop, plan *Plan) {
+	v, k := b.visit(&r.start, guess{mean: r.FreeIn}, due), due[0].kitchen
+	uncertain := v.ready.variance > 0 && !slices.ContainsFunc(due, func(s stop) bool { return s.IsReady })
+	if uncertain && r.Follows && b.Rules.SuggestWaiting && b.Pressure > advisingPressure && len(r.Held) == 0 && v.approach > 0 {
+		if r.WaitAt != k.id {
+			plan.Suggestions = append(plan.Suggestions, Suggestion{r.ID, k.id, int64(v.approach)})
+		}
+		return
+	}
+	choice := b.explain(r, due)
+	choice.TravelSeconds = int64(max(r.FreeIn, 0) + v.approach)
+	plan.Offers = append(plan.Offers, Offer{CourierID: r.ID, Drops: b.outlooks(due, v.pickup.mean), Choice: choice})
 }
 
 func (b *board) outlooks(trip []stop, pickup float64) []Outlook {
@@ -126,7 +136,7 @@ func (b *board) outlooks(trip []stop, pickup float64) []Outlook {
 func (b *board) explain(r *route, due []stop) order.Choice {
 	t := due[slices.IndexFunc(due, func(s stop) bool { return !s.held })].task
 	choice := order.Choice{Reason: order.LeastCost, Bundle: len(due), Compared: len(t.candidates)}
-	if r.pinned {
+	if r.standsBy {
 		choice.Reason = order.FreeNearby
 	}
 	before := undo{r, r.stops, r.cost}

@@ -24,8 +24,8 @@ func (t *task) reluctance(r *route) (cost float64) {
 
 // pain is what a delay costs. Past a point each minute costs more than the last, so that no order starves.
 func pain(delay float64) float64 {
-	if over := delay - patience; over > 0 {
-		return delay + over*over/patience
+	if over := delay - patienceSeconds; over > 0 {
+		return delay + over*over/patienceSeconds
 	}
 	return delay
 }
@@ -56,9 +56,9 @@ func (b *board) visit(from *spot, free guess, trip []stop) visit {
 	if v.atCounter = max(free.mean, 0) + v.approach + b.half; v.approach == 0 {
 		v.atCounter = max(free.mean+b.half, 0)
 	}
-	v.ready = guess{trip[0].Ready, trip[0].Spread * trip[0].Spread}
+	v.ready = trip[0].food.guess
 	for _, s := range trip[1:] {
-		v.ready = later(v.ready, guess{s.Ready, s.Spread * s.Spread})
+		v.ready = later(v.ready, s.food.guess)
 	}
 	v.pickup = later(guess{v.atCounter, free.variance}, v.ready)
 	return v
@@ -83,17 +83,11 @@ func (b *board) cost(r *route, stops []stop) (cost float64) {
 			return never
 		}
 		// Time after the shift is of no use to later orders.
-		used := v.approach + b.half + min(clock+backWeight*trip[len(trip)-1].back, max(r.ShiftEnd, v.pickup.mean)) - v.pickup.mean
-		if waited := v.pickup.mean - v.atCounter; trip[0].held {
-			used += waited
-		} else {
-			used += waitWeight * waited
-		}
-		cost += b.courierWeight * used
+		cost += b.courierWeight * (v.approach + b.half + min(clock, max(r.ShiftEnd, v.pickup.mean)) - v.pickup.mean)
 		free, stops = guess{clock, v.pickup.variance}, stops[len(trip):]
 	}
 	return cost
 }
 
 // leftOut is the cost of a job that is in no route. It is more than in any, and most for the oldest.
-func leftOut(t *task) float64 { return 20*reluctanceSeconds + pain(4*3600-t.Ready) }
+func leftOut(t *task) float64 { return 20*reluctanceSeconds + pain(4*3600-t.food.mean) }

@@ -23,8 +23,8 @@ type Job struct {
 	Door    geoindex.Point
 	Cargo   order.Cargo
 
-	Ready   float64 // when its food is expected, or below 0 since when it has waited
-	Spread  float64 // the standard deviation of that
+	Ready   float64 // when its food is stated to be ready, or below 0 since when it has been
+	Cooking Cooking // if neither is known
 	IsReady bool    // or its kitchen is so late that it counts as ready
 	Passes  []Pass
 }
@@ -45,6 +45,7 @@ type Courier struct {
 	Online   bool   // they can answer an offer now
 	Held     []Job  // accepted. Point is then its restaurant, and FreeIn their arrival
 	WaitAt   string // the restaurant that was last suggested to them
+	Follows  bool   // they went there, or to the one before
 	Restless bool   // a new suggestion would not come too soon after the last
 }
 
@@ -65,6 +66,7 @@ type Situation struct {
 	Pressure float64
 	// Previous is the last plan's Couriers, from which the search starts.
 	Previous map[order.ChildID]string
+	Turn     int // counts the rounds
 }
 
 // Plan is what to do now, and what is expected to follow.

@@ -35,7 +35,7 @@ func (p placement) apply(into, stops []stop, t *task) []stop {
 // tryRoute improves on best, if a route has a cheaper place for a task.
 func (b *board) tryRoute(t *task, r *route, best *placement) {
 	soonest := max(r.FreeIn+b.straight(&r.start, &t.kitchen.spot), 0)
-	if len(r.stops) >= longestRoute+len(r.Held) || b.roads == nil && soonest-t.Ready > best.added {
+	if len(r.stops) >= longestRoute+len(r.Held) || b.roads == nil && soonest-t.food.mean > best.added {
 		return
 	}
 	try := func(at int, kind placementKind) {
@@ -125,7 +125,7 @@ func (b *board) resume() {
 	}
 	for _, t := range b.tasks {
 		// Where orders are dense, all of a shortlist may be taken while others stand idle.
-		if !slices.ContainsFunc(t.candidates, func(r *route) bool { return t.couldHaveAlone(r) }) {
+		if !slices.ContainsFunc(t.candidates, t.couldHaveAlone) {
 			for _, r := range b.near(t.kitchen, 1, t.couldHaveAlone) {
 				t.consider(r)
 			}
@@ -137,13 +137,13 @@ func (b *board) resume() {
 }
 
 func (t *task) couldHaveAlone(r *route) bool {
-	return (len(r.stops) == 0 || len(r.stops) == 1 && t.route == r) && r.FreeIn <= max(t.Ready, 0) && r.ShiftEnd > t.Ready && t.reluctance(r) == 0
+	return (len(r.stops) == 0 || len(r.stops) == 1 && t.route == r) && r.FreeIn <= max(t.food.mean, 0) && r.ShiftEnd > t.food.mean && t.reluctance(r) == 0
 }
 
 // improve takes parts of the plan apart and puts them together again, and keeps what is cheaper.
 func (b *board) improve() {
 	random := rand.New(rand.NewPCG(uint64(len(b.tasks)), uint64(len(b.routes))))
-	for i := range int(triesPerJob * float64(len(b.tasks))) {
+	for i := range rebuildsPerJob * len(b.tasks) {
 		b.rebuildAround(b.tasks[i%len(b.tasks)], random)
 	}
 }

@@ -1,39 +1,33 @@
 package planner
 
-import (
-	"os"
-	"strconv"
-)
+// These were tuned on recorded days, and are the same for every city. docs/replay.md has the results.
+const (
+	// A courier's second costs this many of a customer's, and more for each order in hand for each courier.
+	courierWeightLeast, courierWeightPerPressure, courierWeightMost = 0.05, 0.18, 1
+	// patienceSeconds is the delay after which each second costs more than the last.
+	patienceSeconds = 1800
 
-func Tune(name string, usual float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv("T_"+name), 64); err == nil {
-		return v
-	}
-	return usual
-}
+	// For each job the search tries a shortlist, picked from a pool of the nearest couriers.
+	shortlistSize, poolSize = 14, 36
+	rebuildsPerJob          = 3
 
-var (
-	weightBase     = Tune("w0", 0.1)
-	weightPerLoad  = Tune("w1", 0.4)
-	weightMost     = Tune("wmax", 1)
-	waitWeight     = Tune("wait", 0)
-	backWeight     = Tune("back", 0)
-	patience       = Tune("patience", 1800)
-	candidateCount = int(Tune("cand", 10))
-	poolSize       = int(Tune("pool", 24))
-	triesPerJob    = Tune("tries", 2)
-	earlyBase      = Tune("z0", 1)
-	earlyPerLoad   = Tune("z1", 0.5)
-	blur           = Tune("blur", 0.64)
-	nearbySeconds  = Tune("nearby", 180)
-	eager          = Tune("eager", 1)
-	withReady      = Tune("withready", 1)
-	aheadSeconds   = Tune("ahead", 300)
-	reachSeconds   = Tune("reach", 240)
-	floorSupply    = Tune("floor", 0.2)
-	moveCost       = Tune("movecost", 0.02)
-	moveLeast      = Tune("moveleast", 0.05)
-	shiftMargin    = Tune("margin", 1)
-	heed           = Tune("heed", 0)
-	soonFree       = Tune("soon", 600)
+	// A courier aims to arrive when the chance that the food is ready is this, which rises with pressure.
+	chanceLeast, chanceMost, chancePerPressure, pressureWithoutCost = 0.02, 0.45, 0.2, 0.75
+	deviationPerMeanError                                           = 1.3
+	// blur scales the variance in the mean of the later of two times. It would be 2/π if they were normal.
+	blur = 0.4
+	// shiftMargin is how many standard deviations before a shift's end an uncertain pickup must be.
+	shiftMargin = 0.3
+	// Above this pressure a courier who follows suggestions is only advised to go to food whose time is uncertain.
+	advisingPressure = 1
+
+	// nearbySeconds is how near a free courier must be for ready food not to wait for a better one.
+	nearbySeconds = 240
+
+	// A courier covers a hotspot a quarter as well from coverSeconds away. Each hotspot counts as having coverAnyway.
+	coverSeconds, coverAnyway = 240, 0.2
+	// A move must gain this much of what a courier is worth on average, and more for each minute of it.
+	moveGainLeast, moveGainPerMinute = 0.05, 0.02
+	// A courier counts towards cover if free within soonSeconds, and on shift for usefulSeconds more.
+	soonSeconds, usefulSeconds = 300, 600
 )

@@ -11,10 +11,8 @@ type Hotspot struct {
 	Orders float64
 }
 
-const (
-	// These bound a round's work in a large city. The other couriers' turn comes in the next.
-	mostHotspots, mostMoves, mostSupply = 150, 40, 2000
-)
+// These bound a round's work in a large city. The other couriers' turn comes in a later one.
+const mostHotspots, mostMovers = 300, 100
 
 type hotspot struct {
 	*Hotspot
@@ -24,19 +22,10 @@ type hotspot struct {
 
 // cover is 1 for a courier at a hotspot, and falls off with the time to get there.
 func (b *board) cover(from, to *spot) float64 {
-	reach := reachSeconds / (b.stepsPerMeter * b.step)
+	reach := coverSeconds / (b.stepsPerMeter * b.step)
 	dx, dy := from.x-to.x, from.y-to.y
 	falloff := 1 + (dx*dx+dy*dy)/(reach*reach)
 	return 1 / (falloff * falloff)
-}
-
-func (b *board) wayBack(door *spot) float64 {
-	best := 1200.0
-	for i := range b.Hotspots[:min(len(b.Hotspots), 12)] {
-		s := b.spotAt(b.Hotspots[i].Point)
-		best = min(best, b.straight(door, &s))
-	}
-	return best
 }
 
 // spreadIdleCouriers sends each courier who has nothing planned to where they add most to the cover of
@@ -44,21 +33,25 @@ func (b *board) wayBack(door *spot) float64 {
 func (b *board) spreadIdleCouriers() (suggestions []Suggestion) {
 	var movers []*route
 	for _, r := range b.routes {
-		if len(r.stops) == 0 && r.Online && r.Restless && len(movers) < mostMoves {
+		if len(r.stops) == 0 && r.Online && r.Restless {
 			movers = append(movers, r)
 		}
 	}
 	if len(movers) == 0 || len(b.Hotspots) == 0 {
 		return nil
 	}
+	if len(movers) > mostMovers {
+		first := b.Turn * mostMovers % len(movers)
+		movers = slices.Concat(movers[first:], movers[:first])[:mostMovers]
+	}
 	spots, perCourier := b.measureSupply()
 	for _, r := range movers {
 		b.addSupply(spots, &r.start, -1)
-		to, gain := &r.start, b.worth(spots, &r.start)/perCourier+moveLeast
+		to, gain := &r.start, b.worth(spots, &r.start)/perCourier+moveGainLeast
 		var chosen *hotspot
 		for _, h := range b.nearestHotspots(spots, &r.start) {
 			travel := b.straight(&r.start, &h.spot)
-			if worth := b.worth(spots, &h.spot)/perCourier - moveCost*travel/60; worth > gain && travel+600 < r.ShiftEnd {
+			if worth := b.worth(spots, &h.spot)/perCourier - moveGainPerMinute*travel/60; worth > gain && travel+usefulSeconds < r.ShiftEnd {
 				to, gain, chosen = &h.spot, worth, h
 			}
 		}
@@ -76,7 +69,7 @@ func (b *board) measureSupply() (spots []hotspot, perCourier float64) {
 		spots, orders = append(spots, hotspot{Hotspot: &b.Hotspots[i], spot: b.spotAt(b.Hotspots[i].Point)}), orders+b.Hotspots[i].Orders
 	}
 	for _, r := range b.routes {
-		if len(r.stops) == 0 && r.FreeIn < soonFree && r.ShiftEnd > 600 {
+		if len(r.stops) == 0 && r.FreeIn < soonSeconds && r.ShiftEnd > usefulSeconds {
 			idle++
 			b.addSupply(spots, &r.start, 1)
 		}
@@ -94,7 +87,7 @@ func (b *board) addSupply(spots []hotspot, at *spot, couriers float64) {
 func (b *board) worth(spots []hotspot, at *spot) (orders float64) {
 	for i := range spots {
 		cover := b.cover(at, &spots[i].spot)
-		orders += spots[i].Orders * cover / (floorSupply + spots[i].supply + cover)
+		orders += spots[i].Orders * cover / (coverAnyway + spots[i].supply + cover)
 	}
 	return orders
 }

@@ -33,7 +33,7 @@ func requestFor(route api.Route, id string) (request, body string) {
 	if route.Name == "listSlots" {
 		query = "?lat=12.97&lng=77.59"
 	}
-	body = map[string]string{"openGroup": `{` + home + `}`, "joinGroup": `{"invitation":"a guess"}`, "putGroupItems": `{"items":[]}`}[route.Name]
+	body = map[string]string{"ready-time": `{"readyAt":"2030-01-07T13:00:00Z"}`, "openGroup": `{` + home + `}`, "joinGroup": `{"invitation":"a guess"}`, "putGroupItems": `{"items":[]}`}[route.Name]
 	if route.City == api.CityOfCheckout {
 		body = cmp.Or(body, dosaCart)
 	}

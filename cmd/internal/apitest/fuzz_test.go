@@ -74,5 +74,7 @@ var fuzzSeeds = map[string][]string{
 	"chargeBack":     {`{"amount":100}`, `{"amount":-9223372036854775808}`},
 	"payCourier":     {`{"amount":-999999999999999,"reference":"=1+1"}`},
 	"putCourier":     {`{"name":"Kiran"}`},
-	"reportPosition": {`{"lat":90,"lng":-180,"shiftEndsAt":"9999-12-31T23:59:59Z"}`},
+	"reportPosition": {`{"lat":90,"lng":-180}`},
+	"declareShift":   {`{"startsAt":"0001-01-01T00:00:00Z","endsAt":"9999-12-31T23:59:59Z","from":{"lat":90,"lng":-180}}`},
+	"reassign":       {`{"courierId":"blr.kiran","reason":"late"}`},
 }

@@ -177,7 +177,7 @@ func TestTheHostPaysForAGuestWithNoCardAndGetsTheirRefund(t *testing.T) {
 	c.wantReconciled(2)
 }
 
-func TestAMemberSeesNoOthersPaymentNorAnotherGuestsID(t *testing.T) {
+func TestAMemberSeesNoOthersPaymentNorID(t *testing.T) {
 	t.Parallel()
 	c := start(t)
 	g := c.openGroup(masala).with(bala, oneMasala, visa).with(chitra, oneMasala, "pm_card_authenticationRequired")
@@ -210,8 +210,8 @@ func TestAMemberSeesNoOthersPaymentNorAnotherGuestsID(t *testing.T) {
 		t.Errorf("a guest is told %q, want %q", told, want)
 	}
 	for _, seen := range []reply{history, c.as(bala).get(g.path), c.as(bala).get("/orders/" + id), c.as(bala).get("/orders?city=blr")} {
-		if strings.Contains(seen.is(200, "").body, chitra.ID) {
-			t.Errorf("another guest's id shows: %s", seen)
+		if strings.Contains(seen.is(200, "").body, chitra.ID) || strings.Contains(seen.body, asha.ID) {
+			t.Errorf("another member's id shows: %s", seen)
 		}
 	}
 }

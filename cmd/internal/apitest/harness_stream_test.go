@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"tiffin/httpd/api"
 )
 
 // stream reads server-sent events, and holds every one of them to the rule that seq has no gaps.
@@ -58,4 +60,26 @@ func (s *stream) tells(events ...string) {
 	for _, event := range events {
 		s.next(fmt.Sprintf(`{"event":%q}`, event))
 	}
+}
+
+// named waits for a message that is no event.
+func (s *stream) named(name string) reply {
+	s.t.Helper()
+	for s.lines.Scan() {
+		if s.lines.Text() == "event: "+name && s.lines.Scan() {
+			return reply{t: s.t, request: s.path, status: http.StatusOK, body: strings.TrimPrefix(s.lines.Text(), "data: ")}
+		}
+	}
+	s.t.Fatalf("%s ended (%v) before a %s", s.path, s.lines.Err(), name)
+	return reply{}
+}
+
+// countAtStart counts the messages of a name that a new stream is sent before its first mark.
+func (s *stream) countAtStart(name string) (count int) {
+	for s.lines.Scan() && !strings.HasPrefix(s.lines.Text(), api.StreamMark) {
+		if s.lines.Text() == "event: "+name {
+			count++
+		}
+	}
+	return count
 }

@@ -125,7 +125,7 @@ func TestABusyKitchenShowsALongerEstimateAndRecovers(t *testing.T) {
 	c.advance(201)
 	isBusy(true, 10)
 	c.as(dosa).do("POST /orders/"+first+"/ready", "").is(200, "")
-	isBusy(false, 0)
+	isBusy(false, -5) // and it has shown that it is quicker than its 15 minutes
 }
 
 func TestAListSaysWhatCheckoutWouldTake(t *testing.T) {

@@ -41,7 +41,7 @@ func startInProcess(ctx context.Context, city configs.City, stderr io.Writer) (*
 		return nil, errors.Join(err, stop())
 	}
 	transport := calling(httpd.New(node, config, log).Handler())
-	return &deployment{client: client.Over(transport, config.Auth.Secret), books: box.Books, stop: stop}, nil
+	return &deployment{client: client.Over(transport, config.Auth.Secret), atOnce: 1, books: box.Books, stop: stop}, nil
 }
 
 // calling is a transport that hands each request straight to a handler.

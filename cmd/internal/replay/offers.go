@@ -21,7 +21,7 @@ func (s *simulation) dispatch(ctx context.Context) error {
 	if err := s.catchUp(); err != nil {
 		return err
 	}
-	if err := concurrently(ctx, listening, s.reportPosition); err != nil {
+	if err := concurrently(ctx, s.atOnce, listening, s.reportPosition); err != nil {
 		return err
 	}
 	for range maxRoundsPerMinute {

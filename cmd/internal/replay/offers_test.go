@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -15,30 +16,31 @@ import (
 
 // offered sets ana an offer of the village's orders, at a minute, from a cell that
 // agrees to everything. calls gathers what she then tells it.
-func offered(t *testing.T, readyTimes ReadyTimes, now float64, names ...string) (s *simulation, ana *courier, calls *[]string) {
+func offered(t *testing.T, readyTimes ReadyTimes, now float64, names ...string) (s *simulation, ana *courier, offer *api.Offer, calls *[]string) {
 	t.Helper()
 	day, err := mdrp.Read(village)
 	if err != nil {
 		t.Fatal(err)
 	}
 	calls = new([]string)
-	s = newSimulation(day, client.Over(func(request *fasthttp.Request, response *fasthttp.Response) error {
+	cell := client.Over(func(request *fasthttp.Request, response *fasthttp.Response) error {
 		if rest, action := path.Split(string(request.URI().Path())); action != "clock" {
 			*calls = append(*calls, instant(s.now).Clock().Format("15:04 ")+action+" "+path.Base(rest))
 		}
 		response.SetBodyString("{}")
 		return nil
-	}, "secret"), readyTimes)
+	}, "secret")
+	s = newSimulation(day, &deployment{client: cell}, Conduct{ReadyTimes: readyTimes})
 	for _, o := range day.Orders {
 		s.byChild[o.Name] = &meal{Order: o, kitchen: s.kitchens[o.Restaurant], childID: o.Name}
 	}
 	s.now = now
 	ana = s.couriers[slices.IndexFunc(s.couriers, func(c *courier) bool { return c.Name == "ana" })]
-	ana.offer = &api.Offer{OfferID: "offer", ChildIDs: names, Stops: []api.Stop{{Kind: api.StopPickup}}}
+	offer = &api.Offer{OfferID: "offer", ChildIDs: names, Stops: []api.Stop{{Kind: api.StopPickup}}}
 	for _, name := range names {
-		ana.offer.Stops = append(ana.offer.Stops, api.Stop{Kind: api.StopDropoff, ChildID: name})
+		offer.Stops = append(offer.Stops, api.Stop{Kind: api.StopDropoff, ChildID: name})
 	}
-	return s, ana, calls
+	return s, ana, offer, calls
 }
 
 func TestACourierAnswersAnOfferAndCarriesItOut(t *testing.T) {
@@ -56,10 +58,10 @@ func TestACourierAnswersAnOfferAndCarriesItOut(t *testing.T) {
 		"turning out to be so":     {Estimated, 40, []string{"supper"}, "00:40 accept offer, 01:00 release supper"},
 		"a bundle with a late one": {Estimated, 40, []string{"bun", "supper"}, "00:40 accept offer, 01:00 release bun, 01:00 release supper"},
 	} {
-		s, ana, calls := offered(t, c.readyTimes, c.now, c.bundle...)
-		err := s.answer(ana)
+		s, ana, offer, calls := offered(t, c.readyTimes, c.now, c.bundle...)
+		err := s.answer(ana, offer)
 		for ; err == nil && ana.job != nil; s.now++ {
-			err = s.work(ana)
+			err = errors.Join(s.deliver(ana), s.collect(ana))
 		}
 		if got := strings.Join(*calls, ", "); err != nil || got != c.want {
 			t.Errorf("%s: got %s (%v), want %s", name, got, err, c.want)
@@ -73,8 +75,8 @@ func TestAnOfferThatTheProblemForbidsStopsTheDay(t *testing.T) {
 		"is not waiting":      {"cake"},
 		"0 drop-offs":         {},
 	} {
-		s, ana, _ := offered(t, Known, 20, bundle...)
-		if err := s.answer(ana); err == nil || !strings.Contains(err.Error(), want) {
+		s, ana, offer, _ := offered(t, Known, 20, bundle...)
+		if err := s.answer(ana, offer); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

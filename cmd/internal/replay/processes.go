@@ -36,6 +36,7 @@ func startProcesses(ctx context.Context, city configs.City) (_ *deployment, err 
 	}
 	return &deployment{
 		client: running.Client(),
+		atOnce: 16,
 		books:  running.Books,
 		stop:   func() error { return errors.Join(running.Stop(), os.RemoveAll(dir)) },
 	}, nil

@@ -55,6 +55,7 @@ type Options struct {
 // deployment is a running Tiffin with one empty city, on a virtual clock.
 type deployment struct {
 	client *client.Client
+	atOnce int // how many calls are worth making at a time
 	books  func(orderID string) (sandbox.Books, error)
 	stop   func() error
 }
@@ -144,7 +145,7 @@ func (f *fixture) run(ctx context.Context, options Options, progress func(delive
 		return err
 	}
 	defer func() { err = errors.Join(err, tiffin.stop()) }()
-	s := newSimulation(f.day, tiffin.client, options.Conduct)
+	s := newSimulation(f.day, tiffin, options.Conduct)
 	if err := s.run(ctx, progress); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ const village = "testdata/village"
 func playFast(t *testing.T, day string, readyTimes ReadyTimes) (*Report, string) {
 	t.Helper()
 	out := t.TempDir()
-	report, err := Run(t.Context(), Options{Day: day, Out: out, ReadyTimes: readyTimes, Fast: true, Stderr: t.Output()})
+	report, err := Run(t.Context(), Options{Days: []string{day}, Out: out, Conduct: Conduct{ReadyTimes: readyTimes}, Fast: true, Stderr: t.Output()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,9 +46,9 @@ func filesIn(t *testing.T, dir string) map[string]string {
 
 func TestTheVillageIsServedAsSoonAsItCanBe(t *testing.T) {
 	report, out := playFast(t, village, Known)
-	// Each time is the earliest that the rules allow.
+	// Ana is back at the mill for the bun only because she was advised to go there.
 	const wantOrders = `order placement_time ready_time pickup_time dropoff_time courier
-bun 40 42 52 61 ana
+bun 40 42 43 52 ana
 pie 10 20 20 30 bo
 soup 5 15 15 29 ana
 stew 100 140 155 164 di
@@ -56,7 +56,7 @@ stew 100 140 155 164 di
 	if got := filesIn(t, out)["orders"]; got != wantOrders {
 		t.Errorf("got\n%swant\n%s", got, wantOrders)
 	}
-	if report.Orders != 5 || report.Delivered != 4 || report.ClickToDoorMinutes != 32.25 || report.JobsReleased != 0 {
+	if report.Orders != 5 || report.Delivered != 4 || report.ClickToDoorMinutes != 30 || report.JobsReleased != 0 {
 		t.Errorf("got %+v", report)
 	}
 	// Food, tax, fee and tip for the soup, pie, bun and stew, and then for supper.
@@ -122,7 +122,7 @@ func TestARealDay(t *testing.T) {
 
 func TestAnUnwritableOutIsRefusedBeforeTheDayIsPlayed(t *testing.T) {
 	var stderr strings.Builder
-	report, err := Run(t.Context(), Options{Day: village, Out: village + "/orders.txt/out", ReadyTimes: Known, Fast: true, Stderr: &stderr})
+	report, err := Run(t.Context(), Options{Days: []string{village}, Out: village + "/orders.txt/out", Conduct: Conduct{ReadyTimes: Known}, Fast: true, Stderr: &stderr})
 	if report != nil || err == nil || !strings.HasPrefix(err.Error(), "--out: ") || stderr.Len() > 0 {
 		t.Errorf("got %+v, %v, with the progress %q", report, err, stderr.String())
 	}
@@ -132,8 +132,40 @@ func TestAnInterruptedDayLeavesNoSolution(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	out := t.TempDir()
-	report, err := Run(ctx, Options{Day: village, Out: out, ReadyTimes: Known, Fast: true, Stderr: io.Discard})
+	report, err := Run(ctx, Options{Days: []string{village}, Out: out, Conduct: Conduct{ReadyTimes: Known}, Fast: true, Stderr: io.Discard})
 	if entries, _ := os.ReadDir(out); report != nil || !errors.Is(err, context.Canceled) || len(entries) > 0 {
 		t.Errorf("got %+v, %v and the files %v", report, err, entries)
 	}
+}
+
+func TestSeveralDaysAreReportedTogetherUnderChangedRules(t *testing.T) {
+	crowded, out := crowdedDay(t), t.TempDir()
+	usual, _ := playFast(t, crowded, Known)
+	options := Options{Days: []string{village, crowded}, Out: out, Conduct: Conduct{ReadyTimes: Known}, Rules: map[string]any{"maxBundle": 1}, Fast: true, Stderr: t.Output()}
+	report, err := Run(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, second := report.Days[0], report.Days[1]
+	if report.Orders != 5+usual.Orders || report.ClickToDoorMinutes != mdrp.Mean(first.ClickToDoorMinutes+second.ClickToDoorMinutes, 2) || second.Figures == usual.Figures {
+		t.Errorf("got %+v, and with bundles %+v", report, usual.Figures)
+	}
+	checkFeasible(t, crowded, filesIn(t, filepath.Join(out, second.Name)))
+	if page, err := os.ReadFile(filepath.Join(out, "report.html")); err != nil || !strings.Contains(string(page), "maxBundle") {
+		t.Errorf("the page does not name the rule: %v", err)
+	}
+	options.Rules = map[string]any{"maxBundel": 1}
+	if _, err := Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), "maxBundel") {
+		t.Errorf("a misspelt rule gave %v", err)
+	}
+}
+
+func TestCouriersMayDeclineAndIgnoreSuggestions(t *testing.T) {
+	day, out := crowdedDay(t), t.TempDir()
+	conduct := Conduct{ReadyTimes: Estimated, DeclinePercent: 20, IgnoreSuggestions: true}
+	report, err := Run(t.Context(), Options{Days: []string{day}, Out: out, Conduct: conduct, Fast: true, Stderr: t.Output()})
+	if err != nil || report.OffersDeclined < report.Delivered/10 || report.Delivered < report.Orders/2 {
+		t.Fatalf("got %+v, %v", report, err)
+	}
+	checkFeasible(t, day, filesIn(t, out))
 }

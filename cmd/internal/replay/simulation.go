@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -14,9 +15,6 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// concurrentCalls bounds the calls in flight, where their sequence does not matter.
-const concurrentCalls = 16
-
 // simulation is the world outside Tiffin. It moves a minute at a time, and what falls
 // between two minutes reaches the cell at the later one.
 type simulation struct {
@@ -24,6 +22,7 @@ type simulation struct {
 	Conduct
 	whims    *rand.Rand // of couriers who decline
 	client   *client.Client
+	atOnce   int // calls in flight, where their sequence does not matter
 	operator *client.Caller
 
 	kitchens    map[*mdrp.Place]*kitchen
@@ -42,9 +41,10 @@ type simulation struct {
 	delivered, declined, released int
 }
 
-func newSimulation(day *mdrp.Day, tiffin *client.Client, conduct Conduct) *simulation {
+func newSimulation(day *mdrp.Day, over *deployment, conduct Conduct) *simulation {
+	tiffin := over.client
 	s := &simulation{
-		day: day, Conduct: conduct, whims: rand.New(rand.NewPCG(1, 1)), client: tiffin, operator: tiffin.As(order.Operator, "replay"),
+		day: day, Conduct: conduct, whims: rand.New(rand.NewPCG(1, 1)), client: tiffin, atOnce: over.atOnce, operator: tiffin.As(order.Operator, "replay"),
 		kitchens: newKitchens(day, tiffin), couriers: newCouriers(day, tiffin),
 		byChild: map[string]*meal{}, byKitchenID: map[string]*mdrp.Place{}, byCourierID: map[string]*courier{},
 	}
@@ -59,10 +59,10 @@ func newSimulation(day *mdrp.Day, tiffin *client.Client, conduct Conduct) *simul
 
 // run plays the whole day, and tells progress of each minute's deliveries.
 func (s *simulation) run(ctx context.Context, progress func(delivered int)) error {
-	if err := concurrently(ctx, s.day.Restaurants, s.openKitchen); err != nil {
+	if err := concurrently(ctx, s.atOnce, s.day.Restaurants, s.openKitchen); err != nil {
 		return err
 	}
-	if err := concurrently(ctx, s.couriers, s.enrol); err != nil {
+	if err := concurrently(ctx, s.atOnce, s.couriers, s.enrol); err != nil {
 		return err
 	}
 	for ; !s.isOver(); s.now++ {
@@ -157,16 +157,21 @@ func (s *simulation) act(who *client.Caller, m *meal, action order.Action, body 
 }
 
 // concurrently is only for calls whose sequence cannot change the outcome.
-func concurrently[T any](ctx context.Context, items []T, call func(T) error) error {
+func concurrently[T any](ctx context.Context, atOnce int, items []T, call func(T) error) error {
 	calls, ctx := errgroup.WithContext(ctx)
-	calls.SetLimit(concurrentCalls)
-	for _, item := range items {
-		calls.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
+	for share := range slices.Chunk(items, len(items)/atOnce+1) {
+		do := func() error {
+			for _, item := range share {
+				if err := cmp.Or(ctx.Err(), call(item)); err != nil {
+					return err
+				}
 			}
-			return call(item)
-		})
+			return nil
+		}
+		if atOnce == 1 {
+			return do()
+		}
+		calls.Go(do)
 	}
 	return calls.Wait()
 }

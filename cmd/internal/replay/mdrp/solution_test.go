@@ -10,11 +10,11 @@ func TestABundleIsTimedWrittenAndMeasured(t *testing.T) {
 	day := plainDay()
 	day.PickupMinutes = 3
 	courier, near, far := day.Couriers[0], day.Orders[1], day.Orders[0]
-	journey := day.Travel(courier, &courier.Place, 744, []*Order{near, far})
+	journey := day.Carry(courier, 744, 750, []*Order{near, far})
 	if journey.FreeAt != 759.5 {
 		t.Errorf("free at %v, want 759.5", journey.FreeAt)
 	}
-	solution := &Solution{Trips: []Trip{journey.Trip}, Moves: journey.Moves}
+	solution := &Solution{Trips: []Trip{journey.Trip}, Moves: append([]Move{{Courier: courier, At: 744, From: &courier.Place, To: near.Restaurant}}, journey.Moves...)}
 	dir := filepath.Join(t.TempDir(), "new", "out")
 	if err := PrepareDir(dir); err != nil {
 		t.Fatal(err)
@@ -22,7 +22,7 @@ func TestABundleIsTimedWrittenAndMeasured(t *testing.T) {
 	if err := solution.Write(dir); err != nil {
 		t.Fatal(err)
 	}
-	// The bundle waits for o10. Its 50 m take exactly a minute, and the next 144 m three.
+	// The first 50 m take exactly a minute, and the next 144 m three.
 	files := map[string]string{
 		assignmentsFile: "assignment_time pickup_time courier orders\n744 750 c1 o10 o2\n",
 		ordersFile:      "order placement_time ready_time pickup_time dropoff_time courier\no2 743 743 750 758.5 c1\no10 743 750 750 753.5 c1\n",
