@@ -130,7 +130,7 @@ func (b *board) shortlist(t *task) {
 			scores[i].score = never
 		}
 	}
-	slices.SortStableFunc(scores, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
+	slices.SortFunc(scores, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
 	for _, best := range scores[:min(len(scores), shortlistSize)] {
 		t.candidates = append(t.candidates, best.route)
 	}

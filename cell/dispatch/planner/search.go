@@ -34,8 +34,9 @@ func (p placement) apply(into, stops []stop, t *task) []stop {
 
 // tryRoute improves on best, if a route has a cheaper place for a task.
 func (b *board) tryRoute(t *task, r *route, best *placement) {
-	soonest := max(r.FreeIn+b.straight(&r.start, &t.kitchen.spot), 0)
-	if len(r.stops) >= longestRoute+len(r.Held) || b.roads == nil && soonest-t.food.mean > best.added {
+	// Whatever else it costs, the courier has to get there.
+	delay := max(r.FreeIn+b.straight(&r.start, &t.kitchen.spot)+b.half, 0) - t.food.mean
+	if len(r.stops) >= longestRoute+len(r.Held) || b.roads == nil && delay > best.added {
 		return
 	}
 	try := func(at int, kind placementKind) {
@@ -144,7 +145,9 @@ func (t *task) couldHaveAlone(r *route) bool {
 func (b *board) improve() {
 	random := rand.New(rand.NewPCG(uint64(len(b.tasks)), uint64(len(b.routes))))
 	for i := range rebuildsPerJob * len(b.tasks) {
-		b.rebuildAround(b.tasks[i%len(b.tasks)], random)
+		if t := b.tasks[i%len(b.tasks)]; t.food.target < urgentSeconds || i < len(b.tasks) {
+			b.rebuildAround(t, random)
+		}
 	}
 }
 

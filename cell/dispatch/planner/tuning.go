@@ -9,7 +9,8 @@ const (
 
 	// For each job the search tries a shortlist, picked from a pool of the nearest couriers.
 	shortlistSize, poolSize = 14, 36
-	rebuildsPerJob          = 3
+	// Each round rebuilds the plan around each job: once, or more often if it is urgent.
+	rebuildsPerJob, urgentSeconds = 3, 600
 
 	// A courier aims to arrive when the chance that the food is ready is this, which rises with pressure.
 	chanceLeast, chanceMost, chancePerPressure, pressureWithoutCost = 0.02, 0.45, 0.2, 0.75

@@ -17,6 +17,7 @@ const mostHotspots, mostMovers = 300, 100
 type hotspot struct {
 	*Hotspot
 	spot
+	meters float64 // from the courier in hand
 	supply float64 // of idle couriers, each counted by how near they are
 }
 
@@ -51,7 +52,7 @@ func (b *board) spreadIdleCouriers() (suggestions []Suggestion) {
 		var chosen *hotspot
 		for _, h := range b.nearestHotspots(spots, &r.start) {
 			travel := b.straight(&r.start, &h.spot)
-			if worth := b.worth(spots, &h.spot)/perCourier - moveGainPerMinute*travel/60; worth > gain && travel+usefulSeconds < r.ShiftEnd {
+			if worth := b.worth(spots, &h.spot)/perCourier - moveGainPerMinute*travel/60; worth > gain && travel+usefulSeconds < r.ShiftEnd && h.meters <= float64(b.Rules.DispatchRadiusMeters) {
 				to, gain, chosen = &h.spot, worth, h
 			}
 		}
@@ -93,11 +94,11 @@ func (b *board) worth(spots []hotspot, at *spot) (orders float64) {
 }
 
 func (b *board) nearestHotspots(spots []hotspot, to *spot) []*hotspot {
-	const count = 40
+	const count = 24
 	nearest := make([]*hotspot, len(spots))
 	for i := range spots {
-		nearest[i] = &spots[i]
+		nearest[i], spots[i].meters = &spots[i], to.metersTo(&spots[i].spot)
 	}
-	slices.SortStableFunc(nearest, func(a, b *hotspot) int { return cmp.Compare(to.metersTo(&a.spot), to.metersTo(&b.spot)) })
+	slices.SortFunc(nearest, func(a, b *hotspot) int { return cmp.Compare(a.meters, b.meters) })
 	return nearest[:min(len(nearest), count)]
 }

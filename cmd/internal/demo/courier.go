@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -90,9 +91,7 @@ func (c *courier) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(me.ChildIDs) == 0 {
-		c.job = nil
-	} else if c.job, err = c.jobFor(me.ChildIDs[0]); err != nil {
+	if c.job, err = c.nextJob(me.ChildIDs); err != nil {
 		return err
 	}
 	if me.Offer == nil || !pause(ctx, about(answerTime)) {
@@ -107,6 +106,18 @@ func (c *courier) catchUp(ctx context.Context) error {
 		c.log.add(entry{city: c.town.ID, subject: me.Offer.ChildIDs[0], tone: quiet, what: courierName(c.id) + " passes on the offer"})
 	}
 	return nil
+}
+
+// nextJob collects all of a bundle before it delivers any.
+func (c *courier) nextJob(childIDs []string) (next *job, err error) {
+	for _, id := range childIDs {
+		one, err := c.jobFor(id)
+		if err != nil || one != nil && one.action != order.Deliver {
+			return one, err
+		}
+		next = cmp.Or(next, one)
+	}
+	return next, nil
 }
 
 // jobFor returns nil if the child has ended meanwhile.

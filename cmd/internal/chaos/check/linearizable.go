@@ -55,8 +55,14 @@ func (c *checker) operations() map[string][]porcupine.Operation {
 		if op.Outcome == history.Unknown {
 			op.End = end
 		}
-		if id := orderOf(op.Subject); isTelling(op) {
-			byOrder[id] = append(byOrder[id], porcupine.Operation{ClientId: len(byOrder[id]), Input: op, Call: int64(op.Start), Return: int64(op.End)})
+		ids := []string{orderOf(op.Subject)}
+		for _, child := range op.Bundle {
+			ids = append(ids, orderOf(child))
+		}
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			if isTelling(op) {
+				byOrder[id] = append(byOrder[id], porcupine.Operation{ClientId: len(byOrder[id]), Input: op, Call: int64(op.Start), Return: int64(op.End)})
+			}
 		}
 	}
 	return byOrder

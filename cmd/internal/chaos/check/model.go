@@ -38,7 +38,8 @@ var allowedFrom = map[string]string{
 // causes tells whether an event can be a call's effect.
 func causes(call *history.Call, event api.AuditEvent, o *workload.FinalOrder) bool {
 	// A customer's cancel of one child of an all-or-nothing order takes the others with it.
-	itsChild := call.Subject == o.OrderID || call.Subject == toldOf(event).childID || o.AllOrNothing && event.Actor == "customer:"+o.CustomerID
+	itsChild := call.Subject == o.OrderID || call.Subject == toldOf(event).childID || slices.Contains(call.Bundle, toldOf(event).childID) ||
+		o.AllOrNothing && event.Actor == "customer:"+o.CustomerID
 	return event.Actor == call.Actor && slices.Contains(eventsOf[call.Kind], event.Event) && itsChild &&
 		(call.Kind != history.Refund || event.Details.Amount == call.Amount)
 }
@@ -91,7 +92,7 @@ func (m *model) effect(call *history.Call, version, upTo int) (after int, happen
 		return version, false
 	}
 	after = first + 1
-	for next := m.unseen(after); (call.Kind == "cancel" || call.Kind == "collect") && next < upTo; next = m.unseen(after) {
+	for next := m.unseen(after); (call.Kind == "cancel" || call.Kind == "collect" || len(call.Bundle) > 1) && next < upTo; next = m.unseen(after) {
 		if m.Events[next].At != m.Events[first].At || !causes(call, m.Events[next], m.FinalOrder) {
 			break
 		}

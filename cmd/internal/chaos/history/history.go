@@ -47,13 +47,14 @@ const (
 
 // Call is one HTTP request.
 type Call struct {
-	Op      int64  `json:"op"` // attempts under one idempotency key share it
-	Actor   string `json:"actor"`
-	Kind    string `json:"kind"`
-	Subject string `json:"subject,omitempty"` // an order's or a child's id
-	Amount  int64  `json:"amount,omitzero"`
-	Payers  int    `json:"payers,omitzero"` // of a placement: how many gave a card
-	Node    string `json:"node,omitempty"`  // if it went round the router
+	Op      int64    `json:"op"` // attempts under one idempotency key share it
+	Actor   string   `json:"actor"`
+	Kind    string   `json:"kind"`
+	Subject string   `json:"subject,omitempty"` // an order's or a child's id
+	Bundle  []string `json:"bundle,omitempty"`  // all the children of an offer
+	Amount  int64    `json:"amount,omitzero"`
+	Payers  int      `json:"payers,omitzero"` // of a placement: how many gave a card
+	Node    string   `json:"node,omitempty"`  // if it went round the router
 
 	Start   Moment       `json:"start"`
 	End     Moment       `json:"end"`

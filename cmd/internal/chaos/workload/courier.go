@@ -77,7 +77,7 @@ func (c courier) ignores(id string) bool {
 
 // answer declines whatever is not this run's own.
 func (c courier) answer(offer *api.Offer) bool {
-	call, answer := history.Call{Kind: history.AcceptOffer, Subject: offer.ChildIDs[0]}, "accept"
+	call, answer := history.Call{Kind: history.AcceptOffer, Subject: offer.ChildIDs[0], Bundle: offer.ChildIDs}, "accept"
 	if !slices.Contains(c.w.kitchens, offer.Stops[0].RestaurantID) || c.dice.chance(5) {
 		call.Kind, answer = "declineOffer", "decline"
 	}
