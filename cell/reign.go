@@ -65,7 +65,7 @@ func (n *Node) lead(ctx context.Context) {
 	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), dispatchWake: newSignal()}
 	r.proposer = newProposer(ctx, n.consensus, r.clock, n.founding)
 	r.quorum = newQuorum(n.consensus, n.config, term)
-	r.dispatcher = dispatch.New(r, n.positions, n.roads)
+	r.dispatcher = dispatch.New(r, n.positions, n.roads, n.log)
 	r.payments = payments.New(r, n.gateway, n.faults, n.log)
 	workers.Go(r.proposer.run)
 

@@ -54,6 +54,9 @@ func (c *Act) apply(t *txn) error {
 		return err
 	}
 	before, after := change.Before, change.Order
+	if child := after.Child(moved[0]); c.Action == order.Revise && child.OfferedTo != "" && child.ReadyAt > before.Child(moved[0]).ReadyAt {
+		t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
+	}
 	acted := &Acted{ID: order.ChildID{Order: after.ID()}, Status: after.Status(), Version: after.Version}
 	if len(moved) == 1 {
 		acted.ID.Seq, acted.State = moved[0], after.Child(moved[0]).State

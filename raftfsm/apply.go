@@ -105,6 +105,7 @@ func (t *txn) stage(command Command, log *slog.Logger) (err error) {
 		return err
 	}
 	t.freeCouriers()
+	t.followBundles()
 	for _, change := range t.orders.inOrder {
 		change.Finish()
 	}

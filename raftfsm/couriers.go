@@ -134,45 +134,6 @@ func (s *State) CouriersDue(after, by logtime.Time) iter.Seq[*Courier] {
 	}
 }
 
-// freeCouriers ends the offers and jobs of children that have ended or been given
-// back, whichever command did that.
-func (t *txn) freeCouriers() {
-	// Withdrawing an offer may stage further orders, but ends nothing in them.
-	for _, change := range t.orders.inOrder {
-		for id, child := range change.Order.All {
-			if child.OfferedTo != "" && !child.State.Live() {
-				t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
-			}
-			if change.Before != nil {
-				t.followJob(change, id)
-			}
-		}
-		for _, mark := range change.CourierFlags {
-			if courier := t.editCourier(mark.CourierID); !slices.Contains(courier.Flags, mark.Flag) {
-				courier.Flags = append(courier.Flags, mark.Flag)
-			}
-		}
-	}
-}
-
-func (t *txn) followJob(change *order.Change, id order.ChildID) {
-	was, is := change.Before.Child(id.Seq), change.Order.Child(id.Seq)
-	lost := was.Holder() != is.Holder()
-	if was.Holder() == "" || !lost && was.InKitchen() == is.InKitchen() {
-		return
-	}
-	courier := t.editCourier(was.Holder())
-	if courier.Offer != nil { // it was to add to a trip that has now left, or changed
-		t.closeOffer(courier, order.EventOfferWithdrawn)
-	}
-	if lost {
-		courier.Jobs = slices.DeleteFunc(courier.Jobs, func(job order.ChildID) bool { return job == id })
-	}
-	if is.State == order.Delivered {
-		courier.Next = Whereabouts{At: t.now.Plus(t.Rules().HandoverSeconds / 2), Location: change.Order.Quote.Address.Location}
-	}
-}
-
 // PutCourier adds a courier, or changes one.
 type PutCourier struct {
 	ID       string `msg:"1"`
@@ -220,8 +181,16 @@ func (c *DeclareShift) apply(t *txn) error {
 	if courier == nil {
 		return NoCourier(c.CourierID)
 	}
-	if courier.Shift, courier.WaitAt, courier.Next = c.Shift, "", (Whereabouts{}); c.From != nil && c.Shift.Start > t.now {
-		courier.Next = Whereabouts{At: c.Shift.Start, Location: *c.From}
+	if courier.Offer != nil && (c.Shift.Start > t.now || c.Shift.End != 0 && c.Shift.End < t.now.Plus(courier.Offer.Trip.TravelSeconds)) {
+		t.closeOffer(courier, order.EventOfferWithdrawn)
 	}
+	var next Whereabouts
+	if c.From != nil && c.Shift.Start > t.now {
+		next = Whereabouts{At: c.Shift.Start, Location: *c.From}
+	}
+	if next.Location != courier.Next.Location { // else they are on their way to the place that was suggested
+		courier.WaitAt = ""
+	}
+	courier.Shift, courier.Next = c.Shift, next
 	return nil
 }

@@ -82,17 +82,11 @@ func (c *AnswerOffer) apply(t *txn) error {
 
 func (t *txn) acceptOffer(courier *Courier) {
 	trip, jobs := &courier.Offer.Trip, courier.Trip()
-	var ready logtime.Time
-	for _, id := range jobs {
-		ready = max(ready, t.Order(id.Order).Child(id.Seq).ReadyAt)
-	}
 	for _, drop := range trip.Drops {
 		change, seq := t.edit(drop.Child.Order), drop.Child.Seq
 		if change.Replan(seq, 0, drop.Ride); !slices.Contains(courier.Jobs, drop.Child) {
 			change.Assign(seq, courier.ID, t.Actor, t.now.Plus(trip.TravelSeconds), trip.Choice)
 		}
-		// A courier who waits for the last of a bundle is not late for the first.
-		change.AwaitBundle(seq, ready)
 	}
 	courier.Offer = nil
 	courier.takeOn(jobs)

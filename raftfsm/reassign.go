@@ -48,9 +48,9 @@ func (t *txn) handTo(courierID string, change *order.Change, seq int) error {
 	if courier == nil {
 		return refusal.New(refusal.NotFound, "courierId: there is no courier %q", courierID)
 	}
-	jobs := append(slices.Clip(courier.Jobs), id)
+	jobs := append(slices.DeleteFunc(slices.Clone(courier.Jobs), func(job order.ChildID) bool { return job == id }), id)
 	if !t.canBundle(courier, jobs) {
-		return refusal.New(refusal.WrongState, "courierId: %s has a job that %s cannot travel with", courierID, id)
+		return refusal.New(refusal.WrongState, "courierId: %s has a job that %s cannot travel with: it has left, is from another restaurant, must be kept apart, or fills their bag", courierID, id)
 	}
 	if courier.Offer != nil {
 		t.closeOffer(courier, order.EventOfferWithdrawn)

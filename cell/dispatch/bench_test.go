@@ -101,7 +101,7 @@ func BenchmarkRound(b *testing.B) {
 		}
 	})
 	for b.Loop() {
-		if _, err := New(cell, index, nil).Round(b.Context()); err != nil {
+		if _, err := New(cell, index, nil, slog.Default()).Round(b.Context()); err != nil {
 			b.Fatal(err)
 		}
 	}

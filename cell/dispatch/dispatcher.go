@@ -4,6 +4,8 @@ package dispatch
 
 import (
 	"context"
+	"log/slog"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 )
 
 const (
@@ -24,8 +27,6 @@ const (
 	idleInterval = 5 * time.Second
 	// Changes that come close together share a round.
 	roundSpacing = 50 * time.Millisecond
-	// An outlook that has moved by less is not worth a write.
-	outlookSlack = 120 * logtime.Second
 )
 
 // Cell is what the dispatcher needs of its node.
@@ -38,6 +39,7 @@ type Cell interface {
 // Dispatcher plans one round at a time.
 type Dispatcher struct {
 	cell      Cell
+	log       *slog.Logger
 	positions *geoindex.Index
 	roads     planner.Roads
 
@@ -49,8 +51,8 @@ type Dispatcher struct {
 }
 
 // New returns a dispatcher that finds couriers in positions. byRoad may be nil.
-func New(cell Cell, positions *geoindex.Index, byRoad *roads.Times) *Dispatcher {
-	d := &Dispatcher{cell: cell, positions: positions, followers: followers{}, demand: demand{orders: map[string]float64{}}}
+func New(cell Cell, positions *geoindex.Index, byRoad *roads.Times, log *slog.Logger) *Dispatcher {
+	d := &Dispatcher{cell: cell, log: log, positions: positions, followers: followers{}, demand: demand{orders: map[string]float64{}}}
 	if byRoad != nil {
 		d.roads = byRoad
 	}
@@ -84,6 +86,13 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 
 // Round plans once. It returns the couriers who have an offer or a suggestion by it, once those are in the log.
 func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
+	// A bug that the state brings on would else kill each new leader in turn.
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.log.Error("a round of dispatch panicked", "cause", cause, "stack", string(debug.Stack()))
+			d.previous, err = nil, refusal.New(refusal.Internal, "the round of dispatch failed")
+		}
+	}()
 	at := d.snapshot()
 	situation := at.describe(d.followers)
 	if d.demand.count(situation.Jobs); d.demand.isStale(at.now) {
@@ -100,7 +109,7 @@ func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
 	d.previous = plan.Couriers
 	d.shortage.Store(measureShortage(situation.Jobs, &plan))
 
-	round := &raftfsm.Round{Outlooks: at.movedOutlooks(&plan)}
+	round := &raftfsm.Round{Outlooks: append(at.movedOutlooks(&plan), at.movedRides()...)}
 	for _, offer := range plan.Offers {
 		proposal := raftfsm.Proposal{CourierID: offer.CourierID, TravelSeconds: offer.Choice.TravelSeconds, Choice: offer.Choice}
 		for _, drop := range offer.Drops {
@@ -115,20 +124,4 @@ func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
 		_, err = d.cell.Propose(ctx, round)
 	}
 	return couriers, err
-}
-
-// movedOutlooks is those that differ enough from what the estimates rest on.
-func (at *snapshot) movedOutlooks(plan *planner.Plan) (moved []raftfsm.Outlook) {
-	children := make(map[order.ChildID]*order.Child, len(at.waiting))
-	for _, p := range at.waiting {
-		children[p.ChildID(p.seq)] = p.child()
-	}
-	for _, outlook := range plan.Outlooks {
-		child, pickup := children[outlook.ID], at.now.Plus(int64(outlook.Pickup))
-		shift := pickup.Plus(outlook.Ride.Seconds) - child.PlannedPickup.Plus(child.Ride.Seconds)
-		if max(shift, -shift) >= outlookSlack || outlook.Ride.ByRoad && !child.Ride.ByRoad {
-			moved = append(moved, raftfsm.Outlook{Drop: raftfsm.Drop{Child: outlook.ID, Ride: outlook.Ride}, Pickup: pickup})
-		}
-	}
-	return moved
 }

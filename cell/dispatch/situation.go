@@ -77,7 +77,10 @@ func (d *Dispatcher) snapshot() *snapshot {
 			}
 		}
 		for courier := range s.CouriersDue(at.now, at.now.Plus(comingSeconds)) {
-			at.couriers[courier.ID] = courier
+			// One who is silent after a suggestion has gone home, unless they have said that they are on their way.
+			if courier.WaitAt == "" || courier.Shift.Start > at.now {
+				at.couriers[courier.ID] = courier
+			}
 		}
 	})
 	return at
@@ -150,22 +153,42 @@ func (at *snapshot) followTrip(courier *planner.Courier, record *raftfsm.Courier
 			collected = at.now
 		}
 		arrives := secondsBetween(at.now, collected.Plus(last.child().Ride.Seconds))
-		courier.Point, courier.FreeIn, courier.Online = last.door(), math.Abs(arrives)+float64(at.situation.Rules.HandoverSeconds)/2, false
+		// The ride of one who has stopped is worked out again and again, so it counts how long they have taken.
+		var overrun float64
+		if _, online := at.positions[record.ID]; online && len(trip) == 1 {
+			overrun = float64(last.child().Ride.Seconds - last.child().Forecast.Ride.Seconds)
+		}
+		courier.Point, courier.FreeIn, courier.Online = last.door(), max(math.Abs(arrives), overrun)+float64(at.situation.Rules.HandoverSeconds)/2, false
 		return
 	}
-	var due logtime.Time
+	at.awaitPickup(courier, record)
+}
+
+func (at *snapshot) awaitPickup(courier *planner.Courier, record *raftfsm.Courier) {
+	trip := at.trips[record.ID]
+	var due, ready logtime.Time
 	arrived := false
 	for _, p := range trip {
-		if child := p.child(); child.CourierID != "" && (due == 0 || child.CourierDue < due) {
+		child := p.child()
+		if child.CourierID != "" && (due == 0 || child.CourierDue < due) {
 			due = child.CourierDue
 		}
-		courier.Held, arrived = append(courier.Held, at.job(p)), arrived || p.child().CourierArrived
+		if ready = max(ready, child.ReadyAt); child.State != order.Ready {
+			ready = max(ready, at.now)
+		}
+		courier.Held, arrived = append(courier.Held, at.job(p)), arrived || child.CourierArrived
 	}
 	if due == 0 {
 		due = at.now.Plus(record.Offer.Trip.TravelSeconds)
 	}
-	if courier.Point, courier.FreeIn = trip[0].kitchen.Point, secondsBetween(at.now, due); !arrived {
+	courier.Point, courier.FreeIn = trip[0].kitchen.Point, secondsBetween(at.now, due)
+	if dawdled := secondsBetween(max(ready, due.Plus(at.situation.Rules.HandoverSeconds/2)), at.now); !arrived {
 		courier.FreeIn = math.Abs(courier.FreeIn)
+	} else if dawdled > 0 {
+		courier.FreeIn = dawdled
+	}
+	if _, online := at.positions[record.ID]; !online {
+		courier.Capacity = int64(len(trip)) // they could not answer an offer of more
 	}
 }
 

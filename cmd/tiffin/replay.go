@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/go-json-experiment/json"
 
 	"tiffin/cmd/internal/replay"
 )
@@ -16,7 +17,7 @@ type replayCommand struct {
 	Days              []string `arg:"" name:"day" help:"The directory of a day's orders, restaurants, couriers and parameters."`
 	Out               string   `placeholder:"DIR" help:"Write report.html and the three solution files here, with several days in a directory each."`
 	ReadyTimes        string   `default:"known" enum:"known,estimated" placeholder:"known|estimated" help:"Whether kitchens state the true ready time as they accept (default: ${default})."`
-	Rule              []string `sep:"none" placeholder:"NAME=VALUE" help:"Change one of the city's rules, written as in a city file. May be repeated."`
+	Rule              []string `sep:"none" placeholder:"NAME=VALUE" help:"Change one of the city's rules to a word or a JSON value. May be repeated."`
 	DeclinePercent    int      `placeholder:"N" help:"Have couriers decline this share of the offers."`
 	IgnoreSuggestions bool     `help:"Have couriers wait where they are, whatever is suggested."`
 	Fast              bool     `help:"Run the same state machine and dispatcher without network or disk."`
@@ -33,8 +34,13 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		Conduct: replay.Conduct{ReadyTimes: replay.ReadyTimes(c.ReadyTimes), DeclinePercent: c.DeclinePercent, IgnoreSuggestions: c.IgnoreSuggestions},
 	}
 	for _, rule := range c.Rule {
-		if err := toml.Unmarshal([]byte(rule), &options.Rules); err != nil {
-			return fmt.Errorf(`--rule: %.60q must be like maxBundle=2 or capture='"on_delivery"': %w`, rule, err)
+		name, text, given := strings.Cut(rule, "=")
+		if !given {
+			return fmt.Errorf("--rule: %.60q must be like maxBundle=2", rule)
+		}
+		options.Rules[name] = text
+		if value := new(any); json.Unmarshal([]byte(text), value) == nil {
+			options.Rules[name] = *value
 		}
 	}
 	debug.SetGCPercent(400) // a day's heap is small, and turns over quickly

@@ -97,8 +97,8 @@ func (c *Change) awaitCourier(child *Child) {
 	switch {
 	case child.CourierID == "":
 		alarms.NoCourier = ready.Plus(c.Rules.CourierSearchSeconds)
-	case !child.CourierArrived || child.State == Ready:
-		alarms.CourierLate = max(ready, child.CourierDue, child.BundleReadyAt).Plus(c.Rules.PickupGraceSeconds)
+	case !child.CourierArrived || child.State == Ready && !child.Bundle.Cooking:
+		alarms.CourierLate = max(ready, child.CourierDue, child.Bundle.ReadyAt).Plus(c.Rules.PickupGraceSeconds)
 		// Whoever has just taken the job gets their chance.
 		alarms.Deadline = max(alarms.Deadline, alarms.CourierLate)
 	}

@@ -95,7 +95,11 @@ func (c *Child) arrival(busySeconds int64, cityRules *rules.Rules, from, now log
 
 // expect is when a live child should be at its door, and by how many seconds that is usually out.
 func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Time) (door logtime.Time, spread int64) {
-	rideSpread := 30 + c.Ride.Seconds/8
+	ahead := c.Ride.Seconds
+	if c.State == Collected {
+		ahead = max(ahead-int64((now-c.CollectedAt)/logtime.Second), 0)
+	}
+	rideSpread := 30 + ahead/8
 	if c.Ride.ByRoad {
 		rideSpread /= 2
 	}
@@ -107,7 +111,7 @@ func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Ti
 	var courierSpread int64
 	switch atCounter := cityRules.HandoverSeconds / 2; {
 	case c.CourierID != "":
-		pickup, courierSpread = max(ready, c.CourierDue.Plus(atCounter), c.BundleReadyAt), 30
+		pickup, courierSpread = max(ready, c.CourierDue.Plus(atCounter), c.Bundle.ReadyAt), 30
 	case c.PlannedPickup != 0:
 		pickup = max(ready, c.PlannedPickup)
 		courierSpread = 90 + int64((pickup-ready)/logtime.Second)/2

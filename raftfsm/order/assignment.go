@@ -47,7 +47,7 @@ func (r Reason) String() string { return [...]string{"", "least_cost", "free_nea
 
 // Replan notes when the planner expects a child to be collected, and how long it will then ride.
 func (c *Change) Replan(seq int, pickup logtime.Time, ride Ride) {
-	if child := c.Order.Child(seq); child.InKitchen() {
+	if child := c.Order.Child(seq); child.InKitchen() || child.State == Collected {
 		child.PlannedPickup, child.Ride = pickup, ride
 	}
 }
@@ -60,11 +60,27 @@ func (c *Change) Assign(seq int, courierID string, by Actor, due logtime.Time, c
 	c.record(Event{Kind: EventCourierAssigned, Actor: by}, seq)
 }
 
-// AwaitBundle gives a child's courier until the last food of its trip is expected.
-func (c *Change) AwaitBundle(seq int, ready logtime.Time) {
+// Bundle is the rest of a child's trip, as far as it is still in the kitchen.
+type Bundle struct {
+	ReadyAt logtime.Time `msg:"1,omitempty"`
+	Cooking bool         `msg:"2,omitempty"`
+}
+
+// AwaitBundle keeps a courier who waits for the rest of a trip from being late for this child.
+func (c *Change) AwaitBundle(seq int, rest Bundle) {
 	child := c.Order.Child(seq)
-	child.BundleReadyAt = ready
+	child.Bundle = rest
 	c.awaitCourier(child)
+}
+
+// spareCourier frees one who would have to wait long for food that has been put off. It is held against nobody.
+func (c *Change) spareCourier(seq int) {
+	const longestWaitSeconds = 900
+	if child := c.Order.Child(seq); child.CourierID != "" && child.ReadyAt > max(c.Now, child.CourierDue).Plus(longestWaitSeconds) {
+		passes := child.Passes
+		c.move(seq, Step{Action: takeJobAway})
+		child.Passes = passes
+	}
 }
 
 // TakeBack frees a child of its courier, if it has one, for another who may be named. It returns the child's seq.
@@ -105,7 +121,7 @@ func (c *Child) AwaitsArrivalOf(courierID string) bool {
 
 func (c *Change) unassign(child *Child) {
 	c.passOn(child, child.CourierID)
-	child.CourierID, child.CourierDue, child.CourierArrived, child.BundleReadyAt = "", 0, false, 0
+	child.CourierID, child.CourierDue, child.CourierArrived, child.Bundle = "", 0, false, Bundle{}
 	c.awaitCourier(child)
 }
 

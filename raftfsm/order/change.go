@@ -100,6 +100,9 @@ func (c *Change) Act(id ChildID, step Step) ([]int, error) {
 	if step.Action == Collect && c.Order.Child(seq).State == Ready {
 		c.move(seq, step)
 	}
+	if step.Action == Revise {
+		c.spareCourier(seq)
+	}
 	if len(step.Unavailable) > 0 {
 		err = c.leaveOut(seq, step.Unavailable, step.Actor)
 	}

@@ -500,6 +500,92 @@ func (z Band) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Bundle) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.ReadyAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Cooking == false {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, int64(z.ReadyAt))
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendBool(o, z.Cooking)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Bundle) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "ReadyAt")
+					return
+				}
+				z.ReadyAt = logtime.Time(zb0002)
+			}
+		case "2":
+			z.Cooking, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Cooking")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Bundle) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Call) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -1473,7 +1559,7 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x80000
 	}
-	if z.BundleReadyAt == 0 {
+	if z.Bundle == (Bundle{}) {
 		zb0001Len--
 		zb0001Mask |= 0x100000
 	}
@@ -1605,7 +1691,34 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		if (zb0001Mask & 0x100000) == 0 { // if not omitted
 			// string "25"
 			o = append(o, 0xa2, 0x32, 0x35)
-			o = msgp.AppendInt64(o, int64(z.BundleReadyAt))
+			// check for omitted fields
+			zb0003Len := uint32(2)
+			var zb0003Mask uint8 /* 2 bits */
+			_ = zb0003Mask
+			if z.Bundle.ReadyAt == 0 {
+				zb0003Len--
+				zb0003Mask |= 0x1
+			}
+			if z.Bundle.Cooking == false {
+				zb0003Len--
+				zb0003Mask |= 0x2
+			}
+			// variable map header, size zb0003Len
+			o = append(o, 0x80|uint8(zb0003Len))
+
+			// skip if no fields are to be emitted
+			if zb0003Len != 0 {
+				if (zb0003Mask & 0x1) == 0 { // if not omitted
+					// string "1"
+					o = append(o, 0xa1, 0x31)
+					o = msgp.AppendInt64(o, int64(z.Bundle.ReadyAt))
+				}
+				if (zb0003Mask & 0x2) == 0 { // if not omitted
+					// string "2"
+					o = append(o, 0xa1, 0x32)
+					o = msgp.AppendBool(o, z.Bundle.Cooking)
+				}
+			}
 		}
 		if (zb0001Mask & 0x200000) == 0 { // if not omitted
 			// string "21"
@@ -1635,22 +1748,22 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "24"
 		o = append(o, 0xa2, 0x32, 0x34)
 		// check for omitted fields
-		zb0003Len := uint32(2)
-		var zb0003Mask uint8 /* 2 bits */
-		_ = zb0003Mask
+		zb0004Len := uint32(2)
+		var zb0004Mask uint8 /* 2 bits */
+		_ = zb0004Mask
 		if z.Ride.ByRoad == false {
-			zb0003Len--
-			zb0003Mask |= 0x2
+			zb0004Len--
+			zb0004Mask |= 0x2
 		}
-		// variable map header, size zb0003Len
-		o = append(o, 0x80|uint8(zb0003Len))
+		// variable map header, size zb0004Len
+		o = append(o, 0x80|uint8(zb0004Len))
 
 		// skip if no fields are to be emitted
-		if zb0003Len != 0 {
+		if zb0004Len != 0 {
 			// string "1"
 			o = append(o, 0xa1, 0x31)
 			o = msgp.AppendInt64(o, z.Ride.Seconds)
-			if (zb0003Mask & 0x2) == 0 { // if not omitted
+			if (zb0004Mask & 0x2) == 0 { // if not omitted
 				// string "2"
 				o = append(o, 0xa1, 0x32)
 				o = msgp.AppendBool(o, z.Ride.ByRoad)
@@ -1908,14 +2021,43 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "25":
-			{
-				var zb0014 int64
-				zb0014, bts, err = msgp.ReadInt64Bytes(bts)
+			var zb0014 uint32
+			zb0014, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bundle")
+				return
+			}
+			for zb0014 > 0 {
+				zb0014--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "BundleReadyAt")
+					err = msgp.WrapError(err, "Bundle")
 					return
 				}
-				z.BundleReadyAt = logtime.Time(zb0014)
+				switch msgp.UnsafeString(field) {
+				case "1":
+					{
+						var zb0015 int64
+						zb0015, bts, err = msgp.ReadInt64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Bundle", "ReadyAt")
+							return
+						}
+						z.Bundle.ReadyAt = logtime.Time(zb0015)
+					}
+				case "2":
+					z.Bundle.Cooking, bts, err = msgp.ReadBoolBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Bundle", "Cooking")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Bundle")
+						return
+					}
+				}
 			}
 		case "21":
 			if msgp.IsNil(bts) {
@@ -1942,23 +2084,23 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "23":
 			{
-				var zb0015 int64
-				zb0015, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0016 int64
+				zb0016, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "PlannedPickup")
 					return
 				}
-				z.PlannedPickup = logtime.Time(zb0015)
+				z.PlannedPickup = logtime.Time(zb0016)
 			}
 		case "24":
-			var zb0016 uint32
-			zb0016, bts, err = msgp.ReadMapHeaderBytes(bts)
+			var zb0017 uint32
+			zb0017, bts, err = msgp.ReadMapHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Ride")
 				return
 			}
-			for zb0016 > 0 {
-				zb0016--
+			for zb0017 > 0 {
+				zb0017--
 				field, bts, err = msgp.ReadMapKeyZC(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Ride")
@@ -2007,7 +2149,7 @@ func (z *Child) Msgsize() (s int) {
 	for za0004 := range z.Passes {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.Passes[za0004].CourierID) + 2 + msgp.Int64Size
 	}
-	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3
+	s += 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3
 	if z.Choice == nil {
 		s += msgp.NilSize
 	} else {

@@ -59,7 +59,7 @@ type Child struct {
 	CourierID      string       `msg:"15,omitempty"`
 	CourierDue     logtime.Time `msg:"16,omitempty"` // expected at the restaurant
 	CourierArrived bool         `msg:"17,omitempty"`
-	BundleReadyAt  logtime.Time `msg:"25,omitempty"` // when the last food of its trip was expected
+	Bundle         Bundle       `msg:"25,omitempty"`
 	Choice         *Choice      `msg:"21,omitempty"` // of its latest courier
 
 	Forecast      Forecast     `msg:"22"`

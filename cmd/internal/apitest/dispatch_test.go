@@ -167,3 +167,63 @@ func TestRoadTimesAreUsedOnceKnownAndNeverWaitedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestNoOrderWaitsForACourierWhoHasFallenSilent(t *testing.T) {
+	t.Parallel()
+	farOff := func(c *city) reply {
+		c.as(meena).do("POST /couriers/blr.meena/position", `{"lat":12.96,"lng":77.6}`).is(204, "")
+		c.settle()
+		return c.as(meena).get("/couriers/blr.meena")
+	}
+	t.Run("at the counter", func(t *testing.T) {
+		c := start(t)
+		c.cooked(dosaCart, dosa)
+		c.assign(kiran)
+		c.as(kiran).do("POST /couriers/blr.kiran/position", `{"lat":12.975,"lng":77.6}`).is(204, "")
+		c.advance(240)
+		c.cooked(dosaCart, dosa)
+		farOff(c).is(200, `{"status":"OFFERED"}`)
+	})
+	t.Run("after a suggestion", func(t *testing.T) {
+		c := start(t)
+		c.as(kiran).do("POST /couriers/blr.kiran/position", `{"lat":12.995,"lng":77.61}`).is(204, "")
+		c.settle()
+		c.as(kiran).get("/couriers/blr.kiran").is(200, `{"suggestion":{"restaurantId":"blr.dosa"}}`)
+		c.advance(400)
+		c.cooked(dosaCart, dosa)
+		farOff(c).is(200, `{"status":"OFFERED"}`)
+	})
+}
+
+func TestFoodThatIsPutOffFreesItsCourier(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	id := c.place(dosaCart, visa)
+	revise := func(seconds int64) reply {
+		c.as(dosa).do("POST /orders/"+id+"/ready-time", fmt.Sprintf(`{"readyAt":%q}`, c.now.Plus(seconds))).is(200, "")
+		return c.as(kiran).get("/couriers/blr.kiran")
+	}
+	c.as(dosa).do("POST /orders/"+id+"/accept", "").is(200, "")
+	c.offerTo(kiran)
+	revise(100).is(200, `{"offer":null}`)
+	c.assign(kiran)
+	revise(600).is(200, `{"status":"DELIVERING"}`)
+	revise(3000).is(200, `{"status":"AVAILABLE","flags":[]}`)
+	revise(0)
+	c.offerTo(kiran)
+	c.as(kiran).do("PUT /couriers/blr.kiran/shift", fmt.Sprintf(`{"endsAt":%q}`, c.now)).is(200, "")
+	c.as(kiran).get("/couriers/blr.kiran").is(200, `{"offer":null}`)
+}
+
+func TestTheEstimateFollowsACourierOnTheWay(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	id := c.cooked(dosaCart, dosa)
+	c.assign(kiran)
+	c.as(kiran).do("POST /orders/"+id+"/collect", "").is(200, "")
+	for position, minutes := range map[string]int{`{"lat":12.9712,"lng":77.5946}`: 1, `{"lat":12.9981,"lng":77.5946}`: 11} {
+		c.as(kiran).do("POST /couriers/blr.kiran/position", position).is(204, "")
+		c.settle()
+		c.as(asha).get("/orders/"+id).is(200, fmt.Sprintf(`{"children":[{"etaMinutes":%d}]}`, minutes))
+	}
+}

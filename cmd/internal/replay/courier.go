@@ -41,15 +41,19 @@ func newCouriers(day *mdrp.Day, tiffin *client.Client) []*courier {
 }
 
 func (s *simulation) enrol(c *courier) error {
-	start := locate(s.day, &c.Place)
 	err := s.operator.PutCourier(c.id, c.id)
 	if err == nil {
-		err = c.app.DeclareShift(c.id, api.Shift{StartsAt: instant(c.OnAt), EndsAt: instant(c.OffAt), From: new(api.At(start.Lat, start.Lng))})
+		err = s.declareShift(c)
 	}
 	if err != nil {
 		return fmt.Errorf("enrol courier %s: %w", c.Name, err)
 	}
 	return nil
+}
+
+func (s *simulation) declareShift(c *courier) error {
+	from := locate(s.day, c.move.To)
+	return c.app.DeclareShift(c.id, api.Shift{StartsAt: instant(c.arrives), EndsAt: instant(c.OffAt), From: new(api.At(from.Lat, from.Lng))})
 }
 
 // listens tells whether a courier could take an offer: they are free, or have yet to collect.

@@ -61,7 +61,10 @@ func (s *simulation) respond(c *courier) error {
 	case shown.Offer != nil:
 		return s.answer(c, shown.Offer)
 	case shown.Suggestion != nil && !s.IgnoreSuggestions && c.listens(s.now):
-		s.goTo(c, s.byKitchenID[shown.Suggestion.RestaurantID])
+		// They cannot be turned round, so they say when and where they will be free again.
+		if s.goTo(c, s.byKitchenID[shown.Suggestion.RestaurantID]); c.arrives <= c.OffAt {
+			return s.declareShift(c)
+		}
 	}
 	return nil
 }
