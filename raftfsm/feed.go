@@ -89,7 +89,7 @@ func (s *State) EventsAfter(party order.Actor, after uint64) (events []*order.Ev
 	}
 	events = make([]*order.Event, head.Seq-after)
 	position := head.Position
-	for i := len(events) - 1; i >= 0; i-- {
+	for i := range slices.Backward(events) {
 		events[i] = s.Event(position)
 		position = events[i].LinkFor(party.Role).Previous
 	}

@@ -195,11 +195,11 @@ func (w *workload) nextStep(id string, child *order.Child) string {
 
 // offerTo starts an offer that adds to a courier's jobs.
 func (w *workload) offerTo(courier string) string {
-	line := "offer " + courier + ":"
+	var held []string
 	for _, job := range w.state().Courier("blr." + courier).Jobs {
-		line += w.withNames(job.String()) + ","
+		held = append(held, w.withNames(job.String())+",")
 	}
-	return line
+	return "offer " + courier + ":" + strings.Join(held, "")
 }
 
 // windDown leaves the timers to end whatever is still going on, with a provider that works.

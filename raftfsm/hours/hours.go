@@ -52,7 +52,7 @@ func (h *Hours) Open(at time.Time, holidays Holidays) bool {
 	wall := wallClock(at)
 	minute := minuteOfDay(wall)
 	today, yesterday := dayOf(wall, holidays), dayOf(wall.Add(-24*time.Hour), holidays)
-	for i := len(h.rules) - 1; i >= 0; i-- {
+	for i := range slices.Backward(h.rules) {
 		r := &h.rules[i]
 		if r.selects(yesterday) && r.covers(minute+minutesPerDay) {
 			return !r.closes

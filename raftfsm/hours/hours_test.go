@@ -93,15 +93,15 @@ func TestNextChange(t *testing.T) {
 
 func randomText(random *rand.Rand) string {
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
-	var text string
+	var text strings.Builder
 	for range 1 + random.IntN(4) {
 		// Small hours are likely, as that is when the clocks change.
 		times := pick("00:00", "01:45", "02:00", "02:15", "03:00", "11:07", "18:00") + "-" +
 			pick("01:00", "02:30", "03:01", "14:00", "24:00", "26:00", "27:00")
-		text += fmt.Sprintf("%s%s %s %s", pick(";", ","), pick("", "", "Mar-Oct", "Oct 31-Mar 27"),
+		fmt.Fprintf(&text, "%s%s %s %s", pick(";", ","), pick("", "", "Mar-Oct", "Oct 31-Mar 27"),
 			pick("Mo-Su", "Sa", "Su,PH", "Fr-Mo", "PH"), pick(times, times, times, times+" off", "off"))
 	}
-	return text[1:]
+	return text.String()[1:]
 }
 
 func TestNextChangeAgreesWithOpenMinuteByMinute(t *testing.T) {

@@ -119,8 +119,7 @@ func (c cursor) write(key, sealed []byte) error {
 func (s *Store) Scrub() error {
 	return guarded(func() error {
 		for table := range tableCount {
-			for range s.Scan(table, "") { // scanning is what checks
-			}
+			s.Scan(table, "")(func(string, Value) bool { return true }) // scanning is what checks
 		}
 		return nil
 	})

@@ -60,11 +60,11 @@ func doorAt(kilometres float64) func(*Job) { return func(j *Job) { j.Door = nort
 func spell(plan Plan) string {
 	var offers []string
 	for _, offer := range plan.Offers {
-		text := offer.CourierID + ":"
+		words := []string{offer.CourierID + ":"}
 		for _, drop := range offer.Drops {
-			text += " " + drop.ID.Order.String()
+			words = append(words, drop.ID.Order.String())
 		}
-		offers = append(offers, text)
+		offers = append(offers, strings.Join(words, " "))
 	}
 	slices.Sort(offers)
 	return strings.Join(offers, ", ")

@@ -21,12 +21,12 @@ type group struct {
 	id, path, invitation string
 }
 
-// openGroup returns a group in which the host has put some lines.
-func (c *city) openGroup(lines string) group {
+// openGroup returns a group in which the host has put two dosas.
+func (c *city) openGroup() group {
 	c.t.Helper()
 	opened := c.as(asha).do("POST /groups", `{`+home+`}`).is(201, `{"member":1}`)
 	g := group{city: c, id: opened.text("groupId"), path: "/groups/" + opened.text("groupId"), invitation: opened.text("invitation")}
-	g.put(asha, lines, "").is(200, "")
+	g.put(asha, masala, "").is(200, "")
 	return g
 }
 
@@ -59,9 +59,9 @@ func (g group) checkOut(quote reply) reply {
 }
 
 // place returns once the provider has answered for every payer.
-func (g group) place(extras string) (orderID string) {
+func (g group) place() (orderID string) {
 	g.city.t.Helper()
-	orderID = g.checkOut(g.quote(extras)).is(201, "").text("orderId")
+	orderID = g.checkOut(g.quote("")).is(201, "").text("orderId")
 	g.city.settle()
 	return orderID
 }
@@ -98,7 +98,7 @@ func TestAGroupsSharesSumExactlyAndEachPayerHasOneIntent(t *testing.T) {
 	c := start(t, withRules(map[string]any{"deliveryFee": 100}))
 	c.as(operator).do("PUT /cities/blr/coupons/save", `{"amount":100}`).is(200, "")
 	// Neither the discount nor the fee divides by 2000 : 1000 : 1100, and what is left goes to the largest.
-	g := c.openGroup(masala).with(bala, oneMasala, visa).with(chitra, plus(oneMasala, `"options":{"spice":["fiery"]}`), visa)
+	g := c.openGroup().with(bala, oneMasala, visa).with(chitra, plus(oneMasala, `"options":{"spice":["fiery"]}`), visa)
 	const shares = `{"subtotal":4100,"discount":100,"tax":201,"fee":100,"tip":51,"total":4352,"children":[{}],"members":[
 		{"member":1,"paidBy":1,"subtotal":2000,"discount":50,"tax":98,"fee":50,"tip":51,"total":2149},
 		{"member":2,"paidBy":2,"subtotal":1000,"discount":24,"tax":49,"fee":24,"tip":0,"total":1049},
@@ -123,7 +123,7 @@ func TestOneDeclinedPayerVoidsTheOthersAndNoKitchenHears(t *testing.T) {
 		{dosa, "POST /orders/{order}-1/accept", "", 404, ""},
 	}
 	// 3-D Secure holds the refusal back until the others certainly have holds to void.
-	id := c.openGroup(masala).with(bala, oneMasala, visa).with(chitra, kulfi, "pm_card_authenticationRequired").place("")
+	id := c.openGroup().with(bala, oneMasala, visa).with(chitra, kulfi, "pm_card_authenticationRequired").place()
 	c.wantIntents(id, `{"authorised":2100,"voided":false}`, `{"authorised":1050,"voided":false}`, `{"authorised":0}`)
 	c.play(id, unseen)
 	c.as(asha).get("/orders/"+id).is(200, `{"status":"PENDING_PAYMENT","payment":{"action":"<absent>"}}`)
@@ -133,7 +133,7 @@ func TestOneDeclinedPayerVoidsTheOthersAndNoKitchenHears(t *testing.T) {
 	c.as(bala).get("/orders/"+id).is(200, `{"status":"CANCELLED"}`)
 	c.play(id, unseen)
 
-	id = c.openGroup(masala).with(bala, kulfi, declined).place("")
+	id = c.openGroup().with(bala, kulfi, declined).place()
 	c.wantIntents(id, `{"authorised":2100,"captured":0,"voided":true}`, `{"authorised":0}`)
 	c.as(asha).get("/orders/"+id).is(200, `{"status":"CANCELLED","children":[{"reason":"payment_declined"},{"reason":"payment_declined"}]}`)
 	c.play(id, unseen)
@@ -146,7 +146,7 @@ func TestOneDeclinedPayerVoidsTheOthersAndNoKitchenHears(t *testing.T) {
 func TestAGroupsRefundsGoToWhoeverPaid(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	id := c.openGroup(masala).with(bala, oneMasala+","+oneMasala, visa).place("")
+	id := c.openGroup().with(bala, oneMasala+","+oneMasala, visa).place()
 	c.as(asha).get("/orders/"+id).is(200, `{"children":[{"lines":[{"member":2},{"member":2},{"member":1}]}]}`)
 	c.as(dosa).do("POST /orders/"+id+"/accept", `{"unavailableLines":[2]}`).is(200, "")
 	c.carry()
@@ -168,7 +168,7 @@ func TestAGroupsRefundsGoToWhoeverPaid(t *testing.T) {
 func TestTheHostPaysForAGuestWithNoCardAndGetsTheirRefund(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	id := c.openGroup(masala).with(bala, oneMasala, "").with(chitra, oneMasala, visa).place("")
+	id := c.openGroup().with(bala, oneMasala, "").with(chitra, oneMasala, visa).place()
 	c.as(bala).get("/orders/"+id).is(200, `{"total":4200,"payment":{"authorised":0},"members":[
 		{"paidBy":1,"total":3150},{"paidBy":1,"total":0},{"paidBy":3,"total":1050}]}`)
 	c.deliver(id)
@@ -180,8 +180,8 @@ func TestTheHostPaysForAGuestWithNoCardAndGetsTheirRefund(t *testing.T) {
 func TestAMemberSeesNoOthersPaymentNorID(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	g := c.openGroup(masala).with(bala, oneMasala, visa).with(chitra, oneMasala, "pm_card_authenticationRequired")
-	id := g.place("")
+	g := c.openGroup().with(bala, oneMasala, visa).with(chitra, oneMasala, "pm_card_authenticationRequired")
+	id := g.place()
 	// The last hold is told as PAID, and 3-D Secure settles whose that is.
 	c.as(bala).get("/orders/"+id).is(200, `{"status":"PENDING_PAYMENT","payment":{"action":"<absent>"}}`)
 	c.authenticate(c.as(chitra).get("/orders/"+id).text("payment.action.clientSecret"), true).is(200, "")
@@ -219,7 +219,7 @@ func TestAMemberSeesNoOthersPaymentNorID(t *testing.T) {
 func TestOnlyTheHostQuotesPlacesAndCancels(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	g := c.openGroup(masala).with(bala, oneMasala, visa)
+	g := c.openGroup().with(bala, oneMasala, visa)
 	c.as(bala).do("POST "+g.path+"/quotes", "").refuses(403, "forbidden", "id")
 	c.as(bala).do("DELETE "+g.path+"/members/1", "").refuses(403, "forbidden", "member")
 	quote := g.quote("").is(201, "")
@@ -238,7 +238,7 @@ func TestOnlyTheHostQuotesPlacesAndCancels(t *testing.T) {
 func TestAChangedCartSpoilsAGroupsQuote(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	g := c.openGroup(masala).with(bala, oneMasala, visa)
+	g := c.openGroup().with(bala, oneMasala, visa)
 	beforeChange := g.quote("")
 	g.put(bala, kulfi, visa).is(200, "")
 	g.checkOut(beforeChange).refuses(409, "wrong_state", "quoteId")
@@ -259,7 +259,7 @@ func TestAChangedCartSpoilsAGroupsQuote(t *testing.T) {
 
 func TestAGroupHasAtMostFiftyMembers(t *testing.T) {
 	t.Parallel()
-	g := start(t).openGroup(masala)
+	g := start(t).openGroup()
 	guest := func(number int) order.Actor {
 		return order.Actor{Role: order.Customer, ID: fmt.Sprint("guest-", number)}
 	}

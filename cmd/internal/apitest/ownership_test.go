@@ -15,7 +15,7 @@ func TestSomebodyElsesThingsDoNotExist(t *testing.T) {
 	id := c.place(dosaCart, visa)
 	c.as(dosa).do("POST /orders/"+id+"/accept", "").is(200, "")
 	c.assign(kiran)
-	g := c.openGroup(masala)
+	g := c.openGroup()
 	before, groupBefore := c.observe(), c.as(asha).get(g.path).is(200, "").body
 	for _, route := range api.Routes {
 		for _, stranger := range []order.Actor{bala, mart, meena} {
