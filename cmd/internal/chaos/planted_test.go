@@ -58,7 +58,9 @@ var plantedBugs = []plantedBug{
 		{"raftfsm/order/change.go", "		c.start()", "c.start(); c.moveAll(pay)"},
 	}, "provider-slow", "kitchens"},
 	{"a courier's open offer is overlooked", []edit{
-		{"raftfsm/couriers.go", "return c.Offer == nil && len(c.Jobs) == 0", "return len(c.Jobs) == 0"},
+		{"raftfsm/couriers.go", "if c.Offer == nil {", "if true {"},
+		{"raftfsm/rounds.go", "courier == nil || courier.Offer != nil", "courier == nil"},
+		{"cell/dispatch/situation.go", "online && record.Offer == nil", "online"},
 	}, "kill-follower", "couriers"},
 	{"a stream that moves starts again", []edit{
 		{"router/stream.go", `if s.position != "" {`, "if false {"},
