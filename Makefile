@@ -2,7 +2,7 @@ PREFIX ?= /usr/local
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 
-.PHONY: build demo test chaos planted lint generate install
+.PHONY: build demo test race chaos planted lint generate install
 
 build:
 	go build -o bin/tiffin ./cmd/tiffin
@@ -11,6 +11,10 @@ demo: build
 	bin/tiffin demo
 
 test:
+	go test -vet=off ./...
+
+# A second compilation and slower tests would take CI past its 15 minutes, so run this before a change to concurrent code.
+race:
 	go test -race -vet=off ./...
 
 chaos: build
