@@ -24,9 +24,11 @@ chaos: build
 planted:
 	go test ./cmd/internal/chaos -run PlantedBugs -plant -v -timeout 30m
 
+# The linter's cache holds absolute paths. Shared with another checkout it would report that one's files, and
+# lose every exclusion once they are gone.
 lint: $(LINTER)
 	go vet ./...
-	$(LINTER) run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINTER) run
 
 # The codecs of the log and the state file are committed, so building needs no generator.
 generate:
