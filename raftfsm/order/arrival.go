@@ -1,7 +1,7 @@
 package order
 
 import (
-	"math/big"
+	"math"
 
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/rules"
@@ -119,8 +119,8 @@ func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Ti
 		pickup = max(ready, now.Plus(courierSearchSeconds+atCounter)).Plus(c.Forecast.Shortage)
 		courierSpread = 90 + c.Forecast.Shortage/2
 	}
-	squares := big.NewInt(readySpread*readySpread + courierSpread*courierSpread + rideSpread*rideSpread)
-	return pickup.Plus(c.Ride.Seconds), squares.Sqrt(squares).Int64()
+	// IEEE 754 fixes every bit of a square root, so replicas agree on it.
+	return pickup.Plus(c.Ride.Seconds), int64(math.Sqrt(float64(readySpread*readySpread + courierSpread*courierSpread + rideSpread*rideSpread)))
 }
 
 func (c *Child) expectFood(busySeconds int64, now logtime.Time) (ready logtime.Time, spread int64) {

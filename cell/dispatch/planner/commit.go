@@ -14,14 +14,13 @@ func (r *route) firstTrip() []stop {
 	return r.stops[:tripEnd(r.stops, 0)]
 }
 
-// slack is how long a courier may yet stay before setting off for their first trip.
-func (b *board) slack(r *route) float64 {
-	v := b.visit(&r.start, guess{mean: r.FreeIn}, r.firstTrip())
+// slack is how long a courier may yet stay before setting off for a trip.
+func slack(trip []stop, v visit) float64 {
 	if v.approach == 0 {
 		return v.ready.mean - v.atCounter
 	}
 	target := math.Inf(-1)
-	for _, s := range r.firstTrip() {
+	for _, s := range trip {
 		target = max(target, s.food.target)
 	}
 	return target - v.atCounter
@@ -35,19 +34,18 @@ func (b *board) due(r *route) (due []stop) {
 		return nil
 	}
 	v := b.visit(&r.start, guess{mean: r.FreeIn}, trip)
-	isTime := b.slack(r) <= answerTime
+	isTime, leaving := slack(trip, v) <= answerTime, false
 	if len(r.Held) > 0 {
 		held := slices.DeleteFunc(slices.Clone(trip), func(s stop) bool { return !s.held })
-		if b.visit(&r.start, guess{mean: r.FreeIn}, held).pickup.mean <= answerTime {
-			return trip // else they would leave without the rest
-		}
-		isTime = false
+		isTime, leaving = false, b.visit(&r.start, guess{mean: r.FreeIn}, held).pickup.mean <= answerTime
 	}
 	first := slices.MinFunc(trip, func(a, b stop) int { return readyFirst(a.task, b.task) })
 	for _, s := range trip {
 		// The rest can be added until the pickup.
 		settled := s == first || s.food.variance == 0 && s.food.mean <= v.atCounter || v.atCounter <= answerTime
-		if s.held || s.IsReady || isTime && settled {
+		// A bundle waits for its last food, so food that may take any time can start a trip but not join one.
+		gamble := s.food.variance > 0 && (s != first || len(r.Held) > 0)
+		if s.held || !gamble && (s.IsReady || leaving || isTime && settled) {
 			due = append(due, s)
 		}
 	}
@@ -68,12 +66,10 @@ func (b *board) serveReadyFood() {
 			return r.Online && len(r.Held) == 0 && b.straight(&r.start, &t.kitchen.spot) <= nearbySeconds &&
 				b.cost(r, []stop{{task: t}}) < never && t.reluctance(r) == 0 && !slices.ContainsFunc(b.due(r), func(s stop) bool { return s.IsReady || s.food.variance == 0 })
 		}
-		near := slices.Concat(t.kitchen.pool, t.candidates)
-		i := slices.IndexFunc(near, isFreeNearby)
-		if i < 0 {
+		r := firstOf(isFreeNearby, t.kitchen.pool, t.candidates)
+		if r == nil {
 			continue
 		}
-		r := near[i]
 		if old := t.route; old != nil {
 			b.takeOut(old, func(i int) bool { return isT(old.stops[i]) })
 		}
@@ -84,6 +80,15 @@ func (b *board) serveReadyFood() {
 			b.put(other, b.cheapest(other, r))
 		}
 	}
+}
+
+func firstOf(wanted func(*route) bool, lists ...[]*route) *route {
+	for _, list := range lists {
+		if i := slices.IndexFunc(list, wanted); i >= 0 {
+			return list[i]
+		}
+	}
+	return nil
 }
 
 // publish adds what a route comes to, to the plan.

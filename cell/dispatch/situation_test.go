@@ -1,0 +1,46 @@
+package dispatch
+
+import (
+	"testing"
+
+	"tiffin/geoindex"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
+)
+
+func TestACourierWhoIsLateIsExpectedToBeAsLateAgain(t *testing.T) {
+	const now, halfHandover = 10_000 * logtime.Second, 60
+	riding := func(collectedAgo, rideSeconds int64) order.Child {
+		return order.Child{
+			State: order.Collected, CollectedAt: now.Plus(-collectedAgo),
+			Ride: order.Ride{Seconds: rideSeconds}, Forecast: order.Forecast{Ride: order.Ride{Seconds: 600}},
+		}
+	}
+	fetching := func(dueAgo int64, arrived bool) order.Child {
+		return order.Child{State: order.Ready, CourierID: "kiran", CourierDue: now.Plus(-dueAgo), ReadyAt: now.Plus(-dueAgo), CourierArrived: arrived}
+	}
+	for name, test := range map[string]struct {
+		child  order.Child
+		freeIn float64
+	}{
+		"on time for the door":             {riding(500, 600), 100 + halfHandover},
+		"overdue at the door":              {riding(900, 600), 300 + halfHandover},
+		"stopped, with the ride drawn out": {riding(1500, 1600), 1000 + halfHandover},
+		"on time for the kitchen":          {fetching(-200, false), 200},
+		"overdue at the kitchen":           {fetching(200, false), 200},
+		"at the counter beside ready food": {fetching(200, true), 200 - halfHandover},
+	} {
+		at := &snapshot{
+			now: now, positions: map[string]geoindex.Point{"kiran": {}},
+			trips: map[string][]pending{"kiran": {{seq: 1, Order: &order.Order{
+				Quote: &order.Quote{Plan: order.Plan{Parts: make([]order.Part, 1)}}, Children: []order.Child{test.child},
+			}}}},
+		}
+		at.situation.Rules = new(rules.Default())
+		if got := at.courier(&raftfsm.Courier{ID: "kiran"}).FreeIn; got != test.freeIn {
+			t.Errorf("%s: free in %v s, want %v", name, got, test.freeIn)
+		}
+	}
+}
