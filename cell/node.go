@@ -1,5 +1,5 @@
 // Package cell runs one node of a city's Raft cell. It proposes commands, reads and
-// watches the state, and while it leads it runs the timers, payments and dispatch.
+// watches the state, and while it leads it runs the timers, payments, dispatch and the relay.
 package cell
 
 import (
@@ -20,6 +20,7 @@ import (
 	"tiffin/cell/disk"
 	"tiffin/cell/faults"
 	"tiffin/cell/payments/gateway"
+	"tiffin/cell/relay"
 	"tiffin/cell/roads"
 	"tiffin/configs"
 	"tiffin/geoindex"
@@ -40,6 +41,8 @@ type Options struct {
 	InMemory bool
 	// Provider carries the payment provider's requests. If nil, the network does.
 	Provider http.RoundTripper
+	// Format makes the messages that the relay sends.
+	Format relay.Format
 }
 
 // Node is one member of a cell.
@@ -47,6 +50,7 @@ type Node struct {
 	config   configs.Node
 	log      *slog.Logger
 	founding raftfsm.Lead
+	format   relay.Format
 
 	fsm       *raftfsm.FSM
 	consensus *consensus
@@ -141,6 +145,7 @@ func newNode(options Options) (*Node, error) {
 		config:       config,
 		log:          options.Log,
 		founding:     raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms()},
+		format:       options.Format,
 		gateway:      provider,
 		spareEntries: make(chan uint64, 1),
 		browse:       browse.New(boundary, city.Zone()),

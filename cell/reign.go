@@ -7,6 +7,7 @@ import (
 
 	"tiffin/cell/dispatch"
 	"tiffin/cell/payments"
+	"tiffin/cell/relay"
 	"tiffin/cell/roads"
 	"tiffin/cell/surge"
 	"tiffin/raftfsm"
@@ -22,6 +23,7 @@ type reign struct {
 	quorum     *quorum
 	dispatcher *dispatch.Dispatcher
 	payments   *payments.Worker
+	relay      *relay.Relay
 	surge      surge.Meter
 	stepping   sync.Mutex
 	reporting  sync.RWMutex // shared, from stamping a position until it is indexed
@@ -67,6 +69,7 @@ func (n *Node) lead(ctx context.Context) {
 	r.quorum = newQuorum(n.consensus, n.config, term)
 	r.dispatcher = dispatch.New(r, n.positions, n.roads, n.log)
 	r.payments = payments.New(r, n.gateway, n.faults, n.log)
+	r.relay = relay.New(r, relay.Options{Format: n.format, Webhooks: n.config.Webhooks, Kafka: n.config.Kafka, Log: n.log})
 	workers.Go(r.proposer.run)
 
 	// Once a command of its own term is applied, the leader has everything before it.
@@ -81,6 +84,7 @@ func (n *Node) lead(ctx context.Context) {
 
 	workers.Go(func() { r.quorum.run(ctx) })
 	workers.Go(func() { r.payments.Run(ctx) })
+	workers.Go(func() { r.relay.Run(ctx) })
 	workers.Go(func() { n.roads.Run(ctx) })
 	for _, link := range n.peers.links {
 		workers.Go(func() { r.sharePositions(link) })
@@ -106,6 +110,7 @@ func (r *reign) Propose(ctx context.Context, command raftfsm.Command) (raftfsm.O
 func (r *reign) onChange(changes raftfsm.Changes) {
 	r.timersWake.notify()
 	r.payments.Add(changes.Outbox)
+	r.relay.Notify(changes)
 	if changes.Dispatch {
 		r.dispatchWake.notify()
 	}

@@ -91,7 +91,7 @@ func (f *file) refuseSyntax(err error) {
 	case bytes.ContainsRune(text, '\u00a0'):
 		// Invisible in an editor, and the parser names only its first byte.
 		cause = "not valid TOML: the line has a no-break space, as pasted text often does; retype its spaces"
-	case bytes.Contains(bytes.ToLower(text), []byte("secret")):
+	case bytes.Contains(bytes.ToLower(text), []byte("secret")) || bytes.Contains(bytes.ToLower(text), []byte("password")):
 		// The parser's message may quote part of the value.
 		cause = "not valid TOML: give the key once, with its value in 'single quotes' on one line"
 	}
@@ -165,7 +165,7 @@ func describeType(t reflect.Type) string {
 		return "text in quotes"
 	case reflect.TypeFor[[]string]():
 		return `a list of text in quotes, such as ["a", "b"]`
-	case reflect.TypeFor[*bool]():
+	case reflect.TypeFor[*bool](), reflect.TypeFor[bool]():
 		return "true or false, without quotes"
 	case reflect.TypeFor[int](), reflect.TypeFor[int64](), reflect.TypeFor[uint64]():
 		return "a whole number, without quotes or a minus sign"

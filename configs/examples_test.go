@@ -105,6 +105,7 @@ func TestExampleNode(t *testing.T) {
 	wantEqual(t, s.node(), configs.Node{
 		ID: "blr-1", CityFile: s.path("blr.toml"), City: s.city(), DataDir: "/var/lib/tiffin/blr-1",
 		Listen: "10.0.0.11:7000", RaftListen: "10.0.0.11:7001", Members: members,
+		Webhooks: configs.Webhooks{Timeout: configs.Duration(15 * time.Second), Concurrency: 32}, Kafka: configs.Kafka{Topic: "tiffin.events"},
 		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
 		Payments: configs.Payments{
 			URL: "https://api.stripe.com", SecretKey: paymentKey, SecretKeyFile: s.path("stripe.secret"),

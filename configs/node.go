@@ -23,6 +23,8 @@ type Node struct {
 	Auth       Auth     `toml:"auth"`
 	Payments   Payments `toml:"payments"`
 	Maps       Maps     `toml:"maps"`
+	Webhooks   Webhooks `toml:"webhooks"`
+	Kafka      Kafka    `toml:"kafka"`
 	Raft       Raft     `toml:"raft"`
 	Limits     Limits   `toml:"limits"`
 	Testing    Testing  `toml:"testing,omitempty"`
@@ -67,6 +69,8 @@ func DefaultNode() Node {
 	return Node{
 		Payments: Payments{URL: "https://api.stripe.com", PartialCapture: new(true), CallsPerSecond: 100},
 		Maps:     Maps{Timeout: Duration(time.Second)},
+		Webhooks: Webhooks{Timeout: Duration(15 * time.Second), Concurrency: 32},
+		Kafka:    Kafka{Topic: "tiffin.events"},
 		Raft: Raft{
 			ElectionTimeout:  Duration(250 * time.Millisecond),
 			SnapshotInterval: Duration(30 * time.Second),
@@ -111,6 +115,8 @@ func (n *Node) complete(f *file) {
 	n.Auth.complete(f)
 	n.Payments.complete(f)
 	n.Maps.complete(f)
+	n.Webhooks.complete(f)
+	n.Kafka.complete(f)
 	n.Raft.check(f)
 	if n.Limits.LiveOrders < 1 {
 		f.refuse("limits.live_orders", "must be at least 1")

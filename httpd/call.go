@@ -1,6 +1,7 @@
 package httpd
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"strconv"
@@ -37,7 +38,7 @@ func (c *call) checkCity() error {
 		named = c.param("id")
 	case api.CityInPartyID:
 		named = catalog.CityOf(c.param("id"))
-	case api.CityInQuery:
+	case api.CityInQuery, api.EveryCity:
 		field, named = "city", c.query("city")
 	default:
 	}
@@ -115,15 +116,23 @@ func (c *call) look(read reading) (reply any, err error) {
 
 // wantsStale tells whether the caller would rather have any replica's answer than none.
 func (c *call) wantsStale() (bool, error) {
-	text := c.query("stale")
-	if text == "" || !c.http.IsGet() {
+	if !c.http.IsGet() {
 		return false, nil
 	}
-	stale, err := strconv.ParseBool(text)
-	if err != nil {
-		return false, refusal.New(refusal.InvalidRequest, "stale: must be true or false, not %.40q", text)
+	return c.truth("stale")
+}
+
+// truth reads a query parameter that is false unless it is given. Its name alone stands for true.
+func (c *call) truth(name string) (bool, error) {
+	text := c.query(name)
+	if text == "" {
+		return c.http.QueryArgs().Has(name) && !bytes.Contains(c.http.URI().QueryString(), []byte(name+"=")), nil
 	}
-	return stale, nil
+	truth, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, refusal.New(refusal.InvalidRequest, "%s: must be true or false, not %.40q", name, text)
+	}
+	return truth, nil
 }
 
 // readLatest is linearizable, unless the caller asks for ?stale=true.

@@ -95,9 +95,5 @@ func reassign(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := c.submit(&raftfsm.Reassign{ID: id, CourierID: body.CourierID, Reason: body.Reason})
-	if err != nil {
-		return nil, err
-	}
-	return view.Acted(0, outcome.Acted), nil
+	return c.intervene(&raftfsm.Reassign{ID: id, CourierID: body.CourierID, Reason: body.Reason})
 }

@@ -40,7 +40,7 @@ func countMaps(add promauto.Factory, node *cell.Node) {
 
 func newMetrics(node *cell.Node) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), lagCollector{node})
 	add := promauto.With(registry)
 	gauge := func(name, help string, read func() float64) {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)

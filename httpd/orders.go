@@ -4,13 +4,10 @@ import (
 	"strconv"
 
 	"tiffin/httpd/api"
-	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
 )
-
-const usualOrders, mostOrders = 20, 100
 
 func quote(c *call) (any, error) {
 	var body api.Cart
@@ -91,22 +88,7 @@ func getHistory(c *call) (any, error) {
 }
 
 func listOrders(c *call) (any, error) {
-	limit, err := serve.Limit(c.http, usualOrders, mostOrders)
-	if err != nil {
-		return nil, err
-	}
-	cursor, err := c.numberCursor()
-	if err != nil {
-		return nil, err
-	}
-	return c.readLatest(func(v view.Viewer) (any, error) {
-		orders, next := v.State.OrdersOf(v.Actor.ID, cursor, limit)
-		page := api.Orders{NextCursor: formatNumberCursor(next)}
-		for _, o := range orders {
-			page.Orders = append(page.Orders, v.Order(o))
-		}
-		return page, nil
-	})
+	return c.findOrders(raftfsm.Search{Lists: []raftfsm.List{raftfsm.OrdersOf(c.caller.Actor)}})
 }
 
 // numberCursor is 0 for the first page.

@@ -141,7 +141,7 @@ func (s *Server) admit(ctx *fasthttp.RequestCtx, route *api.Route) (auth.Caller,
 		return caller, refusal.New(refusal.Unavailable, "by this node's clock the token has expired, and it has heard no peer's")
 	}
 	if err == nil && !caller.MayEnter(s.config.City.ID) {
-		err = refusal.New(refusal.Forbidden, "Authorization: the token does not hold in the city %s", s.config.City.ID)
+		err = auth.NotIn(s.config.City.ID)
 	}
 	return caller, err
 }

@@ -1,10 +1,12 @@
 package httpd
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"tiffin/httpd/api"
@@ -63,11 +65,13 @@ func (c *call) openStream(topic raftfsm.Topic) error {
 		field, text = api.QueryLastEventID, c.query(api.QueryLastEventID)
 	}
 	if text != "" {
-		after, err := strconv.ParseUint(text, 10, 64)
-		if err != nil {
+		seq, notified, _ := strings.Cut(text, "+")
+		after, seqErr := strconv.ParseUint(seq, 10, 64)
+		count, countErr := strconv.ParseUint(cmp.Or(notified, "0"), 10, 31)
+		if seqErr != nil || countErr != nil {
 			return refusal.New(refusal.InvalidRequest, "%s: must be the id of an event, not %.40q", field, text)
 		}
-		s.Position = view.Position{After: after, Resumed: true}
+		s.Position = view.Position{After: after, Notified: int(count), Resumed: true}
 	}
 	c.Streams.TakeOver(c.http, s.run, func() {})
 	return nil
@@ -115,19 +119,39 @@ func (s *stream) appendNews(text []byte) []byte {
 	if news.Skipped {
 		text = append(text, "event: reload\ndata: {}\n\n"...)
 	}
+	notifications := news.Notifications
 	for i := range news.Events {
+		for ; len(notifications) > 0 && notifications[0].Position.After < news.Events[i].Seq; notifications = notifications[1:] {
+			text = appendNotification(text, notifications[0])
+		}
 		// After a reload some are repeats, and must not move the caller's position back.
 		if seq := news.Events[i].Seq; seq > s.After {
 			text = fmt.Appendf(text, "id: %d\n", seq)
 		}
 		text = fmt.Appendf(text, "data: %s\n\n", serve.Encode(&news.Events[i]))
 	}
+	for _, notification := range notifications {
+		text = appendNotification(text, notification)
+	}
 	s.Position = news.Next
 	return text
 }
 
+// appendNotification has its mark inside the message, so that a router which resumes from there neither loses nor repeats it.
+func appendNotification(text []byte, placed view.Placed) []byte {
+	text = fmt.Appendf(text, "event: notification\ndata: %s\n", serve.Encode(placed.Notification))
+	return append(appendPosition(text, placed.Position), '\n')
+}
+
+func appendPosition(text []byte, at view.Position) []byte {
+	if text = strconv.AppendUint(append(text, api.StreamMark...), at.After, 10); at.Notified > 0 {
+		text = strconv.AppendInt(append(text, '+'), int64(at.Notified), 10)
+	}
+	return append(text, '\n')
+}
+
 func (s *stream) appendMark(text []byte) []byte {
-	return append(strconv.AppendUint(append(text, api.StreamMark...), s.After, 10), "\n\n"...)
+	return append(appendPosition(text, s.Position), '\n')
 }
 
 func send(conn net.Conn, text []byte) bool {

@@ -57,6 +57,12 @@ func (c *Act) apply(t *txn) error {
 	if child := after.Child(moved[0]); c.Action == order.Revise && child.OfferedTo != "" && child.ReadyAt > before.Child(moved[0]).ReadyAt {
 		t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
 	}
+	t.outcome.Acted = actedOn(change, moved)
+	return nil
+}
+
+func actedOn(change *order.Change, moved []int) *Acted {
+	before, after := change.Before, change.Order
 	acted := &Acted{ID: order.ChildID{Order: after.ID()}, Status: after.Status(), Version: after.Version}
 	if len(moved) == 1 {
 		acted.ID.Seq, acted.State = moved[0], after.Child(moved[0]).State
@@ -65,6 +71,5 @@ func (c *Act) apply(t *txn) error {
 		acted.Waived += after.Child(seq).Refunded - before.Child(seq).Refunded
 		acted.Owed += after.OwedFor(seq)
 	}
-	t.outcome.Acted = acted
-	return nil
+	return acted
 }

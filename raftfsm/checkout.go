@@ -194,7 +194,6 @@ func (c *Place) apply(t *txn) error {
 	}
 	forecast := func(seq int) order.Forecast { return t.forecast(&quote.Plan.Parts[seq-1]) }
 	change := t.orders.add(quote.ID, order.Place(quote, forecast, paymentBy, len(t.rules), t.settingOf(len(t.rules), t.now)))
-	t.later(func() { t.listForCustomer(quote) })
 	t.outcome.PlacedID, t.outcome.Placed = quote.ID, change.Order
 	return t.useCoupon(change.Order)
 }

@@ -63,6 +63,13 @@ var commands = []Command{
 	27: (*QuoteGroup)(nil),
 	28: (*DeclareShift)(nil),
 	29: (*Reassign)(nil),
+	30: (*AddNote)(nil),
+	31: (*ClearFlag)(nil),
+	32: (*Force)(nil),
+	33: (*PutWebhook)(nil),
+	34: (*RemoveConsumer)(nil),
+	35: (*Rewind)(nil),
+	36: (*RecordProgress)(nil),
 }
 
 var commandNumbers = func() map[reflect.Type]int {

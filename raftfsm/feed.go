@@ -1,31 +1,32 @@
 package raftfsm
 
 import (
-	"cmp"
 	"slices"
+	"sort"
+	"strings"
 
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/store"
 )
 
 // The feed is every event of the city in one append-only table, numbered from 1. An
 // order lists its events' positions; a restaurant's and a courier's are chained.
 
-//msgp:ignore Topic
+//msgp:ignore FeedEntry
 
-// maxResume is how many events a restaurant's or courier's stream may have missed.
-const maxResume = 2000
+// A chain runs backwards, so a restaurant's gets a milestone this often, from which it can be read forwards in pieces.
+const eventsPerMilestone = 128
 
-// Topic is one stream of events: an order's, or else a restaurant's or a courier's.
-type Topic struct {
-	Order order.ID
-	Party order.Actor
+// FeedEntry is an event with its position.
+type FeedEntry struct {
+	Position uint64
+	*order.Event
 }
 
-// streamHead is the last event of a restaurant's or courier's stream.
-type streamHead struct {
-	Seq      uint64 `msg:"1"`
-	Position uint64 `msg:"2"`
+func kitchenOf(restaurantID string) order.Actor {
+	return order.Actor{Role: order.Restaurant, ID: restaurantID}
 }
 
 // appendEvent returns the event's position. o is nil for an offer.
@@ -34,31 +35,22 @@ func (s *State) appendEvent(event *order.Event, o *order.Order) uint64 {
 	if o != nil {
 		s.changes.Topics = append(s.changes.Topics, Topic{Order: o.ID()})
 	}
-	if !event.IsAboutMoney() {
-		// Being paid is a child's first event of its own, so no kitchen hears of an unpaid one.
-		if seq := event.Subject.Seq; o != nil && o.Child(seq).Paid {
-			event.Kitchen = s.link(order.Actor{Role: order.Restaurant, ID: o.Part(seq).RestaurantID})
+	// Being paid is a child's first event of its own, so no kitchen hears of an unpaid one.
+	if seq := event.Subject.Seq; seq != 0 && event.Kind.ConcernsKitchen() && o.Child(seq).Paid {
+		restaurantID := o.Part(seq).RestaurantID
+		if event.Kitchen = s.link(kitchenOf(restaurantID)); event.Kitchen.Seq%eventsPerMilestone == 0 {
+			s.store.Put(store.Milestones, milestoneKey(restaurantID, s.meta.LastEvent), new(listing))
 		}
-		if event.CourierID != "" {
-			event.Courier = s.link(order.Actor{Role: order.Courier, ID: event.CourierID})
-		}
+	}
+	if event.CourierID != "" && (o == nil || event.Kind.ConcernsKitchen()) {
+		event.Courier = s.link(order.Actor{Role: order.Courier, ID: event.CourierID})
 	}
 	s.store.Put(store.Events, numberKey(s.meta.LastEvent), event)
 	return s.meta.LastEvent
 }
 
-func (s *State) link(party order.Actor) *order.Link {
-	head := s.head(party)
-	s.store.Put(store.Streams, party.String(), &streamHead{Seq: head.Seq + 1, Position: s.meta.LastEvent})
-	s.changes.Topics = append(s.changes.Topics, Topic{Party: party})
-	return &order.Link{Seq: head.Seq + 1, Previous: head.Position}
-}
-
-func (s *State) head(party order.Actor) streamHead {
-	if head := store.Get[streamHead](s.store, store.Streams, party.String()); head != nil {
-		return *head
-	}
-	return streamHead{}
+func milestoneKey(restaurantID string, position uint64) string {
+	return restaurantID + "\x00" + numberKey(position)
 }
 
 // Event returns the event at a position of the feed, or nil.
@@ -66,71 +58,55 @@ func (s *State) Event(position uint64) *order.Event {
 	return store.Get[order.Event](s.store, store.Events, numberKey(position))
 }
 
-// History returns an order's events after a seq.
-func (s *State) History(o *order.Order, after uint64) []*order.Event {
-	positions := o.Events[min(after, uint64(len(o.Events))):]
-	events := make([]*order.Event, len(positions))
-	for i, position := range positions {
-		events[i] = s.Event(position)
+// FeedEnd is the position of the last event.
+func (s *State) FeedEnd() uint64 { return s.meta.LastEvent }
+
+// CheckPosition refuses a cursor that the feed has yet to reach, since it would pass over events unseen.
+func (s *State) CheckPosition(position uint64) error {
+	if position > s.meta.LastEvent {
+		return refusal.New(refusal.InvalidRequest, "cursor: %d is beyond the end of this city's feed, which is at %d", position, s.meta.LastEvent)
 	}
-	return events
+	return nil
 }
 
-// LastSeq is the seq of the last event in a restaurant's or courier's stream.
-func (s *State) LastSeq(party order.Actor) uint64 { return s.head(party).Seq }
-
-// EventsAfter returns what a restaurant's or courier's stream has after a seq, unless that is too much.
-func (s *State) EventsAfter(party order.Actor, after uint64) (events []*order.Event, complete bool) {
-	head := s.head(party)
-	if head.Seq <= after {
-		return nil, true
-	} else if head.Seq-after > maxResume {
-		return nil, false
+// Feed returns up to limit events after a position: a restaurant's or, with "", all. It returns none only at the end.
+func (s *State) Feed(restaurantID string, after uint64, limit int) (entries []FeedEntry) {
+	if restaurantID != "" {
+		entries = s.kitchenFeed(restaurantID, after)
+		return entries[:min(len(entries), limit)]
 	}
-	events = make([]*order.Event, head.Seq-after)
-	position := head.Position
-	for i := range slices.Backward(events) {
-		events[i] = s.Event(position)
-		position = events[i].LinkFor(party.Role).Previous
+	for key, value := range s.store.Scan(store.Events, numberKey(after+1)) {
+		if entries = append(entries, FeedEntry{numberAt(key), store.Decode[order.Event](value)}); len(entries) == limit {
+			break
+		}
 	}
-	return events, true
+	return entries
 }
 
-// LiveEvents returns the events of a restaurant's or courier's stream that concern what
-// they have in hand: live children, and an open offer.
-func (s *State) LiveEvents(party order.Actor) []*order.Event {
-	var events []*order.Event
-	collect := func(o *order.Order, seq int) {
-		for _, event := range s.History(o, 0) {
-			theirs := party.Role == order.Restaurant || event.CourierID == party.ID
-			if event.Subject.Seq == seq && event.LinkFor(party.Role) != nil && theirs {
-				events = append(events, event)
-			}
-		}
+// kitchenFeed goes as far as the next milestone.
+func (s *State) kitchenFeed(restaurantID string, after uint64) (entries []FeedEntry) {
+	position := s.head(kitchenOf(restaurantID)).Position
+	if position <= after {
+		return nil
 	}
-	if party.Role == order.Restaurant {
-		for o, seq := range s.Kitchen(party.ID) {
-			collect(o, seq)
+	for key := range s.store.Scan(store.Milestones, milestoneKey(restaurantID, after+1)) {
+		if milestone, theirs := strings.CutPrefix(key, restaurantID+"\x00"); theirs {
+			position = numberAt(milestone)
 		}
-	} else if courier := s.Courier(party.ID); courier != nil {
-		for _, job := range courier.Jobs {
-			collect(s.Order(job.Order), job.Seq)
-		}
-		if courier.Offer != nil {
-			events = append(events, s.offeredEvent(party))
-		}
+		break
 	}
-	slices.SortFunc(events, func(a, b *order.Event) int {
-		return cmp.Compare(a.LinkFor(party.Role).Seq, b.LinkFor(party.Role).Seq)
-	})
-	return events
+	for position > after {
+		event := s.Event(position)
+		entries, position = append(entries, FeedEntry{position, event}), event.Kitchen.Previous
+	}
+	slices.Reverse(entries)
+	return entries
 }
 
-// offeredEvent is the event that made a courier's open offer.
-func (s *State) offeredEvent(courier order.Actor) *order.Event {
-	event := s.Event(s.head(courier).Position)
-	for event.Kind != order.EventOffered {
-		event = s.Event(event.Courier.Previous)
-	}
-	return event
+// PositionBefore is the cursor after which the events from a time on stand.
+func (s *State) PositionBefore(since logtime.Time) uint64 {
+	return uint64(sort.Search(int(s.meta.LastEvent), func(after int) bool {
+		next := s.Feed("", uint64(after), 1)
+		return len(next) == 0 || next[0].At >= since
+	}))
 }

@@ -80,6 +80,8 @@ func (s *State) learnFrom(change *order.Change) {
 	o := change.Order
 	for i := range change.Events {
 		switch event, seq := &change.Events[i], change.Events[i].Subject.Seq; {
+		case event.Kind == order.EventForced:
+			return // what follows did not happen now
 		case event.Kind == order.EventReady && event.Actor.Role != order.Courier:
 			restaurant := s.Restaurant(o.Part(seq).RestaurantID)
 			pace := s.Pace(restaurant).after(int64((event.At - o.Child(seq).AcceptedAt) / logtime.Second))

@@ -63,10 +63,11 @@ func (f *FSM) at(point Point) error {
 
 // Changes says who should look at the state again.
 type Changes struct {
-	Topics   []Topic
-	Outbox   []PaymentID // these have a frozen provider call
-	Dispatch bool        // a child wants a courier, or a courier came free
-	Restored bool        // anything may have changed
+	Topics    []Topic
+	Outbox    []PaymentID  // these have a frozen provider call
+	Consumers []ConsumerID // these have been added, changed or removed by hand
+	Dispatch  bool         // a child wants a courier, or a courier came free
+	Restored  bool         // anything may have changed
 }
 
 // Result is the answer to one request. Err is a *refusal.Error.

@@ -25,17 +25,21 @@ func (s *State) putChange(change *order.Change) {
 	for i := range change.Events {
 		o.Events = append(o.Events, s.appendEvent(&change.Events[i], o))
 	}
+	for i := range change.Notifications {
+		o.Notified = append(o.Notified, s.appendEvent(&change.Notifications[i], o))
+	}
 	for _, entry := range change.Entries {
 		o.Entries = append(o.Entries, s.post(entry))
 	}
 	if change.SavedCard != nil {
 		s.saveCard(change.SavedBy, change.SavedCard)
 	}
+	s.listChange(change)
 	s.returnCoupon(change)
 	s.watchSilence(change)
 	s.learnFrom(change)
 	if was, is := change.Before != nil && change.Before.Unsquared(), o.Unsquared(); is && !was {
-		s.store.Put(store.Unsquared, numberKey(o.ID()), new(listing(o.ID())))
+		s.store.Put(store.Unsquared, numberKey(o.ID()), new(listing))
 	} else if was && !is {
 		s.store.Delete(store.Unsquared, numberKey(o.ID()))
 	}
@@ -52,6 +56,7 @@ func (s *State) putOrder(o, before *order.Order) {
 		s.store.Delete(store.EndedOrders, key)
 	}
 	if o.Settled() {
+		s.liveIDs.Delete(o.ID())
 		s.store.Delete(store.LiveOrders, key)
 		s.store.Put(store.EndedOrders, key, o)
 		return
@@ -61,6 +66,7 @@ func (s *State) putOrder(o, before *order.Order) {
 }
 
 func (s *State) indexOrder(o *order.Order) {
+	s.liveIDs.Insert(o.ID())
 	if s.live[o.ID()] = o; o.Waits() {
 		s.scheduledBy.add(o.Quote.CustomerID, 1)
 	}

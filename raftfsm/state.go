@@ -43,6 +43,7 @@ type meta struct {
 	Checkpoints uint64        `msg:"13"`
 	Pause       catalog.Pause `msg:"14"`
 	Calibration calibration   `msg:"15"`
+	LastEpoch   uint64        `msg:"16"`
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes
@@ -60,7 +61,10 @@ type State struct {
 	busy        map[string]bool         // couriers with an offer or a job
 	due         *btree.BTreeG[deadline] // couriers by when their shift starts, or they are next expected
 	live        map[order.ID]*order.Order
+	liveIDs     btree.Set[order.ID]
+	runs        []order.ID // the first id of each run of the lists, from the second on
 	receipts    [memories]receiptIndex
+	consumers   btree.Map[string, *Consumer]
 
 	deadlines *btree.BTreeG[deadline]
 	sweeps    *btree.BTreeG[deadline]
@@ -155,6 +159,12 @@ func (s *State) load() (err error) {
 	}
 	for _, value := range s.store.Scan(store.LiveOrders, "") {
 		s.indexOrder(store.Decode[order.Order](value))
+	}
+	for key := range s.store.Scan(store.Runs, "") {
+		s.runs = append(s.runs, order.ID(numberAt(key)))
+	}
+	for key, value := range s.store.Scan(store.Consumers, "") {
+		s.consumers.Set(key, store.Decode[Consumer](value))
 	}
 	s.loadReceipts()
 	return nil

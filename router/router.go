@@ -88,6 +88,10 @@ func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
 	id := strconv.AppendUint(append(space[:0], r.idPrefix...), r.idCount.Add(1), 36)
 
 	switch city := r.cities.locate(ctx, route); {
+	case route.City == api.EveryCity:
+		if err := r.search(ctx, route, id); err != nil {
+			serve.Refuse(ctx, err)
+		}
 	case city == nil:
 		r.answerWithoutCity(ctx, route)
 	case route.Stream:

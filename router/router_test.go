@@ -24,6 +24,8 @@ func TestEveryRouteReachesItsCity(t *testing.T) {
 		for _, route := range api.Routes {
 			var id, query, body string
 			switch route.City {
+			case api.EveryCity:
+				continue
 			case api.CityInID:
 				id = city
 			case api.CityInPartyID:

@@ -26,7 +26,7 @@ func (c *cellCommand) Run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	log = log.With("node", config.ID)
-	node, err := cell.Start(cell.Options{Config: config, Log: log})
+	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.FormatMessage})
 	if err != nil {
 		return err
 	}

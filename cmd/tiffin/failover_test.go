@@ -23,7 +23,7 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-func startCell(t *testing.T) *cluster.Cluster {
+func startCell(t *testing.T, tune ...func(*configs.Node)) *cluster.Cluster {
 	t.Helper()
 	binary, err := exec.LookPath("tiffin")
 	must(t, err)
@@ -35,6 +35,9 @@ func startCell(t *testing.T) *cluster.Cluster {
 			node.Raft.ElectionTimeout = configs.Duration(500 * time.Millisecond)
 			// So short a log that a node which has been away is likely to need a snapshot.
 			node.Raft.SnapshotInterval, node.Raft.SnapshotEntries, node.Raft.TrailingEntries = configs.Duration(100*time.Millisecond), 16, 8
+			for _, adjust := range tune {
+				adjust(node)
+			}
 		},
 		// A stream must outlast an election, however slow the machine.
 		TuneRouter: func(router *configs.Router) { router.RetryFor = configs.Duration(time.Minute) },

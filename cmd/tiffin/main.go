@@ -24,6 +24,7 @@ type commands struct {
 	Sandbox   sandboxCommand   `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
 	Token     tokenCommand     `cmd:"" help:"Mint a bearer token."`
 	Import    importCommand    `cmd:"" help:"Load restaurants or a menu from a file."`
+	Order     orderCommand     `cmd:"" help:"Show an order's timeline and money, and what it is waiting for."`
 	Reconcile reconcileCommand `cmd:"" help:"Compare a city's books with the payment provider's."`
 	Verify    verifyCommand    `cmd:"" help:"Check the invariants of a running city, or of a stopped node's data."`
 	Chaos     chaosCommand     `cmd:"" help:"Break a cell while it takes orders, and check that it kept its promises."`

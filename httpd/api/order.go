@@ -21,9 +21,10 @@ type Order struct {
 	Coupon       string       `json:"coupon,omitempty"`
 	Schedule
 	money.Sums
-	Address  *Address `json:"address,omitempty"`
-	Payment  *Payment `json:"payment,omitempty"`
-	Children []Child  `json:"children"`
+	Address    *Address `json:"address,omitempty"`
+	Payment    *Payment `json:"payment,omitempty"`
+	Children   []Child  `json:"children"`
+	WaitingFor []Wait   `json:"waitingFor,omitempty"` // for staff
 	Party
 }
 
@@ -119,7 +120,7 @@ type Event struct {
 	CourierID string `json:"courierId,omitempty"`
 	Amount    int64  `json:"amount,omitzero"`   // an order's stream: with an event about money
 	Member    int    `json:"member,omitzero"`   // whose money it is, in a group
-	Flag      string `json:"flag,omitempty"`    // with FLAGGED
+	Flag      string `json:"flag,omitempty"`    // with FLAGGED and FLAG_CLEARED
 	OfferID   string `json:"offerId,omitempty"` // a courier's stream
 	Offer     *Offer `json:"offer,omitempty"`   // a courier's stream: with OFFERED, while the offer is open
 	Child     *Child `json:"child,omitempty"`   // a tablet's stream: with PAID, the child as it is now
@@ -132,7 +133,7 @@ type History struct {
 
 // AuditEvent is one entry of an order's history.
 type AuditEvent struct {
-	Seq     int          `json:"seq"`
+	Seq     int          `json:"seq,omitzero"`
 	Event   string       `json:"event"`
 	ChildID *string      `json:"childId"`
 	Actor   string       `json:"actor"`
@@ -142,11 +143,14 @@ type AuditEvent struct {
 
 // Details is what an audit event says beyond its kind.
 type Details struct {
-	State     string `json:"state,omitempty"`
-	Reason    string `json:"reason,omitempty"`
-	Amount    int64  `json:"amount,omitzero"`
-	CourierID string `json:"courierId,omitempty"`
-	Member    int    `json:"member,omitzero"`
-	Flag      string `json:"flag,omitempty"`
-	Note      string `json:"note,omitempty"` // for staff
+	State     string       `json:"state,omitempty"`
+	Reason    string       `json:"reason,omitempty"`
+	Amount    int64        `json:"amount,omitzero"`
+	CourierID string       `json:"courierId,omitempty"`
+	Member    int          `json:"member,omitzero"`
+	Flag      string       `json:"flag,omitempty"`
+	ReadyAt   logtime.Time `json:"readyAt,omitzero"`
+	To        string       `json:"to,omitempty"`    // with FORCED
+	Fault     string       `json:"fault,omitempty"` // with FORCED
+	Note      string       `json:"note,omitempty"`  // for staff
 }

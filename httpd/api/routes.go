@@ -44,6 +44,7 @@ const (
 	CityInQuery                         // ?city=
 	CityAtQueryPoint                    // ?lat&lng
 	CityOfCheckout                      // the body's quoteId, or else its address
+	EveryCity                           // a router asks them all, and a node answers for its own
 )
 
 // Route is one operation of the API.
@@ -150,6 +151,31 @@ var Routes = []Route{
 	{Name: "listPayments", Method: get, Path: "/cities/{id}/payments", Roles: operators, City: CityInID},
 	{Name: "listCards", Method: get, Path: "/cards", Roles: customers, City: CityInQuery},
 	{Name: "forgetCard", Method: del, Path: "/cards/{methodId}", Roles: customers, City: CityInQuery, Leader: true},
+
+	{Name: "searchOrders", Method: get, Path: "/support/orders", Roles: staff, City: EveryCity},
+	{Name: "addNote", Method: post, Path: "/orders/{id}/notes", Roles: staff, City: CityInOrderID, Leader: true, Creates: true},
+	{Name: "clearFlag", Method: post, Path: "/orders/{id}/clear-flag", Roles: staff, City: CityInOrderID, Leader: true},
+	{Name: "force", Method: post, Path: "/orders/{id}/force", Roles: staff, City: CityInOrderID, Leader: true},
+
+	{Name: "getFeed", Method: get, Path: "/cities/{id}/feed", Roles: operators, City: CityInID},
+	{Name: "listWebhooks", Method: get, Path: "/cities/{id}/webhooks", Roles: operators, City: CityInID},
+	{Name: "putWebhook", Method: put, Path: "/cities/{id}/webhooks/{name}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "getWebhook", Method: get, Path: "/cities/{id}/webhooks/{name}", Roles: operators, City: CityInID},
+	{Name: "removeWebhook", Method: del, Path: "/cities/{id}/webhooks/{name}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "replayWebhook", Method: post, Path: "/cities/{id}/webhooks/{name}/replay", Roles: operators, City: CityInID, Leader: true},
+	{Name: "listWebhookAttempts", Method: get, Path: "/cities/{id}/webhooks/{name}/attempts", Roles: operators, City: CityInID},
+	{Name: "getKafka", Method: get, Path: "/cities/{id}/kafka", Roles: operators, City: CityInID},
+	{Name: "removeKafka", Method: del, Path: "/cities/{id}/kafka", Roles: operators, City: CityInID, Leader: true},
+	{Name: "replayKafka", Method: post, Path: "/cities/{id}/kafka/replay", Roles: operators, City: CityInID, Leader: true},
+	{Name: "listKafkaAttempts", Method: get, Path: "/cities/{id}/kafka/attempts", Roles: operators, City: CityInID},
+
+	{Name: "getKitchenFeed", Method: get, Path: "/restaurants/{id}/feed", Roles: restaurants, City: CityInPartyID},
+	{Name: "listKitchenWebhooks", Method: get, Path: "/restaurants/{id}/webhooks", Roles: restaurants, City: CityInPartyID},
+	{Name: "putKitchenWebhook", Method: put, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "getKitchenWebhook", Method: get, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID},
+	{Name: "removeKitchenWebhook", Method: del, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "replayKitchenWebhook", Method: post, Path: "/restaurants/{id}/webhooks/{name}/replay", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "listKitchenWebhookAttempts", Method: get, Path: "/restaurants/{id}/webhooks/{name}/attempts", Roles: restaurants, City: CityInPartyID},
 
 	{Name: "getBooks", Method: get, Path: "/cities/{id}/ledger", Roles: operators, City: CityInID},
 	{Name: "getEntries", Method: get, Path: "/orders/{id}/ledger", Roles: staff, City: CityInOrderID},

@@ -13,8 +13,8 @@ const (
 	StreamHead = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-store\r\n" +
 		"X-Accel-Buffering: no\r\nConnection: close\r\n\r\n"
 
-	// StreamMark starts a comment line that ends in the id after which to resume. A node
-	// sends one once a new stream has caught up, and then as its heartbeat.
+	// StreamMark starts a comment line that ends in the place from which to resume: an id, with "+" and a count
+	// once an order has had notifications. A node sends one in each of those, once a new stream has caught up, and as its heartbeat.
 	StreamMark = ": at "
 
 	// StreamHeartbeat is the longest that a healthy stream is silent.

@@ -127,3 +127,8 @@ func (v *Verifier) parse(token string) (Caller, error) {
 func unauthenticated(cause string) error {
 	return refusal.New(refusal.Unauthenticated, "Authorization: %s", cause)
 }
+
+// NotIn is the refusal of a token that is confined to other cities.
+func NotIn(city string) error {
+	return refusal.New(refusal.Forbidden, "Authorization: the token does not hold in the city %s", city)
+}

@@ -14,10 +14,8 @@ func (v Viewer) History(o *order.Order) api.History {
 	var history api.History
 	for _, event := range v.State.History(o, 0) {
 		name, event := v.censor(o, event)
-		shown := api.AuditEvent{Seq: event.Seq, Event: name, ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event)}
-		if named := event.Actor.IsStaff() || event.Actor.Role == order.Customer; named && !v.Actor.IsStaff() && event.Actor != v.Actor {
-			shown.Actor = event.Actor.Role.String()
-		}
+		shown := audited(o, event)
+		shown.Event, shown.Actor = name, v.nameOf(event.Actor)
 		history.Events = append(history.Events, shown)
 	}
 	if v.Actor.IsStaff() {
@@ -28,11 +26,25 @@ func (v Viewer) History(o *order.Order) api.History {
 	return history
 }
 
+func audited(o *order.Order, event *order.Event) api.AuditEvent {
+	return api.AuditEvent{Seq: event.Seq, Event: event.Kind.String(), ChildID: childID(event), Actor: event.Actor.String(), At: event.At, Details: details(o, event)}
+}
+
+// nameOf gives only the role of staff and of other customers, but to staff.
+func (v Viewer) nameOf(actor order.Actor) string {
+	if private := actor.IsStaff() || actor.Role == order.Customer; private && !v.Actor.IsStaff() && actor != v.Actor {
+		return actor.Role.String()
+	}
+	return actor.String()
+}
+
 // censor keeps a write-off from all but staff, as the order does, and from a group all about a
 // member's money but whether it holds them up. The event itself stays, since a stream's seq has no gaps.
 func (v Viewer) censor(o *order.Order, event *order.Event) (name string, told *order.Event) {
 	name, cut := event.Kind.String(), *event
 	switch kind := event.Kind; {
+	case kind == order.EventForced && !v.Actor.IsStaff():
+		cut.Forcing = &order.Forcing{To: event.Forcing.To}
 	case v.Actor.IsStaff() || kind != order.EventDebtWrittenOff && (event.Payer == 0 || kind == order.EventRefunded || v.seesMoneyOf(o, event.Payer)):
 		return name, event
 	case kind != order.EventPaymentAuthorised && kind != order.EventPaymentDeclined && kind != order.EventPaymentActionRequired:
@@ -43,13 +55,15 @@ func (v Viewer) censor(o *order.Order, event *order.Event) (name string, told *o
 }
 
 func details(o *order.Order, event *order.Event) api.Details {
-	shown := api.Details{State: event.State.String(), CourierID: event.CourierID, Amount: event.Amount, Member: event.Payer}
+	shown := api.Details{State: event.State.String(), CourierID: event.CourierID, Amount: event.Amount, Member: event.Payer, ReadyAt: event.ReadyAt}
 	switch event.Kind {
 	case order.EventRejected, order.EventCancelled, order.EventFailedDelivery:
 		// Free text is kept beside the events, so that it can be erased.
 		shown.Reason = o.Child(event.Subject.Seq).Reason
-	case order.EventFlagged:
+	case order.EventFlagged, order.EventFlagCleared:
 		shown.Flag = event.Code
+	case order.EventForced:
+		shown.To, shown.Fault = event.Forcing.To.String(), event.Forcing.Fault
 	default:
 		shown.Reason = event.Code
 	}
@@ -58,15 +72,23 @@ func details(o *order.Order, event *order.Event) api.Details {
 
 // Position is how far a stream has come.
 type Position struct {
-	After   uint64
-	Resumed bool // false until the stream has a position
+	After    uint64
+	Notified int  // of an order's notifications; any that stand before the event After count as had
+	Resumed  bool // false until the stream has a position
 }
 
 // News is what a stream has yet to send.
 type News struct {
-	Events  []api.Event
-	Skipped bool // it was too far behind to be given all that it missed
-	Next    Position
+	Events        []api.Event
+	Notifications []Placed
+	Skipped       bool // it was too far behind to be given all that it missed
+	Next          Position
+}
+
+// Placed is a notification with its place in a stream.
+type Placed struct {
+	api.Notification
+	Position Position
 }
 
 // News returns a topic's events from a position. A restaurant's or courier's stream that
@@ -74,10 +96,15 @@ type News struct {
 func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 	if topic.Order != 0 {
 		o := v.State.Order(topic.Order)
-		news := News{Next: Position{After: max(from.After, uint64(len(o.Events))), Resumed: true}}
+		news := News{Next: Position{After: max(from.After, uint64(len(o.Events))), Notified: max(from.Notified, len(o.Notified)), Resumed: true}}
 		for _, event := range v.State.History(o, from.After) {
 			name, event := v.censor(o, event)
 			news.Events = append(news.Events, streamed(name, event, uint64(event.Seq)))
+		}
+		for _, entry := range v.State.Notifications(o, from.Notified) {
+			if at := (Position{After: uint64(entry.Notification.After), Notified: entry.Notification.Number}); at.After >= from.After && v.seesMoneyOf(o, entry.Payer) {
+				news.Notifications = append(news.Notifications, Placed{v.notification(o, entry), at})
+			}
 		}
 		return news
 	}
@@ -102,7 +129,7 @@ func streamed(name string, event *order.Event, seq uint64) api.Event {
 		Seq: seq, Event: name, Amount: event.Amount, Member: event.Payer, OrderID: event.Subject.Order.String(), ChildID: childID(event),
 		State: orNull(event.State.String()), Status: event.Status.String(), At: event.At, ETA: ETA(event.Arrival), CourierID: event.CourierID,
 	}
-	if event.Kind == order.EventFlagged {
+	if event.Kind == order.EventFlagged || event.Kind == order.EventFlagCleared {
 		shown.Flag = event.Code
 	}
 	return shown

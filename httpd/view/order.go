@@ -72,6 +72,14 @@ func (v Viewer) Order(o *order.Order) api.Order {
 		shown.CustomerID, shown.Coupon, shown.Party = v.member(quote.Members()[0]).CustomerID, quote.Plan.Coupon, v.party(o)
 		shown.Payment = v.payment(o, func(payer int) bool { return v.seesMoneyOf(o, payer) })
 	}
+	if v.Actor.IsStaff() {
+		for _, wait := range o.WaitingFor(v.Now) {
+			shown.WaitingFor = append(shown.WaitingFor, api.Wait{For: wait.For, DueAt: wait.Due, Until: wait.Until, Stuck: wait.Stuck})
+			if wait.Seq != 0 {
+				shown.WaitingFor[len(shown.WaitingFor)-1].ChildID = o.ChildID(wait.Seq).String()
+			}
+		}
+	}
 	return shown
 }
 

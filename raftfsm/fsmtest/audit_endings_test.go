@@ -1,8 +1,10 @@
 package fsmtest
 
 import (
+	"cmp"
 	"slices"
 
+	"tiffin/raftfsm"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 )
@@ -27,7 +29,16 @@ func (a *auditor) faultOf(o *order.Order, event *order.Event) fault {
 	failedByItsKitchen := func(other *auditedChild) bool {
 		return other.fault == byKitchen && other.restaurant == child.restaurant
 	}
-	switch by := event.Actor.Role; {
+	by := event.Actor.Role
+	if forced, is := a.last.Command.(*raftfsm.Force); is && by == order.Support {
+		a.seen["forced to "+event.State.String()]++
+		by = map[string]order.Role{"customer": order.Customer, "restaurant": order.Restaurant}[forced.Forcing.Fault]
+		if by == order.Customer && event.State == order.FailedDelivery {
+			return notAtDoor
+		}
+		by = cmp.Or(by, order.Support)
+	}
+	switch {
 	case event.State == order.Delivered:
 		return noFault
 	case by == order.Customer:

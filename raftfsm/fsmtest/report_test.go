@@ -60,6 +60,14 @@ func (r *reporter) reportOrder(o *order.Order) {
 		r.lines = append(r.lines, fmt.Sprintf("event %d %s %s", e.Seq, e.Kind, e.Subject)+
 			field("amount", e.Amount)+field("code", e.Code)+field("by", e.Actor)+field("payer", e.Payer))
 	}
+	for _, entry := range r.state().Notifications(o, int(r.lastSeq[name+" told"])) {
+		r.lastSeq[name+" told"]++
+		var all []string
+		for _, news := range entry.Notification.News {
+			all = append(all, fmt.Sprint(news.Kind, " ", news.Seqs)+field("amount", news.Amount)+field("minutes", news.Minutes))
+		}
+		r.lines = append(r.lines, fmt.Sprintf("told %s%s: %s", name, field("payer", entry.Payer), strings.Join(all, "; ")))
+	}
 	r.show(name, fmt.Sprintf("%s v%d", o.Status(), o.Version))
 	for id, child := range o.All {
 		r.show(id.String(), fmt.Sprintf("%s v%d", child.State, child.Version)+field("until", elapsed(child.Alarms.Deadline))+field("flags", strings.Join(child.Flags, ","))+

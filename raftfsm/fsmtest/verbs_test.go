@@ -29,6 +29,10 @@ var verbs = map[string]verb{
 	"reassign": reassign,
 	"answer":   answer,
 
+	"note":       addNote,
+	"clear-flag": clearFlag,
+	"force":      force,
+
 	"group":       openGroup,
 	"join":        joinGroup,
 	"items":       putItems,
@@ -173,6 +177,23 @@ func reassign(s *script, w words) raftfsm.Request {
 		command.CourierID = "blr." + to
 	}
 	return raftfsm.Request{Actor: support, Command: command}
+}
+
+// note ID TEXT…
+func addNote(s *script, w words) raftfsm.Request {
+	return raftfsm.Request{Actor: support, Command: &raftfsm.AddNote{ID: s.id(w.args[0]), Text: strings.Join(w.args[1:], " ")}}
+}
+
+// clear-flag ID [flag=]
+func clearFlag(s *script, w words) raftfsm.Request {
+	return raftfsm.Request{Actor: support, Command: &raftfsm.ClearFlag{ID: s.id(w.args[0]), Flag: w.take("flag")}}
+}
+
+// force ID STATE [fault=]
+func force(s *script, w words) raftfsm.Request {
+	forcing, err := order.ParseForcing(w.args[1], w.take("fault"))
+	must(s.t, err)
+	return raftfsm.Request{Actor: support, Command: &raftfsm.Force{ID: s.id(w.args[0]), Forcing: forcing, Reason: "by telephone"}}
 }
 
 // act makes the verb `ACTION ID [reason=] [without=LINE,…] [readyIn=SECONDS]`, sent by whoever has a role in that child.

@@ -92,7 +92,18 @@ func (w *workload) nextLine(newName string) string {
 		return w.oneOf("reject ", "cancel ", "cancel ", "release ", "undeliverable ", "accept ") + id +
 			w.oneOf("", "", "", " as=operator:olga", " as=restaurant:"+o.Part(seq).RestaurantID)
 	}
+	if w.IntN(12) == 0 {
+		return w.intervene(id, o.Child(seq))
+	}
 	return w.nextStep(id, o.Child(seq))
+}
+
+func (w *workload) intervene(id string, child *order.Child) string {
+	if !child.State.Live() {
+		return w.oneOf("note "+id+" rang them", "clear-flag "+id, "force "+id+" DELIVERED")
+	}
+	return "force " + id + w.oneOf(" ACCEPTED", " REJECTED", " COOKING", " READY", " COLLECTED", " DELIVERED", " DELIVERED", " CANCELLED",
+		" CANCELLED fault=customer", " CANCELLED fault=restaurant", " FAILED_DELIVERY", " FAILED_DELIVERY fault=customer")
 }
 
 func (w *workload) operate() string {

@@ -33,6 +33,9 @@ const (
 	flagNoFoodDisputed = "no_food_disputed"
 )
 
+// Flags is all of them.
+var Flags = []string{flagKitchenLate, flagNoCourier, flagNoShow, flagFailedDelivery, flagNoFoodDisputed}
+
 // NextAlarm is the earliest time at which the order needs attention, or 0.
 func (o *Order) NextAlarm() (earliest logtime.Time) {
 	consider := func(at logtime.Time) {
@@ -41,6 +44,8 @@ func (o *Order) NextAlarm() (earliest logtime.Time) {
 		}
 	}
 	consider(o.StartAt)
+	consider(o.Untold.DueAt)
+	consider(o.Untold.NearbyAt)
 	for i := range o.Children {
 		for _, at := range o.Children[i].Alarms.all() {
 			consider(*at)

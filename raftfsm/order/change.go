@@ -23,13 +23,14 @@ type Setting struct {
 // After an error the Change is thrown away, and the order it started from is untouched.
 type Change struct {
 	Setting
-	Before       *Order // nil for a placement
-	Order        *Order
-	Events       []Event
-	Entries      []*ledger.Entry
-	CourierFlags []CourierFlag
-	SavedCard    *Card
-	SavedBy      string // the customer
+	Before        *Order // nil for a placement
+	Order         *Order
+	Events        []Event
+	Notifications []Event
+	Entries       []*ledger.Entry
+	CourierFlags  []CourierFlag
+	SavedCard     *Card
+	SavedBy       string // the customer
 }
 
 // Step is an action with what its actor said about it.
@@ -41,7 +42,11 @@ type Step struct {
 	// With Accept or Revise, when the kitchen expects to be done. With Accept, the lines that it does not have.
 	ReadyAt     logtime.Time
 	Unavailable []int
+
+	as Role // in whose name support takes it
 }
+
+func (s Step) role() Role { return cmp.Or(s.as, s.Actor.Role) }
 
 // Edit starts a change to a copy of an order.
 func Edit(o *Order, setting Setting) *Change {
@@ -70,8 +75,8 @@ func Place(quote *Quote, forecast func(seq int) Forecast, paymentBy func(custome
 	return c
 }
 
-// Finish completes the change: it freezes the provider call that is now due, and stamps
-// each event with where the order stands.
+// Finish completes the change: it freezes the provider call that is now due, stamps
+// each event with where the order stands, and works out what to tell its customers.
 func (c *Change) Finish() {
 	c.decideWithoutProvider()
 	c.planPayments()
@@ -81,6 +86,7 @@ func (c *Change) Finish() {
 		event.Status = status
 		event.Arrival = c.Order.Arrival(event.Subject.Seq, c.Rules, c.Now)
 	}
+	c.gatherNews()
 }
 
 // Act takes a person's step on the children that id stands for. It returns those it moved.
@@ -136,7 +142,7 @@ func (c *Change) cancel(id ChildID, step Step) ([]int, error) {
 		return nil, refusal.New(refusal.Forbidden, "id: only the group's host may cancel")
 	}
 	// Else a customer could cancel one child and have the others fail, fully refunded.
-	if c.Order.Quote.AllOrNothing && step.Actor.Role == Customer && c.Order.Child(seqs[0]).State.Live() {
+	if c.Order.Quote.AllOrNothing && step.role() == Customer && c.Order.Child(seqs[0]).State.Live() {
 		seqs = c.Order.Visible(step.Actor, ChildID{Order: id.Order})
 	}
 	moved := slices.DeleteFunc(slices.Clone(seqs), func(seq int) bool { return !c.move(seq, step) })
@@ -189,7 +195,7 @@ func (c *Change) moveAll(action Action) {
 func (c *Change) move(seq int, step Step) bool {
 	child := c.Order.Child(seq)
 	from := child.State
-	row := findTransition(step.Action, step.Actor.Role, from)
+	row := findTransition(step.Action, step.role(), from)
 	if row == nil {
 		return false
 	}
@@ -202,7 +208,13 @@ func (c *Change) move(seq int, step Step) bool {
 		c.stateReadyAt(seq, step.ReadyAt)
 		c.awaitFood(seq)
 	}
-	c.record(Event{Kind: row.event, Actor: step.Actor}, seq)
+	event := Event{Kind: row.event, Actor: step.Actor}
+	if step.ReadyAt != 0 {
+		event.ReadyAt = child.ReadyAt
+	}
+	if c.record(event, seq); step.Action == giveUpOnCourier {
+		c.flagCourier(seq, flagFailedDelivery)
+	}
 	// What support or a courier who leaves has to say is not for the customer.
 	if row.by == Support || row.ending == notEnded {
 		c.note(step.Reason)

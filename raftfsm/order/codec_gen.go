@@ -1496,8 +1496,8 @@ func (z *CartLine) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(25)
-	var zb0001Mask uint32 /* 25 bits */
+	zb0001Len := uint32(26)
+	var zb0001Mask uint32 /* 26 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1570,6 +1570,10 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.PlannedPickup == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800000
+	}
+	if z.Stage == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1768,6 +1772,11 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 				o = append(o, 0xa1, 0x32)
 				o = msgp.AppendBool(o, z.Ride.ByRoad)
 			}
+		}
+		if (zb0001Mask & 0x2000000) == 0 { // if not omitted
+			// string "26"
+			o = append(o, 0xa2, 0x32, 0x36)
+			o = msgp.AppendUint8(o, uint8(z.Stage))
 		}
 	}
 	return
@@ -2127,6 +2136,16 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "26":
+			{
+				var zb0018 uint8
+				zb0018, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Stage")
+					return
+				}
+				z.Stage = NewsKind(zb0018)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2155,7 +2174,7 @@ func (z *Child) Msgsize() (s int) {
 	} else {
 		s += z.Choice.Msgsize()
 	}
-	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize
+	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size
 	return
 }
 
@@ -2403,8 +2422,8 @@ func (z Ending) Msgsize() (s int) {
 func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(15)
-	var zb0001Mask uint16 /* 15 bits */
+	zb0001Len := uint32(18)
+	var zb0001Mask uint32 /* 18 bits */
 	_ = zb0001Mask
 	if z.Seq == 0 {
 		zb0001Len--
@@ -2438,16 +2457,28 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Kitchen == nil {
+	if z.ReadyAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
-	if z.Courier == nil {
+	if z.Forcing == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
+	if z.Notification == nil {
+		zb0001Len--
+		zb0001Mask |= 0x8000
+	}
+	if z.Kitchen == nil {
+		zb0001Len--
+		zb0001Mask |= 0x10000
+	}
+	if z.Courier == nil {
+		zb0001Len--
+		zb0001Mask |= 0x20000
+	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -2544,6 +2575,54 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendInt(o, z.Payer)
 		}
 		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "16"
+			o = append(o, 0xa2, 0x31, 0x36)
+			o = msgp.AppendInt64(o, int64(z.ReadyAt))
+		}
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+			// string "17"
+			o = append(o, 0xa2, 0x31, 0x37)
+			if z.Forcing == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				// check for omitted fields
+				zb0004Len := uint32(2)
+				var zb0004Mask uint8 /* 2 bits */
+				_ = zb0004Mask
+				if z.Forcing.Fault == "" {
+					zb0004Len--
+					zb0004Mask |= 0x2
+				}
+				// variable map header, size zb0004Len
+				o = append(o, 0x80|uint8(zb0004Len))
+
+				// skip if no fields are to be emitted
+				if zb0004Len != 0 {
+					// string "1"
+					o = append(o, 0xa1, 0x31)
+					o = msgp.AppendUint8(o, uint8(z.Forcing.To))
+					if (zb0004Mask & 0x2) == 0 { // if not omitted
+						// string "2"
+						o = append(o, 0xa1, 0x32)
+						o = msgp.AppendString(o, z.Forcing.Fault)
+					}
+				}
+			}
+		}
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
+			// string "18"
+			o = append(o, 0xa2, 0x31, 0x38)
+			if z.Notification == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Notification.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Notification")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
 			if z.Kitchen == nil {
@@ -2555,7 +2634,7 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendUint64(o, z.Kitchen.Previous)
 			}
 		}
-		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			if z.Courier == nil {
@@ -2749,6 +2828,83 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Payer")
 				return
 			}
+		case "16":
+			{
+				var zb0010 int64
+				zb0010, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "ReadyAt")
+					return
+				}
+				z.ReadyAt = logtime.Time(zb0010)
+			}
+		case "17":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Forcing = nil
+			} else {
+				if z.Forcing == nil {
+					z.Forcing = new(Forcing)
+				}
+				var zb0011 uint32
+				zb0011, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Forcing")
+					return
+				}
+				for zb0011 > 0 {
+					zb0011--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Forcing")
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						{
+							var zb0012 uint8
+							zb0012, bts, err = msgp.ReadUint8Bytes(bts)
+							if err != nil {
+								err = msgp.WrapError(err, "Forcing", "To")
+								return
+							}
+							z.Forcing.To = State(zb0012)
+						}
+					case "2":
+						z.Forcing.Fault, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Forcing", "Fault")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Forcing")
+							return
+						}
+					}
+				}
+			}
+		case "18":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Notification = nil
+			} else {
+				if z.Notification == nil {
+					z.Notification = new(Notification)
+				}
+				bts, err = z.Notification.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Notification")
+					return
+				}
+			}
 		case "13":
 			if msgp.IsNil(bts) {
 				bts, err = msgp.ReadNilBytes(bts)
@@ -2760,14 +2916,14 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Kitchen == nil {
 					z.Kitchen = new(Link)
 				}
-				var zb0010 uint32
-				zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				var zb0013 uint32
+				zb0013, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Kitchen")
 					return
 				}
-				if zb0010 != 2 {
-					err = msgp.ArrayError{Wanted: 2, Got: zb0010}
+				if zb0013 != 2 {
+					err = msgp.ArrayError{Wanted: 2, Got: zb0013}
 					return
 				}
 				z.Kitchen.Seq, bts, err = msgp.ReadUint64Bytes(bts)
@@ -2792,14 +2948,14 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Courier == nil {
 					z.Courier = new(Link)
 				}
-				var zb0011 uint32
-				zb0011, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				var zb0014 uint32
+				zb0014, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Courier")
 					return
 				}
-				if zb0011 != 2 {
-					err = msgp.ArrayError{Wanted: 2, Got: zb0011}
+				if zb0014 != 2 {
+					err = msgp.ArrayError{Wanted: 2, Got: zb0014}
 					return
 				}
 				z.Courier.Seq, bts, err = msgp.ReadUint64Bytes(bts)
@@ -2827,7 +2983,19 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Event) Msgsize() (s int) {
-	s = 1 + 2 + 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Actor.ID) + 2 + msgp.Uint8Size + 2 + msgp.Uint8Size + 2 + z.Arrival.Msgsize() + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.Code) + 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Uint64Size + 3 + msgp.IntSize + 3
+	s = 3 + 2 + 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Actor.ID) + 2 + msgp.Uint8Size + 2 + msgp.Uint8Size + 2 + z.Arrival.Msgsize() + 2 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.Code) + 3 + msgp.StringPrefixSize + len(z.CourierID) + 3 + msgp.Uint64Size + 3 + msgp.IntSize + 3 + msgp.Int64Size + 3
+	if z.Forcing == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Forcing.Fault)
+	}
+	s += 3
+	if z.Notification == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Notification.Msgsize()
+	}
+	s += 3
 	if z.Kitchen == nil {
 		s += msgp.NilSize
 	} else {
@@ -2867,6 +3035,86 @@ func (z *EventKind) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z EventKind) Msgsize() (s int) {
 	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Forcing) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.Fault == "" {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint8(o, uint8(z.To))
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendString(o, z.Fault)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Forcing) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint8
+				zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "To")
+					return
+				}
+				z.To = State(zb0002)
+			}
+		case "2":
+			z.Fault, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Fault")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Forcing) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Fault)
 	return
 }
 
@@ -3843,6 +4091,169 @@ func (z *Member) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *News) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.Amount == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Minutes == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.Payer == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint8(o, uint8(z.Kind))
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Seqs)))
+		for za0001 := range z.Seqs {
+			o = msgp.AppendInt(o, z.Seqs[za0001])
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Amount)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt(o, z.Minutes)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt(o, z.Payer)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *News) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint8
+				zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Kind")
+					return
+				}
+				z.Kind = NewsKind(zb0002)
+			}
+		case "2":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seqs")
+				return
+			}
+			if cap(z.Seqs) >= int(zb0003) {
+				z.Seqs = (z.Seqs)[:zb0003]
+			} else {
+				z.Seqs = make([]int, zb0003)
+			}
+			for za0001 := range z.Seqs {
+				z.Seqs[za0001], bts, err = msgp.ReadIntBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Seqs", za0001)
+					return
+				}
+			}
+		case "3":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "4":
+			z.Minutes, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Minutes")
+				return
+			}
+		case "5":
+			z.Payer, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payer")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *News) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.ArrayHeaderSize + (len(z.Seqs) * (msgp.IntSize)) + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2 + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z NewsKind) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *NewsKind) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = NewsKind(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z NewsKind) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Note) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
@@ -4001,11 +4412,104 @@ func (z Notice) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Notification) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendInt(o, z.Number)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt(o, z.After)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.News)))
+	for za0001 := range z.News {
+		o, err = z.News[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "News", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Notification) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Number, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Number")
+				return
+			}
+		case "2":
+			z.After, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "After")
+				return
+			}
+		case "3":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "News")
+				return
+			}
+			if cap(z.News) >= int(zb0002) {
+				z.News = (z.News)[:zb0002]
+			} else {
+				z.News = make([]News, zb0002)
+			}
+			for za0001 := range z.News {
+				bts, err = z.News[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "News", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Notification) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.News {
+		s += z.News[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(13)
-	var zb0001Mask uint16 /* 13 bits */
+	zb0001Len := uint32(15)
+	var zb0001Mask uint16 /* 15 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
@@ -4117,6 +4621,19 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
 			o = msgp.AppendInt64(o, int64(z.EndedAt))
+		}
+		// string "14"
+		o = append(o, 0xa2, 0x31, 0x34)
+		o, err = z.Untold.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Untold")
+			return
+		}
+		// string "15"
+		o = append(o, 0xa2, 0x31, 0x35)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Notified)))
+		for za0006 := range z.Notified {
+			o = msgp.AppendUint64(o, z.Notified[za0006])
 		}
 	}
 	return
@@ -4335,6 +4852,31 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.EndedAt = logtime.Time(zb0010)
 			}
+		case "14":
+			bts, err = z.Untold.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Untold")
+				return
+			}
+		case "15":
+			var zb0011 uint32
+			zb0011, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Notified")
+				return
+			}
+			if cap(z.Notified) >= int(zb0011) {
+				z.Notified = (z.Notified)[:zb0011]
+			} else {
+				z.Notified = make([]uint64, zb0011)
+			}
+			for za0006 := range z.Notified {
+				z.Notified[za0006], bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Notified", za0006)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4367,7 +4909,7 @@ func (z *Order) Msgsize() (s int) {
 	for za0005 := range z.Notes {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.Untold.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size))
 	return
 }
 
@@ -6077,5 +6619,128 @@ func (z *Terms) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Terms) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Untold) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.DueAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.NearbyAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.News)))
+		for za0001 := range z.News {
+			o, err = z.News[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "News", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.DueAt))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, int64(z.NearbyAt))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Untold) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "News")
+				return
+			}
+			if cap(z.News) >= int(zb0002) {
+				z.News = (z.News)[:zb0002]
+			} else {
+				z.News = make([]News, zb0002)
+			}
+			for za0001 := range z.News {
+				bts, err = z.News[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "News", za0001)
+					return
+				}
+			}
+		case "2":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "DueAt")
+					return
+				}
+				z.DueAt = logtime.Time(zb0003)
+			}
+		case "3":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "NearbyAt")
+					return
+				}
+				z.NearbyAt = logtime.Time(zb0004)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Untold) Msgsize() (s int) {
+	s = 1 + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.News {
+		s += z.News[za0001].Msgsize()
+	}
+	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }

@@ -1,6 +1,10 @@
 package order
 
-import "tiffin/raftfsm/logtime"
+import (
+	"slices"
+
+	"tiffin/raftfsm/logtime"
+)
 
 // EventKind is what happened. The numbers are stored: only append.
 type EventKind uint8
@@ -43,6 +47,10 @@ const (
 	EventChargedBack
 	EventStarted
 	EventReadyTimeRevised
+	EventNoteAdded
+	EventFlagCleared
+	EventForced
+	EventNotification
 )
 
 var eventNames = []string{
@@ -52,15 +60,28 @@ var eventNames = []string{
 	"OFFERED", "OFFER_DECLINED", "OFFER_EXPIRED", "OFFER_WITHDRAWN",
 	"FLAGGED", "LINES_UNAVAILABLE", "PAYMENT_ACTION_REQUIRED", "PAYMENT_REFUND_PENDING", "PAYMENT_REFUND_FAILED",
 	"DEBT_RECORDED", "DEBT_SETTLED", "DEBT_WRITTEN_OFF", "REFUND_REPAID", "CHARGED_BACK", "STARTED", "READY_TIME_REVISED",
+	"NOTE_ADDED", "FLAG_CLEARED", "FORCED", "NOTIFICATION",
 }
 
 func (k EventKind) String() string { return eventNames[k] }
+
+// ParseEventKind reads a kind's name.
+func ParseEventKind(name string) (EventKind, bool) {
+	i := slices.Index(eventNames, name)
+	return EventKind(max(i, 0)), i > 0
+}
+
+// ConcernsKitchen tells whether a child's restaurant, and its courier, hear of such an event.
+func (k EventKind) ConcernsKitchen() bool {
+	return k >= EventPaid && k <= EventFailedDelivery ||
+		slices.Contains([]EventKind{EventDeadlineExtended, EventFlagged, EventLinesUnavailable, EventReadyTimeRevised, EventFlagCleared}, k)
+}
 
 // Event is one entry of the audit trail. It holds no address, contact or free text,
 // so that those can be erased while the trail stays whole.
 type Event struct {
 	Subject ChildID      `msg:"1"`           // Seq 0: the whole order
-	Seq     int          `msg:"2,omitempty"` // among the order's events; 0 for offers, which are the courier's alone
+	Seq     int          `msg:"2,omitempty"` // among the order's events; 0 for offers and notifications
 	Kind    EventKind    `msg:"3"`
 	At      logtime.Time `msg:"4"`
 	Actor   Actor        `msg:"5"`
@@ -73,6 +94,10 @@ type Event struct {
 	CourierID string `msg:"11,omitempty"`
 	OfferID   uint64 `msg:"12,omitempty"`
 	Payer     int    `msg:"15,omitempty"` // the member of a group whose money it is about
+
+	ReadyAt      logtime.Time  `msg:"16,omitempty"` // as a kitchen has just stated it
+	Forcing      *Forcing      `msg:"17,omitempty"`
+	Notification *Notification `msg:"18,omitempty"`
 
 	// The event's places in the streams of its restaurant and its courier, if it has any.
 	Kitchen *Link `msg:"13,omitempty"`
@@ -95,6 +120,3 @@ func (e *Event) LinkFor(role Role) *Link {
 	}
 	return e.Courier
 }
-
-// IsAboutMoney tells whether the event is none of a kitchen's or courier's business.
-func (e *Event) IsAboutMoney() bool { return e.Subject.Seq == 0 || e.Kind == EventRefunded }

@@ -51,6 +51,7 @@ const (
 	giveUpOnKitchen
 	cancelWithOwnSibling
 	takeBack
+	giveUpOnCourier
 )
 
 var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel", "ready-time"}
@@ -128,6 +129,7 @@ var lifecycle = []transition{
 	{Deliver, Courier, of(Collected), Delivered, EventDelivered, fulfilled, ""},
 	{Undeliverable, Courier, of(Collected), FailedDelivery, EventFailedDelivery, byCustomer, "nobody_at_door"},
 	{timeOut, System, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "timeout"},
+	{giveUpOnCourier, Support, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "lost"},
 
 	{Cancel, Customer, live, Cancelled, EventCancelled, byCustomer, "customer_cancelled"},
 	{Cancel, Restaurant, of(PendingAccept) | inKitchen, Cancelled, EventCancelled, byRestaurant, "restaurant_cancelled"},

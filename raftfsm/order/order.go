@@ -26,6 +26,9 @@ type Order struct {
 	CouponCounted bool `msg:"11,omitempty"`
 
 	EndedAt logtime.Time `msg:"12,omitempty"` // when its last child ended
+
+	Untold   Untold   `msg:"14,omitempty"`
+	Notified []uint64 `msg:"15"` // where each of its notifications stands in the feed
 }
 
 // Note is what somebody wrote about an event. It is for staff alone.
@@ -65,6 +68,8 @@ type Child struct {
 	Forecast      Forecast     `msg:"22"`
 	PlannedPickup logtime.Time `msg:"23,omitempty"`
 	Ride          Ride         `msg:"24"`
+
+	Stage NewsKind `msg:"26,omitempty"` // the furthest that its customers have been told of, or are about to be
 }
 
 // Pass records that a courier declined, ignored or gave back a child.
@@ -100,6 +105,7 @@ func (o *Order) clone() *Order {
 	clone.Children = slices.Clone(o.Children)
 	clone.Payments = slices.Clone(o.Payments)
 	clone.Events, clone.Entries, clone.Notes = slices.Clip(o.Events), slices.Clip(o.Entries), slices.Clip(o.Notes)
+	clone.Notified = slices.Clip(o.Notified)
 	return &clone
 }
 

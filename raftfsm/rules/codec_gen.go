@@ -88,9 +88,9 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 39
+	// map header, size 41
 	// string "1"
-	o = append(o, 0xde, 0x0, 0x27, 0xa1, 0x31)
+	o = append(o, 0xde, 0x0, 0x29, 0xa1, 0x31)
 	o = msgp.AppendInt64(o, z.QuoteSeconds)
 	// string "2"
 	o = append(o, 0xa1, 0x32)
@@ -219,6 +219,12 @@ func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "39"
 	o = append(o, 0xa2, 0x33, 0x39)
 	o = msgp.AppendBool(o, z.SuggestWaiting)
+	// string "40"
+	o = append(o, 0xa2, 0x34, 0x30)
+	o = msgp.AppendInt64(o, z.NotifySeconds)
+	// string "41"
+	o = append(o, 0xa2, 0x34, 0x31)
+	o = msgp.AppendInt64(o, z.NearbyMinutes)
 	return
 }
 
@@ -513,6 +519,18 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SuggestWaiting")
 				return
 			}
+		case "40":
+			z.NotifySeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "NotifySeconds")
+				return
+			}
+		case "41":
+			z.NearbyMinutes, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "NearbyMinutes")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -538,6 +556,6 @@ func (z *Rules) Msgsize() (s int) {
 	for za0003 := range z.Holidays {
 		s += msgp.StringPrefixSize + len(z.Holidays[za0003])
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }

@@ -68,6 +68,9 @@ type Rules struct {
 	MaxBundle         int64 `json:"maxBundle" msg:"37"`
 	TravelStepSeconds int64 `json:"travelStepSeconds" msg:"38"`
 	SuggestWaiting    bool  `json:"suggestWaiting" msg:"39"`
+
+	NotifySeconds int64 `json:"notifySeconds" msg:"40"`
+	NearbyMinutes int64 `json:"nearbyMinutes" msg:"41"`
 }
 
 // RefundPercent is what a customer who cancels gets back, by the child's state.
@@ -110,6 +113,8 @@ func Default() Rules {
 		MaxBundle:              4,
 		TravelStepSeconds:      1,
 		SuggestWaiting:         true,
+		NotifySeconds:          3,
+		NearbyMinutes:          10,
 	}
 }
 
@@ -171,6 +176,8 @@ func (r Rules) check() error {
 	c.Range("pickupTimeoutSeconds", r.PickupTimeoutSeconds, 1, week)
 	c.Range("maxBundle", r.MaxBundle, 1, LargestBundle)
 	c.Range("travelStepSeconds", r.TravelStepSeconds, 1, 600)
+	c.Range("notifySeconds", r.NotifySeconds, 0, 300)
+	c.Range("nearbyMinutes", r.NearbyMinutes, 0, 120)
 	r.checkMarketplace(&c)
 	return c.Err()
 }

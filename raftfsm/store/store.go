@@ -28,7 +28,7 @@ const (
 	Quotes
 	LiveOrders
 	EndedOrders
-	CustomerOrders
+	Listings
 	Events
 	Streams
 	Keys
@@ -42,6 +42,10 @@ const (
 	Unsquared
 	Groups
 	Paces
+	Runs
+	Milestones
+	Consumers
+	Attempts
 	tableCount
 )
 
@@ -50,28 +54,32 @@ var tables = [tableCount]struct {
 	bucket string
 	fill   float64
 }{
-	Meta:           {"meta", bolt.DefaultFillPercent},
-	Rules:          {"rules", 1},
-	Restaurants:    {"restaurants", bolt.DefaultFillPercent},
-	Menus:          {"menus", bolt.DefaultFillPercent},
-	Couriers:       {"couriers", bolt.DefaultFillPercent},
-	Quotes:         {"quotes", 1},
-	LiveOrders:     {"live_orders", bolt.DefaultFillPercent},
-	EndedOrders:    {"ended_orders", 0.9},
-	CustomerOrders: {"customer_orders", bolt.DefaultFillPercent},
-	Events:         {"events", 1},
-	Streams:        {"streams", bolt.DefaultFillPercent},
-	Keys:           {"keys", 1},
-	Requests:       {"requests", 1},
-	Coupons:        {"coupons", bolt.DefaultFillPercent},
-	CouponUses:     {"coupon_uses", bolt.DefaultFillPercent},
-	Wallets:        {"wallets", bolt.DefaultFillPercent},
-	Ledger:         {"ledger", 1},
-	Balances:       {"balances", bolt.DefaultFillPercent},
-	Statements:     {"statements", 0.9},
-	Unsquared:      {"unsquared", bolt.DefaultFillPercent},
-	Groups:         {"groups", bolt.DefaultFillPercent},
-	Paces:          {"paces", bolt.DefaultFillPercent},
+	Meta:        {"meta", bolt.DefaultFillPercent},
+	Rules:       {"rules", 1},
+	Restaurants: {"restaurants", bolt.DefaultFillPercent},
+	Menus:       {"menus", bolt.DefaultFillPercent},
+	Couriers:    {"couriers", bolt.DefaultFillPercent},
+	Quotes:      {"quotes", 1},
+	LiveOrders:  {"live_orders", bolt.DefaultFillPercent},
+	EndedOrders: {"ended_orders", 0.9},
+	Listings:    {"listings", bolt.DefaultFillPercent},
+	Events:      {"events", 1},
+	Streams:     {"streams", bolt.DefaultFillPercent},
+	Keys:        {"keys", 1},
+	Requests:    {"requests", 1},
+	Coupons:     {"coupons", bolt.DefaultFillPercent},
+	CouponUses:  {"coupon_uses", bolt.DefaultFillPercent},
+	Wallets:     {"wallets", bolt.DefaultFillPercent},
+	Ledger:      {"ledger", 1},
+	Balances:    {"balances", bolt.DefaultFillPercent},
+	Statements:  {"statements", 0.9},
+	Unsquared:   {"unsquared", bolt.DefaultFillPercent},
+	Groups:      {"groups", bolt.DefaultFillPercent},
+	Paces:       {"paces", bolt.DefaultFillPercent},
+	Runs:        {"runs", 1},
+	Milestones:  {"milestones", bolt.DefaultFillPercent},
+	Consumers:   {"consumers", bolt.DefaultFillPercent},
+	Attempts:    {"attempts", bolt.DefaultFillPercent},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only

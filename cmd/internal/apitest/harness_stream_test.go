@@ -74,9 +74,9 @@ func (s *stream) named(name string) reply {
 	return reply{}
 }
 
-// countAtStart counts the messages of a name that a new stream is sent before its first mark.
+// countAtStart counts the messages of a name that a new stream is sent before its first mark outside a message.
 func (s *stream) countAtStart(name string) (count int) {
-	for s.lines.Scan() && !strings.HasPrefix(s.lines.Text(), api.StreamMark) {
+	for before := ""; s.lines.Scan() && (before != "" || !strings.HasPrefix(s.lines.Text(), api.StreamMark)); before = s.lines.Text() {
 		if s.lines.Text() == "event: "+name {
 			count++
 		}

@@ -125,6 +125,9 @@ func (r *run) play(ctx context.Context) error {
 		return err
 	}
 	defer town.Close()
+	if err := r.subscribe(town.Kitchen()); err != nil {
+		return err
+	}
 	defer r.watch()()
 
 	breaking, cancel := context.WithTimeout(ctx, r.Duration)
@@ -163,6 +166,9 @@ func (r *run) gather(town *workload.Workload, began time.Time) (err error) {
 			e.Log = log
 			complete = check.StreamsAreComplete(e)
 		})
+	}
+	if err := r.gatherEvents(began); err != nil {
+		return err
 	}
 	if e.Books, err = r.books(""); err != nil {
 		return fmt.Errorf("read the sandbox's books: %w", err)

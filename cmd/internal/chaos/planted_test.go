@@ -68,6 +68,12 @@ var plantedBugs = []plantedBug{
 	{"a new leader does not read the outbox", []edit{
 		{"cell/payments/worker.go", "	w.Add(backlog)", "_ = backlog"},
 	}, "crash-after-provider-call,provider-slow", "ended"},
+	{"the relay's cursor moves before Kafka's ack", []edit{
+		{"cell/relay/kafka.go", "} else if w.produce(", "} else if report.change(func() { report.Cursor.Position = last }); w.produce("},
+	}, "kafka-down,kill-leader", "relay"},
+	{"a new leader forgets the webhooks in hand", []edit{
+		{"cell/relay/reports.go", "from.Held = slices.Clone(from.Held)", "from.Held = nil"},
+	}, "webhooks-down,kill-leader", "relay"},
 	{"a leader trusts its own clock", []edit{
 		{"cell/clock.go", "newSteadyClock(n.time.agreed)", "newSteadyClock(n.time.read)"},
 	}, "clock-forward,kill-leader", "clock"},

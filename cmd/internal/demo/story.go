@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bojanz/currency"
-
 	"tiffin/httpd/api"
+	"tiffin/httpd/view"
 	"tiffin/raftfsm/order"
 )
-
-var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
 
 // story puts the events of one order into words.
 type story struct {
@@ -85,8 +82,7 @@ func (s *story) shopName(child *api.Child) string {
 }
 
 func (s *story) money(minorUnits int64) string {
-	amount, _ := currency.NewAmountFromInt64(minorUnits, s.town.Currency) // checked when the city was loaded
-	return moneyFormat.Format(amount)
+	return view.Money(minorUnits, s.town.Currency)
 }
 
 // courierName is an id without its city, which has a column of its own.

@@ -40,7 +40,7 @@ In another terminal, call the API as an operator:
 // welcome prints the banner, and writes the files that it mentions.
 func (d *demo) welcome() error {
 	info, router := d.cluster.Info(), d.cluster.Client()
-	env := fmt.Sprintf("TIFFIN=%s\nAS_CUSTOMER='Authorization: Bearer %s'\nAS_OPERATOR='Authorization: Bearer %s'\n",
+	env := fmt.Sprintf("TIFFIN=%[1]s\nAS_CUSTOMER='Authorization: Bearer %[2]s'\nAS_OPERATOR='Authorization: Bearer %[3]s'\nexport TIFFIN_URL=%[1]s TIFFIN_TOKEN=%[3]s\n",
 		info.Router, router.As(order.Customer, "you").Token(), router.As(order.Operator, "you").Token())
 	if err := writeFile(d.dir.envFile(), []byte(env)); err != nil {
 		return err

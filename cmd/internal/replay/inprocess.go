@@ -32,7 +32,7 @@ func startInProcess(ctx context.Context, city configs.City, stderr io.Writer) (*
 		return nil, err
 	}
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelError}))
-	node, err := cell.Start(cell.Options{Config: config, Log: log, InMemory: true, Provider: box.Transport()})
+	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.FormatMessage, InMemory: true, Provider: box.Transport()})
 	if err != nil {
 		return nil, errors.Join(err, box.Close())
 	}

@@ -8,6 +8,7 @@ import (
 
 	"tiffin/cmd/internal/chaos/history"
 	"tiffin/cmd/internal/chaos/workload"
+	"tiffin/cmd/internal/consumers"
 	"tiffin/cmd/internal/reconcile"
 	"tiffin/cmd/internal/sandbox"
 	"tiffin/cmd/internal/verify"
@@ -18,14 +19,16 @@ const maxListed = 10
 
 // Evidence is all that a run leaves.
 type Evidence struct {
-	Tag       string            `json:"tag"`
-	Seconds   float64           `json:"seconds"` // for which orders came in
-	Attached  bool              `json:"attached"`
-	Log       *history.Log      `json:"log"`
-	Final     *workload.Final   `json:"final"`
-	Books     sandbox.Books     `json:"books"`
-	Reconcile *reconcile.Report `json:"reconcile"`
-	Audit     *verify.Report    `json:"audit"`
+	Tag       string               `json:"tag"`
+	Seconds   float64              `json:"seconds"` // for which orders came in
+	Attached  bool                 `json:"attached"`
+	Log       *history.Log         `json:"log"`
+	Final     *workload.Final      `json:"final"`
+	Books     sandbox.Books        `json:"books"`
+	Reconcile *reconcile.Report    `json:"reconcile"`
+	Audit     *verify.Report       `json:"audit"`
+	Feed      []consumers.Received `json:"feed"`
+	Consumers []Consumer           `json:"consumers"`
 }
 
 // Result is the verdict of one check.
@@ -69,6 +72,8 @@ var checks = []struct {
 	{"kitchens", "no kitchen saw an unpaid order", (*checker).kitchens},
 	{"couriers", "no courier held two offers", (*checker).couriers},
 	{"streams", "every stream was ordered and complete", (*checker).streams},
+	{"relay", "each consumer has every event, first seen in order", (*checker).relay},
+	{"notifications", "each customer was told how each child ended, and nothing twice", (*checker).notifications},
 	{"clock", "no wrong clock reached an order", (*checker).clock},
 	{"ended", "every order ended", (*checker).ended},
 	{"replicas", "all replicas have the same logical hash", (*checker).replicas},

@@ -1,12 +1,14 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"tiffin/cmd/internal/chaos/history"
 	"tiffin/cmd/internal/chaos/workload"
+	"tiffin/cmd/internal/consumers"
 	"tiffin/cmd/internal/reconcile"
 	"tiffin/cmd/internal/sandbox"
 	"tiffin/cmd/internal/verify"
@@ -28,7 +30,7 @@ func soundRun() *Evidence {
 	sums := money.Sums{Subtotal: 1000, Total: 1000}
 	o := workload.FinalOrder{Order: api.Order{
 		OrderID: "7", CustomerID: "run-asha", Status: "DELIVERED", PlacedAt: logtime.Of(began), Sums: sums, Payment: &api.Payment{},
-		Children: []api.Child{{ChildID: child, Refunded: 100, Part: api.Part{RestaurantID: "run-dosa", Sums: sums, Lines: make([]api.Line, 1)}}},
+		Children: []api.Child{{ChildID: child, State: "DELIVERED", Ending: "delivered", Refunded: 100, Part: api.Part{RestaurantID: "run-dosa", Sums: sums, Lines: make([]api.Line, 1)}}},
 	}}
 	log := &history.Log{
 		Began: began, Faults: []history.Fault{{Name: "kill-leader"}},
@@ -71,11 +73,23 @@ func soundRun() *Evidence {
 	for i := range log.Calls {
 		log.Calls[i].Op, log.Calls[i].Start, log.Calls[i].End = int64(i), history.Moment(10*i), history.Moment(10*i+5)
 	}
+	feed := feedOf(&o)
 	return &Evidence{
+		Feed: feed, Consumers: []Consumer{
+			{Kind: Everything, Received: slices.Concat(feed[:3], feed[1:])},
+			{Kind: Kitchen, RestaurantID: "run-dosa", Received: slices.Clone(feed[1:7])},
+		},
 		Tag: "run", Log: log, Reconcile: &reconcile.Report{}, Audit: &verify.Report{},
 		Final: &workload.Final{Orders: []workload.FinalOrder{o}, Prices: map[int]int64{2: 5}},
 		Books: sandbox.Books{Payments: []sandbox.Payment{{OrderID: "7", Authorised: 1000, Captured: 1000, Refunded: 100}}},
 	}
+}
+
+func feedOf(o *workload.FinalOrder) (feed []consumers.Received) {
+	for _, event := range o.Events {
+		feed = append(feed, consumers.Received{ID: fmt.Sprint("run-", event.Seq), OrderID: o.OrderID, Seq: event.Seq, Event: event.Event, RestaurantID: "run-dosa"})
+	}
+	return append(feed, consumers.Received{ID: "run-news", OrderID: o.OrderID, Event: "NOTIFICATION", News: []string{"delivered 7-1"}})
 }
 
 func TestEachCheckFailsForItsOwnReason(t *testing.T) {
@@ -108,7 +122,7 @@ func TestEachCheckFailsForItsOwnReason(t *testing.T) {
 		"a write that failed has an effect": {[]string{"linearizable"}, func(_ *Evidence, _ *workload.FinalOrder, calls []history.Call) {
 			calls[refunding].Outcome, calls[refunding].Code = history.Failed, refusal.Unavailable
 		}},
-		"a retry is applied twice": {[]string{"linearizable"}, func(_ *Evidence, o *workload.FinalOrder, calls []history.Call) {
+		"a retry is applied twice": {[]string{"linearizable", "relay"}, func(_ *Evidence, o *workload.FinalOrder, calls []history.Call) {
 			o.Events, calls[len(calls)-1].Version = append(o.Events, o.Events[7]), 9
 			calls[refunding+1], calls[refunding].Outcome = calls[refunding], history.Unknown
 		}},
@@ -136,8 +150,20 @@ func TestEachCheckFailsForItsOwnReason(t *testing.T) {
 		"another event": {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
 			e.Log.OrderStreams[0].Events[2].Event = "REJECTED"
 		}},
-		"an order's stream stops":    {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.OrderStreams[0].Events = nil }},
-		"a courier's stream stops":   {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.CourierStreams[0].Events = nil }},
+		"an order's stream stops":            {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.OrderStreams[0].Events = nil }},
+		"a courier's stream stops":           {[]string{"streams"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Log.CourierStreams[0].Events = nil }},
+		"a consumer misses an event":         {[]string{"relay"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Consumers[1].Received = e.Feed[2:7] }},
+		"a kitchen's consumer gets too much": {[]string{"relay"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Consumers[1].Received = e.Feed[:7] }},
+		"an event overtakes": {[]string{"relay"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			slices.Reverse(e.Consumers[0].Received[:3])
+		}},
+		"a repeat differs": {[]string{"relay"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Consumers[0].Received[3].Digest = "another"
+		}},
+		"an ending is not told": {[]string{"notifications"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) { e.Feed[8].News = nil }},
+		"nearby twice": {[]string{"notifications"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
+			e.Feed[8].News = append(e.Feed[8].News, "nearby 7-1", "nearby 7-1")
+		}},
 		"a leap of the clock":        {[]string{"clock"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.PlacedAt = o.PlacedAt.Plus(3600) }},
 		"an order that is left live": {[]string{"ended"}, func(_ *Evidence, o *workload.FinalOrder, _ []history.Call) { o.Status = "IN_PROGRESS" }},
 		"replicas that differ": {[]string{"replicas"}, func(e *Evidence, _ *workload.FinalOrder, _ []history.Call) {
@@ -172,6 +198,7 @@ func soundGroupRun() *Evidence {
 	o.Children[0].Lines = []api.Line{{Member: 1}, {Member: 2}, {Member: 3}}
 	o.Events = append(o.Events, api.AuditEvent{Seq: 9, Event: "PAYMENT_REFUNDED", Actor: "system", Details: api.Details{Member: 2}})
 	stream.Events = append(stream.Events, history.Heard{Seq: 9, Event: "PAYMENT_UPDATED", OrderID: "7"})
+	e.Feed, e.Consumers = feedOf(o), nil
 	return e
 }
 

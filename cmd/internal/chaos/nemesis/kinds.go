@@ -11,9 +11,10 @@ import (
 
 // Groups are the kinds of thing that can be broken. An episode has one fault of each at
 // most, and injects them in this order, so that none hides an earlier one's effect.
-var Groups = []string{provider, clock, network, process}
+var Groups = []string{consumer, provider, clock, network, process}
 
 const (
+	consumer = "consumer"
 	provider = "provider"
 	clock    = "clock"
 	network  = "network"
@@ -76,6 +77,12 @@ var kinds = []kind{
 	{"provider-slow", provider, gentle, (*episode).slowProvider},
 	{"provider-down", provider, stalling, func(e *episode) (string, error) { return e.spoilProvider(condition{refuses: true}) }},
 	{"provider-loses-replies", provider, stalling, func(e *episode) (string, error) { return e.spoilProvider(condition{losesReplies: true}) }},
+
+	{"kafka-down", consumer, gentle, spoilKafka(condition{refuses: true})},
+	{"kafka-loses-replies", consumer, gentle, spoilKafka(condition{losesReplies: true})},
+	{"webhooks-down", consumer, gentle, spoilWebhooks(condition{refuses: true})},
+	{"webhooks-hang", consumer, gentle, spoilWebhooks(condition{holdsBack: true})},
+	{"webhooks-lose-replies", consumer, gentle, spoilWebhooks(condition{losesReplies: true})},
 }
 
 // Names lists every fault.

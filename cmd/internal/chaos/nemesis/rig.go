@@ -30,9 +30,10 @@ var (
 	boundaryFile []byte
 )
 
-// Rig is a cell, its router and the sandbox, with the means to break them.
+// Rig is a cell, its router, the sandbox and some consumers, with the means to break them.
 type Rig struct {
 	*cluster.Cluster
+	Consumers
 	nodes       []string
 	dataDirs    map[string]string
 	dir         string
@@ -62,7 +63,10 @@ func Start(ctx context.Context, dir string) (*Rig, error) {
 		return nil, err
 	}
 	r.open, r.shut = context.WithCancel(context.Background())
-	if r.Cluster, err = cluster.Start(ctx, cluster.Options{Dir: dir, CityFiles: []string{city}, Tune: r.wire}); err != nil {
+	if err = r.start(r.open); err == nil {
+		r.Cluster, err = cluster.Start(ctx, cluster.Options{Dir: dir, CityFiles: []string{city}, Tune: r.wire})
+	}
+	if err != nil {
 		r.shut()
 		return nil, errors.Join(r.wiringError, err)
 	}
@@ -82,7 +86,7 @@ func (r *Rig) wire(node *configs.Node) {
 		r.provider, address = r.linkTo(strings.TrimPrefix(node.Payments.URL, "http://"))
 		r.providerURL = "http://" + address
 	}
-	node.Payments.URL = r.providerURL
+	node.Payments.URL, node.Kafka.Brokers = r.providerURL, []string{r.kafka.address()}
 	node.Raft.SnapshotInterval, node.Raft.SnapshotEntries, node.Raft.TrailingEntries = configs.Duration(250*time.Millisecond), trailingEntries/4, trailingEntries
 	node.Testing.FaultsFile = r.faultsFile(node.ID)
 }
@@ -118,7 +122,9 @@ func (r *Rig) others(node string) []string {
 }
 
 func (r *Rig) mendLinks() {
-	r.provider.change(func(c *condition) { *c = condition{} })
+	for _, l := range []*link{r.provider, r.kafka, r.webhooks} {
+		l.change(func(c *condition) { *c = condition{} })
+	}
 	r.mendNetwork()
 }
 

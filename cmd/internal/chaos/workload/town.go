@@ -63,6 +63,9 @@ func (w *Workload) openTown() error {
 	return operator.PutRestaurant(w.publisherID(), shop)
 }
 
+// Kitchen is one of the town's restaurants.
+func (w *Workload) Kitchen() string { return w.kitchens[0] }
+
 func (w *Workload) publisherID() string { return w.partyID("publisher") }
 
 // publishMenus is an app that has no key and never retries. Each of its writes leaves a

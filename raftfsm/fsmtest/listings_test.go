@@ -9,7 +9,7 @@ import (
 )
 
 func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
-	const placementsPerRun = 8192
+	const placementsPerRun = 4096
 	c := newCity(t, onDisk(t))
 	placeFor := func(customerID string) []byte {
 		cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}
@@ -18,7 +18,12 @@ func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 	}
 	// One id begins with the other, and some of her orders stand on each side of the border.
 	hers, theirs := placeFor("asha"), placeFor("ashanti")
-	var want []order.ID
+	ofCustomer := func(id string) raftfsm.Search {
+		return raftfsm.Search{Lists: []raftfsm.List{raftfsm.OrdersOf(order.Actor{Role: order.Customer, ID: id})}}
+	}
+	// Her first quote is taken up last, when its run is long over.
+	early := c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.MakeQuote{Cart: order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}}})
+	want := []order.ID{early.Outcome.Quote.ID}
 	for placement := 1; placement <= placementsPerRun+3; placement++ {
 		if !slices.Contains([]int{1, 2, 500, placementsPerRun - 1, placementsPerRun, placementsPerRun + 2}, placement) {
 			must(t, c.commit(theirs)[0].Err)
@@ -29,12 +34,13 @@ func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 			must(t, c.Flush())
 		}
 	}
+	must(t, c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.Place{QuoteID: early.Outcome.Quote.ID, MethodID: "card"}}).Err)
 
 	for limit := 1; limit <= len(want)+1; limit++ {
-		var cursor uint64
+		var cursor order.ID
 		for wantPage := range slices.Chunk(want, limit) {
 			var page []*order.Order
-			page, cursor = c.state().OrdersOf("asha", cursor, limit)
+			page, cursor = c.state().Find(ofCustomer("asha"), cursor, limit)
 			if !slices.EqualFunc(page, wantPage, func(o *order.Order, id order.ID) bool { return o.ID() == id }) {
 				t.Fatalf("limit %d: a page of %d orders is not %v", limit, len(page), wantPage)
 			}
@@ -43,7 +49,23 @@ func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 			t.Errorf("limit %d: the last page has the cursor %d", limit, cursor)
 		}
 	}
-	if page, cursor := c.state().OrdersOf("ash", 0, 10); len(page) != 0 || cursor != 0 {
+	if page, cursor := c.state().Find(ofCustomer("ash"), 0, 10); len(page) != 0 || cursor != 0 {
 		t.Errorf("a stranger has %d orders and the cursor %d", len(page), cursor)
+	}
+
+	// A search that must read every order gets there in several steps.
+	isHers := func(o *order.Order) bool { return o.Quote.CustomerID == "asha" }
+	for _, search := range []raftfsm.Search{{Wants: isHers}, {Wants: isHers, Live: true}, {Lists: append([]raftfsm.List{raftfsm.AllOrders}, ofCustomer("asha").Lists...)}} {
+		var found []order.ID
+		for cursor, first := order.ID(0), true; first || cursor != 0; first = false {
+			var page []*order.Order
+			page, cursor = c.state().Find(search, cursor, 2)
+			for _, o := range page {
+				found = append(found, o.ID())
+			}
+		}
+		if !slices.Equal(found, want) {
+			t.Errorf("%+v found %v, want %v", search, found, want)
+		}
 	}
 }

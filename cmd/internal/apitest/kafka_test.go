@@ -1,0 +1,75 @@
+package apitest
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/pem"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+
+	"tiffin/configs"
+)
+
+// secureBroker wants TLS and a login, and has the topics events and push.
+func secureBroker(t *testing.T) (configs.Kafka, *kgo.Client) {
+	donor := httptest.NewTLSServer(nil) // for its certificate, which holds for 127.0.0.1
+	donor.Close()
+	broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "events", "push"), kfake.TLS(&tls.Config{Certificates: donor.TLS.Certificates}), kfake.EnableSASL(),
+		kfake.Superuser("PLAIN", "tiffin", "pw"), kfake.Superuser("SCRAM-SHA-256", "tiffin", "pw"), kfake.Superuser("SCRAM-SHA-512", "tiffin", "pw"))
+	must(t, err)
+	t.Cleanup(broker.Close)
+	config := configs.Kafka{Brokers: broker.ListenAddrs(), Topic: "events", NotificationsTopic: "push", TLS: true, Username: "tiffin", Password: "pw"}
+	config.CAFile = filepath.Join(t.TempDir(), "ca.pem")
+	must(t, os.WriteFile(config.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
+	trust, err := config.Load()
+	must(t, err)
+	reader, err := kgo.NewClient(kgo.SeedBrokers(config.Brokers...), kgo.DialTLSConfig(trust), kgo.SASL(plain.Auth{User: "tiffin", Pass: "pw"}.AsMechanism()), kgo.ConsumeTopics("events", "push"))
+	must(t, err)
+	t.Cleanup(reader.Close)
+	return config, reader
+}
+
+func TestEventsReachKafkaOverTLSWithEachLogin(t *testing.T) {
+	t.Parallel()
+	for _, mechanism := range []string{configs.SASLPlain, configs.SASLScram256, configs.SASLScram512} {
+		config, reader := secureBroker(t)
+		config.SASL = mechanism
+		c := start(t, func(node *configs.Node) { node.Kafka = config })
+		id := c.place(dosaCart, declined)
+
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		types := map[string]string{}
+		for count := 0; count < 4 && ctx.Err() == nil; {
+			reader.PollFetches(ctx).EachRecord(func(record *kgo.Record) {
+				count, types[record.Topic] = count+1, types[record.Topic]+string(record.Headers[1].Value)+" "
+				reply{t: t, status: 200, body: string(record.Value)}.is(200, `{"id":"`+string(record.Headers[0].Value)+`","data":{"orderId":"`+string(record.Key)+`"}}`)
+			})
+		}
+		if types["events"] != "order.placed order.payment_declined order.cancelled " || types["push"] != "customer.notification " {
+			t.Errorf("%s: of order %s came %v", mechanism, id, types)
+		}
+		c.as(operator).comesTo("/cities/blr/kafka", `{"name":"kafka","cursor":"4","lagEvents":0}`)
+		c.as(operator).do("DELETE /cities/blr/kafka", "").refuses(409, "wrong_state", "path")
+	}
+}
+
+func TestKafkasCursorStaysWhileTheBrokerRefuses(t *testing.T) {
+	t.Parallel()
+	config, _ := secureBroker(t)
+	config.SASL, config.Password = configs.SASLScram256, "a wrong one"
+	c := start(t, func(node *configs.Node) { node.Kafka = config })
+	c.place(dosaCart, visa)
+	failure := c.as(operator).comesTo("/cities/blr/kafka/attempts?failed&limit=1", `{"attempts":[{"id":"blr-1"}]}`).text("attempts.0.failure")
+	c.as(operator).get("/cities/blr/kafka").is(200, `{"cursor":"0","lagEvents":2}`)
+	if t.Log(failure); strings.Contains(failure, config.Password) {
+		t.Errorf("the password is in %q", failure)
+	}
+}

@@ -1,0 +1,22 @@
+package main
+
+import "tiffin/cmd/internal/dossier"
+
+type orderCommand struct {
+	ID     string `arg:"" help:"An order's or a child's id."`
+	Remote remote `embed:""`
+	Stale  bool   `help:"Take any replica's answer, as when its city has no leader."`
+	JSON   bool   `help:"Report as JSON."`
+}
+
+// Validate is called by the parser.
+func (c *orderCommand) Validate() error { return c.Remote.check() }
+
+// Run needs support's or an operator's token.
+func (c *orderCommand) Run() error {
+	found, err := dossier.Fetch(c.Remote.caller(), c.ID, c.Stale)
+	if err != nil {
+		return err
+	}
+	return printReport(found, c.JSON)
+}

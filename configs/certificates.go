@@ -1,0 +1,50 @@
+package configs
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"os"
+)
+
+// Certificates names the PEM files of one side of a TLS connection.
+type Certificates struct {
+	CAFile   string `toml:"ca_file,omitempty"` // whom to trust; by default, the system's authorities
+	CertFile string `toml:"cert_file,omitempty"`
+	KeyFile  string `toml:"key_file,omitempty"`
+}
+
+// Load reads the files as they are now.
+func (c Certificates) Load() (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if c.CAFile != "" {
+		text, err := os.ReadFile(c.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("ca_file: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+			return nil, fmt.Errorf("ca_file: %s holds no PEM certificate", c.CAFile)
+		}
+	}
+	if c.CertFile != "" || c.KeyFile != "" {
+		pair, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("cert_file, key_file: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+func (c *Certificates) complete(f *file, table string) {
+	for _, path := range []*string{&c.CAFile, &c.CertFile, &c.KeyFile} {
+		if *path != "" {
+			*path = f.resolve(*path)
+		}
+	}
+	if (c.CertFile == "") != (c.KeyFile == "") {
+		f.refuse(table+".cert_file", "goes together with key_file; give both")
+	} else if _, err := c.Load(); err != nil {
+		f.problems = append(f.problems, fmt.Errorf("%s: %s.%w", f.path, table, err))
+	}
+}

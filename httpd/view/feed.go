@@ -1,0 +1,94 @@
+package view
+
+import (
+	"strconv"
+	"strings"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+)
+
+func (v Viewer) messageID(position uint64) string {
+	return v.State.City().ID + "-" + strconv.FormatUint(position, 10)
+}
+
+// EventType is a kind of event as a message names it.
+func EventType(kind order.EventKind) string {
+	switch {
+	case kind == order.EventNotification:
+		return "customer.notification"
+	case kind >= order.EventOffered && kind <= order.EventOfferWithdrawn:
+		return "courier." + strings.ToLower(kind.String())
+	default:
+		return "order." + strings.ToLower(kind.String())
+	}
+}
+
+// Message is an event for another system: a restaurant's or, with "", the city's own. Staff's notes stay in the cell.
+func Message(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) api.Message {
+	v, o := Viewer{State: s, Now: s.Now()}, s.Order(entry.Subject.Order)
+	data := api.MessageData{
+		AuditEvent: audited(o, entry.Event), OrderID: o.ID().String(), City: s.City().ID, Currency: s.City().Currency, Status: entry.Status.String(),
+	}
+	if seq := entry.Subject.Seq; seq != 0 {
+		data.RestaurantID = o.Part(seq).RestaurantID
+	}
+	if restaurantID != "" {
+		v.Actor = order.Actor{Role: order.Restaurant, ID: restaurantID}
+		if data.Actor = v.nameOf(entry.Actor); entry.Kind == order.EventPaid {
+			data.Child = new(v.Child(o, entry.Subject.Seq))
+		}
+	} else {
+		data.CustomerID = o.Quote.CustomerID
+	}
+	if entry.OfferID != 0 {
+		data.OfferID = strconv.FormatUint(entry.OfferID, 10)
+	}
+	if entry.Notification != nil {
+		data.Notification = new(v.notification(o, entry))
+		for _, member := range o.Quote.Members() {
+			if entry.Payer == 0 || entry.Payer == member.Number {
+				data.CustomerIDs = append(data.CustomerIDs, member.CustomerID)
+			}
+		}
+	}
+	return api.Message{ID: v.messageID(entry.Position), Type: EventType(entry.Kind), Timestamp: entry.At, Data: data}
+}
+
+// Consumer is a webhook or Kafka, with how far behind it is.
+func (v Viewer) Consumer(consumer *raftfsm.Consumer) api.Consumer {
+	lag, had := v.State.Lag(consumer), consumer.Cursor.Position
+	if held := consumer.Cursor.Held; len(held) > 0 {
+		had = held[0] - 1
+	}
+	shown := api.Consumer{
+		Name: consumer.ID.Name, RestaurantID: consumer.ID.RestaurantID, URL: consumer.Endpoint.URL, Disabled: consumer.Gone,
+		Cursor: strconv.FormatUint(had, 10), LagEvents: lag.Events,
+	}
+	if consumer.ID == raftfsm.Kafka {
+		shown.Name = consumer.ID.String()
+	}
+	if lag.Since != 0 {
+		shown.LagSeconds = float64(max(v.Now-lag.Since, 0)) / float64(logtime.Second)
+	}
+	if v.Now < consumer.OldKeyUntil {
+		shown.OldSecretUntil = consumer.OldKeyUntil
+	}
+	for _, kind := range consumer.Endpoint.Kinds {
+		shown.Events = append(shown.Events, order.EventKind(kind).String())
+	}
+	return shown
+}
+
+// Attempts is some of a consumer's log.
+func (v Viewer) Attempts(attempts []*raftfsm.Attempt) (shown api.Attempts) {
+	for _, a := range attempts {
+		shown.Attempts = append(shown.Attempts, api.Attempt{
+			ID: v.messageID(a.Position), OrderID: a.Order.String(), Event: a.Kind.String(), At: a.At,
+			Attempt: a.Number, Milliseconds: a.Milliseconds, Status: a.Status, Failure: a.Failure,
+		})
+	}
+	return shown
+}

@@ -1,0 +1,78 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bojanz/currency"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/order"
+)
+
+// english has a text for each kind of news. Where children's news has an amount, refundText follows.
+var english = map[order.NewsKind]string{
+	order.NewsAccepted:         "{restaurants} accepted your order. It should arrive in about {minutes}.",
+	order.NewsDelayed:          "Your order from {restaurants} is taking longer than expected. It should arrive in about {minutes}.",
+	order.NewsOnTheWay:         "Your order from {restaurants} is on its way, and should arrive in about {minutes}.",
+	order.NewsNearby:           "Your order from {restaurants} is about {minutes} away.",
+	order.NewsDelivered:        "Your order from {restaurants} has been delivered.",
+	order.NewsRejected:         "{restaurants} could not take your order.",
+	order.NewsCancelled:        "Your order from {restaurants} has been cancelled.",
+	order.NewsFailedDelivery:   "Your order from {restaurants} could not be delivered.",
+	order.NewsPaymentFailed:    "The payment did not go through, so your order from {restaurants} has been cancelled.",
+	order.NewsItemsUnavailable: "Some items from {restaurants} are not available.",
+	order.NewsRefunded:         "There is a refund for your order from {restaurants}.",
+	order.NewsActionRequired:   "Your bank needs you to confirm the payment of {amount}.",
+	order.NewsPaymentDue:       "Your card could not be charged, and {amount} is still to pay.",
+	order.NewsRefundFailed:     "A refund of {amount} could not reach your card. It is still owed to you.",
+}
+
+const refundText = " You get {amount} back."
+
+var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
+
+// Money is an amount as English writes it.
+func Money(minorUnits int64, code string) string {
+	amount, _ := currency.NewAmountFromInt64(minorUnits, code) // the code was checked when the city was loaded
+	return moneyFormat.Format(amount)
+}
+
+func (v Viewer) notification(o *order.Order, entry raftfsm.FeedEntry) api.Notification {
+	var all []api.News
+	var texts []string
+	for _, news := range entry.Notification.News {
+		params := api.NewsParams{ETAMinutes: news.Minutes, Amount: news.Amount}
+		for _, seq := range news.Seqs {
+			params.ChildIDs = append(params.ChildIDs, o.ChildID(seq).String())
+			if name := v.State.Restaurant(o.Part(seq).RestaurantID).Profile.Name; !slices.Contains(params.Restaurants, name) {
+				params.Restaurants = append(params.Restaurants, name)
+			}
+		}
+		if news.Amount != 0 {
+			params.Currency = v.State.City().Currency
+		}
+		all, texts = append(all, api.News{Kind: news.Kind.String(), Params: params}), append(texts, inEnglish(news.Kind, params))
+	}
+	return api.Notification{ID: v.messageID(entry.Position), OrderID: o.ID().String(), At: entry.At, News: all[0], Also: all[1:], Text: strings.Join(texts, " ")}
+}
+
+func inEnglish(kind order.NewsKind, params api.NewsParams) string {
+	text, names, minutes := english[kind], params.Restaurants, fmt.Sprint(params.ETAMinutes, " minutes")
+	if params.Amount != 0 && len(names) > 0 {
+		text += refundText
+	}
+	if last := len(names) - 1; last > 0 {
+		names = []string{strings.Join(names[:last], ", "), names[last]}
+	}
+	if params.ETAMinutes == 1 {
+		minutes = "1 minute"
+	}
+	var amount string
+	if params.Amount != 0 {
+		amount = Money(params.Amount, params.Currency)
+	}
+	return strings.NewReplacer("{restaurants}", strings.Join(names, " and "), "{minutes}", minutes, "{amount}", amount).Replace(text)
+}

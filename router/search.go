@@ -1,0 +1,141 @@
+package router
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"tiffin/httpd/api"
+	"tiffin/httpd/auth"
+	"tiffin/httpd/serve"
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/refusal"
+)
+
+// finding is one city's answer to a search. With neither a page nor a problem it gave none.
+type finding struct {
+	page    *api.Found[jsontext.Value]
+	problem *api.Problem
+}
+
+// search asks every city at once, and merges their pages. Ids rise with time in all of them, so one id is everyone's cursor.
+func (r *Router) search(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) error {
+	caller, err := serve.Admit(ctx, route, r.verifier)
+	if err != nil {
+		return err
+	}
+	limit, err := serve.Limit(ctx, api.UsualOrders, api.MostOrders)
+	if err != nil {
+		return err
+	}
+	cities, err := r.citiesToSearch(ctx, caller)
+	if err != nil {
+		return err
+	}
+	findings := make([]finding, len(cities))
+	var asking sync.WaitGroup
+	for i, city := range cities {
+		request := new(fasthttp.Request)
+		serve.CopyHead(request, ctx, id)
+		asking.Go(func() { findings[i] = city.find(request) })
+	}
+	asking.Wait()
+
+	var pages []*api.Found[jsontext.Value]
+	var unreachable []string
+	for i, found := range findings {
+		switch {
+		case found.problem != nil:
+			return found.problem
+		case found.page == nil:
+			unreachable = append(unreachable, cities[i].id)
+		default:
+			pages = append(pages, found.page)
+		}
+	}
+	merged := mergePages(pages, limit)
+	merged.UnreachableCities = unreachable
+	serve.Reply(ctx, fasthttp.StatusOK, merged)
+	return nil
+}
+
+// citiesToSearch is those that the token holds in, or the one that the question names.
+func (r *Router) citiesToSearch(ctx *fasthttp.RequestCtx, caller auth.Caller) ([]*city, error) {
+	for _, field := range []string{"city", "restaurantId", "courierId"} {
+		value := serve.Query(ctx, field)
+		switch id := cmp.Or(catalog.CityOf(value), value); {
+		case value == "":
+		case r.cities.byID[id] == nil:
+			return nil, refusal.New(refusal.NotFound, "%s: there is no city %.40q", field, id)
+		case !caller.MayEnter(id):
+			return nil, auth.NotIn(id)
+		default:
+			return []*city{r.cities.byID[id]}, nil
+		}
+	}
+	cities := slices.DeleteFunc(slices.Clone(r.cities.all), func(c *city) bool { return !caller.MayEnter(c.id) })
+	if len(cities) == 0 && len(r.cities.all) > 0 {
+		return nil, auth.NotIn(r.cities.all[0].id)
+	}
+	return cities, nil
+}
+
+// find gives up after one attempt's time. It keeps some of that from any one node, which may be frozen.
+func (c *city) find(request *fasthttp.Request) (found finding) {
+	var reply fasthttp.Response
+	terms := search{retryFor: c.timing.attemptTimeout, attemptTimeout: c.timing.attemptTimeout * 3 / 4, hurried: true}
+	if c.try(terms, func(n *node, timeout time.Duration) outcome {
+		return c.judge(n, &reply, n.send(request, &reply, timeout))
+	}) != answered {
+		return finding{}
+	}
+	var err error
+	if status := reply.StatusCode(); status == fasthttp.StatusOK {
+		err = json.Unmarshal(reply.Body(), &found.page)
+	} else if status == fasthttp.StatusBadRequest {
+		err = json.Unmarshal(reply.Body(), &found.problem)
+	}
+	if err != nil {
+		return finding{}
+	}
+	return found
+}
+
+// mergePages leaves for the next page whatever lies below a city's cursor, since that city may have newer ones.
+func mergePages(pages []*api.Found[jsontext.Value], limit int) (merged api.Found[jsontext.Value]) {
+	type found struct {
+		ID    uint64         `json:"orderId,string"`
+		Order jsontext.Value `json:"-"`
+	}
+	var all []found
+	var next uint64
+	for _, page := range pages {
+		if page.NextCursor != nil {
+			cursor, _ := strconv.ParseUint(*page.NextCursor, 10, 64)
+			next = max(next, cursor)
+		}
+		for _, text := range page.Orders {
+			one := found{Order: text}
+			_ = json.Unmarshal(text, &one) // a node wrote it
+			all = append(all, one)
+		}
+	}
+	slices.SortFunc(all, func(a, b found) int { return cmp.Compare(b.ID, a.ID) })
+	for _, one := range all {
+		if one.ID <= next || len(merged.Orders) == limit {
+			next = max(next, one.ID)
+			break
+		}
+		merged.Orders = append(merged.Orders, one.Order)
+	}
+	if next != 0 {
+		merged.NextCursor = new(strconv.FormatUint(next, 10))
+	}
+	return merged
+}
