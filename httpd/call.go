@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/valyala/fasthttp"
 
@@ -120,6 +122,16 @@ func (c *call) wantsStale() (bool, error) {
 		return false, nil
 	}
 	return c.truth("stale")
+}
+
+// onlyParameters is for routes on which a misspelt one would pass for a wider question.
+func (c *call) onlyParameters(known ...string) error {
+	for name := range c.http.QueryArgs().All() {
+		if !slices.Contains(known, string(name)) {
+			return refusal.New(refusal.InvalidRequest, "%.40s: unknown parameter; this route takes %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
 }
 
 // truth reads a query parameter that is false unless it is given. Its name alone stands for true.

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tiffin/cell/relay"
@@ -15,8 +14,6 @@ import (
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
-
-const usualOverlapSeconds = 24 * 3600
 
 // consumerID is Kafka on a route without a name.
 func (c *call) consumerID() (raftfsm.ConsumerID, error) {
@@ -65,10 +62,7 @@ func putWebhook(c *call) (any, error) {
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	command := &raftfsm.PutWebhook{ID: id, OverlapSeconds: usualOverlapSeconds}
-	if body.OverlapSeconds != nil {
-		command.OverlapSeconds = *body.OverlapSeconds
-	}
+	command := &raftfsm.PutWebhook{ID: id, OverlapSeconds: body.OverlapSeconds}
 	if command.Endpoint, err = c.endpointOf(&body); err != nil {
 		return nil, err
 	}
@@ -94,7 +88,7 @@ func (c *call) endpointOf(body *api.WebhookBody) (endpoint raftfsm.Endpoint, err
 		// A message's type will do as well as its event.
 		kind, known := order.ParseEventKind(strings.ToUpper(name[strings.LastIndex(name, ".")+1:]))
 		if !known {
-			return endpoint, refusal.New(refusal.InvalidRequest, "events: there is no event %.40q; give names such as DELIVERED or NOTIFICATION", name)
+			return endpoint, refusal.New(refusal.InvalidRequest, "events: there is no event %.40q; list each by its name or type, such as NOTIFICATION or order.delivered", name)
 		}
 		endpoint.Kinds = append(endpoint.Kinds, uint8(kind))
 	}
@@ -126,9 +120,9 @@ func replayConsumer(c *call) (any, error) {
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	position, err := strconv.ParseUint(body.Cursor, 10, 64)
+	position, err := c.feedPosition(body.Cursor)
 	if (body.Cursor == "") == (body.Since == 0) || body.Cursor != "" && err != nil {
-		return nil, refusal.New(refusal.InvalidRequest, `cursor: give either one of the feed's, where "0" is its start, or a time as since`)
+		return nil, refusal.New(refusal.InvalidRequest, `cursor: give either cursor, which is a message's id, a nextCursor or "0" for the start, or else since, which is a time`)
 	}
 	return c.changeConsumer(&raftfsm.Rewind{ID: id, Position: position, Since: body.Since})
 }

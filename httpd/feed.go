@@ -1,7 +1,9 @@
 package httpd
 
 import (
+	"cmp"
 	"strconv"
+	"strings"
 
 	"tiffin/cell/relay"
 	"tiffin/httpd/api"
@@ -69,12 +71,16 @@ func getFeed(c *call) (any, error) {
 
 // feedStart takes the cursor before the time, so that a caller can leave since in as they page.
 func (c *call) feedStart(owner string) (after uint64, err error) {
-	if after, err = c.numberCursor(); err != nil {
+	if err := c.onlyParameters("cursor", "since", "limit", "stale"); err != nil {
 		return 0, err
 	}
+	if after, err = c.feedPosition(cmp.Or(c.query("cursor"), "0")); err != nil {
+		return 0, errBadCursor
+	}
 	var since logtime.Time
+	// A + that was not escaped arrives as a space.
 	if text := c.query("since"); text != "" {
-		if err := since.UnmarshalText([]byte(text)); err != nil {
+		if err := since.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "+"))); err != nil {
 			return 0, refusal.New(refusal.InvalidRequest, "since: %v", err)
 		}
 	}
@@ -88,4 +94,9 @@ func (c *call) feedStart(owner string) (after uint64, err error) {
 		return nil, checkOwner(v, owner)
 	})
 	return after, err
+}
+
+// feedPosition reads a cursor, or the id of the last message that a consumer has had.
+func (c *call) feedPosition(text string) (uint64, error) {
+	return strconv.ParseUint(strings.TrimPrefix(text, c.config.City.ID+"-"), 10, 64)
 }

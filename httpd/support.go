@@ -53,13 +53,14 @@ func searchOrders(c *call) (any, error) {
 }
 
 func (c *call) search() (search raftfsm.Search, err error) {
+	unknown := c.onlyParameters("customerId", "restaurantId", "courierId", "flagged", "flag", "stuck", "live", "city", "cursor", "limit", "stale")
 	var checker refusal.Checker
 	flag := strings.ToLower(c.query("flag"))
 	raftfsm.CheckFlag(&checker, flag)
 	flagged, flaggedErr := c.truth("flagged")
 	stuck, stuckErr := c.truth("stuck")
 	live, liveErr := c.truth("live")
-	if err := cmp.Or(checker.Err(), flaggedErr, stuckErr, liveErr); err != nil {
+	if err := cmp.Or(unknown, checker.Err(), flaggedErr, stuckErr, liveErr); err != nil {
 		return search, err
 	}
 	// The shortest first.
@@ -105,7 +106,14 @@ func force(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.intervene(&raftfsm.Force{ID: id, Forcing: forcing, Reason: body.Reason})
+	outcome, err := c.submit(&raftfsm.Force{ID: id, Forcing: forcing, Reason: body.Reason})
+	if err != nil {
+		return nil, err
+	}
+	if forcing.Fault != "" { // the reply then says what is refunded
+		return view.Acted(order.Cancel, outcome.Acted), nil
+	}
+	return view.Acted(0, outcome.Acted), nil
 }
 
 func (c *call) intervene(command raftfsm.Command) (any, error) {

@@ -5491,61 +5491,50 @@ func (z *PutRestaurant) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *PutWebhook) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
-	_ = zb0001Mask
-	if z.OverlapSeconds == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x4
+	zb0002Len := uint32(2)
+	var zb0002Mask uint8 /* 2 bits */
+	_ = zb0002Mask
+	if z.ID.RestaurantID == "" {
+		zb0002Len--
+		zb0002Mask |= 0x1
 	}
-	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	if z.ID.Name == "" {
+		zb0002Len--
+		zb0002Mask |= 0x2
+	}
+	// variable map header, size zb0002Len
+	o = append(o, 0x80|uint8(zb0002Len))
 
 	// skip if no fields are to be emitted
-	if zb0001Len != 0 {
-		// string "1"
-		o = append(o, 0xa1, 0x31)
-		// check for omitted fields
-		zb0002Len := uint32(2)
-		var zb0002Mask uint8 /* 2 bits */
-		_ = zb0002Mask
-		if z.ID.RestaurantID == "" {
-			zb0002Len--
-			zb0002Mask |= 0x1
+	if zb0002Len != 0 {
+		if (zb0002Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendString(o, z.ID.RestaurantID)
 		}
-		if z.ID.Name == "" {
-			zb0002Len--
-			zb0002Mask |= 0x2
+		if (zb0002Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendString(o, z.ID.Name)
 		}
-		// variable map header, size zb0002Len
-		o = append(o, 0x80|uint8(zb0002Len))
-
-		// skip if no fields are to be emitted
-		if zb0002Len != 0 {
-			if (zb0002Mask & 0x1) == 0 { // if not omitted
-				// string "1"
-				o = append(o, 0xa1, 0x31)
-				o = msgp.AppendString(o, z.ID.RestaurantID)
-			}
-			if (zb0002Mask & 0x2) == 0 { // if not omitted
-				// string "2"
-				o = append(o, 0xa1, 0x32)
-				o = msgp.AppendString(o, z.ID.Name)
-			}
-		}
-		// string "2"
-		o = append(o, 0xa1, 0x32)
-		o, err = z.Endpoint.MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Endpoint")
-			return
-		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
-			// string "3"
-			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendInt64(o, z.OverlapSeconds)
-		}
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Endpoint.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Endpoint")
+		return
+	}
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	if z.OverlapSeconds == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o = msgp.AppendInt64(o, *z.OverlapSeconds)
 	}
 	return
 }
@@ -5610,10 +5599,21 @@ func (z *PutWebhook) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "3":
-			z.OverlapSeconds, bts, err = msgp.ReadInt64Bytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "OverlapSeconds")
-				return
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.OverlapSeconds = nil
+			} else {
+				if z.OverlapSeconds == nil {
+					z.OverlapSeconds = new(int64)
+				}
+				*z.OverlapSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "OverlapSeconds")
+					return
+				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
@@ -5629,7 +5629,12 @@ func (z *PutWebhook) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *PutWebhook) Msgsize() (s int) {
-	s = 1 + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.ID.RestaurantID) + 2 + msgp.StringPrefixSize + len(z.ID.Name) + 2 + z.Endpoint.Msgsize() + 2 + msgp.Int64Size
+	s = 1 + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.ID.RestaurantID) + 2 + msgp.StringPrefixSize + len(z.ID.Name) + 2 + z.Endpoint.Msgsize() + 2
+	if z.OverlapSeconds == nil {
+		s += msgp.NilSize
+	} else {
+		s += msgp.Int64Size
+	}
 	return
 }
 

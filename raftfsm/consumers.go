@@ -16,6 +16,8 @@ import (
 // The most webhooks that the city, and each restaurant, may have.
 const maxCityWebhooks, maxRestaurantWebhooks = 50, 5
 
+const usualOverlapSeconds = 24 * 3600
+
 // ConsumerID names a webhook, which is the city's if it has no restaurant. The zero ID is Kafka.
 type ConsumerID struct {
 	RestaurantID string `msg:"1,omitempty"`
@@ -144,17 +146,21 @@ func (s *State) Lag(consumer *Consumer) Lag {
 type PutWebhook struct {
 	ID             ConsumerID `msg:"1"`
 	Endpoint       Endpoint   `msg:"2"`
-	OverlapSeconds int64      `msg:"3,omitempty"` // for which a secret that this replaces still signs
+	OverlapSeconds *int64     `msg:"3"` // from now, for which the secret that was last replaced still signs
 }
 
 func (c *PutWebhook) check() error {
 	var checker refusal.Checker
 	checker.Slug("name", c.ID.Name)
 	checker.Name("url", c.Endpoint.URL, 2000)
-	if size := len(c.Endpoint.Key); size < 24 || size > 64 {
+	if size := len(c.Endpoint.Key); size == 0 {
+		checker.Fail("secret", "is required, even if it stays the same")
+	} else if size < 24 || size > 64 {
 		checker.Fail("secret", "must hold 24 to 64 bytes, not %d; make one with: echo whsec_$(openssl rand -base64 32)", size)
 	}
-	checker.Range("overlapSeconds", c.OverlapSeconds, 0, 30*24*3600)
+	if c.OverlapSeconds != nil {
+		checker.Range("overlapSeconds", *c.OverlapSeconds, 0, 30*usualOverlapSeconds)
+	}
 	for _, kind := range c.Endpoint.Kinds {
 		if kind := order.EventKind(kind); c.ID.RestaurantID != "" && !kind.ConcernsKitchen() {
 			checker.Fail("events", "a restaurant is never sent %s", kind)
@@ -174,9 +180,12 @@ func (c *PutWebhook) apply(t *txn) error {
 	switch current := t.Consumer(c.ID); {
 	case current != nil:
 		if next = *current; !slices.Equal(c.Endpoint.Key, current.Endpoint.Key) {
-			next.OldKey, next.OldKeyUntil = current.Endpoint.Key, t.now.Plus(c.OverlapSeconds)
+			next.OldKey, next.OldKeyUntil = current.Endpoint.Key, t.now.Plus(usualOverlapSeconds)
 		}
-		next.OldKeyUntil = min(next.OldKeyUntil, t.now.Plus(c.OverlapSeconds))
+		// An overlap that has ended is never opened again.
+		if c.OverlapSeconds != nil && next.OldKeyUntil > t.now {
+			next.OldKeyUntil = t.now.Plus(*c.OverlapSeconds)
+		}
 	case len(t.Webhooks(owner)) >= most:
 		return refusal.New(refusal.TooLarge, "name: there are %d webhooks already, which is the limit: %s", most, namesOf(t.Webhooks(owner)))
 	default:
@@ -232,6 +241,9 @@ func (c *Rewind) apply(t *txn) error {
 	}
 	if err := t.CheckPosition(c.Position); err != nil {
 		return err
+	}
+	if c.Since > t.now {
+		return refusal.New(refusal.InvalidRequest, "since: %s is yet to come", c.Since)
 	}
 	next := *current
 	if next.Epoch, next.Cursor = t.nextEpoch(), (Cursor{Position: c.Position}); c.Since != 0 {

@@ -59,7 +59,8 @@ func (s *State) listChange(change *order.Change) {
 		for _, list := range listsOfPlaced(o) {
 			s.list(list, o.ID())
 		}
-		if s.meta.Placements++; s.meta.Placements%placementsPerRun == 0 {
+		// Old quotes may fill a run without any id being made in the next.
+		if s.meta.Placements++; s.meta.Placements%placementsPerRun == 0 && s.runOf(s.meta.LastID) == len(s.runs) {
 			s.runs = append(s.runs, s.meta.LastID+1)
 			s.store.Put(store.Runs, numberKey(s.meta.LastID+1), new(listing))
 		}

@@ -71,6 +71,8 @@ func (r *Router) citiesToSearch(ctx *fasthttp.RequestCtx, caller auth.Caller) ([
 		value := serve.Query(ctx, field)
 		switch id := cmp.Or(catalog.CityOf(value), value); {
 		case value == "":
+		case field != "city" && catalog.CityOf(value) == "":
+			return nil, refusal.New(refusal.InvalidRequest, "%s: must be <city>.<slug>, not %.40q", field, value)
 		case r.cities.byID[id] == nil:
 			return nil, refusal.New(refusal.NotFound, "%s: there is no city %.40q", field, id)
 		case !caller.MayEnter(id):

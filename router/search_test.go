@@ -84,6 +84,6 @@ func TestASearchAsksOnlyTheCitiesThatItMayAndMust(t *testing.T) {
 		}
 	}
 	r.open("GET /support/orders?restaurantId=lis.tasca", "", "Authorization", "Bearer "+confined).wantProblem(t, 403, refusal.Forbidden, "Authorization")
-	r.open("GET /support/orders?restaurantId=tasca", "", "Authorization", bearer(t, order.Support)).wantProblem(t, 404, refusal.NotFound, "restaurantId")
+	r.open("GET /support/orders?restaurantId=tasca", "", "Authorization", bearer(t, order.Support)).wantProblem(t, 400, refusal.InvalidRequest, "restaurantId")
 	equal(t, "requests to Lisbon", len(lisbon.seen()), 0)
 }

@@ -73,21 +73,15 @@ type reply struct {
 	rest   time.Duration // for which the endpoint wants no message at all
 }
 
-// post fails unless the endpoint answers with 2xx. Its error leaves out the URL, which may hold a secret.
+// post fails unless the endpoint answers with 2xx.
 func (p *poster) post(ctx context.Context, target string, keys [][]byte, message Message, now time.Time) (reply, error) {
 	request, err := signedRequest(ctx, target, keys, message, now)
 	if err != nil {
 		return reply{}, err
 	}
 	response, err := p.client.Do(request)
-	if failure, failed := errors.AsType[*url.Error](err); failed {
-		switch {
-		case errors.Is(err, ssrf.ErrProhibitedIP):
-			return reply{}, errors.New("its host " + notPublic)
-		case failure.Timeout():
-			return reply{}, fmt.Errorf("no answer within %s", p.client.Timeout)
-		}
-		return reply{}, failure.Err
+	if err != nil {
+		return reply{}, p.explain(err)
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, maxReplyBytes) // so that the connection can be used again
@@ -99,6 +93,27 @@ func (p *poster) post(ctx context.Context, target string, keys [][]byte, message
 		return answer, fmt.Errorf("it answered %d, and redirects are not followed", answer.status)
 	default:
 		return answer, fmt.Errorf("it answered %d", answer.status)
+	}
+}
+
+// explain leaves out the URL, which may hold a secret, and the addresses of the node and its name server.
+func (p *poster) explain(err error) error {
+	failure, _ := errors.AsType[*url.Error](err) // as every error of a client is
+	_, unnamed := errors.AsType[*net.DNSError](err)
+	socket, ofSocket := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.Is(err, ssrf.ErrProhibitedIP):
+		return errors.New("its host " + notPublic)
+	case errors.Is(err, context.Canceled):
+		return errors.New("its URL was changed meanwhile")
+	case unnamed:
+		return errors.New("its host's name could not be looked up")
+	case failure.Timeout():
+		return fmt.Errorf("no answer within %s", p.client.Timeout)
+	case ofSocket:
+		return socket.Err
+	default:
+		return failure.Err
 	}
 }
 

@@ -32,10 +32,14 @@ type webhook struct {
 	report *report
 
 	consumer *raftfsm.Consumer // as it was last read
+	atURL    context.Context   // ends when the URL changes, and with it the attempts under way
+	leaveURL context.CancelFunc
 	lanes    map[order.ID]*lane
 	ready    []*lane
 	sending  int
-	quiet    *time.Timer // while the endpoint has asked for a rest
+
+	quiet      <-chan time.Time // while the endpoint has asked for a rest
+	quietUntil time.Time
 
 	results chan result
 	rested  chan *lane
@@ -58,7 +62,8 @@ type result struct {
 }
 
 func newWebhook(w *worker, report *report) *webhook {
-	return &webhook{worker: w, report: report, consumer: &raftfsm.Consumer{}, lanes: map[order.ID]*lane{}, results: make(chan result), rested: make(chan *lane)}
+	return &webhook{worker: w, report: report, consumer: &raftfsm.Consumer{}, leaveURL: func() {},
+		lanes: map[order.ID]*lane{}, results: make(chan result), rested: make(chan *lane)}
 }
 
 func (w *webhook) run(ctx context.Context) {
@@ -70,23 +75,19 @@ func (w *webhook) run(ctx context.Context) {
 			w.enqueue(raftfsm.FeedEntry{Position: position, Event: s.Event(position)})
 		}
 	})
-	for w.read() {
+	for w.read(ctx) {
 		for w.maySend() {
-			next, consumer := w.ready[0], w.consumer
+			next, consumer, atURL := w.ready[0], w.consumer, w.atURL
 			position, number := next.positions[0], next.failures+1
 			w.ready, w.sending = w.ready[1:], w.sending+1
-			sends.Go(func() { handOver(ctx, w.results, w.send(ctx, consumer, next, position, number)) })
-		}
-		var quietEnds <-chan time.Time
-		if w.quiet != nil {
-			quietEnds = w.quiet.C
+			sends.Go(func() { handOver(ctx, w.results, w.send(atURL, consumer, next, position, number)) })
 		}
 		select {
 		case done := <-w.results:
 			w.conclude(ctx, done)
 		case rested := <-w.rested:
 			rested.resting, w.ready = nil, append(w.ready, rested)
-		case <-quietEnds:
+		case <-w.quiet:
 			w.quiet = nil
 		case <-w.wake:
 		case <-ctx.Done():
@@ -112,9 +113,9 @@ func (w *webhook) maySend() bool {
 }
 
 // read takes in a change of the endpoint, and new events as far as there is room. It tells whether the worker is still wanted.
-func (w *webhook) read() bool {
+func (w *webhook) read(ctx context.Context) bool {
 	var entries []raftfsm.FeedEntry
-	cursor, version := &w.report.Cursor, w.consumer.Version
+	cursor, before := &w.report.Cursor, w.consumer
 	w.cell.View(func(s *raftfsm.State) {
 		if w.consumer = s.Consumer(w.id); len(cursor.Held) < window {
 			entries = s.Feed(w.id.RestaurantID, cursor.Position, min(window-len(cursor.Held), eventsPerRead))
@@ -123,7 +124,11 @@ func (w *webhook) read() bool {
 	if w.consumer == nil || w.consumer.Epoch != w.epoch {
 		return false
 	}
-	if w.consumer.Version != version {
+	if w.consumer.Endpoint.URL != before.Endpoint.URL {
+		w.leaveURL()
+		w.atURL, w.leaveURL = context.WithCancel(ctx)
+	}
+	if w.consumer.Version != before.Version {
 		w.endRests()
 	}
 	if len(entries) == 0 {
@@ -152,7 +157,7 @@ func (w *webhook) enqueue(entry raftfsm.FeedEntry) {
 
 // endRests has an endpoint that has been put again tried at once.
 func (w *webhook) endRests() {
-	w.quiet = nil
+	w.quiet, w.quietUntil = nil, time.Time{}
 	for _, l := range w.lanes {
 		if l.pauses = nil; l.resting != nil && l.resting.Stop() {
 			l.resting, w.ready = nil, append(w.ready, l)
@@ -215,8 +220,8 @@ func (w *webhook) retryLater(ctx context.Context, failed result) {
 		l.pauses = newPauses(longestPause)
 	}
 	w.complaints.Do(func() { w.log.Warn("a webhook failed, and is repeated", "cause", failed.attempt.Failure) })
-	if failed.rest > 0 && failed.version == w.consumer.Version {
-		w.quiet = time.NewTimer(min(failed.rest, longestPause))
+	if until := time.Now().Add(min(failed.rest, longestPause)); failed.rest > 0 && failed.version == w.consumer.Version && until.After(w.quietUntil) {
+		w.quietUntil, w.quiet = until, time.After(time.Until(until))
 	}
 	l.resting = time.AfterFunc(l.pauses.NextBackOff(), func() { handOver(ctx, w.rested, l) })
 }

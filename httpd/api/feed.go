@@ -55,6 +55,7 @@ type News struct {
 type NewsParams struct {
 	ChildIDs    []string `json:"childIds,omitempty"`
 	Restaurants []string `json:"restaurants,omitempty"` // their names
+	Partial     bool     `json:"partial,omitzero"`      // one of those has other children in the order
 	ETAMinutes  int      `json:"etaMinutes,omitzero"`
 	Amount      int64    `json:"amount,omitzero"`
 	Currency    string   `json:"currency,omitempty"`

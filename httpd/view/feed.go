@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -26,11 +27,14 @@ func EventType(kind order.EventKind) string {
 	}
 }
 
-// Message is an event for another system: a restaurant's or, with "", the city's own. Staff's notes stay in the cell.
+// Message is an event for another system: a restaurant's or, with "", the city's own. Of what people have written, only a kitchen's reasons leave the cell.
 func Message(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) api.Message {
 	v, o := Viewer{State: s, Now: s.Now()}, s.Order(entry.Subject.Order)
 	data := api.MessageData{
 		AuditEvent: audited(o, entry.Event), OrderID: o.ID().String(), City: s.City().ID, Currency: s.City().Currency, Status: entry.Status.String(),
+	}
+	if data.Details.Reason != "" {
+		data.Details.Reason = cmp.Or(entry.Code, data.Details.Reason)
 	}
 	if seq := entry.Subject.Seq; seq != 0 {
 		data.RestaurantID = o.Part(seq).RestaurantID

@@ -14,15 +14,15 @@ import (
 
 // english has a text for each kind of news. Where children's news has an amount, refundText follows.
 var english = map[order.NewsKind]string{
-	order.NewsAccepted:         "{restaurants} accepted your order. It should arrive in about {minutes}.",
-	order.NewsDelayed:          "Your order from {restaurants} is taking longer than expected. It should arrive in about {minutes}.",
-	order.NewsOnTheWay:         "Your order from {restaurants} is on its way, and should arrive in about {minutes}.",
-	order.NewsNearby:           "Your order from {restaurants} is about {minutes} away.",
-	order.NewsDelivered:        "Your order from {restaurants} has been delivered.",
-	order.NewsRejected:         "{restaurants} could not take your order.",
-	order.NewsCancelled:        "Your order from {restaurants} has been cancelled.",
-	order.NewsFailedDelivery:   "Your order from {restaurants} could not be delivered.",
-	order.NewsPaymentFailed:    "The payment did not go through, so your order from {restaurants} has been cancelled.",
+	order.NewsAccepted:         "{restaurants} accepted {your order}. It should arrive in about {minutes}.",
+	order.NewsDelayed:          "{Your order} from {restaurants} is taking longer than expected.",
+	order.NewsOnTheWay:         "{Your order} from {restaurants} is on its way, and should arrive in about {minutes}.",
+	order.NewsNearby:           "{Your order} from {restaurants} is about {minutes} away.",
+	order.NewsDelivered:        "{Your order} from {restaurants} has been delivered.",
+	order.NewsRejected:         "{restaurants} could not take {your order}.",
+	order.NewsCancelled:        "{Your order} from {restaurants} has been cancelled.",
+	order.NewsFailedDelivery:   "{Your order} from {restaurants} could not be delivered.",
+	order.NewsPaymentFailed:    "The payment did not go through, so {your order} from {restaurants} has been cancelled.",
 	order.NewsItemsUnavailable: "Some items from {restaurants} are not available.",
 	order.NewsRefunded:         "There is a refund for your order from {restaurants}.",
 	order.NewsActionRequired:   "Your bank needs you to confirm the payment of {amount}.",
@@ -30,7 +30,8 @@ var english = map[order.NewsKind]string{
 	order.NewsRefundFailed:     "A refund of {amount} could not reach your card. It is still owed to you.",
 }
 
-const refundText = " You get {amount} back."
+// refundText holds whether or not the card has been charged, and whoever in a group was to pay.
+const refundText = " {amount} comes off the bill."
 
 var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
 
@@ -51,6 +52,10 @@ func (v Viewer) notification(o *order.Order, entry raftfsm.FeedEntry) api.Notifi
 				params.Restaurants = append(params.Restaurants, name)
 			}
 		}
+		for id := range o.All {
+			sameShop := func(seq int) bool { return o.Part(seq).RestaurantID == o.Part(id.Seq).RestaurantID }
+			params.Partial = params.Partial || !slices.Contains(news.Seqs, id.Seq) && slices.ContainsFunc(news.Seqs, sameShop)
+		}
 		if news.Amount != 0 {
 			params.Currency = v.State.City().Currency
 		}
@@ -70,9 +75,13 @@ func inEnglish(kind order.NewsKind, params api.NewsParams) string {
 	if params.ETAMinutes == 1 {
 		minutes = "1 minute"
 	}
+	if params.Partial {
+		text = strings.NewReplacer("{your order}", "part of your order", "{Your order}", "Part of your order").Replace(text)
+	}
 	var amount string
 	if params.Amount != 0 {
 		amount = Money(params.Amount, params.Currency)
 	}
-	return strings.NewReplacer("{restaurants}", strings.Join(names, " and "), "{minutes}", minutes, "{amount}", amount).Replace(text)
+	return strings.NewReplacer("{your order}", "your order", "{Your order}", "Your order",
+		"{restaurants}", strings.Join(names, " and "), "{minutes}", minutes, "{amount}", amount).Replace(text)
 }

@@ -8,8 +8,9 @@ import (
 	"tiffin/raftfsm/order"
 )
 
+const placementsPerRun = 4096
+
 func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
-	const placementsPerRun = 4096
 	c := newCity(t, onDisk(t))
 	placeFor := func(customerID string) []byte {
 		cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}
@@ -68,4 +69,21 @@ func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 			t.Errorf("%+v found %v, want %v", search, found, want)
 		}
 	}
+}
+
+func TestListsOutliveARestartAfterRunsOfOldQuotes(t *testing.T) {
+	c := newCity(t, onDisk(t))
+	cart := order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}
+	quoting := c.encode(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.MakeQuote{Cart: cart}})
+	for _, quoted := range c.commit(slices.Repeat([][]byte{quoting}, 2*placementsPerRun)...) {
+		must(t, c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.Place{QuoteID: quoted.Outcome.Quote.ID, MethodID: "card"}}).Err)
+	}
+	last := c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.Place{Cart: &cart, MethodID: "card"}}).Outcome.PlacedID
+	must(t, c.Flush())
+	must(t, c.Close())
+	must(t, raftfsm.ReadFile(c.path, func(s *raftfsm.State) {
+		if found, _ := s.Find(raftfsm.Search{}, 0, 1); found[0].ID() != last {
+			t.Errorf("the newest order is %s, not %s", found[0].ID(), last)
+		}
+	}))
 }

@@ -209,6 +209,9 @@ func (c *Change) move(seq int, step Step) bool {
 		c.awaitFood(seq)
 	}
 	event := Event{Kind: row.event, Actor: step.Actor}
+	if step.Reason != "" && (row.by == Customer || row.by == Courier) {
+		event.Code = row.reason // to stand in for their own words, which may be personal
+	}
 	if step.ReadyAt != 0 {
 		event.ReadyAt = child.ReadyAt
 	}

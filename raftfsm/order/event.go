@@ -90,7 +90,7 @@ type Event struct {
 	Arrival Arrival      `msg:"8"`
 
 	Amount    int64  `msg:"9,omitempty"`
-	Code      string `msg:"10,omitempty"` // a flag, or the provider's reason for a refusal
+	Code      string `msg:"10,omitempty"` // a flag, the provider's reason for a refusal, or an ending's usual one
 	CourierID string `msg:"11,omitempty"`
 	OfferID   uint64 `msg:"12,omitempty"`
 	Payer     int    `msg:"15,omitempty"` // the member of a group whose money it is about

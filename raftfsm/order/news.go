@@ -138,11 +138,11 @@ func newsOf(event *Event) News {
 	case EventRefunded:
 		return News{Kind: NewsRefunded, Seqs: []int{event.Subject.Seq}, Amount: event.Amount, Payer: event.Payer}
 	case EventPaymentActionRequired:
-		return News{Kind: NewsActionRequired, Amount: event.Amount, Payer: event.Payer}
+		return News{Kind: NewsActionRequired, Payer: event.Payer}
 	case EventDebtRecorded:
-		return News{Kind: NewsPaymentDue, Amount: event.Amount, Payer: event.Payer}
+		return News{Kind: NewsPaymentDue, Payer: event.Payer}
 	case EventPaymentRefundFailed:
-		return News{Kind: NewsRefundFailed, Amount: event.Amount, Payer: event.Payer}
+		return News{Kind: NewsRefundFailed, Payer: event.Payer}
 	default:
 		return News{}
 	}
@@ -150,7 +150,7 @@ func newsOf(event *Event) News {
 
 // merged has one piece of news for each payer and kind, and each refund told with its cause.
 func (c *Change) merged(untold []News) (merged []News) {
-	untold = slices.DeleteFunc(slices.Clone(untold), c.isOutdated)
+	untold = slices.DeleteFunc(slices.Clone(untold), func(news News) bool { return len(news.Seqs) == 0 && c.atStake(news) == 0 })
 	slices.SortStableFunc(untold, func(a, b News) int {
 		return cmp.Or(cmp.Compare(a.Payer, b.Payer), slices.Index(byWeight, a.Kind)-slices.Index(byWeight, b.Kind))
 	})
@@ -164,16 +164,28 @@ func (c *Change) merged(untold []News) (merged []News) {
 		}
 		into := &merged[i]
 		into.Seqs, into.Amount = slices.Compact(slices.Sorted(slices.Values(append(into.Seqs, news.Seqs...)))), into.Amount+news.Amount
-		if news.Kind < NewsDelivered {
+		if len(news.Seqs) == 0 {
+			into.Amount = c.atStake(news)
+		} else if news.Kind < NewsDelivered {
 			into.Minutes = max(into.Minutes, c.Order.Arrival(news.Seqs[0], c.Rules, c.Now).Minutes)
 		}
 	}
 	return merged
 }
 
-func (c *Change) isOutdated(news News) bool {
-	waits := func(p Payment) bool { return p.Payer == news.Payer && p.Intent.Hold == HoldNeedsAction }
-	return news.Kind == NewsActionRequired && (c.Order.Ended() || !slices.ContainsFunc(c.Order.Payments, waits))
+// atStake is the amount of news about a payment, as that stands now. At 0 the news is outdated.
+func (c *Change) atStake(news News) int64 {
+	p := &c.Order.Payments[slices.IndexFunc(c.Order.Payments, func(p Payment) bool { return p.Payer == news.Payer })]
+	switch {
+	case news.Kind == NewsPaymentDue:
+		return p.Standing.Debt
+	case news.Kind == NewsRefundFailed:
+		return p.Standing.RefundDue
+	case p.Intent.Hold == HoldNeedsAction:
+		return c.Order.OwedBy(p.Payer)
+	default:
+		return 0
+	}
 }
 
 // notify takes news in order of payer.

@@ -48,7 +48,7 @@ func (c *Change) ClearFlag(id ChildID, flag string, by Actor, reason string) err
 		}
 	}
 	if c.Order.Version == version {
-		return refusal.New(refusal.WrongState, "flag: %s has no such flag", id)
+		return refusal.New(refusal.WrongState, "flag: %s has no %s", id, strings.TrimSpace("flag "+flag))
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package order
 
-import "tiffin/raftfsm/logtime"
+import (
+	"slices"
+
+	"tiffin/raftfsm/logtime"
+)
 
 //msgp:ignore Wait
 
@@ -64,7 +68,7 @@ func (c *Child) waitingFor(now logtime.Time) (waits []Wait) {
 		return nil
 	}
 	if c.CourierID == "" {
-		return append(waits, Wait{For: "courier", Due: c.ReadyAt, Stuck: c.Alarms.NoCourier == 0})
+		return append(waits, Wait{For: "courier", Due: c.ReadyAt, Stuck: c.Alarms.NoCourier == 0 || slices.Contains(c.Flags, flagNoCourier)})
 	}
 	return append(waits, Wait{For: "pickup", Due: max(c.ReadyAt, c.CourierDue, c.Bundle.ReadyAt)})
 }

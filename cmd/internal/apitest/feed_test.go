@@ -31,7 +31,7 @@ func TestAFeedIsPagedWithoutAGapOrARepeat(t *testing.T) {
 	c.as(operator).get("/cities/blr/feed?cursor=304").is(200, `{"events":[],"nextCursor":"304","more":false}`)
 	c.as(operator).get("/cities/blr/feed?cursor=305").refuses(400, "invalid_request", "cursor")
 	c.advance(3)
-	c.as(operator).get("/cities/blr/feed?since=2030-01-07T12:00:01Z").is(200, `{"events":[{"id":"blr-305","type":"customer.notification"}]}`)
+	c.as(operator).get("/cities/blr/feed?since=2030-01-07T17:30:01+05:30").is(200, `{"events":[{"id":"blr-305","type":"customer.notification"}]}`)
 }
 
 func TestARejectionItsRefundAndAnAcceptanceAreOneNotification(t *testing.T) {
@@ -44,7 +44,7 @@ func TestARejectionItsRefundAndAnAcceptanceAreOneNotification(t *testing.T) {
 	first := following.named("notification").is(200, strings.ReplaceAll(`{"orderId":"{order}","kind":"rejected",
 		"params":{"childIds":["{order}-2"],"restaurants":["Mart"],"amount":300,"currency":"INR"},
 		"also":[{"kind":"accepted","params":{"childIds":["{order}-1"],"restaurants":["Dosa Corner"],"etaMinutes":11}}],
-		"text":"Mart could not take your order. You get ₹3.00 back. Dosa Corner accepted your order. It should arrive in about 11 minutes."}`, "{order}", id))
+		"text":"Mart could not take your order. ₹3.00 comes off the bill. Dosa Corner accepted your order. It should arrive in about 11 minutes."}`, "{order}", id))
 	c.as(asha).stream("/orders/"+id+"/events").named("notification").is(200, first.body)
 
 	c.assign(kiran)
@@ -60,5 +60,16 @@ func TestARejectionItsRefundAndAnAcceptanceAreOneNotification(t *testing.T) {
 		if got := c.as(asha).with("Last-Event-ID", position).stream("/orders/" + id + "/events").countAtStart("notification"); got != count {
 			t.Errorf("from %s came %d notifications, want %d", position, got, count)
 		}
+	}
+}
+
+func TestNewsOfOneOfAShopsChildrenSaysSoAndPersonalWordsStayInTheCell(t *testing.T) {
+	t.Parallel()
+	c := start(t, withRules(map[string]any{"notifySeconds": 0}))
+	id := c.place(`{"items":[`+kulfi+`,`+samosa+`],`+home+`}`, visa)
+	c.as(asha).do("POST /orders/"+id+"-1/cancel", `{"reason":"ring me on 555 0100"}`).is(200, "")
+	c.as(operator).get("/cities/blr/feed?cursor=3").is(200, `{"events":[{"data":{"details":{"reason":"customer_cancelled"}}},{},{"data":{"notification":{"params":{"partial":true}}}}]}`)
+	if text := c.as(asha).stream("/orders/" + id + "/events").named("notification").text("text"); !strings.HasPrefix(text, "Part of your order from Mart has been cancelled.") {
+		t.Errorf("got %q", text)
 	}
 }

@@ -51,7 +51,11 @@ func TestSupportFindsOrdersByWhoTookPartAndByTrouble(t *testing.T) {
 	})
 	finds("flagged=true")
 	finds("stuck=true", late)
-	for query, field := range map[string]string{"flag=late": "flag", "flagged=perhaps": "flagged", "cursor=x": "cursor", "limit=0": "limit"} {
+	c.as(dosa).do("POST /orders/"+late+"/reject", "").is(200, "")
+	c.advance(600)
+	c.as(mart).do("POST /orders/"+late+"/ready", "").is(200, "")
+	finds("stuck=true&flag=no_courier", late)
+	for query, field := range map[string]string{"flag=late": "flag", "flagged=perhaps": "flagged", "cursor=x": "cursor", "limit=0": "limit", "customer=asha": "customer"} {
 		c.as(support).get("/support/orders?"+query).refuses(400, "invalid_request", field)
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"tiffin/cmd/internal/consumers"
+	"tiffin/configs"
 )
 
 const hook = "/cities/blr/webhooks/crm"
@@ -55,7 +57,7 @@ func TestAWebhookIsReplayedFromACursorOrATime(t *testing.T) {
 	c.advance(60)
 	c.as(support).do("POST /orders/"+id+"/notes", `{"text":"for staff alone"}`).is(201, "")
 	e.takes("PLACED", "PAID", "NOTE_ADDED")
-	for body, events := range map[string][]string{`{"cursor":"1"}`: {"PAID"}, `{"cursor":"0"}`: {"PLACED", "PAID"}, `{"since":"2030-01-07T12:00:01Z"}`: nil} {
+	for body, events := range map[string][]string{`{"cursor":"blr-1"}`: {"PAID"}, `{"cursor":"0"}`: {"PLACED", "PAID"}, `{"since":"2030-01-07T12:00:01Z"}`: nil} {
 		c.as(operator).comesTo(hook, `{"lagEvents":0}`)
 		c.as(operator).do("POST "+hook+"/replay", body).is(200, "")
 		e.takes(events...)
@@ -64,6 +66,7 @@ func TestAWebhookIsReplayedFromACursorOrATime(t *testing.T) {
 	for _, body := range []string{`{}`, `{"cursor":"4"}`, `{"cursor":"x"}`, `{"cursor":"1","since":"2030-01-07T12:00:01Z"}`} {
 		c.as(operator).do("POST "+hook+"/replay", body).refuses(400, "invalid_request", "cursor")
 	}
+	c.as(operator).do("POST "+hook+"/replay", `{"since":"2062-01-01T00:00:00Z"}`).refuses(400, "invalid_request", "since")
 }
 
 func TestBothSecretsSignUntilTheOverlapEnds(t *testing.T) {
@@ -71,6 +74,9 @@ func TestBothSecretsSignUntilTheOverlapEnds(t *testing.T) {
 	old := e.secret
 	e.secret = consumers.NewSecret()
 	c.as(operator).do("PUT "+hook, plus(e.body(), `"overlapSeconds":60`)).is(200, `{"oldSecretUntil":"2030-01-07T12:01:00.000Z"}`)
+	c.as(operator).do("PUT "+hook, plus(e.body(), `"overlapSeconds":172800`)).is(200, `{"oldSecretUntil":"2030-01-09T12:00:00.000Z"}`)
+	c.as(operator).do("PUT "+hook, e.body()).is(200, `{"oldSecretUntil":"2030-01-09T12:00:00.000Z"}`)
+	c.as(operator).do("PUT "+hook, plus(e.body(), `"overlapSeconds":60`)).is(200, "")
 	c.place(dosaCart, visa)
 	placed := e.next("")
 	must(t, placed.verify(old))
@@ -92,6 +98,17 @@ func TestAnEndpointThatIsGoneGetsNothingUntilItIsPutAgain(t *testing.T) {
 	c.as(operator).get(hook+"/attempts").refuses(404, "not_found", "name")
 	c.as(operator).do("PUT "+hook, moved.body()).is(200, "")
 	c.as(operator).get(hook+"/attempts").is(200, `{"attempts":[]}`)
+}
+
+func TestANewURLDoesNotWaitForAnAttemptThatHangs(t *testing.T) {
+	t.Parallel()
+	c := start(t, allowingLoopback, func(node *configs.Node) { node.Webhooks.Timeout = configs.Duration(time.Hour) })
+	hanging, moved := newEndpoint(t), newEndpoint(t)
+	c.as(operator).do("PUT "+hook, hanging.body()).is(200, "")
+	c.place(dosaCart, visa)
+	hanging.next("")
+	c.as(operator).do("PUT "+hook, moved.body()).is(200, "")
+	moved.takes("PLACED", "PAID")
 }
 
 func TestARedirectIsNotFollowed(t *testing.T) {
