@@ -29,6 +29,7 @@ type commands struct {
 	Verify    verifyCommand    `cmd:"" help:"Check the invariants of a running city, or of a stopped node's data."`
 	Chaos     chaosCommand     `cmd:"" help:"Break a cell while it takes orders, and check that it kept its promises."`
 	Replay    replayCommand    `cmd:"" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
+	Version   versionCommand   `cmd:"" help:"Show this build's version and storage format."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
