@@ -1,11 +1,15 @@
 PREFIX ?= /usr/local
+MAINTAINER ?= Tiffin maintainers <maintainers@tiffin.invalid>
+# Go takes the version from git. Outside a clone, give one as VERSION=v1.2.3.
+VERSION :=
+STAMP := $(if $(VERSION),-X tiffin/configs.release=$(VERSION))
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 
-.PHONY: build demo test race chaos planted lint generate install
+.PHONY: build demo test race chaos planted lint generate install dist alerts
 
 build:
-	go build -o bin/tiffin ./cmd/tiffin
+	go build -ldflags '$(STAMP)' -o bin/tiffin ./cmd/tiffin
 
 demo: build
 	bin/tiffin demo
@@ -37,6 +41,17 @@ generate:
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/tiffin "$(DESTDIR)$(PREFIX)/bin/tiffin"
+
+# A package is named after its version, so git is asked even where GOFLAGS says not to.
+dist:
+	go build -buildvcs=auto -trimpath -ldflags '-s -w $(STAMP)' -o bin/release/tiffin ./cmd/tiffin
+	MAINTAINER="$(MAINTAINER)" configs/debian/dist.sh bin/release/tiffin
+
+# Needs promtool, which comes with Prometheus.
+alerts:
+	promtool check config configs/prometheus/prometheus.yml
+	promtool check rules configs/prometheus/alerts.yml
+	promtool test rules configs/prometheus/alerts_test.yml
 
 # Compiling the linter takes minutes, so a ready build is used where micromamba can fetch one.
 $(LINTER):
