@@ -32,6 +32,7 @@ type polygon struct {
 // thousands of edges, and a test needs only those level with the point.
 type ring struct {
 	bounds    orb.Bound
+	vertices  orb.Ring
 	stretches []stretch
 }
 
@@ -41,7 +42,7 @@ type stretch struct {
 }
 
 func newRing(vertices orb.Ring) ring {
-	r := ring{bounds: vertices.Bound()}
+	r := ring{bounds: vertices.Bound(), vertices: vertices}
 	for from := 0; from < len(vertices)-1; from += edgesPerStretch {
 		line := orb.LineString(vertices[from:min(from+edgesPerStretch+1, len(vertices))])
 		r.stretches = append(r.stretches, stretch{line.Bound().Pad(borderDegrees), line})
