@@ -21,8 +21,10 @@ trap 'rm -rf "$work"' EXIT
 # The manual keeps the checkout's layout, and brings along whatever it links to.
 copy_manual() {
 	mkdir -p "$1"
-	grep -ohP '\]\(\.\./\K[^)#]+' docs/*.md | sort -u |
-		xargs cp -R --parents --no-preserve=mode -t "$1" README.md docs configs/{examples,prometheus,systemd}
+	# What git ignores stays out: somebody may have made keys beside the examples.
+	grep -ohP '\]\(\.\./\K[^)#]+' docs/*.md |
+		tar -c --exclude-vcs --exclude-vcs-ignores --hard-dereference --mode=u=rwX,go=rX \
+			README.md docs configs/{examples,prometheus,systemd} -T - | tar -x --no-same-owner -C "$1"
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/tiffin | sort -u |
 		while read -r module dir; do
 			find "$dir" -maxdepth 1 -type f -iregex '.*/\(licen[cs]e\|copying\|notice\)[^/]*' \
