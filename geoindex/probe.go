@@ -22,13 +22,24 @@ func probeOverlap(a, b orb.MultiPolygon) (orb.Point, bool) {
 		for i, end := range cuts[1:] {
 			for _, offset := range []float64{probeMeters, -probeMeters} {
 				probe := e.beside((cuts[i]+end)/2, offset)
-				if planar.MultiPolygonContains(a, probe) && planar.MultiPolygonContains(b, probe) && isClearOf(edges, probe) {
+				if covers(a, probe) && covers(b, probe) && isClearOf(edges, probe) {
 					return probe, true
 				}
 			}
 		}
 	}
 	return orb.Point{}, false
+}
+
+// covers may say either of a point on a border. planar.MultiPolygonContains would work
+// out each ring's bounds anew for every point.
+func covers(shape orb.MultiPolygon, p orb.Point) bool {
+	surrounds := func(vertices orb.Ring) bool {
+		return (&stretch{vertices: orb.LineString(vertices)}).crossingsEastOf(p)%2 == 1
+	}
+	return slices.ContainsFunc(shape, func(rings orb.Polygon) bool {
+		return surrounds(rings[0]) && !slices.ContainsFunc(rings[1:], surrounds)
+	})
 }
 
 type edge struct{ from, to orb.Point }
