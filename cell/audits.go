@@ -67,14 +67,15 @@ func (n *Node) ownAudit(checkpoint uint64) ReplicaAudit {
 func (n *Node) Audits(ctx context.Context, checkpoint uint64) []ReplicaAudit {
 	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 	defer cancel()
-	audits := make([]ReplicaAudit, len(n.config.Members))
+	members := n.Members()
+	audits := make([]ReplicaAudit, len(members))
 	var asking sync.WaitGroup
-	for i, member := range n.config.Members {
+	for i, member := range members {
 		asking.Go(func() {
 			theirs := new(ReplicaAudit)
-			if peer := n.peers.links[member.ID]; peer == nil {
+			if member.ID == n.config.ID {
 				audits[i] = n.ownAudit(checkpoint)
-			} else if err := peer.call(ctx, "Audit", checkpoint, theirs); err != nil {
+			} else if err := n.peers.link(member.Member).call(ctx, "Audit", checkpoint, theirs); err != nil {
 				audits[i].Failure = "it does not answer: " + err.Error()
 			} else {
 				audits[i] = *theirs

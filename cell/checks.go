@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -32,6 +33,7 @@ func (n *Node) checkDirectory(logs *disk.Log, snapshots *snapshotStore, used boo
 	if err := claimLog(logs, n.config); err != nil {
 		return err
 	}
+	n.loadOrigin(logs)
 	if err := snapshots.alignLog(logs); err != nil {
 		return err
 	}
@@ -101,17 +103,20 @@ func describe(city raftfsm.City) string {
 	return fmt.Sprintf("%s (number %d, %s)", city.ID, city.Number, city.Currency)
 }
 
-// checkMembers refuses a config that names other members than the cell has, since editing it changes nothing.
-func checkMembers(node *raft.Raft, config configs.Node) error {
-	stored := node.GetConfiguration().Configuration().Servers
-	book := newAddressBook(config.Members)
-	same := len(stored) == len(config.Members)
-	ids := make([]raft.ServerID, len(stored))
-	for i, server := range stored {
-		ids[i], same = server.ID, same && book[server.ID] != ""
+var originKey = []byte("Origin")
+
+// loadOrigin takes the log's word before the state's, which may have been lost.
+func (n *Node) loadOrigin(logs raft.StableStore) {
+	stored, _ := logs.Get(originKey) // a missing key is an error
+	n.View(func(s *raftfsm.State) { n.credentials.origin.Store(new(cmp.Or(string(stored), s.Origin()))) })
+}
+
+// learnOrigin has a node that started empty refuse every other cell, once it is part of one. A failure to write ends the node.
+func (n *Node) learnOrigin() {
+	if n.await(n.life, func(s *raftfsm.State) bool { return s.Origin() != "" }) == nil {
+		var origin string
+		n.View(func(s *raftfsm.State) { origin = s.Origin() })
+		n.credentials.origin.Store(&origin)
+		_ = n.consensus.log.Set(originKey, []byte(origin))
 	}
-	if !same {
-		return fmt.Errorf("members: the cell in %s has the members %v, and the config must list exactly those", config.DataDir, ids)
-	}
-	return nil
 }

@@ -101,11 +101,11 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 	if c.cache, err = raft.NewLogCache(cachedEntries, logs); err != nil {
 		return nil, err
 	}
-	if c.wire, err = listen(n.sound, config, &c.newcomer.asking, n.log); err != nil {
+	if c.wire, err = listen(n.sound, config, n.credentials, &c.newcomer.asking, n.log); err != nil {
 		return nil, err
 	}
 	c.network = newTransport(c.wire, config.Members, c.newcomer, settings.Logger)
-	if c.transport = c.network; !used {
+	if c.transport = c.network; !used && len(config.Members) == 1 {
 		err = raft.BootstrapCluster(settings, logs, logs, snapshots, c.network, membership(config.Members))
 	}
 	if err == nil {
@@ -116,9 +116,6 @@ func (n *Node) startOnDisk() (c *consensus, err error) {
 	}
 	c.network.raft.Store(c.Raft)
 	n.running.Store(c)
-	if err := checkMembers(c.Raft, config); err != nil {
-		return nil, errors.Join(err, c.Shutdown().Error())
-	}
 	return c, nil
 }
 
@@ -136,13 +133,6 @@ func startInMemory(config configs.Node, fsm *raftfsm.FSM, log *slog.Logger) (*co
 	}
 	node, err := raft.NewRaft(settings, fsm, logs, logs, snapshots, network)
 	return &consensus{Raft: node, transport: network, snapshots: snapshots, newcomer: new(newcomer)}, err
-}
-
-func membership(members []configs.Member) (configuration raft.Configuration) {
-	for _, member := range members {
-		configuration.Servers = append(configuration.Servers, raft.Server{ID: raft.ServerID(member.ID), Address: raft.ServerAddress(member.Raft)})
-	}
-	return configuration
 }
 
 func (c *consensus) snapshotIndex() uint64 {

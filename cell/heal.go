@@ -77,7 +77,7 @@ func (n *Node) heal(behind error, logs *disk.Log, snapshots *snapshotStore) erro
 }
 
 func (n *Node) fetchState(peer configs.Member) error {
-	conn, err := dialPeer(n.life, n.config.City.ID, stateChannel, peer.Raft, peerTimeout)
+	conn, err := n.credentials.dial(n.life, stateChannel, peer.Raft, peerTimeout)
 	if err != nil {
 		return err
 	}

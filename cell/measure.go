@@ -29,6 +29,8 @@ func (r *reign) measure(request *raftfsm.Request) error {
 		}
 	case *raftfsm.Reassign:
 		request.Survey.CourierSeconds = r.courierSeconds(command.CourierID, command.ID)
+	case *raftfsm.SetAccess:
+		request.Survey.WallClock = logtime.Of(r.WallClock())
 	case *raftfsm.OpenGroup:
 		request.Survey = raftfsm.Survey{InCity: r.browse.InCity(command.Address.Location), Invitation: rand.Text()}
 	case *raftfsm.RemoveMember:

@@ -1,8 +1,12 @@
 package cell
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,9 +16,10 @@ import (
 )
 
 // A node that starts empty may have been wiped, and have forgotten its term, its vote and
-// entries that it acknowledged. So it first asks every other member, and hears no leader
+// entries that it acknowledged. So it first asks every other voter, and hears no leader
 // until it has the highest of their terms. It then neither gives nor seeks a vote until it
-// has caught up, unless all were empty: that is a new cell.
+// has caught up, unless all were empty: that is a new cell. One that the leader does not count
+// among the voters has nothing to forget, and need not wait for the rest.
 
 var (
 	newcomerKey = []byte("Newcomer")
@@ -25,6 +30,8 @@ var (
 type Past struct {
 	Term       uint64
 	HasHistory bool
+	Leads      bool // as a majority has just confirmed
+	Members    []Member
 }
 
 type newcomer struct {
@@ -57,45 +64,93 @@ func (n *newcomer) admits(request any) bool {
 	}
 }
 
-func (n *Node) past() Past {
+func (n *Node) past(ctx context.Context) Past {
 	// The first entry only lists the members.
-	return Past{Term: n.consensus.CurrentTerm(), HasHistory: n.consensus.LastIndex() > 1}
+	past := Past{Term: n.consensus.CurrentTerm(), HasHistory: n.consensus.LastIndex() > 1, Members: n.readRoster()}
+	_, err := n.leaderReadIndex(ctx)
+	past.Leads = err == nil
+	return past
 }
 
 func (n *Node) join() {
-	cell := n.past()
-	for id, peer := range n.peers.links {
-		theirs, err := n.askPast(id, peer)
-		if err != nil {
+	const patience = 3 * time.Second
+	heard := map[string]Past{n.config.ID: n.past(n.life)}
+	for complainAt := time.Now().Add(patience); ; {
+		missing := n.askPasts(heard)
+		if len(missing) == 0 {
+			break
+		} else if time.Now().After(complainAt) {
+			n.log.Warn("this node started empty, and waits to hear from every member", "missing", missing)
+			complainAt = time.Now().Add(10 * patience)
+		}
+		if !pause(n.life, retryPause) {
 			return
 		}
+	}
+	var cell Past
+	for _, theirs := range heard {
 		cell = Past{Term: max(cell.Term, theirs.Term), HasHistory: cell.HasHistory || theirs.HasHistory}
+	}
+	standing := n.consensus.newcomer
+	if !cell.HasHistory {
+		_ = n.consensus.BootstrapCluster(membership(n.config.Members)).Error() // which an earlier start may have done
+		standing.settle()
 	}
 	// Raft takes a later term from any heartbeat, even one that names no leader.
 	n.consensus.network.tellSelf(&raft.AppendEntriesRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax}, Term: cell.Term})
-	standing := n.consensus.newcomer
-	if !cell.HasHistory {
-		standing.settle()
-	}
 	standing.asking.Store(false)
 	_ = n.WaitReady(n.life) // which settles it
 }
 
-func (n *Node) askPast(id string, peer *peerLink) (Past, error) {
-	const patience = 3 * time.Second
-	for complainAt := time.Now().Add(patience); ; {
-		ctx, cancel := context.WithTimeout(n.life, peerTimeout)
-		theirs := new(Past)
-		err := peer.call(ctx, "Past", true, theirs)
-		if cancel(); err == nil {
-			return *theirs, nil
-		}
-		if time.Now().After(complainAt) {
-			n.log.Warn("this node started empty, and waits to hear from every member", "missing", id, "error", err)
-			complainAt = time.Now().Add(10 * patience)
-		}
-		if !pause(n.life, retryPause) {
-			return Past{}, err
+// askPasts asks the members once more, and says who must still be heard, and why they were not.
+func (n *Node) askPasts(heard map[string]Past) (missing []string) {
+	var mu sync.Mutex
+	var asking sync.WaitGroup
+	failures := map[string]error{}
+	for _, member := range n.whomToHear(heard) {
+		asking.Go(func() {
+			ctx, cancel := context.WithTimeout(n.life, peerTimeout)
+			defer cancel()
+			theirs := new(Past)
+			err := n.peers.link(member.Member).call(ctx, "Past", true, theirs)
+			mu.Lock()
+			defer mu.Unlock()
+			if failures[member.ID] = err; err == nil {
+				heard[member.ID] = *theirs
+			}
+		})
+	}
+	asking.Wait()
+	for _, theirs := range heard {
+		if theirs.Leads && !slices.Contains(voterIDs(theirs.Members), n.config.ID) {
+			return nil
 		}
 	}
+	for _, member := range n.whomToHear(heard) {
+		if _, answered := heard[member.ID]; !answered {
+			missing = append(missing, fmt.Sprintf("%s (%v)", member.ID, failures[member.ID]))
+		}
+	}
+	return missing
+}
+
+// whomToHear is every other voter that a node with a history knows of or, if there is no such node, that this node's file lists.
+func (n *Node) whomToHear(heard map[string]Past) (members []Member) {
+	known := membersOf(raft.Configuration{}, n.config.Members)
+	var voters []Member
+	for _, theirs := range heard {
+		if theirs.HasHistory {
+			voters = append(voters, theirs.Members...)
+		}
+	}
+	if len(voters) == 0 {
+		voters = known
+	}
+	for _, voter := range voters {
+		if _, has := findMember(members, voter.ID); voter.Voter && !has && voter.ID != n.config.ID {
+			listed, _ := findMember(known, voter.ID) // its own file says best where they are
+			members = append(members, cmp.Or(listed, voter))
+		}
+	}
+	return members
 }

@@ -4,6 +4,7 @@ package cell
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -52,24 +53,28 @@ type Node struct {
 	founding raftfsm.Lead
 	format   relay.Format
 
-	fsm       *raftfsm.FSM
-	consensus *consensus
-	peers     *peers
-	gateway   *gateway.Gateway
-	browse    *browse.Model
-	positions *geoindex.Index
-	roads     *roads.Times // nil without a maps provider
-	watchers  watchers
-	applied   broadcast
-	reign     atomic.Pointer[reign] // nil unless this node leads
-	time      *cellTime
-	auditor   auditor
-	faults    *faults.Injector // nil in production
+	fsm         *raftfsm.FSM
+	consensus   *consensus
+	credentials *credentials
+	peers       *peers
+	roster      atomic.Pointer[[]Member]
+	reports     sync.Map // each peer's last *Report, by its id
+	gateway     *gateway.Gateway
+	browse      *browse.Model
+	positions   *geoindex.Index
+	roads       *roads.Times // nil without a maps provider
+	watchers    watchers
+	applied     broadcast
+	reign       atomic.Pointer[reign] // nil unless this node leads
+	time        *cellTime
+	auditor     auditor
+	faults      *faults.Injector // nil in production
 
 	running          atomic.Pointer[consensus] // the same, for what Raft calls while it starts; nil in memory
 	spareEntries     chan uint64
 	applies, flushes disk.Activity
 	restores         atomic.Uint64
+	backingUp        atomic.Bool
 
 	life      context.Context // ends when the node closes or fails
 	end       context.CancelCauseFunc
@@ -98,7 +103,8 @@ func Start(options Options) (*Node, error) {
 	if err != nil {
 		return nil, errors.Join(err, n.fsm.Close())
 	}
-	n.peers = linkPeers(n)
+	n.peers = &peers{wire: n.consensus.wire}
+	n.readRoster()
 	n.reigns.Go(n.followLeadership)
 	n.workers.Go(func() { every(n.life, time.Duration(n.config.Raft.FlushInterval), n.flush) })
 	n.workers.Go(func() { every(n.life, positionLife, n.expirePositions) })
@@ -118,9 +124,10 @@ func (n *Node) startWatches() {
 	n.workers.Go(func() { every(n.life, time.Second, n.checkFiles) })
 	n.workers.Go(n.watchClock)
 	n.workers.Go(n.followSuccession)
-	for id, peer := range n.peers.links {
-		n.workers.Go(func() { n.followClockOf(id, peer) })
-	}
+	n.workers.Go(func() { every(n.life, rosterInterval, func() { n.readRoster() }) })
+	n.workers.Go(func() { n.withEachPeer(n.life, n.followClockOf) })
+	n.workers.Go(func() { n.withEachPeer(n.life, n.followReportsOf) })
+	n.reigns.Go(n.learnOrigin)
 	if n.consensus.newcomer.asking.Load() {
 		n.workers.Go(n.join)
 	}
@@ -141,10 +148,15 @@ func newNode(options Options) (*Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: currency: %w", city.File, err)
 	}
+	identity, err := config.TLS.Identity()
+	if err != nil {
+		return nil, fmt.Errorf("tls.%w", err)
+	}
 	n := &Node{
+		credentials:  &credentials{identity: identity, city: city.ID},
 		config:       config,
 		log:          options.Log,
-		founding:     raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms()},
+		founding:     raftfsm.Lead{City: cityOf(config), FirstRules: firstRules, Terms: provider.Terms(), Origin: rand.Text()},
 		format:       options.Format,
 		gateway:      provider,
 		spareEntries: make(chan uint64, 1),
@@ -153,7 +165,7 @@ func newNode(options Options) (*Node, error) {
 		roads:        roads.New(config.Maps, options.Log),
 	}
 	n.faults = faults.New(config.Testing.FaultsFile, n.log)
-	n.time = newCellTime(len(config.Members), n.faults.ClockSkew)
+	n.time = newCellTime(n.faults.ClockSkew)
 	n.sound, n.silence = context.WithCancel(context.Background())
 	n.life, n.end = context.WithCancelCause(context.Background())
 	return n, nil

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tiffin/configs"
 	"tiffin/geoindex"
 )
 
@@ -16,7 +17,24 @@ const peerTimeout = 2 * time.Second
 
 // peers carries the calls between nodes that are not Raft's own.
 type peers struct {
-	links map[string]*peerLink // by member id, without this node
+	wire  *wire
+	links sync.Map // of *peerLink, by configs.Member
+}
+
+func (p *peers) link(member configs.Member) *peerLink {
+	link, known := p.links.Load(member)
+	if !known {
+		link, _ = p.links.LoadOrStore(member, &peerLink{wire: p.wire, id: member.ID, address: member.Raft})
+	}
+	return link.(*peerLink)
+}
+
+// leaderLink is nil if this node leads, or knows no leader.
+func (n *Node) leaderLink() *peerLink {
+	if leader := n.Leader(); leader.ID != "" && leader.ID != n.config.ID {
+		return n.peers.link(leader)
+	}
+	return nil
 }
 
 // peerService is what a node answers its peers.
@@ -46,7 +64,9 @@ func (s peerService) Clock(_ bool, wall *time.Duration) error {
 
 // Past answers a node that has started empty.
 func (s peerService) Past(_ bool, past *Past) error {
-	*past = s.node.past()
+	ctx, cancel := context.WithTimeout(s.node.life, peerTimeout/2)
+	defer cancel()
+	*past = s.node.past(ctx)
 	return nil
 }
 
@@ -62,14 +82,10 @@ func (s peerService) Audit(checkpoint uint64, result *ReplicaAudit) error {
 	return nil
 }
 
-func linkPeers(n *Node) *peers {
-	p, link := &peers{links: map[string]*peerLink{}}, n.consensus.wire
-	for _, member := range n.config.Members {
-		if member.ID != n.config.ID {
-			p.links[member.ID] = &peerLink{wire: link, address: member.Raft}
-		}
-	}
-	return p
+// Report says how this node is.
+func (s peerService) Report(_ bool, report *Report) error {
+	*report = s.node.Report()
+	return nil
 }
 
 func (n *Node) servePeers() {
@@ -82,15 +98,15 @@ func (n *Node) servePeers() {
 }
 
 func (p *peers) close() {
-	for _, link := range p.links {
-		link.drop(nil)
+	for _, link := range p.links.Range {
+		link.(*peerLink).drop(nil)
 	}
 }
 
 // peerLink is a connection to one peer, made when it is needed.
 type peerLink struct {
-	wire    *wire
-	address string
+	wire        *wire
+	id, address string
 
 	mu     sync.Mutex
 	conn   net.Conn

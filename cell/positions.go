@@ -67,12 +67,12 @@ func (n *Node) Position(courierID string, now logtime.Time) (position geoindex.P
 func (n *Node) expirePositions() { n.positions.Expire(n.Now().Clock()) }
 
 // sharePositions passes positions on to one follower, so that it starts warm if it comes to lead.
-func (r *reign) sharePositions(follower *peerLink) {
+func (r *reign) sharePositions(ctx context.Context, follower *peerLink) {
 	const interval, batchSize = 500 * time.Millisecond, 10_000
 	var sent time.Time
 	var drops uint64
-	every(r.ctx, interval, func() {
-		ctx, cancel := context.WithTimeout(r.ctx, peerTimeout)
+	every(ctx, interval, func() {
+		ctx, cancel := context.WithTimeout(ctx, peerTimeout)
 		defer cancel()
 		// It may have restarted empty, and then needs everything.
 		if latest := follower.drops.Load(); latest != drops {

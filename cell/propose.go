@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -38,7 +39,7 @@ func (n *Node) Submit(ctx context.Context, request raftfsm.Request) (raftfsm.Out
 	if r == nil {
 		return raftfsm.Outcome{}, errNotLeader
 	}
-	if err := n.admit(request.Command); err != nil {
+	if err := cmp.Or(n.checkAllKnow(raftfsm.NumberOf(request.Command)), n.admit(request.Command)); err != nil {
 		return raftfsm.Outcome{}, err
 	}
 	if err := r.measure(&request); err != nil {

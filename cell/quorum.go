@@ -2,6 +2,7 @@ package cell
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/raft"
@@ -17,10 +18,10 @@ import (
 type quorum struct {
 	consensus *consensus
 	heartbeat raft.AppendEntriesRequest
-	followers []*witness
+	reign     context.Context
+	witnesses sync.Map // of *witness, by raft.Server
 
 	asked   atomic.Uint64
-	over    atomic.Bool
 	changed broadcast
 }
 
@@ -30,54 +31,57 @@ type witness struct {
 	answered atomic.Uint64 // the last question that it has confirmed
 }
 
-func newQuorum(c *consensus, config configs.Node, term uint64) *quorum {
+func newQuorum(reign context.Context, c *consensus, config configs.Node, term uint64) *quorum {
 	self := raft.ServerID(config.ID)
 	address := c.transport.EncodePeer(self, c.transport.LocalAddr())
 	q := &quorum{
-		consensus: c,
+		consensus: c, reign: reign,
 		heartbeat: raft.AppendEntriesRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(self), Addr: address}, Term: term},
 	}
-	for _, server := range c.GetConfiguration().Configuration().Servers {
-		if server.ID != self && server.Suffrage == raft.Voter {
-			q.followers = append(q.followers, &witness{Server: server, wake: newSignal()})
-		}
-	}
+	context.AfterFunc(reign, q.changed.notify)
 	return q
 }
 
+// followers is the other voters as they are now. Nothing waits for their goroutines: one at a frozen follower would delay the next reign.
+func (q *quorum) followers() (followers []*witness) {
+	for _, server := range q.consensus.GetConfiguration().Configuration().Servers {
+		if server.Suffrage != raft.Voter || string(server.ID) == string(q.heartbeat.ID) {
+			continue
+		}
+		follower, known := q.witnesses.Load(server)
+		if !known {
+			if follower, known = q.witnesses.LoadOrStore(server, &witness{Server: server, wake: newSignal()}); !known {
+				go q.keepAsking(q.reign, follower.(*witness))
+			}
+		}
+		followers = append(followers, follower.(*witness))
+	}
+	return followers
+}
+
 func (q *quorum) confirm(ctx context.Context) error {
-	question := q.asked.Add(1)
-	for _, follower := range q.followers {
+	question, followers := q.asked.Add(1), q.followers()
+	for _, follower := range followers {
 		follower.wake.notify()
 	}
-	if err := q.changed.await(ctx, func() bool { return q.confirmed(question) || q.over.Load() }); err != nil {
+	if err := q.changed.await(ctx, func() bool { return confirmed(question, followers) || q.reign.Err() != nil }); err != nil {
 		return err
 	}
 	// The leader's own vote counts only if it has not gone to a successor. A reign ends a little later.
-	if !q.confirmed(question) || q.consensus.CurrentTerm() != q.heartbeat.Term {
+	if !confirmed(question, followers) || q.consensus.CurrentTerm() != q.heartbeat.Term {
 		return errNotLeader
 	}
 	return nil
 }
 
-func (q *quorum) confirmed(question uint64) bool {
+func confirmed(question uint64, followers []*witness) bool {
 	votes := 1
-	for _, follower := range q.followers {
+	for _, follower := range followers {
 		if follower.answered.Load() >= question {
 			votes++
 		}
 	}
-	return 2*votes > len(q.followers)+1
-}
-
-// run does not wait for its heartbeats: one to a frozen follower would delay the next reign.
-func (q *quorum) run(reign context.Context) {
-	for _, follower := range q.followers {
-		go q.keepAsking(reign, follower)
-	}
-	<-reign.Done()
-	q.over.Store(true)
-	q.changed.notify()
+	return 2*votes > len(followers)+1
 }
 
 func (q *quorum) keepAsking(reign context.Context, follower *witness) {
@@ -93,7 +97,7 @@ func (q *quorum) keepAsking(reign context.Context, follower *witness) {
 		if err == nil && reply.Success && reply.Term == heartbeat.Term {
 			follower.answered.Store(question)
 			q.changed.notify()
-		} else if pause(reign, retryPause) && !q.confirmed(question) {
+		} else if pause(reign, retryPause) && !confirmed(question, q.followers()) {
 			follower.wake.notify()
 		}
 	}

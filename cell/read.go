@@ -49,7 +49,7 @@ func (n *Node) WaitReady(ctx context.Context) error {
 }
 
 func (n *Node) readIndex(ctx context.Context) (uint64, error) {
-	leader := n.peers.links[n.Leader().ID]
+	leader := n.leaderLink()
 	if leader == nil {
 		return n.leaderReadIndex(ctx)
 	}

@@ -62,7 +62,7 @@ func TestALeaderThatHasMovedToALaterTermDoesNotVouchForItself(t *testing.T) {
 	c := startSteadyCell(t)
 	deposed := c.members[0]
 	// Its reign lingers, and one follower has yet to hear of the election.
-	lingering := newQuorum(deposed.consensus, deposed.config, deposed.Status().Term)
+	lingering := newQuorum(t.Context(), deposed.consensus, deposed.config, deposed.Status().Term)
 	lingering.followers[0].answered.Store(1 << 60)
 	must(t, lingering.confirm(t.Context()))
 	c.makeLeader(c.members[1])

@@ -26,6 +26,7 @@ type reign struct {
 	relay      *relay.Relay
 	surge      surge.Meter
 	stepping   sync.Mutex
+	regrouping sync.Mutex   // the members
 	reporting  sync.RWMutex // shared, from stamping a position until it is indexed
 
 	timersWake, dispatchWake signal
@@ -66,7 +67,7 @@ func (n *Node) lead(ctx context.Context) {
 	}
 	r := &reign{Node: n, ctx: ctx, clock: n.newClock(), timersWake: newSignal(), dispatchWake: newSignal()}
 	r.proposer = newProposer(ctx, n.consensus, r.clock, n.founding)
-	r.quorum = newQuorum(n.consensus, n.config, term)
+	r.quorum = newQuorum(ctx, n.consensus, n.config, term)
 	r.dispatcher = dispatch.New(r, n.positions, n.roads, n.log)
 	r.payments = payments.New(r, n.gateway, n.faults, n.log)
 	r.relay = relay.New(r, relay.Options{Format: n.format, Webhooks: n.config.Webhooks, Kafka: n.config.Kafka, Log: n.log})
@@ -82,13 +83,11 @@ func (n *Node) lead(ctx context.Context) {
 	n.reign.Store(r)
 	n.log.Info("leading", "term", term)
 
-	workers.Go(func() { r.quorum.run(ctx) })
+	workers.Go(func() { every(ctx, reportInterval, r.promoteNewcomers) })
 	workers.Go(func() { r.payments.Run(ctx) })
 	workers.Go(func() { r.relay.Run(ctx) })
 	workers.Go(func() { n.roads.Run(ctx) })
-	for _, link := range n.peers.links {
-		workers.Go(func() { r.sharePositions(link) })
-	}
+	workers.Go(func() { n.withEachPeer(ctx, r.sharePositions) })
 	if !n.onVirtualClock() {
 		workers.Go(r.runTimers)
 		workers.Go(func() { every(ctx, time.Second, r.measureSurge) })
@@ -104,6 +103,9 @@ func (r *reign) Now() logtime.Time { return r.clock.now() }
 
 // Propose applies one of the cell's own commands.
 func (r *reign) Propose(ctx context.Context, command raftfsm.Command) (raftfsm.Outcome, error) {
+	if err := r.checkAllKnow(raftfsm.NumberOf(command)); err != nil {
+		return raftfsm.Outcome{}, err
+	}
 	return r.proposer.propose(ctx, raftfsm.Request{Command: command})
 }
 

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/raft"
+
 	"tiffin/configs"
 	"tiffin/raftfsm"
 )
@@ -40,10 +42,15 @@ func (n *Node) Status() Status {
 // Leader is the member that this node takes for the leader, or zero.
 func (n *Node) Leader() configs.Member {
 	_, id := n.consensus.LeaderWithID()
-	for _, member := range n.config.Members {
-		if member.ID == string(id) && !n.isAside() {
-			return member
-		}
+	if id == "" || n.isAside() {
+		return configs.Member{}
 	}
-	return configs.Member{}
+	leader, known := findMember(n.Members(), string(id))
+	if !known { // a node that is catching up has yet to hear who the members are
+		leader, _ = findMember(membersOf(raft.Configuration{}, n.config.Members), string(id))
+	}
+	return leader.Member
 }
+
+// Identity is the node's certificate, or nil without TLS.
+func (n *Node) Identity() *configs.Identity { return n.credentials.identity }

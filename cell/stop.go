@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/hashicorp/raft"
 )
 
 // abandonAfter is how many disk timeouts a node may take to close. The log has all that it needs anyway.
@@ -33,7 +35,7 @@ func (n *Node) Failed() <-chan struct{} { return n.life.Done() }
 
 // HandOver passes leadership to the follower that is furthest on, if this node has it.
 func (n *Node) HandOver() {
-	if !n.Leads() || len(n.config.Members) == 1 || n.life.Err() != nil {
+	if !n.Leads() || len(voterIDs(n.Members())) == 1 || n.life.Err() != nil {
 		return
 	}
 	done := make(chan struct{})
@@ -51,9 +53,9 @@ func (n *Node) HandOver() {
 func (n *Node) transferLeadership() {
 	// Raft may pick a follower that has only just died, and gives up after an election timeout.
 	err := n.consensus.LeadershipTransfer().Error()
-	for _, peer := range membership(n.config.Members).Servers {
-		if err != nil && string(peer.ID) != n.config.ID && n.Leads() {
-			err = n.consensus.LeadershipTransferToServer(peer.ID, peer.Address).Error()
+	for _, peer := range n.others() {
+		if err != nil && peer.Voter && n.Leads() {
+			err = n.consensus.LeadershipTransferToServer(raft.ServerID(peer.ID), addressOf(peer.Member)).Error()
 		}
 	}
 	if err != nil {

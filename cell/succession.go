@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -46,8 +47,8 @@ func (n *Node) followSuccession() {
 }
 
 func (n *Node) testify(term uint64) Testimony {
-	leader, known := n.peers.links[n.Leader().ID]
-	gone := known && n.isRefusing(leader) && n.consensus.CurrentTerm() == term && !n.consensus.newcomer.catching.Load()
+	leader := n.leaderLink()
+	gone := leader != nil && slices.Contains(voterIDs(n.Members()), n.config.ID) && n.isRefusing(leader) && n.consensus.CurrentTerm() == term && !n.consensus.newcomer.catching.Load()
 	return Testimony{LeaderGone: gone, LastIndex: n.consensus.LastIndex()}
 }
 
@@ -70,8 +71,10 @@ func (n *Node) isHeir(term uint64, mine Testimony) bool {
 	ctx, cancel := context.WithTimeout(n.life, time.Duration(n.config.Raft.ElectionTimeout))
 	defer cancel()
 	var asking sync.WaitGroup
-	outranks := make(chan bool, len(n.peers.links))
-	for id, peer := range n.peers.links {
+	others := n.others()
+	outranks := make(chan bool, len(others))
+	for _, member := range others {
+		id, peer := member.ID, n.peers.link(member.Member)
 		asking.Go(func() {
 			if theirs := new(Testimony); peer.call(ctx, "Testify", term, theirs) == nil && theirs.LeaderGone {
 				outranks <- theirs.LastIndex > mine.LastIndex || theirs.LastIndex == mine.LastIndex && id < n.config.ID
@@ -86,7 +89,7 @@ func (n *Node) isHeir(term uint64, mine Testimony) bool {
 			return false
 		}
 	}
-	return 2*agreeing > len(n.config.Members)
+	return 2*agreeing > len(voterIDs(n.Members()))
 }
 
 // stand starts an election as a leader's handover would, which voters do not refuse for having a leader.

@@ -3,6 +3,7 @@ package cell
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -25,19 +26,17 @@ type transport struct {
 }
 
 func newTransport(link *wire, members []configs.Member, standing *newcomer, logger hclog.Logger) *transport {
-	t := &transport{
-		NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
-			Stream:                  link,
-			ServerAddressProvider:   newAddressBook(members),
-			Logger:                  logger,
-			MaxPool:                 4,
-			Timeout:                 5 * time.Second,
-			MsgpackUseNewTimeFormat: true,
-			// At the default of 2 the pipeline has no buffer, and one failed reply can block its sender for good.
-			MaxRPCsInFlight: 32,
-		}),
-		newcomer: standing, admitted: make(chan raft.RPC), closed: link.open.Done(),
-	}
+	t := &transport{newcomer: standing, admitted: make(chan raft.RPC), closed: link.open.Done()}
+	t.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream:                  link,
+		ServerAddressProvider:   addressBook{members, &t.raft},
+		Logger:                  logger,
+		MaxPool:                 4,
+		Timeout:                 5 * time.Second,
+		MsgpackUseNewTimeFormat: true,
+		// At the default of 2 the pipeline has no buffer, and one failed reply can block its sender for good.
+		MaxRPCsInFlight: 32,
+	})
 	go t.admitRequests()
 	return t
 }
@@ -98,7 +97,7 @@ func (t *transport) AppendEntries(id raft.ServerID, target raft.ServerAddress, r
 	if isHeartbeat := request.LeaderCommitIndex == 0 && request.PrevLogEntry == 0 && len(request.Entries) == 0; isHeartbeat {
 		return send()
 	}
-	return t.insist(request.Term, send)
+	return t.insist(id, request.Term, send)
 }
 
 // InstallSnapshot reports a failure only once the peer is back. Raft then tries again, and each try copies the state file.
@@ -106,40 +105,40 @@ func (t *transport) InstallSnapshot(id raft.ServerID, target raft.ServerAddress,
 	err := t.NetworkTransport.InstallSnapshot(id, target, request, reply, data)
 	if err != nil {
 		heartbeat := &raft.AppendEntriesRequest{RPCHeader: request.RPCHeader, Term: request.Term}
-		_ = t.insist(request.Term, func() error {
+		_ = t.insist(id, request.Term, func() error {
 			return t.NetworkTransport.AppendEntries(id, target, heartbeat, new(raft.AppendEntriesResponse))
 		})
 	}
 	return err
 }
 
-func (t *transport) insist(term uint64, send func() error) error {
+func (t *transport) insist(peer raft.ServerID, term uint64, send func() error) error {
 	for {
 		err := send()
 		if err == nil {
 			return nil
 		}
 		time.Sleep(redialPause)
-		if node := t.raft.Load(); node == nil || node.State() != raft.Leader || node.CurrentTerm() != term {
+		node, isPeer := t.raft.Load(), func(server raft.Server) bool { return server.ID == peer }
+		if node == nil || node.State() != raft.Leader || node.CurrentTerm() != term || !slices.ContainsFunc(node.GetConfiguration().Configuration().Servers, isPeer) {
 			return err
 		}
 	}
 }
 
-// addressBook takes members' addresses from the config, so that a host can move.
-type addressBook map[raft.ServerID]raft.ServerAddress
-
-func newAddressBook(members []configs.Member) addressBook {
-	book := addressBook{}
-	for _, server := range membership(members).Servers {
-		book[server.ID] = server.Address
-	}
-	return book
+// addressBook takes a member's address from the config, so that a host can move, or else from the log.
+type addressBook struct {
+	listed []configs.Member
+	raft   *atomic.Pointer[raft.Raft]
 }
 
 func (b addressBook) ServerAddr(id raft.ServerID) (raft.ServerAddress, error) {
-	if address, known := b[id]; known {
-		return address, nil
+	var logged raft.Configuration
+	if node := b.raft.Load(); node != nil {
+		logged = node.GetConfiguration().Configuration()
 	}
-	return "", fmt.Errorf("the config has no member %s", id)
+	if member, known := findMember(append(membersOf(logged, b.listed), membersOf(raft.Configuration{}, b.listed)...), string(id)); known {
+		return raft.ServerAddress(member.Raft), nil
+	}
+	return "", fmt.Errorf("%s is no member", id)
 }

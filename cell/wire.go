@@ -2,36 +2,31 @@ package cell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/raft"
+	"golang.org/x/time/rate"
 
 	"tiffin/configs"
 )
 
-// A connection between nodes opens with its channel, then the length and the id of its city.
-const (
-	raftChannel  byte = 'R'
-	peerChannel  byte = 'P'
-	stateChannel byte = 'S'
-
-	greetingTimeout = 5 * time.Second
-)
-
 // wire is a node's one port for its peers. As a raft.StreamLayer it gives the Raft channel.
 type wire struct {
-	listener   net.Listener
-	deaf       *atomic.Bool
-	advertised raftAddress
-	city       string
-	log        *slog.Logger
-	accepted   map[byte]chan net.Conn
+	listener    net.Listener
+	deaf        *atomic.Bool
+	advertised  raftAddress
+	credentials *credentials
+	complaints  rate.Sometimes
+	log         *slog.Logger
+	accepted    map[byte]chan net.Conn
 
 	hangUps signal // a connection from a peer has ended
 
@@ -64,20 +59,21 @@ func (raftAddress) Network() string  { return "tcp" }
 func (a raftAddress) String() string { return string(a) }
 
 // listen carries nothing once sound has ended, and nothing of Raft's while deaf is set.
-func listen(sound context.Context, config configs.Node, deaf *atomic.Bool, log *slog.Logger) (*wire, error) {
+func listen(sound context.Context, config configs.Node, own *credentials, deaf *atomic.Bool, log *slog.Logger) (*wire, error) {
 	listener, err := net.Listen("tcp", config.RaftListen)
 	if err != nil {
 		return nil, fmt.Errorf("raft_listen: %w", err)
 	}
 	w := &wire{
-		sound:      sound,
-		deaf:       deaf,
-		listener:   listener,
-		advertised: raftAddress(config.Self().Raft),
-		city:       config.City.ID,
-		log:        log,
-		accepted:   map[byte]chan net.Conn{raftChannel: make(chan net.Conn), peerChannel: make(chan net.Conn), stateChannel: make(chan net.Conn)},
-		hangUps:    newSignal(),
+		sound:       sound,
+		deaf:        deaf,
+		listener:    listener,
+		advertised:  raftAddress(config.Self().Raft),
+		credentials: own,
+		complaints:  rate.Sometimes{Interval: 10 * time.Second},
+		log:         log,
+		accepted:    map[byte]chan net.Conn{raftChannel: make(chan net.Conn), peerChannel: make(chan net.Conn), stateChannel: make(chan net.Conn)},
+		hangUps:     newSignal(),
 	}
 	w.open, w.shut = context.WithCancel(context.Background())
 	w.resume()
@@ -88,7 +84,7 @@ func listen(sound context.Context, config configs.Node, deaf *atomic.Bool, log *
 func (w *wire) acceptAll() {
 	for {
 		if conn, err := w.listener.Accept(); err == nil {
-			go w.sort(w.own(conn, w.hangUps))
+			go w.sort(w.own(w.credentials.accept(conn), w.hangUps))
 		} else if !pause(w.open, 50*time.Millisecond) {
 			return
 		}
@@ -97,11 +93,12 @@ func (w *wire) acceptAll() {
 
 // sort hands a connection to its channel.
 func (w *wire) sort(conn net.Conn) {
-	channel, city, err := readGreeting(conn)
+	channel, err := w.credentials.readGreeting(conn)
 	switch {
-	case err != nil || w.accepted[channel] == nil || channel == raftChannel && w.deaf.Load():
-	case city != w.city:
-		w.log.Warn("refused a peer of another city", "from", conn.RemoteAddr(), "itsCity", city)
+	case errors.Is(err, io.EOF):
+	case err != nil:
+		w.complaints.Do(func() { w.log.Warn("refused a peer", "from", conn.RemoteAddr(), "cause", err) })
+	case w.accepted[channel] == nil || channel == raftChannel && w.deaf.Load():
 	default:
 		select {
 		case w.accepted[channel] <- conn:
@@ -110,19 +107,6 @@ func (w *wire) sort(conn net.Conn) {
 		}
 	}
 	conn.Close()
-}
-
-func readGreeting(conn net.Conn) (channel byte, city string, err error) {
-	_ = conn.SetReadDeadline(time.Now().Add(greetingTimeout))
-	var head [2]byte
-	if _, err := io.ReadFull(conn, head[:]); err != nil {
-		return 0, "", err
-	}
-	id := make([]byte, head[1])
-	if _, err := io.ReadFull(conn, id); err != nil {
-		return 0, "", err
-	}
-	return head[0], string(id), conn.SetReadDeadline(time.Time{})
 }
 
 // serve gives each connection of a channel a goroutine, until the wire closes.
@@ -144,23 +128,11 @@ func (w *wire) accept(channel byte) (net.Conn, error) {
 }
 
 func (w *wire) dial(channel byte, address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := dialPeer(w.spell.Load(), w.city, channel, address, timeout)
+	conn, err := w.credentials.dial(w.spell.Load(), channel, address, timeout)
 	if err != nil {
 		return nil, err
 	}
 	return w.own(conn, nil), nil
-}
-
-func dialPeer(ctx context.Context, city string, channel byte, address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := conn.Write(append([]byte{channel, byte(len(city))}, city...)); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
 }
 
 // own ties a connection's life to the spell's. closed may be nil.
@@ -194,7 +166,8 @@ func (c *ownedConn) Close() error {
 func (w *wire) Accept() (net.Conn, error) { return w.accept(raftChannel) }
 
 func (w *wire) Dial(address raft.ServerAddress, timeout time.Duration) (net.Conn, error) {
-	return w.dial(raftChannel, string(address), timeout)
+	hostPort, _, _ := strings.Cut(string(address), " ")
+	return w.dial(raftChannel, hostPort, timeout)
 }
 
 func (w *wire) Addr() net.Addr { return w.advertised }

@@ -45,15 +45,23 @@ func (f *file) checkDialable(key, address, form string) bool {
 	return true
 }
 
-// nodeAddress checks the URL of a node's API and returns its "host:port".
-func (f *file) nodeAddress(key, nodeURL string) (address string, ok bool) {
-	const form = `"http://host:port"`
-	address, ok = strings.CutPrefix(strings.TrimRight(nodeURL, "/"), "http://")
-	if !ok {
+// HostPort is the address in a node's URL.
+func HostPort(nodeURL string) string {
+	_, address, _ := strings.Cut(nodeURL, "://")
+	return address
+}
+
+// completeNodeURL checks the URL of a node's API, and gives it one spelling.
+func (f *file) completeNodeURL(key string, nodeURL *string, security TLS) bool {
+	const form = `"https://host:port", or without TLS "http://host:port"`
+	scheme, address, _ := strings.Cut(strings.TrimRight(*nodeURL, "/"), "://")
+	if scheme != "http" && scheme != "https" {
 		f.refuse(key, "must be %s", form)
-		return "", false
+		return false
 	}
-	return address, f.checkDialable(key, address, form)
+	security.checkURL(f, key, scheme)
+	*nodeURL = scheme + "://" + address
+	return f.checkDialable(key, address, form)
 }
 
 // checkServiceURL checks the base URL of an outside service.

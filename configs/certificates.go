@@ -48,3 +48,19 @@ func (c *Certificates) complete(f *file, table string) {
 		f.problems = append(f.problems, fmt.Errorf("%s: %s.%w", f.path, table, err))
 	}
 }
+
+// checkOwn holds the certificate to what its peers will ask of it.
+func (c Certificates) checkOwn(name string) error {
+	config, err := c.Load()
+	if err != nil {
+		return err
+	}
+	pair, between := config.Certificates[0], x509.NewCertPool()
+	for _, encoded := range pair.Certificate[1:] {
+		if issuer, err := x509.ParseCertificate(encoded); err == nil {
+			between.AddCert(issuer)
+		}
+	}
+	_, err = pair.Leaf.Verify(x509.VerifyOptions{DNSName: name, Roots: config.RootCAs, Intermediates: between, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}})
+	return err
+}

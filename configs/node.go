@@ -14,20 +14,23 @@ var memberID = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 // Node configures one process of a cell.
 type Node struct {
-	ID         string   `toml:"id"` // one of Members
-	CityFile   string   `toml:"city"`
-	DataDir    string   `toml:"data_dir"`
-	Listen     string   `toml:"listen,omitempty"`      // where the API binds; by default, as in its member's URL
-	RaftListen string   `toml:"raft_listen,omitempty"` // where Raft binds; by default, its member's address
-	Members    []Member `toml:"members"`               // 1, 3 or 5, this node among them
-	Auth       Auth     `toml:"auth"`
-	Payments   Payments `toml:"payments"`
-	Maps       Maps     `toml:"maps"`
-	Webhooks   Webhooks `toml:"webhooks"`
-	Kafka      Kafka    `toml:"kafka"`
-	Raft       Raft     `toml:"raft"`
-	Limits     Limits   `toml:"limits"`
-	Testing    Testing  `toml:"testing,omitempty"`
+	ID            string   `toml:"id"` // one of Members
+	CityFile      string   `toml:"city"`
+	DataDir       string   `toml:"data_dir"`
+	Listen        string   `toml:"listen,omitempty"`         // where the API binds; by default, as in its member's URL
+	RaftListen    string   `toml:"raft_listen,omitempty"`    // where Raft binds; by default, its member's address
+	MonitorListen string   `toml:"monitor_listen,omitempty"` // where probes and metrics are served without TLS too
+	Members       []Member `toml:"members"`                  // 1, 3 or 5, this node among them
+	TLS           TLS      `toml:"tls,omitempty"`
+	Log           Log      `toml:"log"`
+	Auth          Auth     `toml:"auth"`
+	Payments      Payments `toml:"payments"`
+	Maps          Maps     `toml:"maps"`
+	Webhooks      Webhooks `toml:"webhooks"`
+	Kafka         Kafka    `toml:"kafka"`
+	Raft          Raft     `toml:"raft"`
+	Limits        Limits   `toml:"limits"`
+	Testing       Testing  `toml:"testing,omitempty"`
 
 	City City `toml:"-"` // loaded from CityFile
 }
@@ -36,7 +39,7 @@ type Node struct {
 type Member struct {
 	ID   string `toml:"id"`
 	Raft string `toml:"raft"` // "host:port"
-	URL  string `toml:"url"`  // "http://host:port" of its API
+	URL  string `toml:"url"`  // "https://host:port" of its API
 }
 
 // Raft tunes replication and storage.
@@ -67,6 +70,7 @@ type Testing struct {
 // DefaultNode returns the settings that a node's file starts from.
 func DefaultNode() Node {
 	return Node{
+		Log:      Log{Level: "info", Format: "text"},
 		Payments: Payments{URL: "https://api.stripe.com", PartialCapture: new(true), CallsPerSecond: 100},
 		Maps:     Maps{Timeout: Duration(time.Second)},
 		Webhooks: Webhooks{Timeout: Duration(15 * time.Second), Concurrency: 32},
@@ -110,7 +114,9 @@ func (n *Node) complete(f *file) {
 	if f.require("data_dir", n.DataDir, "the directory for this node's data") {
 		n.DataDir = f.resolve(n.DataDir)
 	}
-	completeMembers(f, n.Members)
+	n.TLS.complete(f, CellName(n.City.ID))
+	n.Log.complete(f)
+	completeMembers(f, n.Members, n.TLS)
 	n.completeListeners(f)
 	n.Auth.complete(f)
 	n.Payments.complete(f)
@@ -124,7 +130,7 @@ func (n *Node) complete(f *file) {
 	n.Testing.complete(f)
 }
 
-func completeMembers(f *file, members []Member) {
+func completeMembers(f *file, members []Member, security TLS) {
 	// An even number needs one more vote and survives no more failures.
 	if count := len(members); count != 1 && count != 3 && count != 5 {
 		f.refuse("members", "a cell has 1, 3 or 5 [[members]], not %d", count)
@@ -140,12 +146,21 @@ func completeMembers(f *file, members []Member) {
 		if key := entryKey("members", i, "raft"); f.checkDialable(key, m.Raft, `"host:port"`) {
 			f.claim(addresses, key, strings.ToLower(m.Raft))
 		}
-		key := entryKey("members", i, "url")
-		if address, ok := f.nodeAddress(key, m.URL); ok {
-			m.URL = "http://" + address
-			f.claim(addresses, key, strings.ToLower(address))
+		if key := entryKey("members", i, "url"); f.completeNodeURL(key, &m.URL, security) {
+			f.claim(addresses, key, strings.ToLower(HostPort(m.URL)))
 		}
 	}
+}
+
+// Check holds a member that is added to a running cell to the rules of one in a file.
+func (m *Member) Check(security TLS) error {
+	f := &file{path: "member"}
+	if !memberID.MatchString(m.ID) {
+		f.refuse("id", "%q must be 1 to 64 letters, digits, '-', '_' or '.'", m.ID)
+	}
+	f.checkDialable("raft", m.Raft, `"host:port"`)
+	f.completeNodeURL("url", &m.URL, security)
+	return cmp.Or(f.problems...)
 }
 
 func (n *Node) completeListeners(f *file) {
@@ -156,8 +171,13 @@ func (n *Node) completeListeners(f *file) {
 		f.checkListen("raft_listen", n.RaftListen)
 	}
 	self := n.Self()
-	n.Listen = cmp.Or(n.Listen, strings.TrimPrefix(self.URL, "http://"))
+	n.Listen = cmp.Or(n.Listen, HostPort(self.URL))
 	n.RaftListen = cmp.Or(n.RaftListen, self.Raft)
+	n.TLS.checkListen(f, "listen", n.Listen)
+	n.TLS.checkListen(f, "raft_listen", n.RaftListen)
+	if n.MonitorListen != "" {
+		f.checkListen("monitor_listen", n.MonitorListen)
+	}
 }
 
 func (r Raft) check(f *file) {

@@ -37,6 +37,7 @@ func encode(config any) ([]byte, error) {
 		c.Auth.Secret = inlineSecret(c.Auth.Secret, c.Auth.SecretFile)
 		c.Payments.SecretKey = inlineSecret(c.Payments.SecretKey, c.Payments.SecretKeyFile)
 		c.Payments.WebhookSecret = inlineSecret(c.Payments.WebhookSecret, c.Payments.WebhookSecretFile)
+		c.Kafka.Password = inlineSecret(c.Kafka.Password, c.Kafka.PasswordFile)
 		return toml.Marshal(c)
 	case Router:
 		c.Auth.Secret = inlineSecret(c.Auth.Secret, c.Auth.SecretFile)

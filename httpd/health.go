@@ -3,21 +3,38 @@ package httpd
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
-	"tiffin/raftfsm/order"
 )
 
-var statusRoute = api.Route{Roles: []order.Role{order.Operator}}
+// Monitor is a server of the node's probes and metrics alone.
+func (s *Server) Monitor() *serve.Server {
+	return serve.NewMonitor(serve.Healthy, s.readiness, s.metrics.show, s.log)
+}
 
-// liveness names the leader too, for a router that has lost its own.
+func (s *Server) admitOperator(ctx *fasthttp.RequestCtx) error {
+	_, err := s.admit(ctx, serve.ForOperators)
+	return err
+}
+
+// liveness names the leader and the voters too, for routers.
 func (s *Server) liveness(ctx *fasthttp.RequestCtx) {
 	serve.Healthy(ctx)
-	s.nameLeader(ctx)
+	if s.nameLeader(ctx); s.node.Leader().ID == "" {
+		return
+	}
+	var urls []string
+	for _, member := range s.node.Members() {
+		if member.Voter {
+			urls = append(urls, member.URL)
+		}
+	}
+	ctx.Response.Header.Set(api.HeaderMembers, strings.Join(urls, " "))
 }
 
 // readiness means that the node has a leader, and all that the leader has committed.
@@ -30,10 +47,6 @@ func (s *Server) readiness(ctx *fasthttp.RequestCtx) {
 }
 
 func (s *Server) status(ctx *fasthttp.RequestCtx) {
-	if _, err := s.admit(ctx, &statusRoute); err != nil {
-		serve.Refuse(ctx, err)
-		return
-	}
 	status := s.node.Status()
 	serve.Reply(ctx, http.StatusOK, api.NodeStatus{
 		ID: s.config.ID, City: s.config.City.ID, Role: status.Role, Leader: status.Leader.ID,

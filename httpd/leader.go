@@ -1,14 +1,15 @@
 package httpd
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 	"tiffin/raftfsm/refusal"
@@ -18,10 +19,10 @@ const leaderTimeout = 8 * time.Second
 
 var errNotLeader = refusal.New(refusal.Unavailable, "this node is not its city's leader, and cannot reach one")
 
-func newLeaderClient() *fasthttp.Client {
+func newLeaderClient(identity *configs.Identity, city string) *fasthttp.Client {
 	return &fasthttp.Client{
 		DialTimeout: func(address string, timeout time.Duration) (net.Conn, error) {
-			conn, err := net.DialTimeout("tcp", address, timeout)
+			conn, err := identity.Dial(context.Background(), city, address, timeout)
 			if err != nil {
 				return nil, errNotLeader
 			}
@@ -43,7 +44,7 @@ func (c *call) passToLeader() error {
 	request := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(request)
 	serve.CopyHead(request, c.http, []byte(rand.Text()))
-	request.URI().SetHost(strings.TrimPrefix(leader.URL, "http://"))
+	request.URI().SetHost(configs.HostPort(leader.URL))
 	request.SetBodyRaw(c.http.PostBody())
 	err := c.leader.DoTimeout(request, &c.http.Response, leaderTimeout)
 	if err == nil {

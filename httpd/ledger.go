@@ -64,7 +64,7 @@ func getStatement(role order.Role) handler {
 		if err := c.fill(statement, party, max(logtime.Of(from), 0), logtime.Of(until)); err != nil || !asCSV {
 			return statement, err
 		}
-		file, err := view.StatementCSV(statement, from)
+		file, err := view.StatementCSV(statement, cmp.Or(statement.ArchivedUntil, logtime.Of(from)).Clock().In(from.Location()))
 		if err == nil {
 			c.http.SetContentType("text/csv; charset=utf-8")
 			c.http.Response.Header.Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s_%s_%s.csv"`, party.ID, statement.From, statement.To))
@@ -109,6 +109,11 @@ func (c *call) days() (first, last time.Time, err error) {
 func (c *call) fill(statement *api.Statement, party order.Actor, from, until logtime.Time) error {
 	var lines []raftfsm.StatementLine
 	_, err := c.readLatest(func(v view.Viewer) (any, error) {
+		if archived := v.State.Archived().Until; until <= archived {
+			return nil, refusal.New(refusal.InvalidRequest, "to: the ledger has been archived up to %s", archived)
+		} else if from < archived {
+			from, statement.ArchivedUntil = archived, archived
+		}
 		statement.OpeningBalance = v.State.Owed(party)
 		if lines = v.State.Statement(party, from, 0, linesPerRead); len(lines) > 0 {
 			statement.OpeningBalance = lines[0].Balance - lines[0].Amount

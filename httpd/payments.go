@@ -114,6 +114,9 @@ func listDebts(c *call) (any, error) {
 func listPayments(c *call) (any, error) {
 	return c.pageOfOrders((*raftfsm.State).Orders, func(v view.Viewer, orders []*order.Order, next *string) any {
 		page := api.PaymentRecords{NextCursor: next}
+		if last := v.State.Archived().LastID; last != 0 {
+			page.LastArchived = last.String()
+		}
 		for _, o := range orders {
 			page.Payments = append(page.Payments, v.PaymentRecords(o)...)
 		}

@@ -3,8 +3,9 @@
 package httpd
 
 import (
-	"errors"
+	"context"
 	"log/slog"
+	"net"
 	"net/http"
 	"time"
 
@@ -41,33 +42,48 @@ type Server struct {
 }
 
 // New returns a node's server. It does not listen yet.
-func New(node *cell.Node, config configs.Node, log *slog.Logger) *Server {
+func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error) {
+	verifier, err := auth.NewVerifier(config.Auth, node.WallClock, log)
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{
-		node: node, config: config, log: log,
-		verifier: auth.NewVerifier(config.Auth.Secret, node.WallClock),
-		metrics:  newMetrics(node),
-		leader:   newLeaderClient(),
-		gate:     serve.NewGate(),
+		node: node, config: config, log: log, verifier: verifier,
+		metrics: newMetrics(node, config.City.ID),
+		leader:  newLeaderClient(node.Identity(), config.City.ID),
+		gate:    serve.NewGate(),
 	}
 	mux := serve.NewMux()
 	for i := range api.Routes {
 		route := &api.Routes[i]
-		mux.Handle(route.Method, route.Path, s.metrics.measure(route.Name, s.serving(route, handlers[route.Name])))
+		mux.Handle(route.Method, route.Path, s.serving(route, handlers[route.Name]))
 	}
 	mux.GET("/livez", s.liveness)
 	mux.GET("/readyz", s.readiness)
-	mux.GET("/metrics", s.metrics.handler())
-	mux.GET("/status", s.status)
+	mux.GET("/metrics", s.metrics.show)
+	mux.GET("/status", serve.Guarded(s.admitOperator, s.status))
+	serve.AddProfiler(mux, s.admitOperator)
 	s.handler = mux.Handler
-	s.Server = serve.NewServer(mux.Handler, serve.MaxHeaderBytes+routerHeaderBytes, log)
-	return s
+	s.Server = serve.NewServer(mux.Handler, serve.Limits{ExtraHeaderBytes: routerHeaderBytes}, log)
+	context.AfterFunc(s.Running, verifier.Close)
+	return s, nil
 }
+
+// Serve answers until Shutdown: with TLS, to routers and the city's own nodes alone.
+func (s *Server) Serve(listener net.Listener) error {
+	return s.Server.Serve(s.node.Identity().Listen(listener, configs.RouterName, configs.CellName(s.config.City.ID)))
+}
+
+// UseKeys replaces the keys that check tokens.
+func (s *Server) UseKeys(keys configs.Auth) error { return s.verifier.Use(keys) }
 
 // Handler answers requests without a network. It cannot serve streams.
 func (s *Server) Handler() fasthttp.RequestHandler { return s.handler }
 
 func (s *Server) serving(route *api.Route, handle handler) fasthttp.RequestHandler {
+	measure := s.metrics.ofRoute(route.Name)
 	return func(ctx *fasthttp.RequestCtx) {
+		began := time.Now()
 		c := &call{Server: s, http: ctx, route: route}
 		switch reply, err := c.answer(handle); {
 		case err != nil:
@@ -78,6 +94,9 @@ func (s *Server) serving(route *api.Route, handle handler) fasthttp.RequestHandl
 			serve.Reply(ctx, http.StatusOK, reply)
 		}
 		s.nameLeader(ctx)
+		took := time.Since(began)
+		measure(ctx.Response.StatusCode(), took)
+		serve.LogReply(s.log, ctx, ctx.Request.Header.Peek(api.HeaderRequestID), took)
 	}
 }
 
@@ -129,19 +148,8 @@ func (c *call) answer(handle handler) (reply any, err error) {
 	if stale, _ := c.wantsStale(); c.route.Leader && !stale && !c.node.Leads() {
 		return nil, c.passToLeader()
 	}
-	if !c.node.Founded() {
+	if !c.node.Founded() && c.route.Name != "getCell" {
 		return nil, refusal.New(refusal.Unavailable, "this node has not heard from a leader yet")
 	}
 	return handle(c)
-}
-
-func (s *Server) admit(ctx *fasthttp.RequestCtx, route *api.Route) (auth.Caller, error) {
-	caller, err := serve.Admit(ctx, route, s.verifier)
-	if errors.Is(err, auth.ErrExpired) && !s.node.KnowsTheTime() {
-		return caller, refusal.New(refusal.Unavailable, "by this node's clock the token has expired, and it has heard no peer's")
-	}
-	if err == nil && !caller.MayEnter(s.config.City.ID) {
-		err = auth.NotIn(s.config.City.ID)
-	}
-	return caller, err
 }

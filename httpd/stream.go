@@ -104,7 +104,7 @@ func (s *stream) run(conn net.Conn) {
 		case <-s.Running.Done():
 			return
 		}
-		if s.node.WallClock().After(s.caller.ExpiresAt) {
+		if s.node.WallClock().After(s.caller.ExpiresAt) || s.checkAccess(&s.caller) != nil {
 			return
 		}
 	}

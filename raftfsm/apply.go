@@ -1,9 +1,14 @@
 package raftfsm
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"reflect"
 	"runtime/debug"
+	"slices"
 
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
@@ -29,6 +34,8 @@ type Outcome struct {
 	Payout       *Payout             `msg:"11,omitempty"`
 	Checkpoint   uint64              `msg:"12,omitempty"`
 	Membership   *Membership         `msg:"13,omitempty"`
+	Access       *catalog.Access     `msg:"14,omitempty"`
+	Batch        *Batch              `msg:"15,omitempty"`
 
 	// Placed is the order as it was placed. It is worked out again from PlacedID, not stored twice.
 	Placed *order.Order `msg:"-"`
@@ -54,6 +61,10 @@ func (s *State) applyEntry(entry []byte, log *slog.Logger) (results []Result, er
 	results = make([]Result, len(requests))
 	for i := range requests {
 		results[i] = s.applyRequest(&requests[i], before, log)
+		if trace := requests[i].envelope.Trace; trace != "" && log.Enabled(context.Background(), slog.LevelDebug) {
+			refused, _ := errors.AsType[*refusal.Error](results[i].Err)
+			log.Debug("applied", "request", trace, "command", reflect.TypeOf(requests[i].command).Elem().Name(), "refusal", cmp.Or(refused, &refusal.Error{}).Code)
+		}
 		// A silence is made up for once, and only by the request that ends it.
 		before = s.meta.Now
 	}
@@ -97,7 +108,7 @@ func (t *txn) stage(command Command, log *slog.Logger) (err error) {
 			if fault, damaged := cause.(store.Fault); damaged {
 				panic(fault)
 			}
-			log.Error("a command panicked and was refused", "command", fmt.Sprintf("%T", command), "cause", cause, "stack", string(debug.Stack()))
+			log.Error("a command panicked and was refused", "request", t.Trace, "command", fmt.Sprintf("%T", command), "cause", cause, "stack", string(debug.Stack()))
 			err = refusal.New(refusal.Internal, "the request could not be applied, and changed nothing")
 		}
 	}()
@@ -147,7 +158,9 @@ func (t *txn) commit() {
 		t.putChange(change)
 	}
 	for i := range t.offerEvents {
-		t.appendEvent(&t.offerEvents[i], nil)
+		// The order has only just been put, so nobody has read it yet.
+		o := t.orders.byKey[t.offerEvents[i].Subject.Order].Order
+		o.Offers = append(slices.Clip(o.Offers), t.appendEvent(&t.offerEvents[i], nil))
 	}
 	for _, courier := range t.fleet.inOrder {
 		t.putCourier(courier)

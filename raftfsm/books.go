@@ -19,8 +19,9 @@ import (
 
 // balance is what the platform owes a restaurant or courier.
 type balance struct {
-	Owed int64 `msg:"1,omitempty"`
-	Tax  int64 `msg:"2,omitempty"` // the part of it that is tax
+	Owed     int64 `msg:"1,omitempty"`
+	Tax      int64 `msg:"2,omitempty"` // the part of it that is tax
+	Archived int64 `msg:"3,omitempty"` // the part of it whose entries have been removed
 }
 
 // payeeOf is the restaurant or courier whose account it is.
@@ -36,6 +37,10 @@ func payeeOf(account ledger.Account) (party order.Actor, is bool) {
 }
 
 func statementPrefix(party order.Actor) string { return party.String() + "\x00" }
+
+func statementKey(party order.Actor, at logtime.Time, entry uint64) string {
+	return statementPrefix(party) + numberKey(at) + numberKey(entry)
+}
 
 func (s *State) balanceOf(party order.Actor) balance {
 	if stored := store.Get[balance](s.store, store.Balances, party.String()); stored != nil {
@@ -59,7 +64,7 @@ func (s *State) post(entry *ledger.Entry) uint64 {
 				next.Tax -= posting.Amount
 			}
 			s.store.Put(store.Balances, party.String(), &next)
-			s.store.Put(store.Statements, statementPrefix(party)+numberKey(entry.At)+numberKey(s.meta.LastEntry), &next)
+			s.store.Put(store.Statements, statementKey(party, entry.At, s.meta.LastEntry), &balance{Owed: next.Owed})
 		}
 	}
 	s.meta.Totals = totals
@@ -69,6 +74,15 @@ func (s *State) post(entry *ledger.Entry) uint64 {
 // Entry returns an entry of the ledger, or nil.
 func (s *State) Entry(number uint64) *ledger.Entry {
 	return store.Get[ledger.Entry](s.store, store.Ledger, numberKey(number))
+}
+
+// Ledger yields every entry that has not been archived. The loop's body must not read the state.
+func (s *State) Ledger(yield func(number uint64, entry *ledger.Entry) bool) {
+	for key, value := range s.store.Scan(store.Ledger, "") {
+		if !yield(numberAt(key), store.Decode[ledger.Entry](value)) {
+			return
+		}
+	}
 }
 
 // Total is a book's debits less its credits.
@@ -94,7 +108,7 @@ type StatementLine struct {
 // Statement returns up to limit of a party's lines, from a time and an entry's number on.
 func (s *State) Statement(party order.Actor, from logtime.Time, number uint64, limit int) (lines []StatementLine) {
 	prefix := statementPrefix(party)
-	for key, value := range s.store.Scan(store.Statements, prefix+numberKey(from)+numberKey(number)) {
+	for key, value := range s.store.Scan(store.Statements, statementKey(party, from, number)) {
 		rest, theirs := strings.CutPrefix(key, prefix)
 		if !theirs || len(lines) == limit {
 			break

@@ -21,6 +21,9 @@ type City struct {
 // City is zero until the first leader has founded it.
 func (s *State) City() City { return s.meta.City }
 
+// Origin names this cell among all that the city has had. It is "" until the founding, and changes with each revival.
+func (s *State) Origin() string { return s.meta.Origin }
+
 // Rules are the current rules. The city must have been founded.
 func (s *State) Rules() *rules.Rules { return s.RulesAt(len(s.rules)) }
 
@@ -31,7 +34,7 @@ func (s *State) RulesAt(version int) *rules.Rules { return s.rules[version-1] }
 func (s *State) RulesOf(o *order.Order) *rules.Rules { return s.RulesAt(o.RulesVersion) }
 
 func (s *State) settingOf(rulesVersion int, now logtime.Time) order.Setting {
-	return order.Setting{Rules: s.RulesAt(rulesVersion), Terms: s.meta.Terms, Now: now}
+	return order.Setting{Rules: s.RulesAt(rulesVersion), Terms: s.meta.Terms, Now: now, RevivedAt: s.meta.Revival.At}
 }
 
 func (t *txn) putRules(next *rules.Rules) {
@@ -49,6 +52,7 @@ type Lead struct {
 	City       City        `msg:"1"`
 	FirstRules rules.Rules `msg:"2"`
 	Terms      order.Terms `msg:"3"` // of the provider, as this leader is configured
+	Origin     string      `msg:"4"` // random
 }
 
 func (*Lead) check() error { return nil }
@@ -56,7 +60,7 @@ func (*Lead) check() error { return nil }
 func (c *Lead) apply(t *txn) error {
 	t.later(func() { t.meta.Terms = c.Terms })
 	if t.City().ID == "" {
-		t.later(func() { t.meta.City = c.City })
+		t.later(func() { t.meta.City, t.meta.Origin = c.City, c.Origin })
 		t.putRules(&c.FirstRules)
 		return nil
 	}

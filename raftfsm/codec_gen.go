@@ -619,6 +619,136 @@ func (z AnswerOffer) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Archived) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.LastID == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.FeedFloor == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Until == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendUint64(o, uint64(z.LastID))
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendUint64(o, z.FeedFloor)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, int64(z.Until))
+		}
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Totals)))
+		for za0001 := range z.Totals {
+			o = msgp.AppendInt64(o, z.Totals[za0001])
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Archived) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LastID")
+					return
+				}
+				z.LastID = order.ID(zb0002)
+			}
+		case "2":
+			z.FeedFloor, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "FeedFloor")
+				return
+			}
+		case "3":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Until")
+					return
+				}
+				z.Until = logtime.Time(zb0003)
+			}
+		case "4":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Totals")
+				return
+			}
+			if cap(z.Totals) >= int(zb0004) {
+				z.Totals = (z.Totals)[:zb0004]
+			} else {
+				z.Totals = make([]int64, zb0004)
+			}
+			for za0001 := range z.Totals {
+				z.Totals[za0001], bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Totals", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Archived) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Arrive) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
@@ -853,6 +983,107 @@ func (z *Attempt) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Attempt) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint8Size + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Failure)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Batch) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Done == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Left == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Next == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt(o, z.Done)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt(o, z.Left)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendUint64(o, uint64(z.Next))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Batch) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Done, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Done")
+				return
+			}
+		case "2":
+			z.Left, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Left")
+				return
+			}
+		case "3":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Next")
+					return
+				}
+				z.Next = order.ID(zb0002)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Batch) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint64Size
 	return
 }
 
@@ -1526,6 +1757,80 @@ func (z ConsumerID) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Copied) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendUint64(o, uint64(z.ID))
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt(o, z.Version)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendInt(o, z.Entries)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Copied) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "ID")
+					return
+				}
+				z.ID = order.ID(zb0002)
+			}
+		case "2":
+			z.Version, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Version")
+				return
+			}
+		case "3":
+			z.Entries, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Entries")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Copied) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Coupon) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -1618,8 +1923,8 @@ func (z *Coupon) Msgsize() (s int) {
 func (z *Courier) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.Offer == nil {
 		zb0001Len--
@@ -1740,6 +2045,13 @@ func (z *Courier) MarshalMsg(b []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Next", "Location")
 				return
 			}
+		}
+		// string "10"
+		o = append(o, 0xa2, 0x31, 0x30)
+		o, err = z.Access.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Access")
+			return
 		}
 	}
 	return
@@ -1924,6 +2236,12 @@ func (z *Courier) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "10":
+			bts, err = z.Access.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Access")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1952,7 +2270,7 @@ func (z *Courier) Msgsize() (s int) {
 	for za0002 := range z.Flags {
 		s += msgp.StringPrefixSize + len(z.Flags[za0002])
 	}
-	s += 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.WaitAt) + 2 + 1 + 2 + msgp.Int64Size + 2 + z.Next.Location.Msgsize()
+	s += 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.WaitAt) + 2 + 1 + 2 + msgp.Int64Size + 2 + z.Next.Location.Msgsize() + 3 + z.Access.Msgsize()
 	return
 }
 
@@ -2388,6 +2706,86 @@ func (z *Endpoint) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Endpoint) Msgsize() (s int) {
 	s = 1 + 2 + msgp.StringPrefixSize + len(z.URL) + 2 + msgp.BytesPrefixSize + len(z.Key) + 2 + msgp.ArrayHeaderSize + (len(z.Kinds) * (msgp.Uint8Size))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Erase) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.From == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.CustomerID)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendUint64(o, uint64(z.From))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Erase) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.CustomerID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CustomerID")
+				return
+			}
+		case "2":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "From")
+					return
+				}
+				z.From = order.ID(zb0002)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Erase) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Uint64Size
 	return
 }
 
@@ -3033,9 +3431,9 @@ func (z JoinGroup) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Lead) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
+	// map header, size 4
 	// string "1"
-	o = append(o, 0x83, 0xa1, 0x31)
+	o = append(o, 0x84, 0xa1, 0x31)
 	// map header, size 3
 	// string "1"
 	o = append(o, 0x83, 0xa1, 0x31)
@@ -3060,6 +3458,9 @@ func (z *Lead) MarshalMsg(b []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Terms")
 		return
 	}
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o = msgp.AppendString(o, z.Origin)
 	return
 }
 
@@ -3134,6 +3535,12 @@ func (z *Lead) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Terms")
 				return
 			}
+		case "4":
+			z.Origin, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Origin")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3148,7 +3555,7 @@ func (z *Lead) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Lead) Msgsize() (s int) {
-	s = 1 + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + z.FirstRules.Msgsize() + 2 + z.Terms.Msgsize()
+	s = 1 + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + z.FirstRules.Msgsize() + 2 + z.Terms.Msgsize() + 2 + msgp.StringPrefixSize + len(z.Origin)
 	return
 }
 
@@ -3557,8 +3964,8 @@ func (z *OpenGroup) Msgsize() (s int) {
 func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(13)
-	var zb0001Mask uint16 /* 13 bits */
+	zb0001Len := uint32(15)
+	var zb0001Mask uint16 /* 15 bits */
 	_ = zb0001Mask
 	if z.RulesVersion == 0 {
 		zb0001Len--
@@ -3607,6 +4014,14 @@ func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Membership == nil {
 		zb0001Len--
 		zb0001Mask |= 0x1000
+	}
+	if z.Access == nil {
+		zb0001Len--
+		zb0001Mask |= 0x2000
+	}
+	if z.Batch == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3796,6 +4211,64 @@ func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 				if err != nil {
 					err = msgp.WrapError(err, "Membership")
 					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "14"
+			o = append(o, 0xa2, 0x31, 0x34)
+			if z.Access == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Access.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Access")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+			// string "15"
+			o = append(o, 0xa2, 0x31, 0x35)
+			if z.Batch == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				// check for omitted fields
+				zb0005Len := uint32(3)
+				var zb0005Mask uint8 /* 3 bits */
+				_ = zb0005Mask
+				if z.Batch.Done == 0 {
+					zb0005Len--
+					zb0005Mask |= 0x1
+				}
+				if z.Batch.Left == 0 {
+					zb0005Len--
+					zb0005Mask |= 0x2
+				}
+				if z.Batch.Next == 0 {
+					zb0005Len--
+					zb0005Mask |= 0x4
+				}
+				// variable map header, size zb0005Len
+				o = append(o, 0x80|uint8(zb0005Len))
+
+				// skip if no fields are to be emitted
+				if zb0005Len != 0 {
+					if (zb0005Mask & 0x1) == 0 { // if not omitted
+						// string "1"
+						o = append(o, 0xa1, 0x31)
+						o = msgp.AppendInt(o, z.Batch.Done)
+					}
+					if (zb0005Mask & 0x2) == 0 { // if not omitted
+						// string "2"
+						o = append(o, 0xa1, 0x32)
+						o = msgp.AppendInt(o, z.Batch.Left)
+					}
+					if (zb0005Mask & 0x4) == 0 { // if not omitted
+						// string "3"
+						o = append(o, 0xa1, 0x33)
+						o = msgp.AppendUint64(o, uint64(z.Batch.Next))
+					}
 				}
 			}
 		}
@@ -4103,6 +4576,79 @@ func (z *Outcome) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "14":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Access = nil
+			} else {
+				if z.Access == nil {
+					z.Access = new(catalog.Access)
+				}
+				bts, err = z.Access.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Access")
+					return
+				}
+			}
+		case "15":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Batch = nil
+			} else {
+				if z.Batch == nil {
+					z.Batch = new(Batch)
+				}
+				var zb0007 uint32
+				zb0007, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Batch")
+					return
+				}
+				for zb0007 > 0 {
+					zb0007--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Batch")
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Batch.Done, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Batch", "Done")
+							return
+						}
+					case "2":
+						z.Batch.Left, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Batch", "Left")
+							return
+						}
+					case "3":
+						{
+							var zb0008 uint64
+							zb0008, bts, err = msgp.ReadUint64Bytes(bts)
+							if err != nil {
+								err = msgp.WrapError(err, "Batch", "Next")
+								return
+							}
+							z.Batch.Next = order.ID(zb0008)
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Batch")
+							return
+						}
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4168,6 +4714,18 @@ func (z *Outcome) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += z.Membership.Msgsize()
+	}
+	s += 3
+	if z.Access == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Access.Msgsize()
+	}
+	s += 3
+	if z.Batch == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint64Size
 	}
 	return
 }
@@ -6313,6 +6871,122 @@ func (z *Refunded) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *RemoveArchived) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Orders)))
+	for za0001 := range z.Orders {
+		// map header, size 3
+		// string "1"
+		o = append(o, 0x83, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, uint64(z.Orders[za0001].ID))
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt(o, z.Orders[za0001].Version)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt(o, z.Orders[za0001].Entries)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RemoveArchived) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Orders")
+				return
+			}
+			if cap(z.Orders) >= int(zb0002) {
+				z.Orders = (z.Orders)[:zb0002]
+			} else {
+				z.Orders = make([]Copied, zb0002)
+			}
+			for za0001 := range z.Orders {
+				var zb0003 uint32
+				zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Orders", za0001)
+					return
+				}
+				for zb0003 > 0 {
+					zb0003--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Orders", za0001)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						{
+							var zb0004 uint64
+							zb0004, bts, err = msgp.ReadUint64Bytes(bts)
+							if err != nil {
+								err = msgp.WrapError(err, "Orders", za0001, "ID")
+								return
+							}
+							z.Orders[za0001].ID = order.ID(zb0004)
+						}
+					case "2":
+						z.Orders[za0001].Version, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Orders", za0001, "Version")
+							return
+						}
+					case "3":
+						z.Orders[za0001].Entries, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Orders", za0001, "Entries")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Orders", za0001)
+							return
+						}
+					}
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *RemoveArchived) Msgsize() (s int) {
+	s = 1 + 2 + msgp.ArrayHeaderSize + (len(z.Orders) * (7 + msgp.Uint64Size + msgp.IntSize + msgp.IntSize))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *RemoveConsumer) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 1
@@ -6482,6 +7156,246 @@ func (z *RemoveMember) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z RemoveMember) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z ResumePayments) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(1)
+	var zb0001Mask uint8 /* 1 bits */
+	_ = zb0001Mask
+	if z.LastID == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+	if (zb0001Mask & 0x1) == 0 { // if not omitted
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, uint64(z.LastID))
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *ResumePayments) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LastID")
+					return
+				}
+				z.LastID = order.ID(zb0002)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z ResumePayments) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
+	_ = zb0001Mask
+	if z.At == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.StateOf == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.LostFrom == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.LostUntil == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.PaymentsPaused == false {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.FeedBefore == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.FeedAfter == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, int64(z.At))
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.StateOf))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendUint64(o, uint64(z.LostFrom))
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendUint64(o, uint64(z.LostUntil))
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendBool(o, z.PaymentsPaused)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendUint64(o, z.FeedBefore)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendUint64(o, z.FeedAfter)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "At")
+					return
+				}
+				z.At = logtime.Time(zb0002)
+			}
+		case "2":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "StateOf")
+					return
+				}
+				z.StateOf = logtime.Time(zb0003)
+			}
+		case "3":
+			{
+				var zb0004 uint64
+				zb0004, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LostFrom")
+					return
+				}
+				z.LostFrom = order.ID(zb0004)
+			}
+		case "7":
+			{
+				var zb0005 uint64
+				zb0005, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LostUntil")
+					return
+				}
+				z.LostUntil = order.ID(zb0005)
+			}
+		case "4":
+			z.PaymentsPaused, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PaymentsPaused")
+				return
+			}
+		case "5":
+			z.FeedBefore, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "FeedBefore")
+				return
+			}
+		case "6":
+			z.FeedAfter, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "FeedAfter")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Revival) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
 	return
 }
 
@@ -6818,6 +7732,101 @@ func (z *Round) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *SetAccess) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Suspended == false {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Revoke == false {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.Party.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Party")
+			return
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendBool(o, z.Suspended)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendBool(o, z.Revoke)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *SetAccess) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		case "2":
+			z.Suspended, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Suspended")
+				return
+			}
+		case "3":
+			z.Revoke, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Revoke")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *SetAccess) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize() + 2 + msgp.BoolSize + 2 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *SetAvailability) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 4
@@ -7129,8 +8138,8 @@ func (z Suggestion) Msgsize() (s int) {
 func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(6)
-	var zb0001Mask uint8 /* 6 bits */
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
 	_ = zb0001Mask
 	if z.InCity == false {
 		zb0001Len--
@@ -7151,6 +8160,10 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.CourierSeconds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x20
+	}
+	if z.WallClock == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -7191,6 +8204,11 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "6"
 			o = append(o, 0xa1, 0x36)
 			o = msgp.AppendInt64(o, z.CourierSeconds)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, int64(z.WallClock))
 		}
 	}
 	return
@@ -7271,6 +8289,16 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CourierSeconds")
 				return
 			}
+		case "7":
+			{
+				var zb0005 int64
+				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "WallClock")
+					return
+				}
+				z.WallClock = logtime.Time(zb0005)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -7289,7 +8317,7 @@ func (z *Survey) Msgsize() (s int) {
 	for za0001 := range z.Reaches {
 		s += z.Reaches[za0001].Msgsize()
 	}
-	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation) + 2 + msgp.Int64Size
+	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation) + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 
@@ -7426,8 +8454,8 @@ func (z *Whereabouts) Msgsize() (s int) {
 func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(2)
-	var zb0001Mask uint8 /* 2 bits */
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
 	_ = zb0001Mask
 	if z.Owed == 0 {
 		zb0001Len--
@@ -7436,6 +8464,10 @@ func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Tax == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2
+	}
+	if z.Archived == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -7451,6 +8483,11 @@ func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "2"
 			o = append(o, 0xa1, 0x32)
 			o = msgp.AppendInt64(o, z.Tax)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Archived)
 		}
 	}
 	return
@@ -7486,6 +8523,12 @@ func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Tax")
 				return
 			}
+		case "3":
+			z.Archived, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Archived")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -7500,7 +8543,7 @@ func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z balance) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 
@@ -7612,30 +8655,48 @@ func (z *digest) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *envelope) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 5
-	// string "1"
-	o = append(o, 0x85, 0xa1, 0x31)
-	o, err = z.Actor.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Actor")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.Trace == "" {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o, err = z.Survey.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Survey")
-		return
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.Actor.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Actor")
+			return
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Survey.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Survey")
+			return
+		}
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendBytes(o, (z.Key)[:])
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendBytes(o, (z.RequestID)[:])
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		o = msgp.AppendBytes(o, (z.Fingerprint)[:])
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendString(o, z.Trace)
+		}
 	}
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendBytes(o, (z.Key)[:])
-	// string "4"
-	o = append(o, 0xa1, 0x34)
-	o = msgp.AppendBytes(o, (z.RequestID)[:])
-	// string "5"
-	o = append(o, 0xa1, 0x35)
-	o = msgp.AppendBytes(o, (z.Fingerprint)[:])
 	return
 }
 
@@ -7687,6 +8748,12 @@ func (z *envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Fingerprint")
 				return
 			}
+		case "6":
+			z.Trace, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Trace")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -7701,7 +8768,7 @@ func (z *envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *envelope) Msgsize() (s int) {
-	s = 1 + 2 + z.Actor.Msgsize() + 2 + z.Survey.Msgsize() + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize))
+	s = 1 + 2 + z.Actor.Msgsize() + 2 + z.Survey.Msgsize() + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.ArrayHeaderSize + (16 * (msgp.ByteSize)) + 2 + msgp.StringPrefixSize + len(z.Trace)
 	return
 }
 
@@ -7736,9 +8803,9 @@ func (z listing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 17
+	// map header, size 20
 	// string "format"
-	o = append(o, 0xde, 0x0, 0x11, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
+	o = append(o, 0xde, 0x0, 0x14, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
 	o = msgp.AppendInt(o, z.Format)
 	// string "1"
 	o = append(o, 0xa1, 0x31)
@@ -7821,6 +8888,23 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "16"
 	o = append(o, 0xa2, 0x31, 0x36)
 	o = msgp.AppendUint64(o, z.LastEpoch)
+	// string "17"
+	o = append(o, 0xa2, 0x31, 0x37)
+	o = msgp.AppendString(o, z.Origin)
+	// string "18"
+	o = append(o, 0xa2, 0x31, 0x38)
+	o, err = z.Revival.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Revival")
+		return
+	}
+	// string "19"
+	o = append(o, 0xa2, 0x31, 0x39)
+	o, err = z.Archived.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Archived")
+		return
+	}
 	return
 }
 
@@ -8050,6 +9134,24 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "LastEpoch")
 				return
 			}
+		case "17":
+			z.Origin, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Origin")
+				return
+			}
+		case "18":
+			bts, err = z.Revival.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Revival")
+				return
+			}
+		case "19":
+			bts, err = z.Archived.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Archived")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -8064,7 +9166,7 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size
+	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize()
 	return
 }
 

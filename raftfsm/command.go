@@ -21,6 +21,8 @@ const logFormat = 1
 // the state file would halt every node.
 const maxActorBytes = 1024
 
+const maxTraceBytes = 64
+
 // Command is one change to a city.
 type Command interface {
 	msgp.Marshaler
@@ -70,7 +72,20 @@ var commands = []Command{
 	34: (*RemoveConsumer)(nil),
 	35: (*Rewind)(nil),
 	36: (*RecordProgress)(nil),
+	37: (*SetAccess)(nil),
+	38: (*ResumePayments)(nil),
+	39: (*RemoveArchived)(nil),
+	40: (*Erase)(nil),
 }
+
+// FirstReleaseCommands is the commands that every node knows. A later one waits until all have said that they know it.
+const FirstReleaseCommands = 40
+
+// KnownCommands is the highest number that this release knows.
+func KnownCommands() int { return len(commands) - 1 }
+
+// NumberOf is what stands for a command in the log.
+func NumberOf(command Command) int { return commandNumbers[reflect.TypeOf(command)] }
 
 var commandNumbers = func() map[reflect.Type]int {
 	numbers := map[reflect.Type]int{}
@@ -105,7 +120,8 @@ type envelope struct {
 	Survey      Survey      `msg:"2"`
 	Key         digest      `msg:"3"`
 	RequestID   digest      `msg:"4"`
-	Fingerprint digest      `msg:"5"` // of the command, which leaves out the survey
+	Fingerprint digest      `msg:"5"`           // of the command, which leaves out the survey
+	Trace       string      `msg:"6,omitempty"` // the request id, for each replica's log
 }
 
 // nameOf scopes a key or request id to its caller.
@@ -124,13 +140,13 @@ func Encode(request Request) ([]byte, error) {
 	if err := request.Command.check(); err != nil {
 		return nil, err
 	}
-	encoded := msgp.AppendInt(nil, commandNumbers[reflect.TypeOf(request.Command)])
+	encoded := msgp.AppendInt(nil, NumberOf(request.Command))
 	encoded, err := request.Command.MarshalMsg(encoded)
 	if err != nil {
 		return nil, err
 	}
 	sealed := envelope{Actor: request.Actor, Survey: request.Survey, Key: nameOf(request.Actor, request.Key), RequestID: nameOf(request.Actor, request.RequestID)}
-	if request.Key != "" || request.RequestID != "" {
+	if sealed.Trace = request.RequestID[:min(len(request.RequestID), maxTraceBytes)]; request.Key != "" || request.RequestID != "" {
 		sealed.Fingerprint = digestOf(encoded)
 	}
 	return sealed.MarshalMsg(encoded)
@@ -171,6 +187,9 @@ func unpack(entry []byte) (logtime.Time, []decoded, error) {
 		if number < 1 || number >= len(commands) {
 			return 0, nil, fmt.Errorf("this release does not know command %d; %s", number, upgradeAdvice)
 		}
+		if err = checkLengths(rest); err != nil {
+			break
+		}
 		request := decoded{command: reflect.New(reflect.TypeOf(commands[number]).Elem()).Interface().(Command)}
 		if rest, err = request.command.UnmarshalMsg(rest); err == nil {
 			rest, err = request.envelope.UnmarshalMsg(rest)
@@ -184,4 +203,13 @@ func unpack(entry []byte) (logtime.Time, []decoded, error) {
 		return 0, nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	return logtime.Time(at), requests, nil
+}
+
+// checkLengths walks a command and its envelope. A decoder would believe a damaged length, and ask for that much memory.
+func checkLengths(request []byte) error {
+	envelope, err := msgp.Skip(request)
+	if err == nil {
+		_, err = msgp.Skip(envelope)
+	}
+	return err
 }

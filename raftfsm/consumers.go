@@ -130,10 +130,13 @@ func (s *State) Lag(consumer *Consumer) Lag {
 	cursor := consumer.Cursor
 	lag := Lag{Events: uint64(len(cursor.Held))}
 	if next := s.Feed(consumer.ID.RestaurantID, cursor.Position, 1); len(next) > 0 {
-		if lag.Since = next[0].At; consumer.ID.RestaurantID == "" {
-			lag.Events += s.meta.LastEvent - next[0].Position + 1
-		} else {
-			lag.Events += s.LastSeq(kitchenOf(consumer.ID.RestaurantID)) - next[0].Kitchen.Seq + 1
+		lag.Since = next[0].At
+		ahead, leap := s.meta.LastEvent-next[0].Position+1, s.meta.Revival.FeedAfter-s.meta.Revival.FeedBefore
+		if id := consumer.ID.RestaurantID; id != "" {
+			ahead, leap = s.LastSeq(kitchenOf(id))-next[0].Kitchen.Seq+1, countLeap
+		}
+		if lag.Events += ahead; next[0].Position <= s.meta.Revival.FeedBefore {
+			lag.Events -= leap
 		}
 	}
 	if len(cursor.Held) > 0 {

@@ -26,6 +26,8 @@ type Courier struct {
 	Shift    Shift       `msg:"7"`
 	WaitAt   string      `msg:"8,omitempty"` // the restaurant that was suggested to them
 	Next     Whereabouts `msg:"9"`
+
+	Access catalog.Access `msg:"10,omitempty"`
 }
 
 // Shift is when a courier takes pickups. Either end may be 0, for open.

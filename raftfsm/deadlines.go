@@ -71,14 +71,18 @@ func (*Tick) apply(t *txn) error {
 			if group := t.Group(due.order); group != nil {
 				t.dropGroup(group)
 			} else {
-				t.sweeps.Delete(due)
-				t.store.Delete(store.Quotes, numberKey(due.order))
-				t.meta.SweptID = max(t.meta.SweptID, due.order)
+				t.sweepQuote(due)
 			}
 		}
 		t.sweepReceipts(maxPerTick)
 	})
 	return nil
+}
+
+func (s *State) sweepQuote(sweep deadline) {
+	s.sweeps.Delete(sweep)
+	s.store.Delete(store.Quotes, numberKey(sweep.order))
+	s.meta.SweptID = max(s.meta.SweptID, sweep.order)
 }
 
 func dueBy(earliestFirst func(func(deadline) bool), now logtime.Time) []deadline {

@@ -58,8 +58,14 @@ func (s *State) Event(position uint64) *order.Event {
 	return store.Get[order.Event](s.store, store.Events, numberKey(position))
 }
 
-// FeedEnd is the position of the last event.
-func (s *State) FeedEnd() uint64 { return s.meta.LastEvent }
+// Events yields every event that has not been archived. The loop's body must not read the state.
+func (s *State) Events(yield func(*order.Event) bool) {
+	for _, value := range s.store.Scan(store.Events, "") {
+		if !yield(store.Decode[order.Event](value)) {
+			return
+		}
+	}
+}
 
 // CheckPosition refuses a cursor that the feed has yet to reach, since it would pass over events unseen.
 func (s *State) CheckPosition(position uint64) error {
@@ -70,8 +76,9 @@ func (s *State) CheckPosition(position uint64) error {
 }
 
 // Feed returns up to limit events after a position: a restaurant's or, with "", all. It returns none only at the end.
+// It starts after the last event that has been archived, since before that it has holes.
 func (s *State) Feed(restaurantID string, after uint64, limit int) (entries []FeedEntry) {
-	if restaurantID != "" {
+	if after = max(after, s.meta.Archived.FeedFloor); restaurantID != "" {
 		entries = s.kitchenFeed(restaurantID, after)
 		return entries[:min(len(entries), limit)]
 	}

@@ -16,7 +16,7 @@ const maxLookedAt = 1000
 
 // PausedAt tells whether a restaurant, or its whole city, takes no orders at a time.
 func (s *State) PausedAt(restaurant *catalog.Restaurant, at logtime.Time) bool {
-	return s.meta.Pause.HoldsAt(at) || restaurant.Pause.HoldsAt(at)
+	return s.meta.Pause.HoldsAt(at) || restaurant.Pause.HoldsAt(at) || restaurant.Access.Suspended
 }
 
 // CityPause is the pause of the whole city.

@@ -23,6 +23,8 @@ type Survey struct {
 	Invitation string `msg:"5,omitempty"` // random, for a group that needs a new one
 
 	CourierSeconds int64 `msg:"6,omitempty"` // to the restaurant, for a courier whom support has named
+
+	WallClock logtime.Time `msg:"7,omitempty"` // by which tokens are dated
 }
 
 // Reach is how one restaurant stands to an address, at the order's time.
@@ -110,6 +112,8 @@ func (t *txn) checkServing(restaurant *catalog.Restaurant, part *order.Part, at 
 	switch reach := t.Survey.reach(restaurant.ID); {
 	case t.meta.Pause.HoldsAt(at):
 		return refusal.New(refusal.Closed, "items: orders are paused in all of %s", t.City().ID)
+	case restaurant.Access.Suspended:
+		return refusal.New(refusal.Closed, "items: %s takes no orders", restaurant.ID)
 	case restaurant.Pause.HoldsAt(at):
 		return refusal.New(refusal.Closed, "items: %s has paused its orders", restaurant.ID)
 	case reach != nil && reach.Closed && t.Survey.StartAt != 0:

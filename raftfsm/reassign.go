@@ -48,6 +48,9 @@ func (t *txn) handTo(courierID string, change *order.Change, seq int) error {
 	if courier == nil {
 		return refusal.New(refusal.NotFound, "courierId: there is no courier %q", courierID)
 	}
+	if courier.Access.Suspended {
+		return refusal.New(refusal.WrongState, "courierId: %s is suspended", courierID)
+	}
 	jobs := append(slices.DeleteFunc(slices.Clone(courier.Jobs), func(job order.ChildID) bool { return job == id }), id)
 	if !t.canBundle(courier, jobs) {
 		return refusal.New(refusal.WrongState, "courierId: %s has a job that %s cannot travel with: it has left, is from another restaurant, must be kept apart, or fills their bag", courierID, id)

@@ -86,7 +86,9 @@ func (s *State) recall(request *envelope) (Result, bool) {
 		return Result{Err: first.Refusal}, true
 	}
 	outcome := first.Outcome
-	if outcome.PlacedID != 0 {
+	if id := outcome.PlacedID; id != 0 && s.Order(id) == nil {
+		return Result{Err: &refusal.Error{Code: refusal.QuoteUsed, Detail: "Idempotency-Key: it made an order that has since been archived", OrderID: id.String()}}, true
+	} else if id != 0 {
 		outcome.Placed = s.asPlaced(outcome.PlacedID)
 	}
 	return Result{Outcome: outcome}, true

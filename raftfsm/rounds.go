@@ -76,7 +76,7 @@ func (t *txn) wake(topic Topic) {
 // holds tells whether a trip is all of its courier's jobs and more that need one, and can be carried.
 func (t *txn) holds(proposal *Proposal) bool {
 	courier := t.editCourier(proposal.CourierID)
-	if courier == nil || courier.Offer != nil {
+	if courier == nil || courier.Offer != nil || courier.Access.Suspended {
 		return false
 	}
 	var children []order.ChildID

@@ -17,8 +17,8 @@ import (
 
 //msgp:ignore State Counts tally
 
-// stateFormat is the version of the state file's tables and records.
-const stateFormat = 1
+// StateFormat is the version of the state file's tables and records.
+const StateFormat = 1
 
 const metaKey = "meta"
 
@@ -44,6 +44,10 @@ type meta struct {
 	Pause       catalog.Pause `msg:"14"`
 	Calibration calibration   `msg:"15"`
 	LastEpoch   uint64        `msg:"16"`
+
+	Origin   string   `msg:"17"`
+	Revival  Revival  `msg:"18"`
+	Archived Archived `msg:"19"`
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes
@@ -107,7 +111,7 @@ func openState(path string) (*State, error) {
 func loadState(records *store.Store) (*State, error) {
 	state := &State{
 		store:       records,
-		meta:        meta{Format: stateFormat},
+		meta:        meta{Format: StateFormat},
 		restaurants: map[string]*catalog.Restaurant{},
 		paces:       map[string]*Pace{},
 		due:         newTree(deadline.before),
@@ -136,8 +140,8 @@ func (s *State) load() (err error) {
 	if stored := store.Get[meta](s.store, store.Meta, metaKey); stored != nil {
 		s.meta = *stored
 	}
-	if s.meta.Format != stateFormat {
-		return fmt.Errorf("its format is %d, and this release reads %d", s.meta.Format, stateFormat)
+	if s.meta.Format != StateFormat {
+		return fmt.Errorf("its format is %d, and this release reads %d", s.meta.Format, StateFormat)
 	}
 	for _, value := range s.store.Scan(store.Rules, "") {
 		s.rules = append(s.rules, store.Decode[rules.Rules](value))

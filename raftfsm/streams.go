@@ -71,7 +71,9 @@ func (s *State) EventsAfter(party order.Actor, after uint64) (events []*order.Ev
 	events = make([]*order.Event, head.Seq-after)
 	position := head.Position
 	for i := range slices.Backward(events) {
-		events[i] = s.Event(position)
+		if events[i] = s.Event(position); events[i] == nil || events[i].LinkFor(party.Role).Seq != after+1+uint64(i) {
+			return nil, false // archived, or from before a revival
+		}
 		position = events[i].LinkFor(party.Role).Previous
 	}
 	return events, true

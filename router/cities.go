@@ -1,10 +1,6 @@
 package router
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/fasthttp/router"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
@@ -14,29 +10,26 @@ import (
 	"tiffin/httpd/serve"
 )
 
-// serveCities answers from the configuration, and so while a city's cell is down too.
-func serveCities(mux *router.Router, cells []configs.Cell) {
-	var list api.Cities
-	// Encoded once, since a boundary can run to megabytes and anyone may ask for it.
-	encoded := map[string][]byte{}
-	for _, cell := range cells {
-		c := cell.City
-		city := api.City{ID: c.ID, Number: c.Number, Name: c.Name, Currency: c.Currency, Timezone: c.Timezone}
-		list.Cities = append(list.Cities, city)
-		city.Boundary = api.JSONText(c.BoundaryGeoJSON)
-		// The boundary has been parsed, by a reader that is as lenient as this.
-		encoded[c.ID], _ = json.Marshal(city, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	}
-	slices.SortFunc(list.Cities, func(a, b api.City) int { return cmp.Compare(a.Number, b.Number) })
+// describe encodes a city once, since a boundary can run to megabytes and anyone may ask for it.
+func (d *directory) describe(c *configs.City) {
+	city := api.City{ID: c.ID, Number: c.Number, Name: c.Name, Currency: c.Currency, Timezone: c.Timezone}
+	d.list.Cities = append(d.list.Cities, city)
+	city.Boundary = api.JSONText(c.BoundaryGeoJSON)
+	// The boundary has been parsed, by a reader that is as lenient as this.
+	d.described[c.ID], _ = json.Marshal(city, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
 
-	mux.GET("/cities", func(ctx *fasthttp.RequestCtx) { serve.Reply(ctx, fasthttp.StatusOK, list) })
-	mux.GET("/cities/{id}", func(ctx *fasthttp.RequestCtx) {
-		city, found := encoded[serve.Param(ctx, "id")]
-		if !found {
-			serve.Refuse(ctx, whyNoCity(ctx, &api.Route{City: api.CityInID}))
-			return
-		}
-		ctx.SetContentType("application/json")
-		ctx.Response.SetBodyRaw(city)
-	})
+// listCities answers from the configuration, and so while a city's cell is down too.
+func (r *Router) listCities(ctx *fasthttp.RequestCtx) {
+	serve.Reply(ctx, fasthttp.StatusOK, r.cities.Load().list)
+}
+
+func (r *Router) getCity(ctx *fasthttp.RequestCtx) {
+	city, found := r.cities.Load().described[serve.Param(ctx, "id")]
+	if !found {
+		serve.Refuse(ctx, whyNoCity(ctx, &api.Route{City: api.CityInID}))
+		return
+	}
+	ctx.SetContentType("application/json")
+	ctx.Response.SetBodyRaw(city)
 }

@@ -1,10 +1,11 @@
 package router
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,30 +13,37 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"tiffin/configs"
-	"tiffin/geoindex"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 	"tiffin/raftfsm/refusal"
 )
 
-// city is a boundary and the cell that serves it. Cities share no connection and no lock.
+// city is the cell that serves one. Cities share no connection and no lock.
 type city struct {
 	id       string
 	number   int
-	boundary *geoindex.Zone
-	nodes    []*node
 	timing   *timing
+	identity *configs.Identity
+	log      *slog.Logger
 	gate     *serve.Gate
 	outage   outage
+	tally    tally
 
-	preferred atomic.Int32 // the index of the node to try first: the leader, if it is known
+	members   atomic.Pointer[[]*node]
+	preferred atomic.Pointer[node] // to try first: the leader, if it is known
+
+	regrouping             sync.Mutex
+	configured, discovered []string
+	heardOfStranger        chan struct{}
+	stopScouts             context.CancelFunc
 }
 
-func newCity(cell configs.Cell, boundary *geoindex.Zone, timing *timing, log *slog.Logger) *city {
-	c := &city{id: cell.City.ID, number: cell.City.Number, boundary: boundary, timing: timing, gate: serve.NewGate()}
-	for _, url := range cell.Nodes {
-		c.nodes = append(c.nodes, newNode(url, log.With("city", c.id)))
+func (r *Router) newCity(config *configs.City) *city {
+	c := &city{
+		id: config.ID, number: config.Number, timing: r.timing, identity: r.toCells, log: r.log.With("city", config.ID),
+		gate: serve.NewGate(), tally: r.metrics.tallyOf(config.ID), heardOfStranger: make(chan struct{}, 1),
 	}
+	c.members.Store(new([]*node))
 	return c
 }
 
@@ -59,10 +67,7 @@ type search struct {
 
 // try calls attempt on one node after another until one answers or the time is up.
 func (c *city) try(s search, attempt func(n *node, timeout time.Duration) outcome) outcome {
-	tried := make([]bool, len(c.nodes))
-	if i := slices.Index(c.nodes, s.skipOnce); i >= 0 {
-		tried[i] = true
-	}
+	tried := append(make([]*node, 0, 8), s.skipOnce)
 	result, left := notApplied, s.retryFor
 	deadline := c.timing.now().Add(left)
 	for s.wanted == nil || s.wanted() {
@@ -70,9 +75,9 @@ func (c *city) try(s search, attempt func(n *node, timeout time.Duration) outcom
 			if c.outage.noteFailure(c.timing.now(), c.timing.retryFor); s.hurried && c.outage.hasLasted(c.timing.retryFor) {
 				break
 			}
-			clear(tried)
+			tried = tried[:0]
 			c.timing.sleep(roundPause)
-		} else if result = max(result, attempt(n, min(s.attemptTimeout, left))); result == answered {
+		} else if tried, result = append(tried, n), max(result, attempt(n, min(s.attemptTimeout, left))); result == answered {
 			break
 		}
 		// An attempt with no time to finish would only put a write's outcome in doubt.
@@ -84,13 +89,12 @@ func (c *city) try(s search, attempt func(n *node, timeout time.Duration) outcom
 }
 
 // next picks a node that this round has not tried, or nil at the round's end.
-func (c *city) next(tried []bool) *node {
-	first := int(c.preferred.Load())
-	for step := range c.nodes {
-		i := (first + step) % len(c.nodes)
-		if !tried[i] && c.nodes[i].usable(c.timing.attemptTimeout) {
-			tried[i] = true
-			return c.nodes[i]
+func (c *city) next(tried []*node) *node {
+	nodes := c.nodes()
+	first := max(slices.Index(nodes, c.preferred.Load()), 0)
+	for step := range nodes {
+		if n := nodes[(first+step)%len(nodes)]; !slices.Contains(tried, n) && n.usable(c.timing.attemptTimeout) {
+			return n
 		}
 	}
 	return nil
@@ -131,13 +135,20 @@ func (c *city) judge(n *node, reply *fasthttp.Response, err error) outcome {
 // the city's nodes. Without one, it stays with a node that serves and knows of a leader:
 // a node that knows of none may be cut off, and its peers fresher.
 func (c *city) followLeader(from *node, leaderURL []byte, served bool) {
-	best := slices.IndexFunc(c.nodes, func(n *node) bool { return strings.EqualFold(n.url, string(leaderURL)) })
-	if best < 0 {
-		if best = slices.Index(c.nodes, from); !served || len(leaderURL) == 0 {
-			best = (best + 1) % len(c.nodes)
+	nodes := c.nodes()
+	best := nodeAt(nodes, string(leaderURL))
+	if best == nil && len(leaderURL) > 0 {
+		select {
+		case c.heardOfStranger <- struct{}{}:
+		default:
 		}
 	}
-	if c.preferred.Load() != int32(best) { // a store on every reply would contend
-		c.preferred.Store(int32(best))
+	if best == nil {
+		if best = from; !served || len(leaderURL) == 0 {
+			best = nodes[(slices.Index(nodes, from)+1)%len(nodes)]
+		}
+	}
+	if c.preferred.Load() != best { // a store on every reply would contend
+		c.preferred.Store(best)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -20,25 +19,58 @@ import (
 
 // directory finds the city that a request is for. It never changes once it is made.
 type directory struct {
-	all      []*city // by rising number
-	byID     map[string]*city
-	byNumber map[int]*city
+	all        []*city          // by rising number
+	boundaries []*geoindex.Zone // of those
+	byID       map[string]*city
+	byNumber   map[int]*city
+
+	list      api.Cities
+	described map[string][]byte
+	caches    map[string]*cache // by route
 }
 
-func newDirectory(cells []configs.Cell, timing *timing, log *slog.Logger) (*directory, error) {
-	d := &directory{byID: map[string]*city{}, byNumber: map[int]*city{}}
-	var problems []error
+// newDirectory shares with an earlier one the cities that stay.
+func newDirectory(config configs.Router, earlier *directory, newCity func(*configs.City) *city) (*directory, error) {
+	d := &directory{byID: map[string]*city{}, byNumber: map[int]*city{}, described: map[string][]byte{}}
+	cells := slices.SortedFunc(slices.Values(config.Cells), func(a, b configs.Cell) int { return cmp.Compare(a.City.Number, b.City.Number) })
+	var err error
+	if d.boundaries, err = ParseBoundaries(cells); err != nil {
+		return nil, err
+	}
 	for _, cell := range cells {
-		boundary, err := geoindex.ParseZone(cell.City.BoundaryGeoJSON)
+		c := earlier.byID[cell.City.ID]
+		if c == nil {
+			c = newCity(&cell.City)
+		} else if c.number != cell.City.Number {
+			return nil, fmt.Errorf("%s: number: is %d, and was %d; it is part of every order's id, and can never change", cell.City.File, cell.City.Number, c.number)
+		}
+		d.all, d.byID[c.id], d.byNumber[c.number] = append(d.all, c), c, c
+		d.describe(&cell.City)
+	}
+	return d, nil
+}
+
+// ParseBoundaries refuses cities that overlap. They may share a border.
+func ParseBoundaries(cells []configs.Cell) ([]*geoindex.Zone, error) {
+	boundaries := make([]*geoindex.Zone, len(cells))
+	var problems []error
+	for i := range cells {
+		city := &cells[i].City
+		boundary, err := geoindex.ParseZone(city.BoundaryGeoJSON)
 		if err != nil {
-			problems = append(problems, fmt.Errorf("%s: boundary: %s: %w", cell.City.File, cell.City.Boundary, err))
+			problems = append(problems, fmt.Errorf("%s: boundary: %s: %w", city.File, city.Boundary, err))
 			continue
 		}
-		c := newCity(cell, boundary, timing, log)
-		d.all, d.byID[c.id], d.byNumber[c.number] = append(d.all, c), c, c
+		for j, other := range boundaries[:i] {
+			if other == nil {
+				continue
+			} else if at, overlap := boundary.Overlaps(other); overlap {
+				problems = append(problems, fmt.Errorf("%s: boundary: %s overlaps %s, as at latitude %.5f, longitude %.5f", city.File, city.ID, cells[j].City.ID, at.Lat, at.Lng))
+			}
+		}
+		boundaries[i] = boundary
 	}
-	slices.SortFunc(d.all, func(a, b *city) int { return cmp.Compare(a.number, b.number) })
-	return d, errors.Join(problems...)
+	return boundaries, errors.Join(problems...)
 }
 
 // locate returns nil if the request names no city; answerWithoutCity works out why.
@@ -92,9 +124,9 @@ func (d *directory) ofCheckout(body []byte) *city {
 
 // around gives a point on a shared border to the city with the lowest number.
 func (d *directory) around(lat, lng float64) *city {
-	for _, c := range d.all {
-		if c.boundary.Contains(geoindex.Point{Lat: lat, Lng: lng}) {
-			return c
+	for i, boundary := range d.boundaries {
+		if boundary.Contains(geoindex.Point{Lat: lat, Lng: lng}) {
+			return d.all[i]
 		}
 	}
 	return nil
@@ -102,7 +134,7 @@ func (d *directory) around(lat, lng float64) *city {
 
 func (d *directory) closeIdleConnections() {
 	for _, c := range d.all {
-		for _, n := range c.nodes {
+		for _, n := range c.nodes() {
 			n.client.CloseIdleConnections()
 		}
 	}

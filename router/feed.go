@@ -9,6 +9,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 )
 
@@ -42,7 +43,7 @@ func (c *city) openFeed(ctx context.Context, terms search, request *fasthttp.Req
 // openFeed returns neither a feed nor an error if the node gave an ordinary reply.
 func (n *node) openFeed(ctx context.Context, request *fasthttp.Request, reply *fasthttp.Response, timeout time.Duration) (opened *feed, err error) {
 	deadline := time.Now().Add(timeout)
-	conn, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, "tcp", n.address)
+	conn, err := n.connect(ctx, timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (n *node) openFeed(ctx context.Context, request *fasthttp.Request, reply *f
 	if err := reply.Header.Read(reader); err != nil {
 		return nil, err
 	}
-	if reply.StatusCode() != fasthttp.StatusOK || !bytes.HasPrefix(reply.Header.ContentType(), []byte(eventStreamType)) {
+	if kind := reply.Header.ContentType(); reply.StatusCode() != fasthttp.StatusOK || !bytes.HasPrefix(kind, []byte(eventStreamType)) && string(kind) != api.BackupType {
 		return nil, reply.ReadBody(reader, maxReplyBytes)
 	}
 	early, _ := reader.Peek(reader.Buffered())

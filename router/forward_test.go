@@ -194,7 +194,7 @@ func TestOneCitysTroubleStaysThere(t *testing.T) {
 	stuck, release := make(chan struct{}), make(chan struct{})
 	blr := startNode(t, func(http.ResponseWriter, *http.Request) { close(stuck); <-release })
 	r := startRouter(t, nil, cellOf("blr", 1, blr), cellOf("del", 2, startNode(t, says("del"))))
-	r.cities.byID["blr"].nodes[0].client.SetMaxConns(1)
+	r.cities.Load().byID["blr"].nodes()[0].client.SetMaxConns(1)
 	defer close(release)
 	conn, err := net.Dial("tcp", r.address)
 	must(t, err)

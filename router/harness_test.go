@@ -140,19 +140,24 @@ func startRouter(t testing.TB, adjust func(*timing), cells ...configs.Cell) *tes
 }
 
 func startTunedRouter(t testing.TB, cacheMiB int64, adjust func(*timing), cells ...configs.Cell) *testRouter {
+	config := configOf(cells...)
+	config.CacheMiB = cacheMiB
+	return startConfigured(t, config, adjust)
+}
+
+func configOf(cells ...configs.Cell) configs.Router {
+	return configs.Router{RetryFor: configs.Duration(patience), AttemptTimeout: configs.Duration(patience), Auth: configs.Auth{Secret: secret}, Cells: cells}
+}
+
+func startConfigured(t testing.TB, config configs.Router, adjust func(*timing)) *testRouter {
 	logged := &lockedText{}
-	r, err := New(configs.Router{
-		RetryFor:       configs.Duration(patience),
-		AttemptTimeout: configs.Duration(patience),
-		Auth:           configs.Auth{Secret: secret},
-		Cells:          cells,
-		CacheMiB:       cacheMiB,
-	}, slog.New(slog.NewTextHandler(logged, &slog.HandlerOptions{Level: slog.LevelDebug})))
-	must(t, err)
-	r.timing.heartbeat = patience
+	timing := newTiming(config)
+	timing.heartbeat, timing.membersInterval = patience, patience
 	if adjust != nil {
-		adjust(r.timing)
+		adjust(timing)
 	}
+	r, err := newRouter(config, timing, slog.New(slog.NewTextHandler(logged, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	must(t, err)
 	listener, served := listen(t), make(chan error)
 	go func() { served <- r.Serve(listener) }()
 	client := &http.Client{Transport: &http.Transport{}, Timeout: patience}

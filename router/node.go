@@ -1,17 +1,18 @@
 package router
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/configs"
 	"tiffin/httpd/serve"
 )
 
@@ -30,6 +31,7 @@ var errNoConnection = errors.New("cannot connect")
 type node struct {
 	url     string
 	address string
+	connect func(ctx context.Context, timeout time.Duration) (net.Conn, error)
 	client  *fasthttp.HostClient
 	log     *slog.Logger
 
@@ -38,11 +40,18 @@ type node struct {
 
 	begun, ended atomic.Uint64 // callers' requests
 	conns        sync.Map      // of *pooledConn, idle or not
+
+	// As the scout last saw it.
+	endedBefore uint64
+	wasWaiting  bool
 }
 
-func newNode(url string, log *slog.Logger) *node {
-	address := strings.TrimPrefix(url, "http://")
+func newNode(url, city string, identity *configs.Identity, log *slog.Logger) *node {
+	address := configs.HostPort(url)
 	n := &node{url: url, address: address, log: log.With("node", url)}
+	n.connect = func(ctx context.Context, timeout time.Duration) (net.Conn, error) {
+		return identity.Dial(ctx, city, address, timeout)
+	}
 	n.client = &fasthttp.HostClient{
 		Addr:                      address,
 		DialTimeout:               n.dial,
@@ -58,8 +67,8 @@ func newNode(url string, log *slog.Logger) *node {
 }
 
 // dial stands in for fasthttp's dialler, which knows only IPv4 and caches names.
-func (n *node) dial(address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := net.DialTimeout("tcp", address, timeout)
+func (n *node) dial(_ string, timeout time.Duration) (net.Conn, error) {
+	conn, err := n.connect(context.Background(), timeout)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoConnection, err)
 	}

@@ -21,28 +21,27 @@ var errDeposed = errors.New("it is silent, and its peers follow another leader")
 func (c *city) scout(ctx context.Context) {
 	ticks := time.NewTicker(scoutInterval)
 	defer ticks.Stop()
-	endedBefore, wasWaiting := make([]uint64, len(c.nodes)), make([]bool, len(c.nodes))
 	for {
 		select {
 		case <-ticks.C:
 		case <-ctx.Done():
 			return
 		}
-		for i, n := range c.nodes {
+		for _, n := range c.nodes() {
 			ended := n.ended.Load()
 			waiting := n.begun.Load() > ended
-			if waiting && wasWaiting[i] && ended == endedBefore[i] && c.hasMovedOnFrom(n) {
+			if waiting && n.wasWaiting && ended == n.endedBefore && c.hasMovedOnFrom(n) {
 				n.markDown(errDeposed)
 				n.hangUp()
 			}
-			endedBefore[i], wasWaiting[i] = ended, waiting
+			n.endedBefore, n.wasWaiting = ended, waiting
 		}
 	}
 }
 
 // hasMovedOnFrom tells whether a node answers no probe, while a peer of it names another leader.
 func (c *city) hasMovedOnFrom(silent *node) bool {
-	for _, peer := range c.nodes {
+	for _, peer := range c.nodes() {
 		if peer == silent || peer.down.Load() {
 			continue
 		}

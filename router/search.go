@@ -34,7 +34,7 @@ func (r *Router) search(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) e
 	if err != nil {
 		return err
 	}
-	cities, err := r.citiesToSearch(ctx, caller)
+	cities, err := r.cities.Load().citiesToSearch(ctx, caller)
 	if err != nil {
 		return err
 	}
@@ -66,24 +66,24 @@ func (r *Router) search(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) e
 }
 
 // citiesToSearch is those that the token holds in, or the one that the question names.
-func (r *Router) citiesToSearch(ctx *fasthttp.RequestCtx, caller auth.Caller) ([]*city, error) {
+func (d *directory) citiesToSearch(ctx *fasthttp.RequestCtx, caller auth.Caller) ([]*city, error) {
 	for _, field := range []string{"city", "restaurantId", "courierId"} {
 		value := serve.Query(ctx, field)
 		switch id := cmp.Or(catalog.CityOf(value), value); {
 		case value == "":
 		case field != "city" && catalog.CityOf(value) == "":
 			return nil, refusal.New(refusal.InvalidRequest, "%s: must be <city>.<slug>, not %.40q", field, value)
-		case r.cities.byID[id] == nil:
+		case d.byID[id] == nil:
 			return nil, refusal.New(refusal.NotFound, "%s: there is no city %.40q", field, id)
 		case !caller.MayEnter(id):
 			return nil, auth.NotIn(id)
 		default:
-			return []*city{r.cities.byID[id]}, nil
+			return []*city{d.byID[id]}, nil
 		}
 	}
-	cities := slices.DeleteFunc(slices.Clone(r.cities.all), func(c *city) bool { return !caller.MayEnter(c.id) })
-	if len(cities) == 0 && len(r.cities.all) > 0 {
-		return nil, auth.NotIn(r.cities.all[0].id)
+	cities := slices.DeleteFunc(slices.Clone(d.all), func(c *city) bool { return !caller.MayEnter(c.id) })
+	if len(cities) == 0 && len(d.all) > 0 {
+		return nil, auth.NotIn(d.all[0].id)
 	}
 	return cities, nil
 }

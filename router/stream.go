@@ -38,7 +38,12 @@ type stream struct {
 }
 
 // openStream takes over the caller's connection once a node has agreed to stream.
-func (r *Router) openStream(ctx *fasthttp.RequestCtx, city *city, id string) {
+func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *city, id string) {
+	leave, err := r.limiter.openStream(ctx, route, r.verifier)
+	if err != nil {
+		serve.Refuse(ctx, err)
+		return
+	}
 	request := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(request)
 	serve.CopyHead(request, ctx, []byte(id))
@@ -49,10 +54,21 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, city *city, id string) {
 		wanted:         func() bool { return r.front.Running.Err() == nil },
 	}
 	first, result := city.openFeed(r.front.Running, terms, request, &ctx.Response)
+	if first == nil {
+		leave()
+	}
 	switch {
 	case first != nil:
 		s := &stream{running: r.front.Running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
-		r.front.Streams.TakeOver(ctx, func(net.Conn) { s.run(first, id) }, func() { _ = first.conn.Close() })
+		r.front.Streams.TakeOver(ctx, func(net.Conn) {
+			defer leave()
+			r.metrics.streams.Inc()
+			defer r.metrics.streams.Dec()
+			s.run(first, id)
+		}, func() {
+			leave()
+			_ = first.conn.Close()
+		})
 	case result == answered:
 		holdBack(&ctx.Response.Header)
 	case bytes.Contains(ctx.Request.Header.Peek(fasthttp.HeaderAccept), []byte(eventStreamType)):

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"time"
 
 	"tiffin/configs"
@@ -20,11 +21,12 @@ const (
 
 // timing holds the waits that tests replace, and the clock by which retries run out.
 type timing struct {
-	retryFor       time.Duration
-	attemptTimeout time.Duration
-	probeTimeout   time.Duration // for a scout's question
-	heartbeat      time.Duration
-	callerTimeout  time.Duration // for one write to a stream's caller
+	retryFor        time.Duration
+	attemptTimeout  time.Duration
+	probeTimeout    time.Duration // for a scout's question
+	heartbeat       time.Duration
+	membersInterval time.Duration
+	callerTimeout   time.Duration // for one write to a stream's caller
 
 	now   func() time.Time
 	sleep func(time.Duration)
@@ -32,12 +34,13 @@ type timing struct {
 
 func newTiming(config configs.Router) *timing {
 	return &timing{
-		retryFor:       time.Duration(config.RetryFor),
-		attemptTimeout: time.Duration(config.AttemptTimeout),
-		probeTimeout:   scoutInterval,
-		heartbeat:      api.StreamHeartbeat,
-		callerTimeout:  15 * time.Second,
-		now:            time.Now,
-		sleep:          time.Sleep,
+		retryFor:        time.Duration(config.RetryFor),
+		attemptTimeout:  time.Duration(config.AttemptTimeout),
+		probeTimeout:    scoutInterval,
+		heartbeat:       api.StreamHeartbeat,
+		membersInterval: 2 * time.Second,
+		callerTimeout:   cmp.Or(time.Duration(config.Limits.ClientTimeout), time.Duration(configs.DefaultRouter().Limits.ClientTimeout)),
+		now:             time.Now,
+		sleep:           time.Sleep,
 	}
 }

@@ -94,7 +94,7 @@ func (at *snapshot) describe(follows followers) *planner.Situation {
 	}
 	inHand, atWork := len(at.waiting), 0
 	for _, record := range slices.SortedFunc(maps.Values(at.couriers), func(a, b *raftfsm.Courier) int { return strings.Compare(a.ID, b.ID) }) {
-		if courier := at.courier(record); courier.ShiftEnd >= max(courier.FreeIn, 0) && courier.FreeIn <= horizonSeconds {
+		if courier := at.courier(record); courier.ShiftEnd >= max(courier.FreeIn, 0) && courier.FreeIn <= horizonSeconds && !record.Access.Suspended {
 			courier.Follows = follows.watch(record, at)
 			s.Couriers = append(s.Couriers, courier)
 			inHand, atWork = inHand+len(at.trips[record.ID]), atWork+1

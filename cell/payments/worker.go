@@ -134,12 +134,21 @@ func (w *Worker) mostOpenCalls() int {
 	return maxOpenCalls
 }
 
+// dueCall is the order of a payment that has a call to be made, or nil. While payments are paused, that is a look-up at most.
+func dueCall(s *raftfsm.State, id raftfsm.PaymentID) *order.Order {
+	o := s.LiveOrder(id.Order)
+	if o == nil || o.Payments[id.Index].Call == nil || s.Revival().PaymentsPaused && o.Payments[id.Index].Call.Kind != order.LookUp {
+		return nil
+	}
+	return o
+}
+
 // finish queues the payment's next call, which Add passed over while this one was known.
 func (w *Worker) finish(id raftfsm.PaymentID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cell.View(func(s *raftfsm.State) {
-		if s.Order(id.Order).Payments[id.Index].Call != nil {
+		if dueCall(s, id) != nil {
 			w.push(&task{id: id})
 		} else {
 			delete(w.known, id)
@@ -165,12 +174,11 @@ func (w *Worker) repeatLater(t *task, cause error) {
 // attempt makes a payment's frozen call once, and records its answer.
 func (w *Worker) attempt(ctx context.Context, id raftfsm.PaymentID) error {
 	var o *order.Order
-	w.cell.View(func(s *raftfsm.State) { o = s.Order(id.Order) })
-	p := &o.Payments[id.Index]
-	if p.Call == nil {
+	var revivedAt logtime.Time
+	if w.cell.View(func(s *raftfsm.State) { o, revivedAt = dueCall(s, id), s.Revival().At }); o == nil {
 		return nil
 	}
-	result, err := w.call(ctx, o, p)
+	result, err := w.call(ctx, o, &o.Payments[id.Index], revivedAt)
 	if err != nil {
 		return err
 	}
@@ -178,7 +186,7 @@ func (w *Worker) attempt(ctx context.Context, id raftfsm.PaymentID) error {
 	return w.record(ctx, id.Order, result)
 }
 
-func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment) (order.CallResult, error) {
+func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment, revivedAt logtime.Time) (order.CallResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	request := gateway.Request{
@@ -186,6 +194,10 @@ func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment) (or
 		Card: p.Card, SaveCard: p.SaveCard, Intent: p.Intent,
 		// Only a saved card may be charged with nobody present. Any other may still ask for 3-D Secure.
 		OffSession: o.Quote.DeliverAt != 0 && p.Card.OwnerID != "",
+	}
+	// Its key may have been used in a time that a restore has made the city forget.
+	if p.Call.Kind == order.Authorise && o.PlacedAt < revivedAt {
+		request.Age = w.since(o.PlacedAt)
 	}
 	if o.Ended() {
 		request.AbandonedFor = w.since(o.EndedAt)

@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net"
+	"reflect"
 	"time"
 
 	"tiffin/cell"
@@ -20,21 +19,37 @@ type cellCommand struct {
 }
 
 // Run serves until ctx ends or the node fails.
-func (c *cellCommand) Run(ctx context.Context, log *slog.Logger) error {
+func (c *cellCommand) Run(ctx context.Context) error {
+	hangUps := catchHangUps()
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
 		return err
 	}
+	log, level := newLogger(config.Log)
 	log = log.With("node", config.ID)
 	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.FormatMessage})
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", config.Listen)
+	server, err := httpd.New(node, config, log)
 	if err != nil {
-		return errors.Join(fmt.Errorf("%s: listen: %w", c.Config, err), node.Close())
+		return errors.Join(err, node.Close())
 	}
-	log.Info("the node is listening", "city", config.City.ID, "address", listener.Addr().String())
+	listener, stopMonitor, err := listen(config.Listen, config.MonitorListen, server.Monitor())
+	if err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", c.Config, err), node.Close())
+	}
+	log.Info("the node is listening", "city", config.City.ID, "address", listener.Addr().String(), "release", configs.Release())
+	go reloadOn(ctx, hangUps, log, func() (needsRestart bool, err error) {
+		next, err := configs.LoadNode(c.Config)
+		if err != nil {
+			return false, err
+		}
+		level.Set(next.Log.Threshold())
+		err = server.UseKeys(next.Auth)
+		next.Auth, next.Log.Level = config.Auth, config.Log.Level
+		return !reflect.DeepEqual(next, config), err
+	})
 
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
@@ -47,6 +62,7 @@ func (c *cellCommand) Run(ctx context.Context, log *slog.Logger) error {
 			node.HandOver()
 		}
 	}()
-	err = serveUntil(serving, httpd.New(node, config, log), listener, nodeDrainTime, log)
+	err = serveUntil(serving, server, listener, nodeDrainTime, log)
+	stopMonitor()
 	return errors.Join(err, node.Close())
 }

@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
-	"tiffin/cmd/internal/client"
 	"tiffin/cmd/internal/importer"
 )
 
@@ -18,21 +15,17 @@ type importCommand struct {
 }
 
 type importFlags struct {
-	URL    string `required:"" placeholder:"ROUTER" help:"The router's address."`
-	Token  string `placeholder:"JWT" env:"TIFFIN_TOKEN" help:"An operator's token or, for its own menu, a restaurant's."`
-	DryRun bool   `help:"Check the file and say what would change, without changing it. Needs no token."`
-	JSON   bool   `help:"Report as JSON."`
+	remote
+	DryRun bool `help:"Check the file and say what would change, without changing it. Needs no token."`
+	JSON   bool `help:"Report as JSON."`
 }
 
 // Validate is called by the parser.
 func (f *importFlags) Validate() error {
-	switch {
-	case !strings.Contains(f.URL, "://"):
-		return errors.New("give --url, starting with http:// or https://")
-	case f.Token == "" && !f.DryRun:
-		return errors.New("give --token, or set TIFFIN_TOKEN")
+	if f.DryRun {
+		return f.connect()
 	}
-	return nil
+	return f.remote.Validate()
 }
 
 type importRestaurantsCommand struct {
@@ -44,11 +37,9 @@ type importRestaurantsCommand struct {
 
 // Run fails if any row is bad, though it loads the rest.
 func (c *importRestaurantsCommand) Run(ctx context.Context) error {
-	router := client.New(c.URL, "")
-	defer router.Close()
 	bar := newSpinner("Importing")
 	var sized sync.Once
-	report, err := importer.Restaurants(ctx, router.Bearing(c.Token), importer.RestaurantOptions{
+	report, err := importer.Restaurants(ctx, c.caller, importer.RestaurantOptions{
 		Path: c.File, City: c.City, CloseUnknownHours: c.CloseUnknownHours, DryRun: c.DryRun,
 		Progress: func(steps int) {
 			sized.Do(func() { bar.ChangeMax(steps) })
@@ -71,10 +62,8 @@ type importMenuCommand struct {
 
 // Run publishes nothing if any row is bad.
 func (c *importMenuCommand) Run() error {
-	router := client.New(c.URL, "")
-	defer router.Close()
 	spinner := newSpinner("Importing")
-	report, err := importer.Menu(router.Bearing(c.Token), importer.MenuOptions{Path: c.File, Restaurant: c.Restaurant, Prices: c.Prices, DryRun: c.DryRun})
+	report, err := importer.Menu(c.caller, importer.MenuOptions{Path: c.File, Restaurant: c.Restaurant, Prices: c.Prices, DryRun: c.DryRun})
 	_ = spinner.Finish()
 	if err != nil {
 		return err

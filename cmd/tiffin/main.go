@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -13,23 +14,40 @@ import (
 	"github.com/alecthomas/kong"
 
 	"tiffin/cmd/internal/chaos/nemesis"
+	"tiffin/cmd/internal/client"
+	"tiffin/raftfsm/refusal"
 )
 
-const exitFailure, exitUsage = 1, 2
+const exitFailure, exitUsage, exitUnavailable = 1, 2, 3
+
+var errNoLeader = errors.New("no leader")
 
 type commands struct {
-	Demo      demoCommand      `cmd:"" help:"Run cities, a router and the payment sandbox on this machine."`
-	Cell      cellCommand      `cmd:"" help:"Run one node of a city's cell."`
-	Router    routerCommand    `cmd:"" help:"Run a router, which sends each request to its city."`
-	Sandbox   sandboxCommand   `cmd:"" help:"Run the payment sandbox, a local stand-in for Stripe."`
-	Token     tokenCommand     `cmd:"" help:"Mint a bearer token."`
-	Import    importCommand    `cmd:"" help:"Load restaurants or a menu from a file."`
-	Order     orderCommand     `cmd:"" help:"Show an order's timeline and money, and what it is waiting for."`
-	Reconcile reconcileCommand `cmd:"" help:"Compare a city's books with the payment provider's."`
-	Verify    verifyCommand    `cmd:"" help:"Check the invariants of a running city, or of a stopped node's data."`
-	Chaos     chaosCommand     `cmd:"" help:"Break a cell while it takes orders, and check that it kept its promises."`
-	Replay    replayCommand    `cmd:"" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
-	Version   versionCommand   `cmd:"" help:"Show this build's version and storage format."`
+	Demo    demoCommand    `cmd:"" group:"Running" help:"Run cities, a router and the payment sandbox on this machine."`
+	Init    initCommand    `cmd:"" group:"Running" help:"Write the configs, keys and certificates for a city's hosts and the routers."`
+	Cell    cellCommand    `cmd:"" group:"Running" help:"Run one node of a city's cell."`
+	Router  routerCommand  `cmd:"" group:"Running" help:"Run a router, which sends each request to its city."`
+	Sandbox sandboxCommand `cmd:"" group:"Running" help:"Run the payment sandbox, a local stand-in for Stripe."`
+	Token   tokenCommand   `cmd:"" group:"Running" help:"Mint a bearer token."`
+	Version versionCommand `cmd:"" group:"Running" help:"Show this build's version and storage format."`
+
+	Status         statusCommand         `cmd:"" group:"Cells" help:"Show each city's leader, lag, disk and backlog, and how many nodes it can lose."`
+	Members        membersCommand        `cmd:"" group:"Cells" help:"List, add and remove a cell's nodes."`
+	TransferLeader transferLeaderCommand `cmd:"" group:"Cells" help:"Have another node lead."`
+	Backup         backupCommand         `cmd:"" group:"Cells" help:"Save a running city to a file."`
+	Restore        restoreCommand        `cmd:"" group:"Cells" help:"Fill an empty node from a backup, as a cell of one."`
+	Recover        recoverCommand        `cmd:"" group:"Cells" help:"Make a stopped survivor a cell of one, after the others are lost for good."`
+	Compact        compactCommand        `cmd:"" group:"Cells" help:"Shrink a stopped node's files."`
+
+	Import    importCommand    `cmd:"" group:"Orders and money" help:"Load restaurants or a menu from a file."`
+	Order     orderCommand     `cmd:"" group:"Orders and money" help:"Show an order's timeline and money, and what it is waiting for."`
+	Reconcile reconcileCommand `cmd:"" group:"Orders and money" help:"Compare a city's books with the payment provider's."`
+	Archive   archiveCommand   `cmd:"" group:"Orders and money" help:"Move old orders out of a city, into a file."`
+	Erase     eraseCommand     `cmd:"" group:"Orders and money" help:"Remove a customer's addresses, notes and cards, and keep the books."`
+
+	Verify verifyCommand `cmd:"" group:"Checking" help:"Check a running city, a stopped node's data, a backup or an archive."`
+	Chaos  chaosCommand  `cmd:"" group:"Checking" help:"Break a cell while it takes orders, and check that it kept its promises."`
+	Replay replayCommand `cmd:"" group:"Checking" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -58,7 +76,16 @@ func run(args []string) int {
 	}
 	if err := command.Run(); err != nil {
 		fmt.Fprintf(os.Stderr, "tiffin: %v\n", err)
-		return exitFailure
+		return exitCodeOf(err)
 	}
 	return 0
+}
+
+// exitCodeOf tells a script whether to try again later.
+func exitCodeOf(err error) int {
+	_, unanswered := errors.AsType[*client.NoReply](err)
+	if code := client.CodeOf(err); unanswered || code == refusal.Unavailable || code == refusal.OutcomeUnknown || errors.Is(err, errNoLeader) {
+		return exitUnavailable
+	}
+	return exitFailure
 }

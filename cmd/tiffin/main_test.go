@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"tiffin/configs"
 	"tiffin/httpd/auth"
 )
 
@@ -46,7 +47,9 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // admits SECRET-FILE CALLER CITIES... checks that a server would take the token just printed.
 func admits(ts *testscript.TestScript, _ bool, args []string) {
 	read := func(file string) string { return strings.TrimSpace(ts.ReadFile(file)) }
-	caller, err := auth.NewVerifier(read(args[0]), time.Now).Verify(read("stdout"))
+	verifier, err := auth.NewVerifier(configs.Auth{Secret: read(args[0])}, time.Now, nil)
+	ts.Check(err)
+	caller, err := verifier.Verify(read("stdout"))
 	ts.Check(err)
 	if got, want := fmt.Sprint(caller.Actor, caller.Cities), fmt.Sprintf("%s %v", args[1], args[2:]); got != want {
 		ts.Fatalf("the token is for %s, not %s", got, want)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -25,8 +26,44 @@ func printReport(report interface{ Print(io.Writer) error }, asJSON bool) error 
 
 // newSpinner shows on a terminal that work of unknown length is going on.
 func newSpinner(description string, options ...progressbar.Option) *progressbar.ProgressBar {
-	return progressbar.NewOptions(-1, append(options,
+	return newBar(description, -1, options...)
+}
+
+func newBar(description string, total int64, options ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(total, append(options,
 		progressbar.OptionSetDescription(description), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))...)
+}
+
+// steps shows a bar for each step of some work in turn, or a spinner where the total is -1.
+type steps struct {
+	step string
+	bar  *progressbar.ProgressBar
+}
+
+func (s *steps) show(step string, done, total int64) {
+	if step != s.step {
+		s.finish()
+		s.step, s.bar = step, newBar(step, total)
+	} else if total != s.bar.GetMax64() && total > 0 {
+		s.bar.ChangeMax64(total)
+	}
+	_ = s.bar.Set64(done)
+}
+
+func (s *steps) finish() {
+	if s.bar != nil {
+		_ = s.bar.Finish()
+		*s = steps{}
+	}
+}
+
+// printOutcome is printReport for one that takes a sentence or two.
+func printOutcome(report any, asJSON bool, format string, args ...any) error {
+	if asJSON {
+		return printJSON(report)
+	}
+	_, err := fmt.Printf(format+"\n", args...)
+	return err
 }

@@ -15,6 +15,8 @@ import (
 type reconcileCommand struct {
 	Config string `required:"" placeholder:"FILE" help:"The TOML file of any of the city's nodes, for its members and keys."`
 	Since  day    `placeholder:"YYYY-MM-DD" help:"Compare only orders from this day on, in the city's time zone."`
+	Adopt  bool   `help:"Have the city take on what the provider did, release the holds of lost orders, and resume payments after a restore or recovery."`
+	Lost   string `enum:",refund,keep" default:"" placeholder:"CHOICE" help:"With --adopt: whether to refund or keep what lost orders were charged."`
 	JSON   bool   `help:"Report as JSON."`
 }
 
@@ -31,6 +33,14 @@ func (d *day) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Validate is called by the parser.
+func (c *reconcileCommand) Validate() error {
+	if c.Lost != "" && !c.Adopt {
+		return errors.New("--lost needs --adopt")
+	}
+	return nil
+}
+
 // Run fails if there is any difference.
 func (c *reconcileCommand) Run(ctx context.Context) error {
 	config, err := configs.LoadNode(c.Config)
@@ -42,13 +52,21 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	if since := time.Time(c.Since); !since.IsZero() {
 		options.Since = config.City.StartOf(since)
 	}
-	report, err := reconcile.Run(ctx, options)
-	_ = spinner.Finish()
-	if err != nil {
+	var report *reconcile.Report
+	if c.Adopt {
+		report, err = reconcile.Adopt(ctx, options, c.Lost)
+	} else {
+		report, err = reconcile.Run(ctx, options)
+	}
+	if _ = spinner.Finish(); report == nil {
 		return err
 	}
-	if err := printReport(report, c.JSON); err != nil || len(report.Differences) == 0 {
+	if err = errors.Join(printReport(report, c.JSON), err); err != nil {
 		return err
+	} else if len(report.Differences) > 0 {
+		return errors.New("the books differ")
+	} else if report.PaymentsPaused {
+		return errors.New("payments are paused")
 	}
-	return errors.New("the books differ")
+	return nil
 }

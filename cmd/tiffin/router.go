@@ -3,8 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"net"
+	"reflect"
 	"time"
 
 	"tiffin/configs"
@@ -16,20 +15,36 @@ type routerCommand struct {
 }
 
 // Run serves until ctx ends, and then lets the requests under way finish.
-func (c *routerCommand) Run(ctx context.Context, log *slog.Logger) error {
+func (c *routerCommand) Run(ctx context.Context) error {
+	hangUps := catchHangUps()
 	config, err := configs.LoadRouter(c.Config)
 	if err != nil {
 		return err
 	}
+	log, level := newLogger(config.Log)
 	front, err := router.New(config, log)
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", config.Listen)
+	listener, stopMonitor, err := listen(config.Listen, config.MonitorListen, front.Monitor())
 	if err != nil {
-		return fmt.Errorf("%s: listen: %w", c.Config, err)
+		return fmt.Errorf("%s: %w", c.Config, err)
 	}
-	log.Info("the router is listening", "address", listener.Addr().String(), "cities", len(config.Cells))
+	defer stopMonitor()
+	log.Info("the router is listening", "address", listener.Addr().String(), "cities", len(config.Cells), "release", configs.Release())
+	go reloadOn(ctx, hangUps, log, func() (needsRestart bool, err error) {
+		var next configs.Router
+		if err := front.Reload(func() (_ configs.Router, err error) {
+			next, err = configs.LoadRouter(c.Config)
+			return next, err
+		}); err != nil {
+			return false, err
+		}
+		level.Set(next.Log.Threshold())
+		needsRestart = next.Limits.ClientTimeout != config.Limits.ClientTimeout
+		next.Cells, next.Auth, next.Limits, next.CacheMiB, next.Log.Level = config.Cells, config.Auth, config.Limits, config.CacheMiB, config.Log.Level
+		return needsRestart || !reflect.DeepEqual(next, config), nil
+	})
 	// A request that has only just arrived may need all of its retries.
 	return serveUntil(ctx, front, listener, time.Duration(config.RetryFor)+2*time.Second, log)
 }

@@ -3,9 +3,15 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
+
+	"tiffin/configs"
 )
 
 type server interface {
@@ -29,4 +35,57 @@ func serveUntil(ctx context.Context, s server, listener net.Listener, drainFor t
 		return err
 	}
 	return errors.Join(err, stopErr)
+}
+
+// listen binds a process's address, and serves its monitor if that has one.
+func listen(address, monitorAddress string, monitor server) (_ net.Listener, stopMonitor func(), err error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, nil, fmt.Errorf("listen: %w", err)
+	} else if monitorAddress == "" {
+		return listener, func() {}, nil
+	}
+	monitored, err := net.Listen("tcp", monitorAddress)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("monitor_listen: %w", err), listener.Close())
+	}
+	go func() { _ = monitor.Serve(monitored) }() // whose absence the scraper reports
+	return listener, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_ = monitor.Shutdown(ctx)
+	}, nil
+}
+
+func newLogger(config configs.Log) (*slog.Logger, *slog.LevelVar) {
+	level := new(slog.LevelVar)
+	level.Set(config.Threshold())
+	if config.Format == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})), level
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})), level
+}
+
+// catchHangUps comes first, since a SIGHUP would end a process that is still starting.
+func catchHangUps() <-chan os.Signal {
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	return hangUps
+}
+
+func reloadOn(ctx context.Context, hangUps <-chan os.Signal, log *slog.Logger, reload func() (needsRestart bool, err error)) {
+	for {
+		select {
+		case <-hangUps:
+		case <-ctx.Done():
+			return
+		}
+		if needsRestart, err := reload(); err != nil {
+			log.Error("the config was refused, and the one before stays in force", "cause", err)
+		} else if needsRestart {
+			log.Warn("the config was reloaded, but some of what has changed takes a restart")
+		} else {
+			log.Info("the config was reloaded")
+		}
+	}
 }

@@ -7,10 +7,8 @@ import (
 	"runtime/debug"
 
 	"tiffin/configs"
+	"tiffin/raftfsm"
 )
-
-// storageFormat is the format of the data directories and backups that this build writes.
-const storageFormat = 1
 
 type versionCommand struct {
 	JSON bool `help:"Print {version, commit, goVersion, storageFormat}."`
@@ -25,7 +23,7 @@ type versionReport struct {
 
 // Run prints what this build is.
 func (c *versionCommand) Run() error {
-	return printReport(versionReport{configs.Release(), builtFromCommit(), runtime.Version(), storageFormat}, c.JSON)
+	return printReport(versionReport{configs.Release(), builtFromCommit(), runtime.Version(), raftfsm.StateFormat}, c.JSON)
 }
 
 // Print writes the report for a person.

@@ -47,10 +47,12 @@ type Payout struct {
 // Statement is the reply of GET /restaurants/{id}/statement and /couriers/{id}/statement.
 // A balance is what the platform owes them.
 type Statement struct {
-	ID             string          `json:"id"`
-	Currency       string          `json:"currency"`
-	From           string          `json:"from"`
-	To             string          `json:"to"`
+	ID       string `json:"id"`
+	Currency string `json:"currency"`
+	From     string `json:"from"`
+	To       string `json:"to"`
+	// ArchivedUntil is where the statement starts instead, if the days asked for reach back into an archive.
+	ArchivedUntil  logtime.Time    `json:"archivedUntil,omitzero"`
 	OpeningBalance int64           `json:"openingBalance"`
 	Totals         Earnings        `json:"totals"`
 	ClosingBalance int64           `json:"closingBalance"`

@@ -98,8 +98,9 @@ type Card struct {
 
 // PaymentRecords is the reply of GET /cities/{id}/payments, oldest first.
 type PaymentRecords struct {
-	Payments   []PaymentRecord `json:"payments"`
-	NextCursor *string         `json:"nextCursor"`
+	Payments     []PaymentRecord `json:"payments"`
+	LastArchived string          `json:"lastArchived,omitempty"` // the highest id that has been
+	NextCursor   *string         `json:"nextCursor"`
 }
 
 // PaymentRecord is what a city believes the provider's books to say about one payment.
@@ -115,6 +116,7 @@ type PaymentRecord struct {
 	Waiting     bool   `json:"waiting"` // for the answer to a call, or for 3-D Secure
 
 	// The call that is open, if any.
+	Call       string       `json:"call,omitempty"` // authorise, capture, void, refund or lookup
 	CallSince  logtime.Time `json:"callSince,omitzero"`
 	CallAmount int64        `json:"callAmount,omitzero"`
 }

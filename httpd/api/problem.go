@@ -40,6 +40,7 @@ var statusOf = map[refusal.Code]int{
 	refusal.WindowClosed:            http.StatusGone,
 	refusal.OfferExpired:            http.StatusGone,
 	refusal.TooLarge:                http.StatusRequestEntityTooLarge,
+	refusal.RateLimited:             http.StatusTooManyRequests,
 	refusal.KeyReused:               http.StatusUnprocessableEntity,
 	refusal.OutOfZone:               http.StatusUnprocessableEntity,
 	refusal.UnknownItem:             http.StatusUnprocessableEntity,

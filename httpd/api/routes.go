@@ -17,6 +17,8 @@ const (
 	HeaderRequestID = "Tiffin-Request-Id"
 	// HeaderLeader is the URL of the city's leader, as far as the answering node knows.
 	HeaderLeader = "Tiffin-Leader"
+	// HeaderMembers is the URLs of the city's voters, with spaces between. A node that has a leader adds it to /livez.
+	HeaderMembers = "Tiffin-Members"
 	// HeaderStripeSignature stands in for a token on the provider's webhooks.
 	HeaderStripeSignature = "Stripe-Signature"
 	// HeaderLastEventID resumes a stream. The query parameter QueryLastEventID does too,
@@ -57,6 +59,7 @@ type Route struct {
 
 	Leader    bool // only the leader can serve it
 	Stream    bool // the reply is server-sent events
+	Download  bool // the reply is a file of any size
 	Creates   bool // a success is 201
 	NeedsKey  bool // Idempotency-Key is required
 	LargeBody bool
@@ -106,6 +109,24 @@ var Routes = []Route{
 	{Name: "startAudit", Method: post, Path: "/cities/{id}/audits", Roles: operators, City: CityInID, Leader: true, Creates: true},
 	{Name: "getAudit", Method: get, Path: "/cities/{id}/audits/{auditId}", Roles: operators, City: CityInID},
 	{Name: "stepClock", Method: post, Path: "/cities/{id}/clock", Roles: operators, City: CityInID, Leader: true},
+
+	{Name: "getCell", Method: get, Path: "/cities/{id}/cell", Roles: operators, City: CityInID},
+	{Name: "addNode", Method: put, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "removeNode", Method: del, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "transferLeader", Method: put, Path: "/cities/{id}/leader", Roles: operators, City: CityInID, Leader: true},
+	{Name: "getBackup", Method: get, Path: "/cities/{id}/backup", Roles: operators, City: CityInID, Download: true},
+	{Name: "getRecovery", Method: get, Path: "/cities/{id}/recovery", Roles: operators, City: CityInID},
+	{Name: "resumePayments", Method: post, Path: "/cities/{id}/recovery/resume-payments", Roles: operators, City: CityInID, Leader: true},
+	{Name: "getArchive", Method: get, Path: "/cities/{id}/archive", Roles: operators, City: CityInID},
+	{Name: "removeArchived", Method: post, Path: "/cities/{id}/archive/removals", Roles: operators, City: CityInID, Leader: true},
+	{Name: "erase", Method: post, Path: "/cities/{id}/erasures", Roles: operators, City: CityInID, Leader: true},
+
+	{Name: "getRestaurantSuspension", Method: get, Path: "/restaurants/{id}/suspension", Roles: staff, City: CityInPartyID},
+	{Name: "suspendRestaurant", Method: put, Path: "/restaurants/{id}/suspension", Roles: operators, City: CityInPartyID, Leader: true},
+	{Name: "revokeRestaurantTokens", Method: post, Path: "/restaurants/{id}/revoke-tokens", Roles: staff, City: CityInPartyID, Leader: true},
+	{Name: "getCourierSuspension", Method: get, Path: "/couriers/{id}/suspension", Roles: staff, City: CityInPartyID},
+	{Name: "suspendCourier", Method: put, Path: "/couriers/{id}/suspension", Roles: operators, City: CityInPartyID, Leader: true},
+	{Name: "revokeCourierTokens", Method: post, Path: "/couriers/{id}/revoke-tokens", Roles: staff, City: CityInPartyID, Leader: true},
 
 	{Name: "quote", Method: post, Path: "/quotes", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},
 	{Name: "place", Method: post, Path: "/orders", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true, NeedsKey: true},

@@ -3,13 +3,17 @@ package auth
 
 import (
 	"errors"
+	"fmt"
+	"log/slog"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/maypok86/otter/v2"
 
+	"tiffin/configs"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
@@ -18,7 +22,8 @@ import (
 // Caller is what a token says.
 type Caller struct {
 	order.Actor
-	Cities    []string // empty: every city
+	Cities    []string  // empty: every city
+	IssuedAt  time.Time // zero if it does not say
 	ExpiresAt time.Time
 }
 
@@ -29,8 +34,10 @@ func (c *Caller) MayEnter(city string) bool {
 
 type claims struct {
 	jwt.RegisteredClaims
-	Role   string   `json:"role"`
-	Cities []string `json:"cities,omitempty"`
+	// It has a fraction, so that a token made just after a revocation is told from one made just before.
+	IssuedAt float64  `json:"iat,omitempty"`
+	Role     string   `json:"role"`
+	Cities   []string `json:"cities,omitempty"`
 }
 
 // Mint signs a token with HS256.
@@ -45,6 +52,7 @@ func Mint(secret string, caller Caller) (string, error) {
 	}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims{
 		RegisteredClaims: jwt.RegisteredClaims{Subject: caller.ID, ExpiresAt: jwt.NewNumericDate(caller.ExpiresAt)},
+		IssuedAt:         float64(time.Now().UnixMilli()) / 1000,
 		Role:             caller.Role.String(),
 		Cities:           caller.Cities,
 	}).SignedString([]byte(secret))
@@ -60,45 +68,53 @@ func checkSubject(c *refusal.Checker, subject string) {
 // ErrExpired is the one refusal that rests on a clock.
 var ErrExpired = unauthenticated("the token has expired")
 
-const knownTokenBytes = 64 << 20
-
 // Verifier checks tokens.
 type Verifier struct {
-	secret []byte
-	parser *jwt.Parser
-	now    func() time.Time
-	known  *otter.Cache[string, Caller] // checking a token costs more than the position that it comes with
+	keys atomic.Pointer[keyring]
+	now  func() time.Time
+	log  *slog.Logger
 }
 
-// NewVerifier accepts tokens that are signed with secret and have not expired by now().
-func NewVerifier(secret string, now func() time.Time) *Verifier {
-	return &Verifier{
-		secret: []byte(secret),
-		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithTimeFunc(now)),
-		now:    now,
-		known: otter.Must(&otter.Options[string, Caller]{
-			MaximumWeight: knownTokenBytes,
-			Weigher:       func(token string, _ Caller) uint32 { return uint32(2*len(token) + 128) },
-		}),
-	}
+// NewVerifier accepts tokens that are signed with one of the keys and have not expired by now().
+func NewVerifier(keys configs.Auth, now func() time.Time, log *slog.Logger) (*Verifier, error) {
+	v := &Verifier{now: now, log: log}
+	return v, v.Use(keys)
 }
+
+// Use replaces the keys.
+func (v *Verifier) Use(keys configs.Auth) error {
+	next, err := newKeyring(keys, v.log)
+	if err != nil {
+		return fmt.Errorf("auth.jwks_url: %w", err)
+	}
+	if previous := v.keys.Swap(next); previous != nil {
+		previous.stop()
+	}
+	return nil
+}
+
+// Close stops following the identity provider's keys.
+func (v *Verifier) Close() { v.keys.Load().stop() }
 
 // Verify returns the token's caller, or an unauthenticated refusal.
 func (v *Verifier) Verify(token string) (Caller, error) {
-	if caller, known := v.known.GetIfPresent(token); known && v.now().Before(caller.ExpiresAt) {
-		return caller, nil
+	keys, now := v.keys.Load(), v.now()
+	if known, is := keys.known.GetIfPresent(token); is && now.Before(known.ExpiresAt) && now.Before(known.until) {
+		return known.Caller, nil
 	}
-	caller, err := v.parse(token)
+	caller, err := v.parse(token, keys)
 	if err == nil {
-		v.known.Set(strings.Clone(token), caller)
+		keys.known.Set(strings.Clone(token), knownToken{caller, now.Add(keyLife)})
 	}
 	return caller, err
 }
 
-func (v *Verifier) parse(token string) (Caller, error) {
+func (v *Verifier) parse(token string, keys *keyring) (Caller, error) {
 	var said claims
-	_, err := v.parser.ParseWithClaims(token, &said, func(*jwt.Token) (any, error) { return v.secret, nil })
+	parsed, err := jwt.ParseWithClaims(token, &said, keys.keyFor, jwt.WithValidMethods(keys.methods()), jwt.WithExpirationRequired(), jwt.WithTimeFunc(v.now))
 	switch {
+	case errors.Is(err, errNoProviderKey):
+		return Caller{}, unauthenticated("the token's kid is not among the identity provider's keys")
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return Caller{}, ErrExpired
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
@@ -106,9 +122,11 @@ func (v *Verifier) parse(token string) (Caller, error) {
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
 		return Caller{}, unauthenticated("the token has no exp claim")
 	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
-		return Caller{}, unauthenticated("the token is not signed with HS256 and this deployment's secret")
+		return Caller{}, unauthenticated("the token is not signed with HS256 and this deployment's secret, or by its identity provider")
 	case err != nil:
 		return Caller{}, unauthenticated("the token is not a valid JWT")
+	case parsed.Method != jwt.SigningMethodHS256 && (said.Issuer != keys.config.Issuer || !slices.Contains(said.Audience, keys.config.Audience)):
+		return Caller{}, unauthenticated("the token's iss or aud is not this deployment's")
 	}
 	role, known := order.ParseRole(said.Role)
 	if !known {
@@ -121,7 +139,11 @@ func (v *Verifier) parse(token string) (Caller, error) {
 	if said.Cities != nil && len(said.Cities) == 0 {
 		return Caller{}, unauthenticated("the token's cities claim is empty; leave it out to allow every city")
 	}
-	return Caller{Actor: order.Actor{Role: role, ID: said.Subject}, Cities: said.Cities, ExpiresAt: said.ExpiresAt.Time}, nil
+	caller := Caller{Actor: order.Actor{Role: role, ID: said.Subject}, Cities: said.Cities, ExpiresAt: said.ExpiresAt.Time}
+	if said.IssuedAt > 0 {
+		caller.IssuedAt = time.UnixMilli(int64(math.Round(said.IssuedAt * 1000)))
+	}
+	return caller, nil
 }
 
 func unauthenticated(cause string) error {

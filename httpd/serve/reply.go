@@ -48,7 +48,7 @@ func Refuse(ctx *fasthttp.RequestCtx, err error) {
 	switch problem.Status {
 	case fasthttp.StatusUnauthorized:
 		ctx.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
-	case fasthttp.StatusServiceUnavailable:
+	case fasthttp.StatusServiceUnavailable, fasthttp.StatusTooManyRequests:
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
 	}
 }

@@ -27,11 +27,7 @@ func Admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) 
 	if route.Roles == nil {
 		return auth.Caller{}, nil
 	}
-	token, err := bearerToken(ctx, route)
-	if err != nil {
-		return auth.Caller{}, err
-	}
-	caller, err := verifier.Verify(token)
+	caller, err := Identify(ctx, route, verifier)
 	switch {
 	case err != nil:
 		return caller, err
@@ -58,15 +54,18 @@ func IdempotencyKey(ctx *fasthttp.RequestCtx) []byte {
 	return key
 }
 
-func bearerToken(ctx *fasthttp.RequestCtx, route *api.Route) (string, error) {
+var errNoToken = refusal.New(refusal.Unauthenticated, "Authorization: a bearer token is required")
+
+// Identify says whose token a request bears.
+func Identify(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) (auth.Caller, error) {
 	scheme, token, _ := bytes.Cut(ctx.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte(" "))
 	if bytes.EqualFold(scheme, []byte("Bearer")) {
-		return string(bytes.TrimSpace(token)), nil
+		return verifier.Verify(string(bytes.TrimSpace(token)))
 	}
 	if token := Query(ctx, "access_token"); route.Stream && token != "" {
-		return token, nil
+		return verifier.Verify(token)
 	}
-	return "", refusal.New(refusal.Unauthenticated, "Authorization: a bearer token is required")
+	return auth.Caller{}, errNoToken
 }
 
 func bodyTooLarge(limit int) error {

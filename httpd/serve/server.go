@@ -3,6 +3,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,8 @@ import (
 // connections must drop them sooner.
 const IdleTimeout = 2 * time.Minute
 
-// MaxHeaderBytes bounds an app's request line and headers.
-const MaxHeaderBytes = 8 << 10
+// maxHeaderBytes bounds an app's request line and headers.
+const maxHeaderBytes = 8 << 10
 
 // NewMux returns a route table that answers an unknown path or method with a problem.
 func NewMux() *router.Router {
@@ -54,9 +55,15 @@ type Server struct {
 	http *fasthttp.Server
 }
 
-// NewServer makes a server that takes request heads of up to headerBytes.
-func NewServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logger) *Server {
-	s := &Server{http: newHTTPServer(handler, headerBytes, log)}
+// Limits is where a server departs from the usual ones.
+type Limits struct {
+	ExtraHeaderBytes int
+	ClientTimeout    time.Duration // to send a request, or to take a reply
+}
+
+// NewServer makes a server. It does not listen yet.
+func NewServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger) *Server {
+	s := &Server{http: newHTTPServer(handler, limits, log)}
 	s.Running, s.stop = context.WithCancel(context.Background())
 	return s
 }
@@ -77,7 +84,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	return s.Streams.wait(ctx)
 }
 
-func newHTTPServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.Logger) *fasthttp.Server {
+func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger) *fasthttp.Server {
+	timeout := cmp.Or(limits.ClientTimeout, 30*time.Second)
 	return &fasthttp.Server{
 		Handler: func(ctx *fasthttp.RequestCtx) {
 			defer func() {
@@ -91,10 +99,10 @@ func newHTTPServer(handler fasthttp.RequestHandler, headerBytes int, log *slog.L
 		},
 		ErrorHandler:                 refuseUnreadable,
 		Logger:                       serverLog{log},
-		ReadBufferSize:               headerBytes,
+		ReadBufferSize:               maxHeaderBytes + limits.ExtraHeaderBytes,
 		MaxRequestBodySize:           api.MaxLargeBodyBytes,
-		ReadTimeout:                  30 * time.Second,
-		WriteTimeout:                 30 * time.Second,
+		ReadTimeout:                  timeout,
+		WriteTimeout:                 timeout,
 		IdleTimeout:                  IdleTimeout,
 		DisablePreParseMultipartForm: true,
 		SecureErrorLogMessage:        true,
@@ -112,7 +120,7 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
 		refuseUnread(ctx, bodyTooLarge(api.MaxLargeBodyBytes))
 	case longHeader:
-		refuseUnread(ctx, refusal.New(refusal.TooLarge, "headers: with the request line they pass the limit of %d bytes", MaxHeaderBytes))
+		refuseUnread(ctx, refusal.New(refusal.TooLarge, "headers: with the request line they pass the limit of %d bytes", maxHeaderBytes))
 	case isNet && netErr.Timeout():
 		Refuse(ctx, refusal.New(refusal.RequestTimeout, "request: it did not arrive in time"))
 	default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"sync"
+	"time"
 
 	"github.com/valyala/fasthttp"
 )
@@ -58,4 +59,20 @@ func (s *Streams) wait(ctx context.Context) error {
 // CloseOnEnd interrupts whatever waits on conn if ctx ends before stop is called.
 func CloseOnEnd(ctx context.Context, conn net.Conn) (stop func() bool) {
 	return context.AfterFunc(ctx, func() { _ = conn.Close() })
+}
+
+// Patient is a connection that may take any time in all, but only so long for each read or write.
+type Patient struct {
+	net.Conn
+	For time.Duration
+}
+
+func (p Patient) Read(into []byte) (int, error) {
+	_ = p.SetReadDeadline(time.Now().Add(p.For))
+	return p.Conn.Read(into)
+}
+
+func (p Patient) Write(data []byte) (int, error) {
+	_ = p.SetWriteDeadline(time.Now().Add(p.For))
+	return p.Conn.Write(data)
 }

@@ -94,7 +94,7 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 			Posted: posted[p.Payer], Waiting: p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
 		}
 		if p.Call != nil {
-			record.CallSince, record.CallAmount = p.Call.FrozenAt, p.Call.Amount
+			record.Call, record.CallSince, record.CallAmount = p.Call.Kind.String(), p.Call.FrozenAt, p.Call.Amount
 		}
 		records = append(records, record)
 	}

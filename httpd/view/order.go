@@ -65,7 +65,7 @@ func (v Viewer) Order(o *order.Order) api.Order {
 		shown.Sums = shown.Plus(o.Part(seq).Sums)
 		seesAddress = seesAddress || v.Actor.Role == order.Courier && o.Child(seq).Holder() == v.Actor.ID
 	}
-	if seesAddress {
+	if seesAddress && !o.AddressErased {
 		shown.Address = address(&quote.Address)
 	}
 	if seesAll {

@@ -78,7 +78,7 @@ func (e *examiner) require(holds bool, invariant, format string, args ...any) bo
 // examineFeed follows every courier's offers from the first day.
 func (e *examiner) examineFeed(ordersEvents int) {
 	open := map[string]uint64{}
-	for event := e.state.Event(1); event != nil; event = e.state.Event(e.Events + 1) {
+	for event := range e.state.Events {
 		e.Events++
 		if event.Seq != 0 {
 			ordersEvents--

@@ -33,7 +33,8 @@ func (e *examiner) examineMoney(o *order.Order) {
 func (e *examiner) examineLedger() {
 	totals, owed := make([]int64, ledger.Books()), map[order.Actor]int64{}
 	payees := map[ledger.Book]order.Role{ledger.Restaurant: order.Restaurant, ledger.Tax: order.Restaurant, ledger.Courier: order.Courier}
-	for entry := e.state.Entry(1); entry != nil; entry = e.state.Entry(e.Entries + 1) {
+	copy(totals, e.state.Archived().Totals)
+	for number, entry := range e.state.Ledger {
 		e.Entries++
 		var sum int64
 		for _, posting := range entry.Postings {
@@ -43,13 +44,14 @@ func (e *examiner) examineLedger() {
 				owed[order.Actor{Role: role, ID: posting.Account.Owner}] -= posting.Amount
 			}
 		}
-		e.require(sum == 0, Ledger, "entry %d adds up to %d", e.Entries, sum)
+		e.require(sum == 0, Ledger, "entry %d adds up to %d", number, sum)
 	}
 	for book, sum := range totals {
 		kept := e.state.Total(ledger.Book(book))
 		e.require(sum == kept, Ledger, "the book %s stands at %d, and its postings come to %d", ledger.Book(book), kept, sum)
 	}
 	for party, sum := range owed {
+		sum += e.state.ArchivedOwed(party)
 		e.require(sum == e.state.Owed(party), Ledger, "%s is owed %d, and the postings come to %d", party, e.state.Owed(party), sum)
 	}
 }

@@ -87,6 +87,13 @@ type Restaurant struct {
 	SoldOut     []SoldOut `msg:"4"`
 	Pause       Pause     `msg:"5"`
 	Timeouts    int64     `msg:"6,omitempty"` // children in a row that it has left unanswered
+	Access      Access    `msg:"7,omitempty"`
+}
+
+// Access is what an operator has withdrawn from a restaurant or courier.
+type Access struct {
+	Suspended bool         `json:"suspended" msg:"1,omitempty"`
+	RevokedAt logtime.Time `json:"tokensRevokedAt,omitzero" msg:"2,omitempty"` // no token from then or before holds
 }
 
 // Pause stops new orders.

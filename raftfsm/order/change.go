@@ -14,9 +14,10 @@ import (
 
 // Setting is all that a change knows besides its order.
 type Setting struct {
-	Rules *rules.Rules // those that the order was placed under
-	Terms Terms
-	Now   logtime.Time
+	Rules     *rules.Rules // those that the order was placed under
+	Terms     Terms
+	Now       logtime.Time
+	RevivedAt logtime.Time // when the city was last restored or recovered
 }
 
 // Change edits one order at one instant, and gathers what must be stored with it.

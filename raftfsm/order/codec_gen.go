@@ -4508,8 +4508,8 @@ func (z *Notification) Msgsize() (s int) {
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(15)
-	var zb0001Mask uint16 /* 15 bits */
+	zb0001Len := uint32(17)
+	var zb0001Mask uint32 /* 17 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
@@ -4531,8 +4531,12 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
+	if z.AddressErased == false {
+		zb0001Len--
+		zb0001Mask |= 0x10000
+	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -4634,6 +4638,17 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Notified)))
 		for za0006 := range z.Notified {
 			o = msgp.AppendUint64(o, z.Notified[za0006])
+		}
+		// string "16"
+		o = append(o, 0xa2, 0x31, 0x36)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Offers)))
+		for za0007 := range z.Offers {
+			o = msgp.AppendUint64(o, z.Offers[za0007])
+		}
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+			// string "17"
+			o = append(o, 0xa2, 0x31, 0x37)
+			o = msgp.AppendBool(o, z.AddressErased)
 		}
 	}
 	return
@@ -4877,6 +4892,31 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "16":
+			var zb0012 uint32
+			zb0012, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Offers")
+				return
+			}
+			if cap(z.Offers) >= int(zb0012) {
+				z.Offers = (z.Offers)[:zb0012]
+			} else {
+				z.Offers = make([]uint64, zb0012)
+			}
+			for za0007 := range z.Offers {
+				z.Offers[za0007], bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Offers", za0007)
+					return
+				}
+			}
+		case "17":
+			z.AddressErased, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AddressErased")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4891,7 +4931,7 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Order) Msgsize() (s int) {
-	s = 1 + 2
+	s = 3 + 2
 	if z.Quote == nil {
 		s += msgp.NilSize
 	} else {
@@ -4909,7 +4949,7 @@ func (z *Order) Msgsize() (s int) {
 	for za0005 := range z.Notes {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.Untold.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size))
+	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.Untold.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size)) + 3 + msgp.ArrayHeaderSize + (len(z.Offers) * (msgp.Uint64Size)) + 3 + msgp.BoolSize
 	return
 }
 
@@ -5330,8 +5370,8 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(16)
-	var zb0001Mask uint16 /* 16 bits */
+	zb0001Len := uint32(17)
+	var zb0001Mask uint32 /* 17 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
@@ -5376,6 +5416,10 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.CustomerChecked == false {
 		zb0001Len--
 		zb0001Mask |= 0x8000
+	}
+	if z.RevivalSeen == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -5482,6 +5526,11 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			o = msgp.AppendBool(o, z.CustomerChecked)
+		}
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+			// string "17"
+			o = append(o, 0xa2, 0x31, 0x37)
+			o = msgp.AppendInt64(o, int64(z.RevivalSeen))
 		}
 	}
 	return
@@ -5637,6 +5686,16 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CustomerChecked")
 				return
 			}
+		case "17":
+			{
+				var zb0006 int64
+				zb0006, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "RevivalSeen")
+					return
+				}
+				z.RevivalSeen = logtime.Time(zb0006)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -5661,7 +5720,7 @@ func (z *Payment) Msgsize() (s int) {
 	} else {
 		s += z.Call.Msgsize()
 	}
-	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize
+	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size
 	return
 }
 

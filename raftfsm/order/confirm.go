@@ -29,11 +29,23 @@ func (c *Change) Confirm(result CallResult) {
 	if taken := p.Intent.Captured - before.Captured; taken > 0 {
 		c.recordFor(p, Event{Kind: EventPaymentCaptured, Amount: taken})
 	}
+	if call.Kind == LookUp {
+		c.adopt(p, before.Hold)
+	}
 	c.concludeHold(p, call, before.Hold, result.Refusal)
 	for _, refund := range result.Refunds {
 		asked := call.Kind == Refund && len(result.Refunds) == 1 && refund.Amount == call.Amount
 		c.learnRefund(p, refund, asked, result.Refusal)
 	}
+}
+
+// adopt takes a hold that was let go in a forgotten time to mean that the order had ended then. It must not go on unpaid.
+func (c *Change) adopt(p *Payment, before Hold) {
+	if c.mayBeOutdated(p) && before == HoldOpen && p.Intent.Hold == HoldClosed && p.Intent.Captured == 0 {
+		c.recordFor(p, Event{Kind: EventPaymentVoided})
+		c.moveAll(cancelForgotten)
+	}
+	p.RevivalSeen = c.RevivedAt
 }
 
 // learn never goes back, since a reply may be the replay of an old one.

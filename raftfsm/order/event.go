@@ -51,6 +51,7 @@ const (
 	EventFlagCleared
 	EventForced
 	EventNotification
+	EventErased
 )
 
 var eventNames = []string{
@@ -60,7 +61,7 @@ var eventNames = []string{
 	"OFFERED", "OFFER_DECLINED", "OFFER_EXPIRED", "OFFER_WITHDRAWN",
 	"FLAGGED", "LINES_UNAVAILABLE", "PAYMENT_ACTION_REQUIRED", "PAYMENT_REFUND_PENDING", "PAYMENT_REFUND_FAILED",
 	"DEBT_RECORDED", "DEBT_SETTLED", "DEBT_WRITTEN_OFF", "REFUND_REPAID", "CHARGED_BACK", "STARTED", "READY_TIME_REVISED",
-	"NOTE_ADDED", "FLAG_CLEARED", "FORCED", "NOTIFICATION",
+	"NOTE_ADDED", "FLAG_CLEARED", "FORCED", "NOTIFICATION", "ERASED",
 }
 
 func (k EventKind) String() string { return eventNames[k] }

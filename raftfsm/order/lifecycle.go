@@ -52,6 +52,7 @@ const (
 	cancelWithOwnSibling
 	takeBack
 	giveUpOnCourier
+	cancelForgotten
 )
 
 var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel", "ready-time"}
@@ -134,6 +135,7 @@ var lifecycle = []transition{
 	{Cancel, Customer, live, Cancelled, EventCancelled, byCustomer, "customer_cancelled"},
 	{Cancel, Restaurant, of(PendingAccept) | inKitchen, Cancelled, EventCancelled, byRestaurant, "restaurant_cancelled"},
 	{Cancel, Support, live, Cancelled, EventCancelled, byPlatform, "support_cancelled"},
+	{cancelForgotten, System, live, Cancelled, EventCancelled, byPlatform, "ended_before_restore"},
 	{cancelWithSibling, System, uncollected, Cancelled, EventCancelled, byPlatform, "sibling_failed"},
 	{cancelWithOwnSibling, System, uncollected, Cancelled, EventCancelled, byRestaurant, "sibling_failed"},
 }

@@ -29,6 +29,9 @@ type Order struct {
 
 	Untold   Untold   `msg:"14,omitempty"`
 	Notified []uint64 `msg:"15"` // where each of its notifications stands in the feed
+	Offers   []uint64 `msg:"16"` // and each event of an offer that starts with one of its children
+
+	AddressErased bool `msg:"17,omitempty"`
 }
 
 // Note is what somebody wrote about an event. It is for staff alone.

@@ -3,6 +3,7 @@ package order
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/rules"
@@ -33,6 +34,8 @@ type Payment struct {
 
 	LookedUpAt      logtime.Time `msg:"13,omitempty"` // when the last look-up was frozen
 	CustomerChecked bool         `msg:"14,omitempty"` // they have brought one on before
+
+	RevivalSeen logtime.Time `msg:"17,omitempty"` // the city's last revival before the last look-up
 }
 
 // Refunded is what the provider has taken on to give back, whether or not it has arrived.
@@ -75,10 +78,18 @@ func (c *Change) planPayments() {
 			c.keepAnEyeOn(p)
 			continue
 		}
+		if call.Kind != Authorise && c.mayBeOutdated(p) {
+			call = Call{Kind: LookUp}
+		}
 		p.Calls++
 		call.Key, call.FrozenAt = c.callKey(i+1, p.Calls, call.Kind), c.Now
 		p.Call = &call
 	}
+}
+
+// mayBeOutdated tells whether the provider may have done things to a payment that a restore has made the city forget.
+func (c *Change) mayBeOutdated(p *Payment) bool {
+	return c.Order.PlacedAt < c.RevivedAt && p.RevivalSeen != c.RevivedAt
 }
 
 // callKey is unique across cities, since the order's id is. A refund's also names the
@@ -87,6 +98,10 @@ func (c *Change) callKey(payer, number int, kind CallKind) string {
 	key := fmt.Sprintf("tiffin-%s-%d.%d-%s", c.Order.ID(), payer, number, kind)
 	if seq := c.Order.LastRefunded; kind == Refund && seq != 0 {
 		key += "-" + c.Order.RefundID(seq)
+	}
+	// A forgotten call may have had this number. An authorisation is always the first, and the same request.
+	if c.RevivedAt != 0 && kind != Authorise {
+		key += "-" + strconv.FormatInt(int64(c.RevivedAt), 36)
 	}
 	return key
 }

@@ -34,6 +34,7 @@ const (
 	WindowClosed            Code = "window_closed"
 	OfferExpired            Code = "offer_expired"
 	TooLarge                Code = "too_large"
+	RateLimited             Code = "rate_limited"
 	KeyReused               Code = "key_reused"
 	OutOfZone               Code = "out_of_zone"
 	UnknownItem             Code = "unknown_item"

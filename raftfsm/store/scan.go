@@ -1,6 +1,11 @@
 package store
 
-import "iter"
+import (
+	"iter"
+	"strings"
+
+	"github.com/tinylib/msgp/msgp"
+)
 
 // Scan yields a table's records in key order, from a key on. The loop's body must not
 // use the store: a second transaction inside the first can deadlock with a flush.
@@ -35,6 +40,18 @@ func (s *Store) Everything(yield func(string, Value) bool) {
 			}
 		}
 	}
+}
+
+// PutEncoded takes a record as Everything gave it, and tells whether its table exists. It must be flushed before it is read.
+func (s *Store) PutEncoded(key string, encoded []byte) bool {
+	bucket, key, _ := strings.Cut(key, "/")
+	for table := range tableCount {
+		if tables[table].bucket == bucket {
+			s.Put(table, key, msgp.Raw(encoded))
+			return true
+		}
+	}
+	return false
 }
 
 // source is a cursor over one layer or over the file.

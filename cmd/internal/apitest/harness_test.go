@@ -61,7 +61,8 @@ func startEmpty(t testing.TB, tune ...func(*configs.Node)) *city {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	must(t, node.WaitReady(ctx))
-	server := httpd.New(node, config, log)
+	server, err := httpd.New(node, config, log)
+	must(t, err)
 	c.handler = server.Handler()
 	serveOn(t, server, back)
 

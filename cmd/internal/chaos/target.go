@@ -68,7 +68,11 @@ func newTarget(routerURL, configFile, sandboxURL string) (*target, error) {
 		router: client.New(routerURL, config.Auth.Secret).Within(appTimeout), provider: client.New(config.Payments.URL, "").Within(appTimeout),
 	}
 	for _, member := range config.Members {
-		t.nodes[member.ID] = client.New(member.URL, config.Auth.Secret).Within(nodeTimeout)
+		node, err := client.ToNode(config, member)
+		if err != nil {
+			return nil, err
+		}
+		t.nodes[member.ID] = node.Within(nodeTimeout)
 	}
 	if _, err := t.books("0"); err != nil {
 		return nil, fmt.Errorf("%s: payments.url: no tiffin sandbox answers there: %w", configFile, err)

@@ -3,15 +3,18 @@
 package client
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/auth"
 	"tiffin/httpd/serve"
@@ -34,10 +37,24 @@ type Client struct {
 	jwtSecret string
 	transport Transport
 	pool      *fasthttp.Client // nil over a caller's own transport
+	streamer  *http.Client     // since fasthttp cannot interrupt a read when a context ends
 }
 
 // New returns a client of the router or node at baseURL, with one pool of connections.
-func New(baseURL, jwtSecret string) *Client {
+func New(baseURL, jwtSecret string) *Client { return Secured(baseURL, jwtSecret, nil) }
+
+// ToNode returns a client that reaches a member of a cell with the keys and the certificate of one of its nodes.
+func ToNode(config configs.Node, member configs.Member) (*Client, error) {
+	security, err := config.TLS.Load()
+	if err != nil {
+		return nil, err
+	}
+	security.ServerName = configs.CellName(config.City.ID)
+	return Secured(member.URL, config.Auth.Secret, security), nil
+}
+
+// Secured is New with its own terms for an https URL.
+func Secured(baseURL, jwtSecret string, security *tls.Config) *Client {
 	pool := &fasthttp.Client{
 		MaxIdemponentCallAttempts: 1,
 		MaxConnsPerHost:           maxConnections,
@@ -46,9 +63,11 @@ func New(baseURL, jwtSecret string) *Client {
 		ReadTimeout:               callTimeout,
 		WriteTimeout:              callTimeout,
 		DisablePathNormalizing:    true,
+		TLSConfig:                 security,
 		DialDualStack:             true,
 	}
-	return &Client{baseURL: strings.TrimRight(baseURL, "/"), jwtSecret: jwtSecret, transport: pool.Do, pool: pool}
+	streamer := &http.Client{Transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true, ResponseHeaderTimeout: callTimeout, TLSClientConfig: security}}
+	return &Client{baseURL: strings.TrimRight(baseURL, "/"), jwtSecret: jwtSecret, transport: pool.Do, pool: pool, streamer: streamer}
 }
 
 // Over returns a client that sends every call through transport. It cannot open streams.
@@ -122,7 +141,7 @@ func (c *Caller) Do(method, path, idempotencyKey string, body, reply any) error 
 		return fmt.Errorf("%s %s: encode the body: %w", method, path, err)
 	}
 	if err := c.client.transport(request, response); err != nil {
-		return fmt.Errorf("%s %s: %w", method, path, err)
+		return &NoReply{fmt.Errorf("%s %s: %w", method, path, err)}
 	}
 	if status := response.StatusCode(); status/100 != 2 {
 		return problemOf(status, response.Body())
@@ -166,3 +185,11 @@ func CodeOf(err error) refusal.Code {
 	}
 	return ""
 }
+
+// NoReply is a call that did not reach its server, or was not answered.
+type NoReply struct{ error }
+
+func (e *NoReply) Unwrap() error { return e.error }
+
+// CityPath is the path of one of a city's own routes.
+func CityPath(city, rest string) string { return "/cities/" + url.PathEscape(city) + "/" + rest }

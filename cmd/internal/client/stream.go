@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 
@@ -18,9 +19,6 @@ import (
 
 const maxLineBytes = 4 << 20
 
-// Streams go over net/http, because fasthttp cannot interrupt a read when a context ends.
-var streamer = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true, ResponseHeaderTimeout: callTimeout}}
-
 // Stream is a stream of server-sent events. One goroutine may read it, and any may close it.
 type Stream struct {
 	body  io.Closer
@@ -30,6 +28,21 @@ type Stream struct {
 // Stream opens the stream at path, after the event afterID or, with 0, wherever a new
 // stream starts. It does not reconnect: open another after the last Seq that was read.
 func (c *Caller) Stream(ctx context.Context, path string, afterID uint64) (*Stream, error) {
+	header := http.Header{"Accept": {"text/event-stream"}}
+	if afterID != 0 {
+		header.Set(api.HeaderLastEventID, strconv.FormatUint(afterID, 10))
+	}
+	body, err := c.Open(ctx, path, header)
+	if err != nil {
+		return nil, err
+	}
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, maxLineBytes)
+	return &Stream{body: body, lines: lines}, nil
+}
+
+// Open gives a reply's body as it arrives.
+func (c *Caller) Open(ctx context.Context, path string, header http.Header) (io.ReadCloser, error) {
 	if c.mintErr != nil {
 		return nil, c.mintErr
 	}
@@ -40,25 +53,20 @@ func (c *Caller) Stream(ctx context.Context, path string, afterID uint64) (*Stre
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Accept", "text/event-stream")
+	maps.Copy(request.Header, header)
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	if afterID != 0 {
-		request.Header.Set(api.HeaderLastEventID, strconv.FormatUint(afterID, 10))
-	}
-	response, err := streamer.Do(request)
+	response, err := c.client.streamer.Do(request)
 	if err != nil {
-		return nil, err
+		return nil, &NoReply{err}
 	}
 	if response.StatusCode/100 != 2 {
 		defer response.Body.Close()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxLineBytes))
 		return nil, problemOf(response.StatusCode, body)
 	}
-	lines := bufio.NewScanner(response.Body)
-	lines.Buffer(nil, maxLineBytes)
-	return &Stream{body: response.Body, lines: lines}, nil
+	return response.Body, nil
 }
 
 // Next waits for the next unnamed message, passing over comments and named messages.

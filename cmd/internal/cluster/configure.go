@@ -26,7 +26,7 @@ func (c *Cluster) configure(cities []configs.City) error {
 		return err
 	}
 	router := configs.DefaultRouter()
-	router.Auth.SecretFile = dir.secretFile()
+	router.Auth.SecretFile, router.Limits = dir.secretFile(), configs.CallerLimits{ClientTimeout: router.Limits.ClientTimeout}
 	if router.Listen, err = c.routerAddress(); err != nil {
 		return err
 	}

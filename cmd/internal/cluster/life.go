@@ -6,9 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"tiffin/configs"
 )
 
 // life is one run of a process, from its start to its exit.
@@ -29,6 +32,8 @@ func beginLife(binary string, args []string, logFile string) (*life, error) {
 	logStart, _ := log.Seek(0, io.SeekEnd)
 	command := exec.Command(binary, args...)
 	command.Stdout, command.Stderr, command.SysProcAttr = log, log, childAttributes()
+	// A shell that has a real deployment's keys must not lend them to this one.
+	command.Env = slices.DeleteFunc(os.Environ(), configs.SetsSecret)
 
 	l := &life{over: make(chan struct{})}
 	started := make(chan error)

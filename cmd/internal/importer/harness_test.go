@@ -48,7 +48,9 @@ func start(t *testing.T, cities ...configs.City) *client.Caller {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		t.Cleanup(cancel)
 		must(t, running.WaitReady(ctx))
-		serveOn(t, httpd.New(running, config, log), listener)
+		server, err := httpd.New(running, config, log)
+		must(t, err)
+		serveOn(t, server, listener)
 		routing.Cells = append(routing.Cells, configs.Cell{City: city, Nodes: []string{url}})
 	}
 	front, err := router.New(routing, log)

@@ -1,5 +1,5 @@
 // Package reconcile compares a city's books with its payment provider's. It reads the
-// provider itself, so that no fault of the cell's can hide a difference, and changes nothing.
+// provider itself, so that no fault of the cell's can hide a difference.
 package reconcile
 
 import (
@@ -38,42 +38,68 @@ type Options struct {
 type run struct {
 	Options
 	provider *gateway.Gateway
-	nodes    []*client.Caller
+	clients  []*client.Client
 	report   Report
+
+	recovery              api.Recovery
+	lastArchived, highest order.ID
 }
 
-// Run compares both sides while orders go on. What seems to differ is read again, and a
-// payment that is moving meanwhile is reported as under way.
+// Run compares both sides while orders go on, and changes nothing. What seems to differ is read
+// again, and a payment that is moving meanwhile is reported as under way.
 func Run(ctx context.Context, options Options) (*Report, error) {
+	r, err := newRun(options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	if err := r.compareAll(ctx); err != nil {
+		return nil, err
+	}
+	return &r.report, nil
+}
+
+func newRun(options Options) (r *run, err error) {
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	config := options.Config
-	provider, err := gateway.New(gateway.Options{Config: config.Payments, Currency: config.City.Currency})
-	if err != nil {
-		return nil, err
+	r = &run{Options: options}
+	for _, member := range r.Config.Members {
+		node, err := client.ToNode(r.Config, member)
+		if err != nil {
+			return nil, err
+		}
+		r.clients = append(r.clients, node)
 	}
-	defer provider.Close()
-	r := &run{Options: options, provider: provider, report: Report{City: config.City.ID, Currency: config.City.Currency}}
-	for _, member := range config.Members {
-		node := client.New(member.URL, config.Auth.Secret)
-		defer node.Close()
-		r.nodes = append(r.nodes, node.As(order.Operator, "reconcile"))
-	}
+	r.provider, err = gateway.New(gateway.Options{Config: r.Config.Payments, Currency: r.Config.City.Currency})
+	return r, err
+}
 
+func (r *run) close() {
+	r.provider.Close()
+	for _, node := range r.clients {
+		node.Close()
+	}
+}
+
+func (r *run) compareAll(ctx context.Context) error {
+	if err := r.ask(http.MethodGet, "/cities/"+r.Config.City.ID+"/recovery", nil, &r.recovery); err != nil {
+		return err
+	}
+	r.report = Report{City: r.Config.City.ID, Currency: r.Config.City.Currency, PaymentsPaused: r.recovery.PaymentsPaused}
 	suspects, err := r.readProvider(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := r.clearThoseThatAgree(ctx, suspects); err != nil {
-		return nil, err
+		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(suspects)) {
 		if err := r.lookAgain(ctx, id, suspects[id]); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return &r.report, nil
+	return nil
 }
 
 func (r *run) firstID() order.ID { return order.FirstIDAt(logtime.Of(r.Since)) }
@@ -88,7 +114,7 @@ func (r *run) readProvider(ctx context.Context) (map[order.ID][]gateway.Record, 
 	return byOrder, r.provider.Records(ctx, since, func(record gateway.Record) {
 		r.Progress()
 		if id, _ := order.ParseID(record.OrderID); id.Order.CityNumber() == r.Config.City.Number && id.Order >= r.firstID() {
-			byOrder[id.Order] = append(byOrder[id.Order], record)
+			byOrder[id.Order], r.highest = append(byOrder[id.Order], record), max(r.highest, id.Order)
 			r.report.Provider.add(record.Intent.Captured, record.Refunded)
 		}
 	})
@@ -128,6 +154,11 @@ func (r *run) lookAgain(ctx context.Context, id order.ID, listed []gateway.Recor
 	if err != nil {
 		return err
 	}
+	// An order is archived only once it holds nothing.
+	if len(before) == 0 && id <= r.lastArchived && !slices.ContainsFunc(listed, func(record gateway.Record) bool { return heldBy(record.Intent) > 0 }) {
+		r.report.Archived += len(listed)
+		return nil
+	}
 	var theirs []gateway.Record
 	for _, intentID := range intentIDs(before, listed) {
 		record, exists, err := r.provider.Record(ctx, intentID)
@@ -138,10 +169,18 @@ func (r *run) lookAgain(ctx context.Context, id order.ID, listed []gateway.Recor
 		}
 	}
 	after, err := r.readOrder(id)
-	stuck := stuckCalls(after, r.Now.Add(-stuckAfter))
-	if len(stuck) == 0 && isWaiting(after) || !slices.Equal(before, after) {
+	var stuck []Difference
+	if !r.recovery.PaymentsPaused {
+		stuck = stuckCalls(after, r.Now.Add(-stuckAfter))
+	}
+	switch {
+	case len(stuck) == 0 && isWaiting(after) || !slices.Equal(before, after):
 		r.report.UnderWay = append(r.report.UnderWay, id.String())
-	} else {
+	case len(after) == 0 && r.mayBeLost(id):
+		for _, record := range theirs {
+			r.noteLost(id, record)
+		}
+	default:
 		r.report.Differences = append(append(r.report.Differences, stuck...), compare(id, after, theirs)...)
 	}
 	return err
@@ -169,14 +208,20 @@ func (r *run) readOrder(id order.ID) ([]api.PaymentRecord, error) {
 	return slices.DeleteFunc(page.Payments, func(payment api.PaymentRecord) bool { return payment.OrderID != id.String() }), err
 }
 
-// readCell asks one node after another, since any of them serves a linearizable read.
 func (r *run) readCell(cursor string, limit int) (page api.PaymentRecords, err error) {
-	path := fmt.Sprintf("/cities/%s/payments?cursor=%s&limit=%d", r.Config.City.ID, cursor, limit)
-	for range r.nodes {
-		if err = r.nodes[0].Do(http.MethodGet, path, "", nil, &page); err == nil {
-			return page, nil
+	err = r.ask(http.MethodGet, fmt.Sprintf("/cities/%s/payments?cursor=%s&limit=%d", r.Config.City.ID, cursor, limit), nil, &page)
+	archived, _ := order.ParseID(page.LastArchived)
+	r.lastArchived = archived.Order
+	return page, err
+}
+
+// ask tries one node after another, since any of them serves a linearizable read and passes a write on.
+func (r *run) ask(method, path string, body, reply any) (err error) {
+	for range r.clients {
+		if err = r.clients[0].As(order.Operator, "reconcile").Do(method, path, "", body, reply); err == nil {
+			return nil
 		}
-		r.nodes = append(r.nodes[1:], r.nodes[0])
+		r.clients = append(r.clients[1:], r.clients[0])
 	}
-	return page, fmt.Errorf("no node of %s gave its payments: %w", r.Config.City.ID, err)
+	return fmt.Errorf("no node of %s answered: %w", r.Config.City.ID, err)
 }

@@ -9,12 +9,19 @@ import (
 
 // Report is the outcome of a comparison. Amounts are in minor units.
 type Report struct {
-	City        string       `json:"city"`
-	Currency    string       `json:"currency"`
-	Tiffin      Totals       `json:"tiffin"`
-	Provider    Totals       `json:"provider"`
-	UnderWay    []string     `json:"underWay"` // orders that could not be compared, as their money is moving
-	Differences []Difference `json:"differences"`
+	City           string       `json:"city"`
+	Currency       string       `json:"currency"`
+	Tiffin         Totals       `json:"tiffin"`
+	Provider       Totals       `json:"provider"`
+	UnderWay       []string     `json:"underWay"` // orders that could not be compared, as their money is moving
+	Differences    []Difference `json:"differences"`
+	Archived       int          `json:"archived"` // the provider's payments whose orders have been, and so cannot be compared
+	Lost           []Lost       `json:"lost"`
+	PaymentsPaused bool         `json:"paymentsPaused"`
+
+	Adopted  int  `json:"adopted,omitzero"`  // orders that were brought up to date
+	Released int  `json:"released,omitzero"` // lost payments that were voided or refunded
+	Resumed  bool `json:"resumed,omitzero"`
 }
 
 // Totals is one side's books as they were first read. The two are read at different moments.
@@ -40,6 +47,7 @@ func (r *Report) Print(w io.Writer) error {
 		const examples = 3
 		fmt.Fprintf(table, "Under way, and so not compared: %d, such as %s\n\n", len(r.UnderWay), strings.Join(r.UnderWay[:min(len(r.UnderWay), examples)], ", "))
 	}
+	r.printRecovery(table)
 	if len(r.Differences) == 0 {
 		fmt.Fprintln(table, "No differences.")
 		return table.Flush()
@@ -49,4 +57,25 @@ func (r *Report) Print(w io.Writer) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\n", d.OrderID, d.IntentID, d.Kind, d.Tiffin, d.Provider)
 	}
 	return table.Flush()
+}
+
+func (r *Report) printRecovery(w io.Writer) {
+	if r.Archived > 0 {
+		fmt.Fprintf(w, "Archived, and so not compared: %d\n\n", r.Archived)
+	}
+	if r.Adopted+r.Released > 0 {
+		fmt.Fprintf(w, "Orders brought up to date: %d. Lost orders whose money was released: %d.\n\n", r.Adopted, r.Released)
+	}
+	if len(r.Lost) > 0 {
+		fmt.Fprintln(w, "lost order\tintent\theld\tcharged")
+		for _, lost := range r.Lost {
+			fmt.Fprintf(w, "%s\t%s\t%d\t%d\n", lost.OrderID, lost.IntentID, lost.Held, lost.Charged)
+		}
+		fmt.Fprintln(w)
+	}
+	if r.PaymentsPaused {
+		fmt.Fprint(w, "Payments are paused until a run with --adopt has succeeded.\n\n")
+	} else if r.Resumed {
+		fmt.Fprint(w, "Payments have resumed.\n\n")
+	}
 }

@@ -40,7 +40,11 @@ func startInProcess(ctx context.Context, city configs.City, stderr io.Writer) (*
 	if err := node.WaitReady(ctx); err != nil {
 		return nil, errors.Join(err, stop())
 	}
-	transport := calling(httpd.New(node, config, log).Handler())
+	server, err := httpd.New(node, config, log)
+	if err != nil {
+		return nil, errors.Join(err, stop())
+	}
+	transport := calling(server.Handler())
 	return &deployment{client: client.Over(transport, config.Auth.Secret), atOnce: 1, books: box.Books, stop: stop}, nil
 }
 

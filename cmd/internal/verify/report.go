@@ -58,7 +58,11 @@ func newReport(replicas []api.ReplicaAudit) *Report {
 // Print writes the report for a person to read.
 func (r *Report) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "replica\tat entry\torders\tlive\tevents\tledger entries\tviolations\thash")
+	if len(r.Replicas) > 0 {
+		fmt.Fprintln(table, "replica\tat entry\torders\tlive\tevents\tledger entries\tviolations\thash")
+	} else if r.Sound {
+		fmt.Fprintf(table, "The archive has %d orders.\n", r.Orders)
+	}
 	for _, replica := range r.Replicas {
 		if found := replica.Report; found != nil {
 			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%.16s\n",

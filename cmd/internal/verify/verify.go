@@ -1,17 +1,22 @@
-// Package verify holds a running city, or a stopped node's files, to the invariants of raftfsm/audit.
+// Package verify holds a running city, a stopped node's files or a backup to the invariants of raftfsm/audit.
 package verify
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"tiffin/cell"
+	"tiffin/cell/backup"
+	"tiffin/cmd/internal/archive"
 	"tiffin/cmd/internal/client"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/audit"
@@ -19,17 +24,25 @@ import (
 
 const pollInterval = 100 * time.Millisecond
 
-// Path examines a stopped node's data_dir, or a state file alone. Damage is a finding, not an error.
-func Path(path string) (*Report, error) {
-	info, err := os.Stat(path)
+// Path examines a backup, an archive, a stopped node's data_dir, or a state file alone. Damage is a finding, not an error.
+func Path(path string, progress cell.Progress) (*Report, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	var found audit.Report
 	var logEntries uint64
-	if info.IsDir() {
+	head := make([]byte, 4)
+	progress("Verifying", 0, -1)
+	switch _, err = file.ReadAt(head, 0); {
+	case errors.Is(err, syscall.EISDIR):
 		found, logEntries, err = cell.AuditDirectory(path)
-	} else {
+	case archive.Starts(head):
+		return ofArchive(path), nil
+	case backup.Starts(head):
+		found, err = auditBackup(file, progress)
+	default:
 		found, err = cell.AuditFile(path)
 	}
 	replica := api.ReplicaAudit{Node: path}
@@ -44,9 +57,32 @@ func Path(path string) (*Report, error) {
 	return report, nil
 }
 
+func ofArchive(path string) *Report {
+	orders, err := archive.Verify(path, io.Discard)
+	if err != nil {
+		return &Report{Problems: []audit.Violation{{Invariant: "archive", Detail: err.Error()}}}
+	}
+	return &Report{Sound: true, Orders: orders}
+}
+
+// auditBackup unpacks it in the temporary directory, as a restore would in a node's.
+func auditBackup(file *os.File, progress cell.Progress) (audit.Report, error) {
+	dir, err := os.MkdirTemp("", "tiffin-verify-")
+	if err != nil {
+		return audit.Report{}, err
+	}
+	defer os.RemoveAll(dir)
+	state := filepath.Join(dir, "state.db")
+	if err := backup.Unpack(file, state, func(backup.Manifest) error { return nil }, func(done, total int64) { progress("Unpacking", done, total) }); err != nil {
+		return audit.Report{}, fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	progress("Verifying", 0, -1)
+	return cell.AuditFile(state)
+}
+
 // City has every replica examine its state at one log entry, while orders go on.
 func City(ctx context.Context, operator *client.Caller, city string) (*Report, error) {
-	path := "/cities/" + url.PathEscape(city) + "/audits"
+	path := client.CityPath(city, "audits")
 	var started api.Audit
 	if err := operator.Do(http.MethodPost, path, rand.Text(), nil, &started); err != nil {
 		return nil, fmt.Errorf("start an audit of %s: %w", city, err)

@@ -1,0 +1,42 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Compact copies a bbolt file's records to a new one beside it, and has that put in its place while the old is still locked.
+func Compact(path string, replace func(compacted string) error) (before, after int64, err error) {
+	const bytesPerTransaction = 16 << 20
+	old, err := os.Stat(path)
+	if err != nil {
+		return 0, 0, err
+	}
+	source, err := bolt.Open(path, 0o600, &bolt.Options{ReadOnly: true, Timeout: time.Second})
+	if err != nil {
+		return 0, 0, fmt.Errorf("opening %s: %w", path, err)
+	}
+	defer source.Close()
+	compacted := path + ".compacting"
+	_ = os.Remove(compacted) // of a run that was cut short
+	defer os.Remove(compacted)
+	target, err := bolt.Open(compacted, 0o600, nil)
+	if err != nil {
+		return 0, 0, err
+	}
+	owner := old.Sys().(*syscall.Stat_t)
+	err = guarded(func() error { return bolt.Compact(target, source, bytesPerTransaction) })
+	if err = errors.Join(err, target.Close(), os.Chown(compacted, int(owner.Uid), int(owner.Gid))); err != nil {
+		return 0, 0, fmt.Errorf("compacting %s: %w", path, err)
+	}
+	fresh, err := os.Stat(compacted)
+	if err != nil {
+		return 0, 0, err
+	}
+	return old.Size(), fresh.Size(), replace(compacted)
+}

@@ -1,0 +1,134 @@
+package cell
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"tiffin/cell/backup"
+	"tiffin/cell/disk"
+	"tiffin/configs"
+	"tiffin/raftfsm"
+	"tiffin/raftfsm/audit"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/store"
+)
+
+// Restoring and recovering both make a new cell of one, in a directory beside the node's files, and move it into place last.
+const stagingDir = "staging"
+
+// Progress is told of a step, and of how much of it is done.
+type Progress func(step string, done, total int64)
+
+// Revived is a new cell of one.
+type Revived struct {
+	StateOf    logtime.Time `json:"stateOf"`
+	Orders     int          `json:"orders"`
+	LiveOrders int          `json:"liveOrders"`
+	OldFiles   string       `json:"oldFiles,omitempty"`
+}
+
+// Restore fills an empty data_dir from a backup, once all of that has been checked.
+func Restore(config configs.Node, from io.Reader, progress Progress) (*Revived, error) {
+	entries, err := os.ReadDir(config.DataDir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() != stagingDir && e.Name() != "lost+found" }); i >= 0 {
+		return nil, fmt.Errorf("%s is not empty (it has %s), and a restore overwrites nothing; stop the node and move its files away first", config.DataDir, entries[i].Name())
+	}
+	return inStaging(config, func(staging string) (*Revived, error) {
+		err := backup.Unpack(from, filepath.Join(staging, stateFile), func(m backup.Manifest) error {
+			if theirs, ours := describe(raftfsm.City{ID: m.City, Number: m.CityNumber, Currency: m.Currency}), describe(cityOf(config)); theirs != ours {
+				return fmt.Errorf("it is of the city %s, and this node of %s", theirs, ours)
+			}
+			return nil
+		}, func(done, total int64) { progress("Unpacking", done, total) })
+		if err != nil {
+			return nil, fmt.Errorf("the backup cannot be used: %w", err)
+		}
+		revived, err := revive(config, staging, progress)
+		if err == nil {
+			err = moveFiles(staging, config.DataDir, stateFile, "snapshots", logFile)
+		}
+		return revived, err
+	})
+}
+
+func inStaging(config configs.Node, work func(staging string) (*Revived, error)) (*Revived, error) {
+	staging := filepath.Join(config.DataDir, stagingDir)
+	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(staging, 0o700)); err != nil {
+		return nil, err
+	}
+	revived, err := work(staging)
+	return revived, errors.Join(err, os.RemoveAll(staging))
+}
+
+// moveFiles is given the log last or first, since a node does not start on files without one.
+func moveFiles(from, to string, names ...string) error {
+	for _, name := range names {
+		if err := store.Replace(filepath.Join(to, name), filepath.Join(from, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// revive examines the state file in dir, and gives it the log and the snapshot of a cell of one.
+func revive(config configs.Node, dir string, progress Progress) (revived *Revived, err error) {
+	progress("Examining", 0, -1)
+	report, err := AuditFile(filepath.Join(dir, stateFile))
+	if err == nil && report.Violations > 0 {
+		err = describeViolation(report)
+	}
+	if err != nil {
+		return nil, err
+	}
+	fsm, err := raftfsm.Open(raftfsm.Options{Path: filepath.Join(dir, stateFile), Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, fsm.Close()) }()
+	revived = &Revived{Orders: report.Orders, LiveOrders: report.LiveOrders}
+	fsm.View(func(s *raftfsm.State) { revived.StateOf = s.Now() })
+	if err := fsm.Revive(rand.Text(), logtime.Of(time.Now())); err != nil {
+		return nil, err
+	}
+	return revived, foundAlone(config, dir, fsm, report.AppliedIndex)
+}
+
+func describeViolation(report audit.Report) error {
+	return fmt.Errorf("the state breaks %d invariants, the first being %s: %s", report.Violations, report.Listed[0].Invariant, report.Listed[0].Detail)
+}
+
+// foundAlone has the log go on from the state's last entry, or the state machine would skip the new ones.
+func foundAlone(config configs.Node, dir string, fsm *raftfsm.FSM, applied uint64) error {
+	const term = 2 // Raft's first is for bootstrapping
+	snapshots, err := openSnapshots(dir, fsm, raftLogger(slog.New(slog.DiscardHandler)))
+	if err != nil {
+		return err
+	}
+	_, encoder := raft.NewInmemTransport("")
+	sink, err := snapshots.Create(raft.SnapshotVersionMax, applied, term, membership([]configs.Member{config.Self()}), applied, encoder)
+	if err != nil {
+		return err
+	}
+	marker, _ := fsm.Snapshot() // which cannot fail
+	if err := errors.Join(marker.Persist(sink), sink.Close()); err != nil {
+		return err
+	}
+	logs, err := disk.OpenLog(disk.LogOptions{Path: filepath.Join(dir, logFile), BeforeWrite: func() error { return nil }})
+	if err != nil {
+		return err
+	}
+	return errors.Join(logs.SetUint64(disk.TermKey, term), claimLog(logs, config), snapshots.alignLog(logs), logs.Close())
+}

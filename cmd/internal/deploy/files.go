@@ -1,0 +1,72 @@
+package deploy
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/pelletier/go-toml/v2"
+
+	"tiffin/configs"
+)
+
+// table is a TOML file or a part of one. Unlike a loaded configuration, it has only the keys that were given, and paths as they were.
+type table = map[string]any
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func write(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// copyMissing leaves a file alone that is there, since an operator may have replaced it.
+func copyMissing(to, from string, names ...string) error {
+	for _, name := range names {
+		if exists(filepath.Join(to, name)) {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(from, name))
+		if err == nil {
+			err = write(filepath.Join(to, name), content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readTOML(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := toml.Unmarshal(text, into); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func writeTOML(path string, keys table) error {
+	text, err := toml.Marshal(keys)
+	if err != nil {
+		return err
+	}
+	return write(path, append([]byte("# tiffin init keeps the keys that you add here, but not your comments.\n# configs/examples explains every key.\n\n"), text...))
+}
+
+// cityFile cannot be mistaken for node.toml or router.toml, whatever the city's id.
+func cityFile(id string) string { return id + ".city.toml" }
+
+func writeCity(dir string, city configs.City) error {
+	city.Boundary = city.ID + ".geojson"
+	return errors.Join(write(filepath.Join(dir, city.Boundary), city.BoundaryGeoJSON), configs.Save(filepath.Join(dir, cityFile(city.ID)), city))
+}

@@ -1,0 +1,56 @@
+package deploy
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"text/tabwriter"
+)
+
+// Report is what was written.
+type Report struct {
+	City           string `json:"city"`
+	Dir            string `json:"dir"`
+	Nodes          []Node `json:"nodes"`
+	NewCity        bool   `json:"newCity"`
+	NewRouter      bool   `json:"newRouter"`
+	NeedsStripeKey bool   `json:"needsStripeKey"`
+}
+
+// Node is one host's directory.
+type Node struct {
+	ID   string `json:"id"`
+	Host string `json:"host"`
+	Dir  string `json:"dir"`
+	New  bool   `json:"new"`
+}
+
+// Print says what to do next.
+func (r *Report) Print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "copy\tto\tand there")
+	for _, node := range r.Nodes {
+		step := "it may go on running"
+		if node.New {
+			step = "tiffin cell --config " + nodeFile
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", node.Dir, node.Host, step)
+	}
+	step := "reload it, with SIGHUP"
+	if r.NewRouter {
+		step = "tiffin router --config " + routerFile
+	}
+	fmt.Fprintf(table, "%s\teach router\t%s\n\n", filepath.Join(r.Dir, routerDir), step)
+	if r.NeedsStripeKey {
+		fmt.Fprintf(table, "The nodes have no key for Stripe yet. Run this again with --stripe-key-file or --sandbox, or give them TIFFIN_PAYMENTS_SECRET_KEY.\n\n")
+	}
+	fmt.Fprintf(table, "Keep %s safe and off the hosts: its keys sign every certificate and token. Then:\n\n  . %s\n",
+		filepath.Join(r.Dir, authorityDir), quoted(filepath.Join(r.Dir, environmentFile)))
+	for _, node := range r.Nodes {
+		if node.New && !r.NewCity {
+			fmt.Fprintf(table, "  tiffin members add --city %s %s %s\n", r.City, node.ID, node.Host)
+		}
+	}
+	fmt.Fprintln(table, "  tiffin status")
+	return table.Flush()
+}

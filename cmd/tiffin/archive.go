@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"tiffin/cmd/internal/archive"
+)
+
+type archiveCommand struct {
+	File   string `arg:"" help:"The file to write, such as blr-2030.jsonl.gz, which must not exist."`
+	Before day    `required:"" placeholder:"YYYY-MM-DD" help:"Take the settled orders that last changed before this day, in the city's time zone."`
+	inCity
+	WithoutPersonal bool `help:"Leave addresses and notes out of the file."`
+	CopyOnly        bool `help:"Write the file, and remove nothing."`
+}
+
+// Run removes orders only once the file has been verified.
+func (c *archiveCommand) Run(ctx context.Context) error {
+	var bar steps
+	report, err := archive.Run(ctx, c.caller, archive.Options{
+		City: c.City, Path: c.File, Before: time.Time(c.Before), WithoutPersonal: c.WithoutPersonal, CopyOnly: c.CopyOnly, Progress: bar.show,
+	})
+	if bar.finish(); err != nil {
+		return err
+	}
+	return printReport(report, c.JSON)
+}

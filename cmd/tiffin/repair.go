@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"tiffin/cell"
+	"tiffin/configs"
+)
+
+// stopped is the flags of a command that works on a node's files.
+type stopped struct {
+	Config string `required:"" placeholder:"FILE" help:"The TOML file of a node that is not running."`
+	JSON   bool   `help:"Report as JSON."`
+}
+
+func (s *stopped) printRevived(config configs.Node, revived *cell.Revived) error {
+	kept := ""
+	if revived.OldFiles != "" {
+		kept = "\nIts old files are in " + revived.OldFiles + "."
+	}
+	return printOutcome(revived, s.JSON, `%s is now a cell of one, with %d orders (%d of them live) as of %s.%s
+
+  1. Empty the data_dir of every other node of %s, so that the old cell cannot come back.
+  2. Start this node, and reload the routers.
+  3. Run: tiffin reconcile --config %s --adopt
+     Until then no payment moves, so no new order reaches a kitchen.
+  4. Start the other nodes, and add each with "tiffin members add".`,
+		config.ID, revived.Orders, revived.LiveOrders, revived.StateOf, kept, config.City.ID, s.Config)
+}
+
+type restoreCommand struct {
+	File string `arg:"" help:"A backup."`
+	stopped
+}
+
+// Run overwrites nothing.
+func (c *restoreCommand) Run() error {
+	config, err := configs.LoadNode(c.Config)
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(c.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var bar steps
+	revived, err := cell.Restore(config, file, bar.show)
+	if bar.finish(); err != nil {
+		return err
+	}
+	return c.printRevived(config, revived)
+}
+
+type recoverCommand struct {
+	stopped
+	Yes bool `help:"Go ahead without asking."`
+}
+
+// Run says what may be lost before it changes anything.
+func (c *recoverCommand) Run() error {
+	config, err := configs.LoadNode(c.Config)
+	if err != nil {
+		return err
+	}
+	var bar steps
+	revived, err := cell.Recover(config, bar.show, func(survivor cell.Survivor) error {
+		bar.finish()
+		fmt.Fprintf(os.Stderr, `%s has %s up to %s (entry %d, term %d).
+
+Recovering makes it a new cell of one. Do so only if the other nodes are gone for good.
+  - Whatever they acknowledged after that is lost, orders included.
+  - Its last few entries may never have been acknowledged, and will take effect.
+  - Open quotes are dropped, and payments are paused until they have been reconciled.
+
+`, config.ID, config.City.ID, survivor.StateOf, survivor.LastIndex, survivor.Term)
+		if c.Yes {
+			return nil
+		}
+		fmt.Fprintf(os.Stderr, "Type %s to go ahead: ", config.City.ID)
+		if answer, _ := bufio.NewReader(os.Stdin).ReadString('\n'); !strings.EqualFold(strings.TrimSpace(answer), config.City.ID) {
+			return errors.New("nothing was changed; a script can agree with --yes")
+		}
+		return nil
+	})
+	if bar.finish(); err != nil {
+		return err
+	}
+	return c.printRevived(config, revived)
+}
+
+type compactCommand struct{ stopped }
+
+// Run needs room for a copy of what the files hold.
+func (c *compactCommand) Run() error {
+	config, err := configs.LoadNode(c.Config)
+	if err != nil {
+		return err
+	}
+	var bar steps
+	sizes, err := cell.Compact(config.DataDir, bar.show)
+	if bar.finish(); err != nil {
+		return err
+	}
+	return printOutcome(sizes, c.JSON, "%s's files went from %s to %s.", config.ID, humanize.IBytes(uint64(sizes.Before)), humanize.IBytes(uint64(sizes.After)))
+}

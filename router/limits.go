@@ -1,0 +1,112 @@
+package router
+
+import (
+	"bytes"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
+
+	"tiffin/configs"
+	"tiffin/httpd/api"
+	"tiffin/httpd/auth"
+	"tiffin/httpd/serve"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+const (
+	burstSeconds = 4
+	// mostCallers bounds memory. One who is forgotten merely has a fresh allowance.
+	mostCallers = 500_000
+)
+
+// limiter holds each caller to their share: by their token, or without a valid one by their address.
+type limiter struct {
+	limits     atomic.Pointer[configs.CallerLimits]
+	timing     *timing
+	allowances *otter.Cache[allowanceKey, *rate.Limiter]
+
+	mu      sync.Mutex
+	streams map[order.Actor]int
+}
+
+// allowanceKey has the rate in it, so that a reload takes effect at once.
+type allowanceKey struct {
+	caller    order.Actor
+	address   netip.Addr
+	perSecond int
+}
+
+func newLimiter(timing *timing) *limiter {
+	return &limiter{timing: timing, streams: map[order.Actor]int{}, allowances: otter.Must(&otter.Options[allowanceKey, *rate.Limiter]{MaximumSize: mostCallers})}
+}
+
+func (l *limiter) admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) error {
+	limits := l.limits.Load()
+	if limits.RequestsPerSecond|limits.StaffRequestsPerSecond|limits.AddressRequestsPerSecond == 0 {
+		return nil
+	}
+	caller, err := serve.Identify(ctx, route, verifier)
+	key := allowanceKey{caller: caller.Actor, perSecond: limits.RequestsPerSecond}
+	if err != nil {
+		key = allowanceKey{address: addressOf(ctx, limits.AddressHeader), perSecond: limits.AddressRequestsPerSecond}
+	} else if caller.IsStaff() {
+		key.perSecond = limits.StaffRequestsPerSecond
+	}
+	if key.perSecond == 0 {
+		return nil
+	}
+	allowance, known := l.allowances.GetIfPresent(key)
+	if !known {
+		allowance, _ = l.allowances.SetIfAbsent(key, rate.NewLimiter(rate.Limit(key.perSecond), burstSeconds*key.perSecond))
+	}
+	if !allowance.AllowN(l.timing.now(), 1) {
+		return refusal.New(refusal.RateLimited, "request: the caller has passed the limit of %d a second; nothing was changed", key.perSecond)
+	}
+	return nil
+}
+
+// addressOf believes only a header's last entry, which is the load balancer's own. One home may hold a whole /64.
+func addressOf(ctx *fasthttp.RequestCtx, header string) netip.Addr {
+	address, _ := netip.AddrFromSlice(ctx.RemoteIP())
+	if lines := ctx.Request.Header.PeekAll(header); header != "" && len(lines) > 0 {
+		last := lines[len(lines)-1]
+		if named, err := netip.ParseAddr(string(bytes.TrimSpace(last[bytes.LastIndexByte(last, ',')+1:]))); err == nil {
+			address = named
+		}
+	}
+	if address = address.Unmap(); address.Is6() {
+		home, _ := address.Prefix(64)
+		return home.Addr()
+	}
+	return address
+}
+
+// openStream counts a stream until leave is called. A bad token is left for a node to refuse.
+func (l *limiter) openStream(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) (leave func(), refused error) {
+	caller, _ := serve.Identify(ctx, route, verifier)
+	who, most := caller.Actor, l.limits.Load().Streams
+	if who.IsStaff() {
+		most = l.limits.Load().StaffStreams
+	}
+	if most == 0 || who.ID == "" {
+		return func() {}, nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.streams[who] >= most {
+		return nil, refusal.New(refusal.RateLimited, "request: the caller has %d streams open, which is the limit", most)
+	}
+	l.streams[who]++
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.streams[who]--; l.streams[who] == 0 {
+			delete(l.streams, who)
+		}
+	}, nil
+}

@@ -1,0 +1,78 @@
+package router
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/valyala/fasthttp"
+
+	"tiffin/configs"
+	"tiffin/httpd/serve"
+)
+
+var (
+	nodeUp            = prometheus.NewDesc("tiffin_router_node_up", "1 while a node answers this router.", []string{"city", "node"}, nil)
+	certificateExpiry = prometheus.NewDesc("tiffin_certificate_expiry_timestamp_seconds", "When a certificate ends.", []string{"use"}, nil)
+)
+
+type metrics struct {
+	router       *Router
+	show         fasthttp.RequestHandler
+	replies      *prometheus.CounterVec
+	seconds      *prometheus.HistogramVec
+	streams      prometheus.Gauge
+	configLoaded prometheus.Gauge
+	nowhere      tally // of requests that are for no one city
+}
+
+func newMetrics(r *Router) *metrics {
+	registry, show := serve.NewRegistry()
+	add := promauto.With(registry)
+	m := &metrics{
+		router: r, show: show,
+		replies: add.NewCounterVec(prometheus.CounterOpts{Name: "tiffin_router_replies_total", Help: "Replies by city and status."}, []string{"city", "status"}),
+		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "tiffin_router_reply_seconds", Help: "Time to a reply, or to the start of a stream.", Buckets: serve.ReplyBuckets,
+		}, []string{"city"}),
+		streams:      add.NewGauge(prometheus.GaugeOpts{Name: "tiffin_router_open_streams", Help: "Open event streams."}),
+		configLoaded: add.NewGauge(prometheus.GaugeOpts{Name: "tiffin_router_config_loaded", Help: "0 if the last reload was refused."}),
+	}
+	m.nowhere = m.tallyOf("")
+	registry.MustRegister(m)
+	return m
+}
+
+func (m *metrics) Describe(to chan<- *prometheus.Desc) {
+	to <- nodeUp
+	to <- certificateExpiry
+}
+
+func (m *metrics) Collect(to chan<- prometheus.Metric) {
+	for _, c := range m.router.cities.Load().all {
+		for _, n := range c.nodes() {
+			to <- prometheus.MustNewConstMetric(nodeUp, prometheus.GaugeValue, serve.Truth(!n.down.Load()), c.id, n.url)
+		}
+	}
+	for use, identity := range map[string]*configs.Identity{"https": m.router.toApps, "tls": m.router.toCells} {
+		if identity != nil {
+			to <- prometheus.MustNewConstMetric(certificateExpiry, prometheus.GaugeValue, float64(identity.ExpiresAt().Unix()), use)
+		}
+	}
+}
+
+// tally counts one city's replies.
+type tally struct {
+	replies *prometheus.CounterVec
+	seconds prometheus.Observer
+}
+
+func (m *metrics) tallyOf(city string) tally {
+	return tally{m.replies.MustCurryWith(prometheus.Labels{"city": city}), m.seconds.WithLabelValues(city)}
+}
+
+func (t tally) count(status int, took time.Duration) {
+	t.replies.WithLabelValues(strconv.Itoa(status)).Inc()
+	t.seconds.Observe(took.Seconds())
+}
