@@ -4,7 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"os"
+	"slices"
 )
 
 // Certificates names the PEM files of one side of a TLS connection.
@@ -18,22 +18,39 @@ type Certificates struct {
 func (c Certificates) Load() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if c.CAFile != "" {
-		text, err := os.ReadFile(c.CAFile)
+		text, err := readPEM("ca_file", c.CAFile)
 		if err != nil {
-			return nil, fmt.Errorf("ca_file: %w", err)
+			return nil, err
 		}
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("ca_file: %s holds no PEM certificate", c.CAFile)
 		}
 	}
 	if c.CertFile != "" || c.KeyFile != "" {
-		pair, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
+		certificate, err := readPEM("cert_file", c.CertFile)
+		if err != nil {
+			return nil, err
+		}
+		key, err := readPEM("key_file", c.KeyFile)
+		if err != nil {
+			return nil, err
+		}
+		pair, err := tls.X509KeyPair(certificate, key)
 		if err != nil {
 			return nil, fmt.Errorf("cert_file, key_file: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
+}
+
+// readPEM does not show the path, which may be a private key pasted in its place.
+func readPEM(key, path string) ([]byte, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot read the file that it names: %w", key, err)
+	}
+	return text, nil
 }
 
 func (c *Certificates) complete(f *file, table string) {
@@ -61,6 +78,19 @@ func (c Certificates) checkOwn(name string) error {
 			between.AddCert(issuer)
 		}
 	}
-	_, err = pair.Leaf.Verify(x509.VerifyOptions{DNSName: name, Roots: config.RootCAs, Intermediates: between, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}})
-	return err
+	// Accept takes no wildcard.
+	if !slices.Contains(pair.Leaf.DNSNames, name) {
+		return fmt.Errorf("it is for %v, not %s", pair.Leaf.DNSNames, name)
+	}
+	uses := []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}
+	if name != RouterName {
+		uses = append(uses, x509.ExtKeyUsageServerAuth)
+	}
+	// Given several uses at once, Verify is content with any one.
+	for _, use := range uses {
+		if _, err := pair.Leaf.Verify(x509.VerifyOptions{Roots: config.RootCAs, Intermediates: between, KeyUsages: []x509.ExtKeyUsage{use}}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -17,7 +17,7 @@ import (
 
 // No real key is this long, and every secret worth keeping is longer. What
 // exceeds it may be a secret pasted on a line of its own, so it is not shown.
-const longestShownKey = 24
+const longestShownKey = 30
 
 // keyAtLineStart finds the key of a line that the parser gave up on, and the
 // start of its value if that looks like unquoted text or an unquoted duration.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -20,7 +21,7 @@ var (
 	paymentKey = strings.Repeat("Pk", 20)
 )
 
-// site is a temporary copy of the examples, with the secrets that they name.
+// site is a temporary copy of the examples, with the secrets and certificates that they name.
 type site struct {
 	t   *testing.T
 	dir string
@@ -34,6 +35,9 @@ func newSite(t *testing.T) site {
 	}
 	s.write("jwt.secret", jwtSecret+"\n")
 	s.write("stripe.secret", " "+paymentKey+"\n")
+	s.write("ca.pem", authority().certificate)
+	s.writePair("node", nodePair())
+	s.writePair("router", routerPair())
 	return s
 }
 
@@ -98,13 +102,14 @@ func wantEqual[T any](t *testing.T, got, want T) {
 func TestExampleNode(t *testing.T) {
 	s := newSite(t)
 	members := []configs.Member{
-		{ID: "blr-1", Raft: "10.0.0.11:7001", URL: "http://10.0.0.11:7000"},
-		{ID: "blr-2", Raft: "10.0.0.12:7001", URL: "http://10.0.0.12:7000"},
-		{ID: "blr-3", Raft: "10.0.0.13:7001", URL: "http://10.0.0.13:7000"},
+		{ID: "blr-1", Raft: "10.0.0.11:7001", URL: "https://10.0.0.11:7000"},
+		{ID: "blr-2", Raft: "10.0.0.12:7001", URL: "https://10.0.0.12:7000"},
+		{ID: "blr-3", Raft: "10.0.0.13:7001", URL: "https://10.0.0.13:7000"},
 	}
 	wantEqual(t, s.node(), configs.Node{
 		ID: "blr-1", CityFile: s.path("blr.toml"), City: s.city(), DataDir: "/var/lib/tiffin/blr-1",
 		Listen: "10.0.0.11:7000", RaftListen: "10.0.0.11:7001", Members: members,
+		MonitorListen: "127.0.0.1:7002", TLS: configs.TLS{Certificates: s.certificates("node")}, Log: configs.Log{Level: "info", Format: "text"},
 		Webhooks: configs.Webhooks{Timeout: configs.Duration(15 * time.Second), Concurrency: 32}, Kafka: configs.Kafka{Topic: "tiffin.events"},
 		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
 		Payments: configs.Payments{
@@ -123,10 +128,12 @@ func TestExampleRouter(t *testing.T) {
 	s := newSite(t)
 	wantEqual(t, s.router(), configs.Router{
 		Listen: "127.0.0.1:8080", RetryFor: configs.Duration(4 * time.Second), AttemptTimeout: configs.Duration(2 * time.Second), CacheMiB: 256,
-		Auth: configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
+		MonitorListen: "127.0.0.1:7003", TLS: configs.TLS{Certificates: s.certificates("router")}, Log: configs.Log{Level: "info", Format: "text"},
+		Limits: configs.DefaultRouter().Limits,
+		Auth:   configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
 		Cells: []configs.Cell{{
 			CityFile: s.path("blr.toml"), City: s.city(),
-			Nodes: []string{"http://10.0.0.11:7000", "http://10.0.0.12:7000", "http://10.0.0.13:7000"},
+			Nodes: []string{"https://10.0.0.11:7000", "https://10.0.0.12:7000", "https://10.0.0.13:7000"},
 		}},
 	})
 }
@@ -140,8 +147,77 @@ func TestExamplesShowTheRealDefaults(t *testing.T) {
 	}
 	node.Listen, node.RaftListen = "0.0.0.0:7000", "0.0.0.0:7001"
 	node.Maps.OSRMURL = "http://10.0.0.20:5000"
+	s.write("jwt.old.secret", paymentKey)
+	node.Auth.OtherSecretFiles, node.Auth.OtherSecrets = []string{s.path("jwt.old.secret")}, []string{paymentKey}
+	node.Auth.JWKSURL, node.Auth.Issuer, node.Auth.Audience = "https://id.example.com/jwks.json", "https://id.example.com/", "tiffin"
+	s.writePair("https", routerPair())
+	router.HTTPS = configs.HTTPS{CertFile: s.path("https.pem"), KeyFile: s.path("https.key")}
+	router.Auth, router.Limits.AddressHeader = node.Auth, "X-Forwarded-For"
 	wantEqual(t, s.node(), node)
 	wantEqual(t, s.router(), router)
+}
+
+// setting is a key that a kind of file may have.
+type setting struct {
+	heading, key string
+	value        reflect.Type
+}
+
+func settingsOf(table reflect.Type, heading string) (settings []setting) {
+	for _, field := range reflect.VisibleFields(table) {
+		switch key, _, _ := strings.Cut(field.Tag.Get("toml"), ","); {
+		case key == "" || key == "-":
+		case field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[time.Time]():
+			settings = append(settings, settingsOf(field.Type, "["+key+"]")...)
+		case field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct:
+			settings = append(settings, settingsOf(field.Type.Elem(), "[["+key+"]]")...)
+		default:
+			settings = append(settings, setting{heading, key, field.Type})
+		}
+	}
+	return settings
+}
+
+var settingsByFile = map[string][]setting{
+	"node.toml":   settingsOf(reflect.TypeFor[configs.Node](), ""),
+	"router.toml": settingsOf(reflect.TypeFor[configs.Router](), ""),
+}
+
+func TestExamplesNameEveryKey(t *testing.T) {
+	s := newSite(t)
+	for name, settings := range settingsByFile {
+		for _, each := range settings {
+			if _, rest, _ := strings.Cut(s.read(name), each.heading); !regexp.MustCompile(`\b` + each.key + `\b`).MatchString(rest) {
+				t.Errorf("%s does not explain %s %s", name, each.heading, each.key)
+			}
+		}
+	}
+}
+
+func TestAMistakeInAnyKeyNamesIt(t *testing.T) {
+	s := newSite(t)
+	for _, each := range settingsByFile["router.toml"] {
+		s.write("router.toml", each.heading+"\n"+each.key+" = [[1]]")
+		_, err := configs.LoadRouter(s.path("router.toml"))
+		wantError(t, err, each.key+": must be")
+	}
+}
+
+func TestLoadAuthTakesEveryKeyOfBothKindsOfFile(t *testing.T) {
+	s := newSite(t)
+	t.Setenv("TIFFIN_AUTH_JWT_SECRET", jwtSecret)
+	for name, settings := range settingsByFile {
+		for _, each := range settings {
+			line := must(toml.Marshal(map[string]any{each.key: reflect.New(each.value).Interface()}))(t)
+			if !strings.HasPrefix(string(line), each.key+" = ") {
+				t.Fatalf("%s was written as %q", each.key, line)
+			}
+			s.write(name, each.heading+"\n"+string(line))
+			if _, err := configs.LoadAuth(s.path(name)); err != nil {
+				t.Error(err)
+			}
+		}
+	}
 }
 
 func TestFilesSavedByNotepad(t *testing.T) {
@@ -156,7 +232,7 @@ func TestFilesSavedByNotepad(t *testing.T) {
 			s.edit("blr.toml", "Bengaluru", "ಬೆಂಗಳೂರು")
 			want := s.node()
 			want.City.BoundaryGeoJSON = []byte(strings.ReplaceAll(s.read("blr.geojson"), "\n", "\r\n"))
-			for _, file := range []string{"node.toml", "blr.toml", "blr.geojson", "jwt.secret", "stripe.secret"} {
+			for _, file := range []string{"node.toml", "blr.toml", "blr.geojson", "jwt.secret", "stripe.secret", "ca.pem", "node.pem", "node.key"} {
 				s.write(file, must(saveAs.NewEncoder().String(strings.ReplaceAll(s.read(file), "\n", "\r\n")))(t))
 			}
 			wantEqual(t, s.node(), want)
@@ -181,21 +257,21 @@ func TestPathsStartFromTheFileThatHoldsThem(t *testing.T) {
 func TestLoadingTidiesValues(t *testing.T) {
 	s := newSite(t)
 	s.edit("blr.toml", `"INR"`, `"inr"`)
-	s.edit("node.toml", "http://10.0.0.11:7000", "http://[fd00::11]:7000/")
+	s.edit("node.toml", "https://10.0.0.11:7000", "https://[fd00::11]:7000/")
 	s.edit("node.toml", "[raft]", "[testing]\nvirtual_clock = 2030-01-01T05:30:00+05:30")
 	s.edit("node.toml", "[maps]", "[maps]\nosrm_url = 'https://maps.example/bicycle/'")
 
 	node := s.node()
 	wantEqual(t, node.Maps.OSRMURL, "https://maps.example/bicycle")
 	wantEqual(t, node.City.Currency, "INR")
-	wantEqual(t, node.Self().URL, "http://[fd00::11]:7000")
+	wantEqual(t, node.Self().URL, "https://[fd00::11]:7000")
 	wantEqual(t, node.Listen, "[fd00::11]:7000")
 	wantEqual(t, node.Testing.VirtualClock, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 }
 
 func TestLoadAuthNeedsNoOtherFile(t *testing.T) {
 	s := newSite(t)
-	for _, name := range []string{"stripe.secret", "blr.toml"} {
+	for _, name := range []string{"stripe.secret", "blr.toml", "ca.pem", "node.key", "router.key"} {
 		if err := os.Remove(s.path(name)); err != nil {
 			t.Fatal(err)
 		}

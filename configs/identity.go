@@ -37,7 +37,8 @@ func (t *TLS) complete(f *file, name string) {
 	if len(f.problems) == before {
 		t.Certificates.complete(f, "tls")
 	}
-	if len(f.problems) == before {
+	// A city that did not load leaves no name to hold the certificate to.
+	if len(f.problems) == before && name != CellName("") {
 		if err := t.checkOwn(name); err != nil {
 			f.refuse("tls.cert_file", "its peers would refuse it: %w", err)
 		}

@@ -66,7 +66,7 @@ func TestCityRefusals(t *testing.T) {
 }
 
 func TestNodeRefusals(t *testing.T) {
-	const third = "[[members]]\nid = \"blr-3\"\nraft = \"10.0.0.13:7001\"\nurl = \"http://10.0.0.13:7000\""
+	const third = "[[members]]\nid = \"blr-3\"\nraft = \"10.0.0.13:7001\"\nurl = \"https://10.0.0.13:7000\""
 	const clock = "[testing]\nvirtual_clock = "
 	testRefusals(t, "node.toml", configs.LoadNode, map[string]refusal{
 		"a name for a network": {"[webhooks]", "[webhooks]\nallow_networks = ['office']", ": webhooks.allow_networks:", "10.2.0.0/16"},
@@ -74,6 +74,15 @@ func TestNodeRefusals(t *testing.T) {
 		"TLS without brokers":  {"[kafka]", "[kafka]\ntls = true", ": kafka.brokers:", "missing"},
 		"a login without SASL": {"[kafka]", "[kafka]\nbrokers = ['k:9092']\nusername = 'me'", ": kafka.sasl:", "scram-sha-512"},
 		"no certificate":       {"[kafka]", "[kafka]\nbrokers = ['k:9092']\nca_file = 'short'", ": kafka.ca_file:", "no PEM"},
+		"no authority":         {`ca_file = "ca.pem"`, "", "tls.ca_file:", "all three"},
+		"lost key":             {`"node.key"`, `"lost.key"`, "tls.key_file:", "no such file"},
+		"another's key":        {`"node.key"`, `"router.key"`, "tls.cert_file", "does not match"},
+		"monitor's port alone": {"127.0.0.1:7002", "7002", ": monitor_listen:", "host:port"},
+		"unknown level":        {`#level = "info"`, `level = "loud"`, "log.level:", `"debug"`},
+		"unknown format":       {`#format = "text"`, `format = "xml"`, "log.format:", `"json"`},
+		"short other secret":   {"#other_jwt_secret_files = ", "other_jwt_secret_files = ['short'] #", "auth.other_jwt_secret_files:", "at least 32 bytes"},
+		"keys in the clear":    {`#jwks_url = "https`, `jwks_url = "http`, "auth.jwks_url:", "https URL"},
+		"keys of no issuer":    {"#jwks_url", "jwks_url", "auth.issuer:", "auth.audience:"},
 		"not a member":         {`"blr-1"`, `"blr-9"`, ": id:", `"blr-1" "blr-2" "blr-3"`},
 		"lost city":            {`"blr.toml"`, `"lost.toml"`, ": city:", "lost.toml: no such file"},
 		"no data directory":    {"data_dir", "#", ": data_dir:", "missing"},
@@ -85,12 +94,12 @@ func TestNodeRefusals(t *testing.T) {
 		"one port for both":    {"10.0.0.13:7000", "10.0.0.13:7001", "members.url (entry 3)", "members.raft (entry 3)"},
 		"every interface":      {"10.0.0.12:7001", "0.0.0.0:7001", "members.raft (entry 2)", "connect to"},
 		"port out of range":    {"10.0.0.12:7001", "10.0.0.12:70001", "members.raft (entry 2)", "65535"},
-		"URL with no scheme":   {"http://10.0.0.12", "10.0.0.12", "members.url (entry 2)", "http://host:port"},
+		"URL with no scheme":   {"https://10.0.0.12", "10.0.0.12", "members.url (entry 2)", "http://host:port"},
 		"URL with a path":      {"10.0.0.12:7000", "10.0.0.12:7000/v1", "members.url (entry 2)", "http://host:port"},
 		"member's stray key":   {`id = "blr-2"`, `name = "blr-2"`, "members.name:", "id, raft, url"},
 		"misspelt table":       {"[raft]", "[rafts]", ": rafts:", "unknown key"},
 		"no secret":            {"jwt_secret_file", "#", "auth.jwt_secret:", "auth.jwt_secret_file"},
-		"two secrets":          {"[auth]", "[auth]\njwt_secret = 'x'", "auth.jwt_secret:", "only one"},
+		"two secrets":          {"\n[auth]", "\n[auth]\njwt_secret = 'x'", "auth.jwt_secret:", "only one"},
 		"short secret":         {`"jwt.secret"`, `"short"`, "auth.jwt_secret_file:", "at least 32 bytes"},
 		"lost secret":          {`"jwt.secret"`, `"lost"`, "auth.jwt_secret_file:", "no such file"},
 		"empty payment key":    {`"stripe.secret"`, `"empty"`, "payments.secret_key_file:", "is empty"},
@@ -121,18 +130,23 @@ func TestNodeRefusals(t *testing.T) {
 
 func TestRouterRefusals(t *testing.T) {
 	before := func(city, nodes string) string {
-		return "[[cells]]\ncity = '" + city + "'\nnodes = " + nodes + "\n[[cells]]"
+		return "\n[[cells]]\ncity = '" + city + "'\nnodes = " + nodes + "\n[[cells]]"
 	}
 	testRefusals(t, "router.toml", configs.LoadRouter, map[string]refusal{
-		"repeated id":     {"[[cells]]", before("same-id.toml", "['http://a:1']"), "cells.city (entry 2)", `city id "blr"`},
-		"repeated number": {"[[cells]]", before("same-number.toml", "['http://a:1']"), "cells.city (entry 2)", "city number 1"},
+		"repeated id":     {"\n[[cells]]", before("same-id.toml", "['https://a:1']"), "cells.city (entry 2)", `city id "blr"`},
+		"repeated number": {"\n[[cells]]", before("same-number.toml", "['https://a:1']"), "cells.city (entry 2)", "city number 1"},
 		"repeated node":   {"10.0.0.13", "10.0.0.11", "cells.nodes (entry 1, node 3)", "already used"},
 		"no nodes":        {"nodes = ", "#", "cells.nodes (entry 1)", "missing"},
-		"nodes as text":   {"nodes = ", "nodes = 'http://a:1' #", "cells.nodes:", "a list"},
-		"https node":      {"http://10.0.0.12", "https://10.0.0.12", "cells.nodes (entry 1, node 2)", "http://host:port"},
+		"nodes as text":   {"nodes = ", "nodes = 'https://a:1' #", "cells.nodes:", "a list"},
+		"plain node":      {"https://10.0.0.12", "http://10.0.0.12", "cells.nodes (entry 1, node 2)", "must start with https://"},
+		"no certificates": {tlsFiles("router"), "", "cells.nodes (entry 1, node 1)", "[tls] needs"},
+		"half a pair":     {`#cert_file = "https.pem"`, `cert_file = "router.pem"`, "https.cert_file:", "give both"},
+		"negative limit":  {"#streams = 50", "streams = -1", ": limits:", "0 for no limit"},
+		"limit in words":  {"#address_requests_per_second = 2000", "address_requests_per_second = 'many'", "limits.address_requests_per_second:", "whole number"},
+		"hasty timeout":   {`#client_timeout = "30s"`, `client_timeout = "1ms"`, "limits.client_timeout:", "at least 10ms"},
 		"no cells":        {"[[cells]]\ncity = \"blr.toml\"\nnodes", "#", ": cells:", "missing"},
 		"no time to try":  {`#attempt_timeout = "2s"`, `attempt_timeout = "0s"`, ": attempt_timeout:", "at least"},
-		"key under table": {"[auth]", "[auth]\nlisten = ':80'", "auth.listen:", "under auth are jwt_secret, jwt_secret_file"},
+		"key under table": {"\n[auth]", "\n[auth]\nlisten = ':80'", "auth.listen:", "under auth are jwt_secret, jwt_secret_file"},
 	})
 }
 
@@ -176,6 +190,8 @@ func TestErrorsNeverShowASecret(t *testing.T) {
 		"padded, on a line":    "SECRET==",
 		"as a key":             "SECRET = 1",
 		"too short":            "jwt_secret = '" + jwtSecret[:31] + "'",
+		"as another's file":    "other_jwt_secret_files = ['SECRET']",
+		"in the keys' URL":     "jwks_url = 'https://user:SECRET@id.example.com'",
 		"in a URL":             "[[members]]\nurl = 'http://user:SECRET@host:1'",
 	} {
 		t.Run(title, func(t *testing.T) {

@@ -52,6 +52,8 @@ func (a *Auth) complete(f *file) {
 	if key := "auth.jwt_secret"; f.loadSecret(key, &a.Secret, &a.SecretFile) {
 		if a.SecretFile != "" {
 			key += "_file"
+		} else if fromEnvironment(key) != "" {
+			key += " (from " + variableOf(key) + ")"
 		}
 		checkLength(key, a.Secret)
 	}
