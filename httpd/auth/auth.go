@@ -81,15 +81,21 @@ func NewVerifier(keys configs.Auth, now func() time.Time, log *slog.Logger) (*Ve
 	return v, v.Use(keys)
 }
 
-// Use replaces the keys.
+// Use replaces the keys. Only one may run at a time.
 func (v *Verifier) Use(keys configs.Auth) error {
 	next, err := newKeyring(keys, v.log)
 	if err != nil {
 		return fmt.Errorf("auth.jwks_url: %w", err)
 	}
-	if previous := v.keys.Swap(next); previous != nil {
-		previous.stop()
+	previous := v.keys.Load()
+	if previous != nil && previous.config.JWKSURL == keys.JWKSURL && next.lacksProviderKeys() {
+		// A reload while the provider is down must not turn all of its users away.
+		next.stop()
+		next.provider, next.stop = previous.provider, previous.stop
+	} else if previous != nil {
+		defer previous.stop()
 	}
+	v.keys.Store(next)
 	return nil
 }
 

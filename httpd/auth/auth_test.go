@@ -2,6 +2,7 @@ package auth
 
 import (
 	"errors"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"tiffin/configs"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
@@ -18,8 +20,24 @@ const secret = "a secret that only these tests use"
 
 var noon = time.Date(2030, time.January, 7, 12, 0, 0, 0, time.UTC)
 
-func verifyAt(now time.Time, token string) (Caller, error) {
-	return NewVerifier(secret, func() time.Time { return now }).Verify(token)
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func verifierOf(t testing.TB, keys configs.Auth, now *time.Time) *Verifier {
+	v := must(NewVerifier(keys, func() time.Time { return *now }, slog.New(slog.DiscardHandler)))(t)
+	t.Cleanup(v.Close)
+	return v
+}
+
+func verifyAt(t testing.TB, now time.Time, token string) (Caller, error) {
+	return verifierOf(t, configs.Auth{Secret: secret}, &now).Verify(token)
 }
 
 func TestAMintedTokenHoldsUntilItExpires(t *testing.T) {
@@ -28,14 +46,14 @@ func TestAMintedTokenHoldsUntilItExpires(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := verifyAt(noon.Add(-time.Second), token)
+	got, err := verifyAt(t, noon.Add(-time.Second), token)
 	if err != nil || got.Actor != want.Actor || !slices.Equal(got.Cities, want.Cities) || !got.ExpiresAt.Equal(noon) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	if !got.MayEnter("blr") || got.MayEnter("lis") || !new(Caller).MayEnter("lis") {
 		t.Error("a token must hold in its cities only, and everywhere if it names none")
 	}
-	if _, err := verifyAt(noon, token); err == nil {
+	if _, err := verifyAt(t, noon, token); err == nil {
 		t.Error("it held at the instant of its expiry")
 	}
 }
@@ -53,7 +71,7 @@ func TestABadTokenIsRefusedWithItsCause(t *testing.T) {
 	saying := func(claim string, value any) string {
 		return sign(jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{claim: value})
 	}
-	if _, err := verifyAt(noon, saying("iss", "another library")); err != nil {
+	if _, err := verifyAt(t, noon, saying("iss", "another library")); err != nil {
 		t.Fatalf("a sound token is refused: %v", err)
 	}
 	for name, bad := range map[string]struct{ token, cause string }{
@@ -71,7 +89,7 @@ func TestABadTokenIsRefusedWithItsCause(t *testing.T) {
 		"no cities":       {saying("cities", []string{}), "cities"},
 		"cities as text":  {saying("cities", "blr"), "not a valid JWT"},
 	} {
-		_, err := verifyAt(noon, bad.token)
+		_, err := verifyAt(t, noon, bad.token)
 		if refused, ok := errors.AsType[*refusal.Error](err); !ok || refused.Code != refusal.Unauthenticated || !strings.Contains(refused.Detail, bad.cause) {
 			t.Errorf("%s: got %v, want %q", name, err, bad.cause)
 		}

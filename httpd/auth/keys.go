@@ -68,6 +68,14 @@ func newKeyring(config configs.Auth, log *slog.Logger) (_ *keyring, err error) {
 	return k, err
 }
 
+func (k *keyring) lacksProviderKeys() bool {
+	if k.provider == nil {
+		return false
+	}
+	keys, _ := k.provider.Storage().KeyReadAll(context.Background())
+	return len(keys) == 0
+}
+
 // keyFor goes by the algorithm, so that no public key can pass for a secret.
 func (k *keyring) keyFor(token *jwt.Token) (any, error) {
 	if token.Method == jwt.SigningMethodHS256 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/auth"
 	"tiffin/raftfsm/catalog"
@@ -79,11 +81,15 @@ func TestCallsMakeTheRightRequests(t *testing.T) {
 }
 
 func TestCallersAreWhoTheySay(t *testing.T) {
+	inElevenMonths := func() time.Time { return time.Now().AddDate(0, 11, 0) }
+	verifier, err := auth.NewVerifier(configs.Auth{Secret: secret}, inElevenMonths, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
 	c := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
 		who := "nobody"
 		if token, given := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); given {
-			inElevenMonths := func() time.Time { return time.Now().AddDate(0, 11, 0) }
-			caller, err := auth.NewVerifier(secret, inElevenMonths).Verify(token)
+			caller, err := verifier.Verify(token)
 			who = fmt.Sprint(caller.Actor, " ", err)
 		}
 		fmt.Fprintf(w, `{"customerId": %q}`, who)
