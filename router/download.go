@@ -22,11 +22,12 @@ func (r *Router) download(ctx *fasthttp.RequestCtx, city *city, id []byte) {
 	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
 	switch from, result := city.openFeed(running, terms, request, &ctx.Response); {
 	case from != nil:
+		head := withRequestID(api.BackupHead, string(id))
 		r.front.Streams.TakeOver(ctx, func(caller net.Conn) {
 			defer from.conn.Close()
 			defer serve.CloseOnEnd(running, from.conn)()
 			defer serve.CloseOnEnd(running, caller)()
-			reply := io.MultiReader(strings.NewReader(api.BackupHead), bytes.NewReader(from.messages.buffer), serve.Patient{Conn: from.conn, For: api.BackupPatience})
+			reply := io.MultiReader(strings.NewReader(head), bytes.NewReader(from.messages.buffer), serve.Patient{Conn: from.conn, For: api.BackupPatience})
 			_, _ = io.Copy(serve.Patient{Conn: caller, For: r.timing.callerTimeout}, reply) // the caller sees that the last chunk is missing
 		}, func() { _ = from.conn.Close() })
 	case result == answered:

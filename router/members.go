@@ -17,7 +17,12 @@ func (c *city) nodes() []*node { return *c.members.Load() }
 
 // configure also starts the scouts of a city that is new.
 func (c *city) configure(ctx context.Context, urls []string) {
-	c.regroup(func() { c.configured = urls })
+	c.regroup(func() {
+		// The file may now name another cell, whose place the old one's voters would keep.
+		if !slices.Equal(c.configured, urls) {
+			c.configured, c.discovered = urls, nil
+		}
+	})
 	if c.stopScouts == nil {
 		ctx, c.stopScouts = context.WithCancel(ctx)
 		go c.scout(ctx)
@@ -69,7 +74,8 @@ func (c *city) followMembers(ctx context.Context) {
 // askForMembers asks every node, which keeps the metric of each true. It believes the leader before the rest.
 func (c *city) askForMembers() {
 	var voters []string
-	for _, n := range c.nodes() {
+	asked := c.members.Load()
+	for _, n := range *asked {
 		if !n.usable(c.timing.attemptTimeout) {
 			continue
 		}
@@ -81,6 +87,10 @@ func (c *city) askForMembers() {
 		}
 	}
 	if voters != nil {
-		c.regroup(func() { c.discovered = voters })
+		c.regroup(func() {
+			if c.members.Load() == asked { // or a reload has overtaken the answers
+				c.discovered = voters
+			}
+		})
 	}
 }

@@ -101,7 +101,7 @@ func TestAnswersWithoutACity(t *testing.T) {
 		{"GET /orders", "", customer, "", 400, refusal.InvalidRequest, "city"},
 		{"GET /orders?city=goa", "", customer, "", 404, refusal.NotFound, "city"},
 		{"GET /status", "", operator, "", 404, refusal.NotFound, "path"},
-		{"GET /metrics", "", operator, "", 404, refusal.NotFound, "path"},
+		{"GET /metrics", "", customer, "", 403, refusal.Forbidden, "Authorization"},
 		{"DELETE /orders", "", customer, "", 405, refusal.WrongMethod, "method"},
 	} {
 		t.Run(c.line, func(t *testing.T) {

@@ -83,11 +83,15 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *ci
 	}
 }
 
+func withRequestID(head, id string) string {
+	return strings.TrimSuffix(head, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n\r\n"
+}
+
 func (s *stream) run(from *feed, id string) {
 	defer serve.CloseOnEnd(s.running, s.caller)()
 	timing := s.city.timing
 
-	s.write([]byte(strings.TrimSuffix(api.StreamHead, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n\r\n"))
+	s.write([]byte(withRequestID(api.StreamHead, id)))
 	var giveUpAt time.Time
 	for from != nil {
 		s.relay(from)
