@@ -38,7 +38,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The clock of {{ $labels.instance }} is {{ $value | humanizeDuration }} from its cell's."
-          runbook: docs/operations.md
+          runbook: docs/operations.md#watching
 
       # Refilling a peer takes room for a copy of the state file.
       - alert: TiffinDiskFilling
@@ -91,7 +91,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Router {{ $labels.instance }} does not answer."
-          runbook: docs/operations.md
+          runbook: docs/operations.md#watching
 
       - alert: TiffinRouterConfigRefused
         expr: tiffin_router_config_loaded == 0
@@ -99,7 +99,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Router {{ $labels.instance }} refused its new config, and would not start with it."
-          runbook: docs/operations.md
+          runbook: docs/operations.md#watching
 
       # The second condition keeps a few failures on a quiet night from waking anybody.
       - alert: TiffinRequestsFailing
@@ -111,7 +111,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $value | humanizePercentage }} of the requests for {{ $labels.city }} fail."
-          runbook: docs/operations.md
+          runbook: docs/operations.md#watching
 
       - alert: TiffinRequestsSlow
         expr: histogram_quantile(0.95, sum by (city, le) (rate(tiffin_router_reply_seconds_bucket[5m]))) > 1
@@ -119,7 +119,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Over 5% of the requests for {{ $labels.city }} take more than a second."
-          runbook: docs/operations.md
+          runbook: docs/operations.md#watching
 
   - name: tiffin-certificates
     rules:

@@ -84,7 +84,7 @@ tests:
           - exp_labels: { severity: warning, city: blr, instance: blr-1 }
             exp_annotations:
               summary: "The clock of blr-1 is 1m 30s from its cell's."
-              runbook: docs/operations.md
+              runbook: docs/operations.md#watching
 
   - name: disks are almost full, too small for a copy of the state, and roomy
     interval: 1m
@@ -182,7 +182,7 @@ tests:
           - exp_labels: { severity: critical, job: tiffin-router, instance: r1 }
             exp_annotations:
               summary: "Router r1 does not answer."
-              runbook: docs/operations.md
+              runbook: docs/operations.md#watching
       - { alertname: TiffinNodeDown, eval_time: 7m, exp_alerts: [] }
       - { alertname: TiffinNoLeader, eval_time: 7m, exp_alerts: [] }
       - alertname: TiffinRouterConfigRefused
@@ -191,7 +191,7 @@ tests:
           - exp_labels: { severity: warning, instance: r2 }
             exp_annotations:
               summary: "Router r2 refused its new config, and would not start with it."
-              runbook: docs/operations.md
+              runbook: docs/operations.md#watching
 
   - name: requests fail in blr; refusals in lis and a quiet del do not count
     interval: 1m
@@ -209,7 +209,7 @@ tests:
           - exp_labels: { severity: critical, city: blr }
             exp_annotations:
               summary: "25% of the requests for blr fail."
-              runbook: docs/operations.md
+              runbook: docs/operations.md#watching
 
   - name: requests are slow in blr
     interval: 1m
@@ -227,7 +227,7 @@ tests:
           - exp_labels: { severity: warning, city: blr }
             exp_annotations:
               summary: "Over 5% of the requests for blr take more than a second."
-              runbook: docs/operations.md
+              runbook: docs/operations.md#watching
 
   - name: certificates have 10 and 100 days left
     interval: 1m

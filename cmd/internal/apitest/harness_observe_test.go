@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-var stateGauges = regexp.MustCompile(`(?m)^tiffin_(open_quotes|live_orders) .*$`)
+var stateGauges = regexp.MustCompile(`(?m)^tiffin_(open_quotes|live_orders)\{.*$`)
 
 // observe is all that can be seen of a city from start. The log's index is no substitute,
 // since a refused command takes an entry too.
@@ -18,6 +18,9 @@ func (c *city) observe() (seen []string) {
 		seen = append(seen, c.as(operator).get(path).is(200, "").body)
 	}
 	gauges := stateGauges.FindAllString(c.as(anyone).atNode().get("/metrics").body, -1)
+	if len(gauges) != 2 {
+		c.t.Fatalf("the gauges are %q", gauges)
+	}
 	return slices.Concat(seen, gauges, []string{c.as(asha).get("/orders?city=blr").is(200, "").body, c.books("").body})
 }
 

@@ -34,6 +34,7 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 	c.as(asha).stream("/orders/" + c.place(dosaCart, visa) + "/events").tells("PLACED")
 	c.as(anyone).get("/restaurants/blr.gone").is(404, "")
 	metrics := c.as(anyone).atNode().get("/metrics").is(200, "").body
+	metrics = strings.NewReplacer(`{city="blr"}`, "", `city="blr",`, "").Replace(metrics)
 	for _, line := range []string{
 		"tiffin_leader 1", "tiffin_open_quotes 1", "tiffin_live_orders 1", "tiffin_open_provider_calls 0", "tiffin_open_streams 1",
 		`tiffin_http_replies_total{route="quote",status="201"} 2`,

@@ -29,7 +29,7 @@ func TestAWebhookIsRepeatedUnderItsIDAndHoldsUpOnlyItsOwnOrder(t *testing.T) {
 	e.takes("PLACED", "PAID")
 	c.advance(7)
 	c.as(operator).comesTo(hook, `{"cursor":"0","lagEvents":2,"lagSeconds":7}`)
-	if metrics := c.as(anyone).atNode().get("/metrics").body; !strings.Contains(metrics, `tiffin_consumer_lag_seconds{consumer="webhooks/crm"} 7`) {
+	if metrics := c.as(anyone).atNode().get("/metrics").body; !strings.Contains(metrics, `tiffin_consumer_lag_seconds{city="blr",consumer="webhooks/crm"} 7`) {
 		t.Errorf("no lag among %s", metrics)
 	}
 

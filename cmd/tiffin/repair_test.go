@@ -1,0 +1,168 @@
+package main
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/order"
+)
+
+func (s *site) refund(id string, amount int64) {
+	s.t.Helper()
+	s.do(http.MethodPost, "/orders/"+id+"/refunds", api.MoneyBody{Amount: &amount, Reason: "cold"})
+}
+
+func (s *site) awaitBooks(id, want string) {
+	s.t.Helper()
+	eventually(s.t, func() error { return unless(s.books(id) == want, "the provider has "+s.books(id)+", not "+want) })
+}
+
+func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, freeHost(t))
+	s.start("blr-1")
+	openShop(t, s.tiffin)
+	refunded, frozen, cancelled := s.capture(s.paidOrder()), s.capture(s.paidOrder()), s.paidOrder()
+
+	// One refund is frozen in the backup, and made after it.
+	s.processes["sandbox"].stop()
+	s.refund(frozen, 300)
+	saved := s.path("blr.backup")
+	s.exits(0, "Saved blr", "backup", "--city", "blr", saved)
+	s.exits(1, "never overwritten", "backup", "--city", "blr", saved)
+	s.exits(0, `"orders": 3,`, "verify", saved, "--json")
+	s.processes["sandbox"] = launch(t, "sandbox", "--dir", s.path("sandbox"), "--listen", s.provider)
+	s.awaitOrder(frozen, func(o api.Order) bool { return o.Payment.Refunded == 300 })
+
+	s.refund(refunded, 400)
+	s.do(http.MethodPost, "/orders/"+cancelled+"/cancel", nil)
+	lostHold, lostCharge := s.paidOrder(), s.capture(s.paidOrder())
+	s.awaitBooks(refunded, "[{1000 400 false}]")
+	s.awaitBooks(cancelled, "[{0 0 true}]")
+	s.kill("blr-1")
+
+	s.exits(1, "overwrites nothing", "restore", "--config", s.config("blr-1"), saved)
+	must(t, os.RemoveAll(s.path("data/blr-1")))
+	damaged := []byte(readFile(t, saved))
+	damaged[len(damaged)/2] ^= 1
+	must(t, os.WriteFile(s.path("damaged"), damaged, 0o600))
+	s.exits(1, "damaged", "verify", s.path("damaged"))
+	s.exits(1, "cannot be used", "restore", "--config", s.config("blr-1"), s.path("damaged"))
+	s.exits(0, "a cell of one, with 3 orders", "restore", "--config", s.config("blr-1"), saved)
+	s.start("blr-1")
+
+	// Support finds no trace of its refund, and makes it again.
+	s.refund(refunded, 400)
+	fresh, err := orderDosa(patiently(t), s.tiffin, rand.Text())
+	if must(t, err); fresh.OrderID <= lostCharge {
+		t.Errorf("the id %s is not after %s, which was lost", fresh.OrderID, lostCharge)
+	}
+	s.exits(0, "payments are paused", "status")
+	s.exits(1, "--lost=refund or --lost=keep", "reconcile", "--config", s.config("blr-1"), "--adopt")
+	if books := s.books(fresh.OrderID) + s.books(lostCharge); books != "[][{1000 0 false}]" {
+		t.Errorf("while payments were paused, the provider came to have %s", books)
+	}
+	s.exits(0, "Payments have resumed", "reconcile", "--config", s.config("blr-1"), "--adopt", "--lost=refund")
+
+	s.awaitOrder(fresh.OrderID, func(o api.Order) bool { return o.Children[0].State == "PENDING_ACCEPT" })
+	s.capture(fresh.OrderID)
+	s.awaitOrder(frozen, func(o api.Order) bool { return o.Payment.Refunded == 300 })
+	s.awaitOrder(cancelled, func(o api.Order) bool { return o.Children[0].State == "CANCELLED" })
+	s.await(`"underWay": [], "differences": [], "archived": 0, "lost": [], "paymentsPaused": false`, "reconcile", "--config", s.config("blr-1"), "--json")
+	for id, want := range map[string]string{refunded: "[{1000 400 false}]", frozen: "[{1000 300 false}]", lostHold: "[{0 0 true}]", lostCharge: "[{1000 1000 false}]"} {
+		if got := s.books(id); got != want {
+			t.Errorf("for %s the provider has %s, not %s", id, got, want)
+		}
+	}
+	s.exits(0, "Every invariant holds", "verify", "--city", "blr")
+}
+
+func TestACellIsRecoveredFromOneSurvivorAndGrowsAgain(t *testing.T) {
+	t.Parallel()
+	hosts := []string{freeHost(t), freeHost(t), freeHost(t)}
+	s := newSite(t, hosts...)
+	s.start("blr-1", "blr-2", "blr-3")
+	openShop(t, s.tiffin)
+	load := s.startTraffic()
+	load.goesOn()
+	s.run("backup", "--city", "blr", s.path("under-load"))
+	load.goesOn()
+	placed := load.stop()
+	s.run("verify", s.path("under-load"))
+	s.await("", "transfer-leader", "--city", "blr", "blr-2")
+	s.kill("blr-1", "blr-3")
+	eventually(t, func() error {
+		printed, code := s.try("status")
+		return unless(code == exitUnavailable && strings.Contains(printed, "it has no leader"), printed)
+	})
+	s.run("backup", "--city", "blr", "--stale", s.path("without-a-leader"))
+
+	s.exits(1, "has been stopped", "recover", "--config", s.config("blr-2"), "--yes")
+	s.kill("blr-2")
+	s.exits(1, "is lost, orders included", "recover", "--config", s.config("blr-2"))
+	s.exits(0, fmt.Sprintf("a cell of one, with %d orders", placed), "recover", "--config", s.config("blr-2"), "--yes")
+	s.start("blr-2")
+	s.await("blr blr-2 1 of 1", "status")
+	s.await("", "reconcile", "--config", s.config("blr-2"), "--adopt")
+
+	load = s.startTraffic()
+	for i, id := range map[int]string{0: "blr-1", 2: "blr-3"} {
+		must(t, os.RemoveAll(s.path("data/"+id)))
+		s.start(id)
+		s.await(id, "members", "add", "--city", "blr", id, hosts[i])
+	}
+	load.goesOn()
+	placed += load.stop()
+	s.capture(s.paidOrder())
+	s.await(fmt.Sprintf(`"sound": true, "orders": %d,`, placed+1), "verify", "--city", "blr", "--json")
+}
+
+func TestArchivingErasingAndCompactingKeepTheBooks(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, freeHost(t))
+	s.start("blr-1")
+	openShop(t, s.tiffin)
+	must(t, s.operator().PutCourier("blr.kiran", "Kiran"))
+	deliver := func(id string) string {
+		s.do(http.MethodPost, "/orders/"+s.capture(id)+"/reassign", api.ReassignBody{CourierID: "blr.kiran", Reason: "by hand"})
+		s.do(http.MethodPost, "/orders/"+id+"/force", api.ForceBody{State: "DELIVERED", Reason: "by hand"})
+		return id
+	}
+	archived, live := deliver(s.paidOrder()), s.paidOrder()
+	books := func() (books api.Books) {
+		must(t, s.operator().Do(http.MethodGet, "/cities/blr/ledger", "", nil, &books))
+		return books
+	}
+	before, story := fmt.Sprint(books()), s.run("order", archived)
+
+	s.exits(0, "no file was written", "archive", "--city", "blr", "--before", "2020-01-01", s.path("none.jsonl.gz"))
+	s.await(`"removed": 1, "kept": { "unsettled": 1 }`, "archive", "--city", "blr", "--before", "2070-01-01", s.path("old.jsonl.gz"), "--json")
+	s.exits(0, "The archive has 1 orders", "verify", s.path("old.jsonl.gz"))
+	s.exits(1, "not_found", "order", archived)
+	if kept := s.run("order", archived+"-1", "--archive", s.path("old.jsonl.gz")); !strings.HasPrefix(kept, story[:strings.Index(story, "\n")]) || !strings.Contains(kept, "DELIVERED") {
+		t.Errorf("the city told:\n%s\nand the archive tells:\n%s", story, kept)
+	}
+	if after := fmt.Sprint(books()); after != before {
+		t.Errorf("the books were %s, and are %s", before, after)
+	}
+	s.exits(0, "Archived, and so not compared: 1", "reconcile", "--config", s.config("blr-1"))
+
+	s.exits(1, "still under way: 1", "erase", "asha")
+	deliver(live)
+	s.await("Orders erased: 1.", "erase", "asha")
+	if erased, err := s.tiffin.As(order.Customer, "asha").Order(live); err != nil || erased.Address != nil || erased.Payment.Captured != dosaPrice {
+		t.Errorf("an erased order is %+v, %v", erased, err)
+	}
+
+	s.exits(1, "has been stopped", "compact", "--config", s.config("blr-1"))
+	s.processes["blr-1"].stop()
+	s.exits(0, "blr-1's files went from", "compact", "--config", s.config("blr-1"))
+	s.start("blr-1")
+	s.paidOrder()
+	s.exits(0, `"sound": true, "orders": 2,`, "verify", "--city", "blr", "--json")
+}
