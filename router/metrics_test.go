@@ -103,6 +103,9 @@ func TestTheDebugLogHasRepliesAndNoToken(t *testing.T) {
 	r.open("GET /orders/x/events?access_token=hush", "").text(t)
 	for _, broken := range []string{
 		aStream + " HTTP/9\r\n\r\n",
+		aStream + "\r\n\r\n",
+		aStream + "\x01 HTTP/1.1\r\nHost: router\r\n\r\n",
+		aStream + " HTTP/1.1\r\nHost: router\r\nAuthorization: Bearer hush\x01\r\n\r\n",
 		aStream + " HTTP/1.1\r\n\r\n",
 		aStream + " HTTP/1.1\r\nHost: router\r\nno colon\r\n\r\n",
 		aStream + " HTTP/1.1\r\nHost: [\r\n\r\n",

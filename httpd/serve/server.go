@@ -148,4 +148,15 @@ func refuseUnread(ctx *fasthttp.RequestCtx, err error) {
 // serverLog demotes fasthttp's notes on broken connections, which are the callers' doing.
 type serverLog struct{ log *slog.Logger }
 
-func (l serverLog) Printf(format string, args ...any) { l.log.Debug(fmt.Sprintf(format, args...)) }
+// Printf shows only the network's own errors. A parser's quotes the request, with any token in it.
+func (l serverLog) Printf(format string, args ...any) {
+	for i, arg := range args {
+		err, _ := arg.(error)
+		if network, is := errors.AsType[*net.OpError](err); is {
+			args[i] = network
+		} else if err != nil {
+			args[i] = "not a valid request, or not a valid handshake"
+		}
+	}
+	l.log.Debug(fmt.Sprintf(format, args...))
+}
