@@ -84,7 +84,22 @@ func claimLog(logs raft.StableStore, config configs.Node) error {
 	if err != nil && !errors.Is(err, raftboltdb.ErrKeyNotFound) {
 		return err
 	}
+	if err := claimForMember(logs, config); err != nil {
+		return err
+	}
 	return logs.Set(key, []byte(describe(cityOf(config))))
+}
+
+// claimForMember keeps a node from taking another's votes for its own, or from waiting for ever as a member of nothing.
+func claimForMember(logs raft.StableStore, config configs.Node) error {
+	key := []byte("Member")
+	stored, err := logs.Get(key)
+	if errors.Is(err, raftboltdb.ErrKeyNotFound) {
+		return logs.Set(key, []byte(config.ID))
+	} else if err == nil && string(stored) != config.ID {
+		return fmt.Errorf("%s holds the files of the member %s, and this node is %s; an id cannot change, so add a new member with an empty data_dir", config.DataDir, stored, config.ID)
+	}
+	return err
 }
 
 func checkCity(stored string, config configs.Node) error {

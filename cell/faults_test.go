@@ -153,7 +153,9 @@ func TestTheCellsTimeIsTheMedianAndOfTwoTheEarlier(t *testing.T) {
 		"two ahead, two unheard": {5, 900, []time.Duration{900, 5}, 5},
 	} {
 		machine := &machineClocks{wall: test.own}
-		agreed := &cellTime{members: test.members, peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) { return machine.wall, machine.monotonic }}
+		agreed := &cellTime{peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) { return machine.wall, machine.monotonic }}
+		agreed.follow([]string{"self", "a", "b", "c", "d"}[:test.members], "self")
+		agreed.hear("one without a vote", 900)
 		for i, wall := range test.peers {
 			agreed.hear(string(rune('a'+i)), wall)
 		}

@@ -133,7 +133,7 @@ func TestANodeOfAnotherCityIsKeptOut(t *testing.T) {
 	stranger := c.members[2]
 	stranger.config.City.ID = "goa"
 	c.start(c.members...)
-	eventually(t, "the refusal is logged", func() bool { return strings.Contains(c.logged.String(), "refused a peer of another city") })
+	eventually(t, "the refusal is logged", func() bool { return strings.Contains(c.logged.String(), "it is of another city") })
 	if !stranger.consensus.newcomer.asking.Load() || stranger.KnowsTheTime() {
 		t.Error("it was answered")
 	}

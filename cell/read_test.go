@@ -63,7 +63,10 @@ func TestALeaderThatHasMovedToALaterTermDoesNotVouchForItself(t *testing.T) {
 	deposed := c.members[0]
 	// Its reign lingers, and one follower has yet to hear of the election.
 	lingering := newQuorum(t.Context(), deposed.consensus, deposed.config, deposed.Status().Term)
-	lingering.followers[0].answered.Store(1 << 60)
+	server := deposed.consensus.GetConfiguration().Configuration().Servers[2]
+	unaware := &witness{Server: server, wake: newSignal()}
+	unaware.answered.Store(1 << 60)
+	lingering.witnesses.Store(server, unaware)
 	must(t, lingering.confirm(t.Context()))
 	c.makeLeader(c.members[1])
 	eventually(t, "it hears of the election", func() bool { return deposed.Status().Term > lingering.heartbeat.Term })
@@ -74,7 +77,7 @@ func TestAReaderWhoGivesUpLeavesTheSharedConnectionOpen(t *testing.T) {
 	t.Parallel()
 	c := startSteadyCell(t)
 	follower := c.members[1]
-	link := follower.peers.links["n1"]
+	link := follower.peers.link(c.members[0].config.Self())
 	connection := func() *rpc.Client {
 		link.mu.Lock()
 		defer link.mu.Unlock()

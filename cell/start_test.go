@@ -93,17 +93,24 @@ func TestStartRefusesADirectoryInUse(t *testing.T) {
 	c.checkReplicas()
 }
 
-func TestStartRefusesOtherMembers(t *testing.T) {
+func TestStartRefusesAnotherMembersDirectory(t *testing.T) {
 	t.Parallel()
 	c, only := usedDirectory(t)
-	self := only.config.Self()
-	grown, renamed := only.config, only.config
-	grown.Members = []configs.Member{self, {ID: "n2", Raft: bindPort(t).address()}, {ID: "n3", Raft: bindPort(t).address()}}
-	renamed.ID, renamed.Members = "n9", []configs.Member{{ID: "n9", Raft: self.Raft}}
-	c.wantStartRefused(grown, "members:", "[n1]")
-	c.wantStartRefused(renamed, "members:", "[n1]")
+	renamed := only.config
+	renamed.ID, renamed.Members = "n9", []configs.Member{{ID: "n9", Raft: only.config.Self().Raft}}
+	c.wantStartRefused(renamed, only.config.DataDir, "of the member n1", "n9")
 	c.start(only)
 	c.checkReplicas()
+}
+
+func TestListingMoreMembersInTheFileAddsNone(t *testing.T) {
+	t.Parallel()
+	c, only := usedDirectory(t)
+	only.config.Members = []configs.Member{only.config.Self(), {ID: "n2", Raft: bindPort(t).address()}, {ID: "n3", Raft: bindPort(t).address()}}
+	c.start(only)
+	if c.addCouriers(1); len(only.Members()) != 1 {
+		t.Errorf("the members are %v", only.Members())
+	}
 }
 
 func TestAMemberMayMoveToAnotherAddress(t *testing.T) {
