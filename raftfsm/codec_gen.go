@@ -7230,8 +7230,8 @@ func (z ResumePayments) Msgsize() (s int) {
 func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(7)
-	var zb0001Mask uint8 /* 7 bits */
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
 	_ = zb0001Mask
 	if z.At == 0 {
 		zb0001Len--
@@ -7252,14 +7252,6 @@ func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.PaymentsPaused == false {
 		zb0001Len--
 		zb0001Mask |= 0x10
-	}
-	if z.FeedBefore == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x20
-	}
-	if z.FeedAfter == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x40
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -7290,16 +7282,6 @@ func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "4"
 			o = append(o, 0xa1, 0x34)
 			o = msgp.AppendBool(o, z.PaymentsPaused)
-		}
-		if (zb0001Mask & 0x20) == 0 { // if not omitted
-			// string "5"
-			o = append(o, 0xa1, 0x35)
-			o = msgp.AppendUint64(o, z.FeedBefore)
-		}
-		if (zb0001Mask & 0x40) == 0 { // if not omitted
-			// string "6"
-			o = append(o, 0xa1, 0x36)
-			o = msgp.AppendUint64(o, z.FeedAfter)
 		}
 	}
 	return
@@ -7369,18 +7351,6 @@ func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "PaymentsPaused")
 				return
 			}
-		case "5":
-			z.FeedBefore, bts, err = msgp.ReadUint64Bytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "FeedBefore")
-				return
-			}
-		case "6":
-			z.FeedAfter, bts, err = msgp.ReadUint64Bytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "FeedAfter")
-				return
-			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -7395,7 +7365,7 @@ func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Revival) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize
 	return
 }
 
@@ -8773,6 +8743,67 @@ func (z *envelope) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z leap) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendUint64(o, z.Before)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendUint64(o, z.After)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *leap) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Before, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Before")
+				return
+			}
+		case "2":
+			z.After, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "After")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z leap) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z listing) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	o = msgp.AppendBool(o, bool(z))
@@ -8803,9 +8834,9 @@ func (z listing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 20
+	// map header, size 21
 	// string "format"
-	o = append(o, 0xde, 0x0, 0x14, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
+	o = append(o, 0xde, 0x0, 0x15, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
 	o = msgp.AppendInt(o, z.Format)
 	// string "1"
 	o = append(o, 0xa1, 0x31)
@@ -8904,6 +8935,18 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	if err != nil {
 		err = msgp.WrapError(err, "Archived")
 		return
+	}
+	// string "20"
+	o = append(o, 0xa2, 0x32, 0x30)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Leaps)))
+	for za0003 := range z.Leaps {
+		// map header, size 2
+		// string "1"
+		o = append(o, 0x82, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, z.Leaps[za0003].Before)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendUint64(o, z.Leaps[za0003].After)
 	}
 	return
 }
@@ -9152,6 +9195,54 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Archived")
 				return
 			}
+		case "20":
+			var zb0010 uint32
+			zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Leaps")
+				return
+			}
+			if cap(z.Leaps) >= int(zb0010) {
+				z.Leaps = (z.Leaps)[:zb0010]
+			} else {
+				z.Leaps = make([]leap, zb0010)
+			}
+			for za0003 := range z.Leaps {
+				var zb0011 uint32
+				zb0011, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Leaps", za0003)
+					return
+				}
+				for zb0011 > 0 {
+					zb0011--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Leaps", za0003)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.Leaps[za0003].Before, bts, err = msgp.ReadUint64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Leaps", za0003, "Before")
+							return
+						}
+					case "2":
+						z.Leaps[za0003].After, bts, err = msgp.ReadUint64Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Leaps", za0003, "After")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Leaps", za0003)
+							return
+						}
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -9166,7 +9257,7 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize()
+	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Leaps) * (5 + msgp.Uint64Size + msgp.Uint64Size))
 	return
 }
 

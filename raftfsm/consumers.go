@@ -131,18 +131,30 @@ func (s *State) Lag(consumer *Consumer) Lag {
 	lag := Lag{Events: uint64(len(cursor.Held))}
 	if next := s.Feed(consumer.ID.RestaurantID, cursor.Position, 1); len(next) > 0 {
 		lag.Since = next[0].At
-		ahead, leap := s.meta.LastEvent-next[0].Position+1, s.meta.Revival.FeedAfter-s.meta.Revival.FeedBefore
-		if id := consumer.ID.RestaurantID; id != "" {
-			ahead, leap = s.LastSeq(kitchenOf(id))-next[0].Kitchen.Seq+1, countLeap
-		}
-		if lag.Events += ahead; next[0].Position <= s.meta.Revival.FeedBefore {
-			lag.Events -= leap
-		}
+		lag.Events += s.eventsFrom(consumer.ID.RestaurantID, next[0])
 	}
 	if len(cursor.Held) > 0 {
 		lag.Since = s.Event(cursor.Held[0]).At
 	}
 	return lag
+}
+
+// eventsFrom counts a restaurant's feed or, with "", all of it, from one of its events on.
+func (s *State) eventsFrom(restaurantID string, first FeedEntry) uint64 {
+	events := s.meta.LastEvent - first.Position + 1
+	if restaurantID != "" {
+		events = s.LastSeq(kitchenOf(restaurantID)) - first.Kitchen.Seq + 1
+	}
+	for _, gap := range s.meta.Leaps {
+		switch {
+		case gap.Before < first.Position:
+		case restaurantID != "":
+			events -= countLeap
+		default:
+			events -= gap.After - gap.Before
+		}
+	}
+	return events
 }
 
 // PutWebhook adds a webhook, which starts from now, or changes one, which goes on from where it is.

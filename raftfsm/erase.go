@@ -14,7 +14,7 @@ type Erase struct {
 
 func (c *Erase) check() error {
 	var checker refusal.Checker
-	checker.Name("customerId", c.CustomerID, maxActorBytes/4)
+	checker.Name("customerId", c.CustomerID, maxActorBytes)
 	return checker.Err()
 }
 
@@ -27,9 +27,19 @@ func (c *Erase) apply(t *txn) error {
 		} else if _, changed := o.Without(c.CustomerID); changed {
 			batch.Done++
 			t.edit(o.ID()).Erase(c.CustomerID, t.Actor)
+			t.forgetDoor(o, c.CustomerID)
 		}
 	}
 	t.later(func() { t.store.Delete(store.Wallets, c.CustomerID) })
 	t.outcome.Batch = batch
 	return nil
+}
+
+// forgetDoor is for a courier who has had no job since, and so is still expected there.
+func (t *txn) forgetDoor(o *order.Order, customerID string) {
+	for _, child := range o.All {
+		if courier := t.Courier(child.CourierID); courier != nil && o.Quote.CustomerID == customerID && courier.Next.Location == o.Quote.Address.Location {
+			t.editCourier(courier.ID).Next = Whereabouts{}
+		}
+	}
 }

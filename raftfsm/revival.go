@@ -2,6 +2,7 @@ package raftfsm
 
 import (
 	"fmt"
+	"slices"
 
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
@@ -13,7 +14,7 @@ import (
 
 const (
 	idLeapSeconds = 60
-	// countLeap is more offers, or events of one stream, than a lost stretch of history is likely to have had.
+	// countLeap is more offers, entries of the ledger, or events of one stream, than a lost stretch of history is likely to have had.
 	countLeap = 10_000_000
 	// The feed leaps to the time in microseconds, so that two restores of one backup do not share message ids either.
 	positionsPerMillisecond = 1000
@@ -26,10 +27,12 @@ type Revival struct {
 	LostFrom       order.ID     `msg:"3,omitempty"` // an order from here on that the state lacks was lost
 	LostUntil      order.ID     `msg:"7,omitempty"` // up to here
 	PaymentsPaused bool         `msg:"4,omitempty"`
+}
 
-	// The feed has no events between these.
-	FeedBefore uint64 `msg:"5,omitempty"`
-	FeedAfter  uint64 `msg:"6,omitempty"`
+// leap is two positions between which a revival left the feed without events.
+type leap struct {
+	Before uint64 `msg:"1"`
+	After  uint64 `msg:"2"`
 }
 
 // Revival is zero for a city that has had none.
@@ -50,9 +53,9 @@ func (f *FSM) Revive(origin string, now logtime.Time) (err error) {
 }
 
 func (s *State) revive(origin string, now logtime.Time) {
-	m, earlier := &s.meta, s.meta.Revival
+	m, earlier, lastEvent := &s.meta, s.meta.Revival, s.meta.LastEvent
 	now = max(now, m.Now+1, earlier.At+1)
-	m.Origin, m.Revival = origin, Revival{At: now, StateOf: m.Now, LostFrom: m.LastID + 1, PaymentsPaused: true, FeedBefore: m.LastEvent}
+	m.Origin, m.Revival = origin, Revival{At: now, StateOf: m.Now, LostFrom: m.LastID + 1, PaymentsPaused: true}
 	if earlier.PaymentsPaused {
 		m.Revival.LostFrom = earlier.LostFrom
 	}
@@ -65,7 +68,8 @@ func (s *State) revive(origin string, now logtime.Time) {
 	}
 	m.LastID = max(m.LastID, order.FirstIDAt(now.Plus(idLeapSeconds)))
 	m.LastEvent, m.LastOffer = max(m.LastEvent, uint64(now)*positionsPerMillisecond), m.LastOffer+countLeap
-	m.Revival.FeedAfter, m.Revival.LostUntil = m.LastEvent, m.LastID
+	m.LastEntry, m.Revival.LostUntil = m.LastEntry+countLeap, m.LastID
+	m.Leaps = append(slices.Clip(m.Leaps), leap{Before: lastEvent, After: m.LastEvent})
 	// A tablet that resumes is then told to reload, where it would have passed over new events as ones that it had.
 	for id := range s.restaurants {
 		s.leapStream(kitchenOf(id))

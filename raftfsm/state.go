@@ -48,6 +48,7 @@ type meta struct {
 	Origin   string   `msg:"17"`
 	Revival  Revival  `msg:"18"`
 	Archived Archived `msg:"19"`
+	Leaps    []leap   `msg:"20"`
 }
 
 // State is a city as of some log entry. What is live is held in memory, with indexes

@@ -100,7 +100,7 @@ func (s *State) LiveEvents(party order.Actor) []*order.Event {
 			collect(s.Order(job.Order), job.Seq)
 		}
 		if courier.Offer != nil {
-			events = append(events, s.offeredEvent(party))
+			events = append(events, s.offeredEvent(courier.Offer))
 		}
 	}
 	slices.SortFunc(events, func(a, b *order.Event) int {
@@ -109,11 +109,12 @@ func (s *State) LiveEvents(party order.Actor) []*order.Event {
 	return events
 }
 
-// offeredEvent is the event that made a courier's open offer.
-func (s *State) offeredEvent(courier order.Actor) *order.Event {
-	event := s.Event(s.head(courier).Position)
-	for event.Kind != order.EventOffered {
-		event = s.Event(event.Courier.Previous)
+// offeredEvent is the event that made an open offer. It goes by the order, as archiving may have cut the courier's chain.
+func (s *State) offeredEvent(offer *Offer) *order.Event {
+	positions := s.Order(offer.Children[0].Order).Offers
+	for last := len(positions) - 1; ; last-- {
+		if event := s.Event(positions[last]); event.OfferID == offer.ID {
+			return event
+		}
 	}
-	return event
 }

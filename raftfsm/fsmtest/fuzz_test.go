@@ -24,6 +24,7 @@ func FuzzLogEntry(f *testing.F) {
 		}
 		f.Add(raftfsm.Pack(founded+1, [][]byte{encoded, encoded}))
 	}
+	f.Add([]byte(damagedLength))
 	f.Fuzz(func(t *testing.T, entry []byte) {
 		one, other := newCity(t, inMemory), newCity(t, inMemory)
 		before := one.hash()

@@ -13,6 +13,9 @@ import (
 	"tiffin/raftfsm/order"
 )
 
+// damagedLength is a menu that claims 2³² − 1 items.
+const damagedLength = "\x01\x00\x05\x81\xa12\xdd\xff\xff\xff\xff"
+
 func TestAnEntryThatCannotBeReadHaltsAndSkipsNothing(t *testing.T) {
 	known, err := raftfsm.Encode(raftfsm.Request{Command: &raftfsm.PutCourier{ID: "blr.new", Name: "New"}})
 	must(t, err)
@@ -23,6 +26,7 @@ func TestAnEntryThatCannotBeReadHaltsAndSkipsNothing(t *testing.T) {
 		"does not know command 9999; upgrade this node": raftfsm.Pack(founded+1, [][]byte{known, msgp.AppendInt(nil, 9999)}),
 		"its format is not 1":                           append([]byte{2}, raftfsm.Pack(founded+1, [][]byte{known})[1:]...),
 		"it is damaged":                                 raftfsm.Pack(founded+1, [][]byte{known, known[:len(known)/2]}),
+		"it is damaged: msgp":                           []byte(damagedLength),
 	} {
 		t.Run(want, func(t *testing.T) {
 			c := newCity(t, onDisk(t))

@@ -18,6 +18,7 @@ type script struct {
 	groups   map[string]order.ID
 	provider *provider
 	last     raftfsm.Request
+	personal bool // requests are personalised
 }
 
 func newScript(t *testing.T, path string) *script {
@@ -65,6 +66,9 @@ func (s *script) run(line string) raftfsm.Result {
 	}
 	if s.last = request; request.Command == nil {
 		return raftfsm.Result{}
+	}
+	if s.personal {
+		s.personalise(request)
 	}
 	result := s.submit(request)
 	if quote := result.Outcome.Quote; quote != nil {

@@ -33,6 +33,10 @@ var verbs = map[string]verb{
 	"clear-flag": clearFlag,
 	"force":      force,
 
+	"access":  setAccess,
+	"erase":   erase,
+	"archive": archive,
+
 	"group":       openGroup,
 	"join":        joinGroup,
 	"items":       putItems,

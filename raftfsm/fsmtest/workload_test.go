@@ -20,8 +20,9 @@ var couponCodes = []string{"TEN", "FLAT", "DOSA", "FREE"}
 type workload struct {
 	*script
 	*rand.Rand
-	afterStep func(raftfsm.Result)
-	group     string // the one being filled
+	afterStep  func(raftfsm.Result)
+	group      string // the one being filled
+	withChores bool
 }
 
 func newWorkload(t *testing.T, seed uint64) *workload {
@@ -31,6 +32,7 @@ func newWorkload(t *testing.T, seed uint64) *workload {
 func randomCity(t *testing.T, steps int) *workload {
 	t.Logf("-seed=%d", *seed)
 	w := newWorkload(t, *seed)
+	w.withChores, w.personal = true, true
 	w.play(steps)
 	return w
 }
@@ -46,6 +48,9 @@ func (w *workload) play(steps int) {
 		w.step(line)
 	}
 	for step := range steps {
+		if w.withChores && w.IntN(12) == 0 {
+			w.step(w.chore())
+		}
 		line := w.nextLine(fmt.Sprint("o", step)) + w.oneOf("", "", fmt.Sprint(" key=", w.IntN(steps)), fmt.Sprint(" request=", step))
 		makesAnID := strings.Contains(line, "/") || strings.HasPrefix(line, "quote-group")
 		if w.step(line); w.IntN(20) == 0 && !strings.HasPrefix(line, "provider") && (strings.Contains(line, " request=") || !makesAnID) {

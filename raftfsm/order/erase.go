@@ -2,7 +2,7 @@ package order
 
 import "slices"
 
-// Without is a copy of an ended order with nothing that a customer has said of themselves, or that staff have said of it.
+// Without is a copy of an ended order with nothing that a customer has said of themselves, or that others have said of it.
 // Their id stays, as the ledger has it.
 func (o *Order) Without(customerID string) (bare *Order, changed bool) {
 	member, _ := o.Quote.MemberOf(customerID)
@@ -29,12 +29,24 @@ func (o *Order) Without(customerID string) (bare *Order, changed bool) {
 		return bare, changed
 	}
 	for _, child := range bare.All {
-		if child.Ending == byCustomer {
-			child.Reason = map[State]string{Cancelled: "customer_cancelled", FailedDelivery: "nobody_at_door"}[child.State]
-		}
+		child.Reason = child.usualReason()
 	}
 	quote.Address, bare.AddressErased = Address{}, true
 	return bare, changed || !o.AddressErased
+}
+
+// usualReason is why a child ended, in nobody's own words.
+func (c *Child) usualReason() (usual string) {
+	for _, row := range lifecycle {
+		switch {
+		case row.ending != c.Ending || row.to != c.State:
+		case row.reason == c.Reason:
+			return c.Reason
+		case row.action.TakesReason():
+			usual = row.reason
+		}
+	}
+	return usual
 }
 
 // Erase is Without, as an event.
