@@ -31,7 +31,7 @@ func (n *Node) changeMembers(ctx context.Context, change func(r *reign, healths 
 	return change(r, n.Healths(ctx))
 }
 
-// await bounds a wait for Raft, which does not answer every future once it stops leading.
+// awaitRaft bounds a wait for Raft, which does not answer every future once it stops leading.
 func (r *reign) awaitRaft(future raft.Future) error {
 	done := make(chan error, 1)
 	go func() { done <- future.Error() }()
@@ -52,13 +52,13 @@ func (n *Node) AddMember(ctx context.Context, member configs.Member) error {
 		member.Raft, member.URL = cmp.Or(member.Raft, n.config.Members[listed].Raft), cmp.Or(member.URL, n.config.Members[listed].URL)
 	}
 	return n.changeMembers(ctx, func(r *reign, _ []Health) error {
-		members := n.Members()
+		members, malformed := n.Members(), member.Check(n.config.TLS) // which spells its URL as the log has it
 		if known, is := findMember(members, member.ID); is && (member.Raft == "" || known.Member == member) {
 			return nil
 		} else if is {
 			return refusal.New(refusal.WrongState, "member: %s is a member already, at %s; remove it first, or give the new node another id", member.ID, known.Raft)
-		} else if err := member.Check(n.config.TLS); err != nil {
-			return refusal.New(refusal.InvalidRequest, "%v", err)
+		} else if malformed != nil {
+			return refusal.New(refusal.InvalidRequest, "%v", malformed)
 		}
 		switch health := n.askHealth(ctx, Member{Member: member}); {
 		case len(members) >= mostMembers:

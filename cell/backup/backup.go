@@ -22,8 +22,9 @@ import (
 
 const (
 	format = 1
-	// maxRecordBytes keeps a damaged length from asking for all memory.
+	// These keep a damaged length from asking for all memory.
 	maxRecordBytes = 64 << 20
+	maxWindowBytes = 16 << 20
 )
 
 var (
@@ -71,7 +72,7 @@ func Write(to io.Writer, fsm *raftfsm.FSM) error {
 // Read passes on a backup's manifest and records. They are to be believed only once it has returned nil.
 func Read(from io.Reader, begin func(Manifest) error, each func(key string, value []byte) error) error {
 	sealed := &unsealer{from: bufio.NewReaderSize(from, 64<<10), sum: sha256.New()}
-	compressed, err := zstd.NewReader(sealed, zstd.WithDecoderConcurrency(1))
+	compressed, err := zstd.NewReader(sealed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func readManifest(plain *bufio.Reader) (manifest Manifest, err error) {
 	if err != nil {
 		return manifest, damaged(err)
 	}
-	if json.Unmarshal(line, &manifest) != nil || manifest.Format == 0 {
+	if json.Unmarshal(line, &manifest) != nil || manifest.Format == 0 || manifest.Records < 0 {
 		return manifest, errors.New("it is not a backup of Tiffin's")
 	}
 	if manifest.Format != format {
