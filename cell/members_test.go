@@ -106,7 +106,9 @@ func TestOnlyAnEmptyNodeOfThisCellIsAdded(t *testing.T) {
 	ofItsOwn := c.newMember(func(config *configs.Node) { config.Members = config.Members[1:] })
 	empty, down := c.newMember(), c.newMember()
 	c.start(ofGoa, ofItsOwn, empty)
-	eventually(t, "it has founded a cell", func() bool { return *ofItsOwn.credentials.origin.Load() != "" && *leader.credentials.origin.Load() != "" })
+	eventually(t, "it has founded a cell", func() bool {
+		return *ofItsOwn.credentials.origin.Load() != "" && *leader.credentials.origin.Load() != ""
+	})
 	misnamed := empty.config.Self()
 	misnamed.ID = "n9"
 

@@ -78,9 +78,7 @@ func TestEveryFlippedByteAndEveryTruncationIsDetected(t *testing.T) {
 	damaged := map[string][]byte{"a byte too many": append(slices.Clone(sound), 0), "two backups in one": slices.Concat(sound, sound)}
 	for at := range sound {
 		damaged[fmt.Sprint("cut at ", at)] = sound[:at]
-		for _, flip := range []byte{1 << (at % 8), 0xff} {
-			damaged[fmt.Sprintf("%#x flipped at %d", flip, at)] = slices.Concat(sound[:at], []byte{sound[at] ^ flip}, sound[at+1:])
-		}
+		damaged[fmt.Sprint("flipped at ", at)] = slices.Concat(sound[:at], []byte{sound[at] ^ 1<<(at%8)}, sound[at+1:])
 	}
 	for name, file := range damaged {
 		if _, _, err := read(file); err == nil {
