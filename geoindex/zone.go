@@ -1,6 +1,8 @@
 package geoindex
 
 import (
+	"math/rand/v2"
+
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/planar"
 )
@@ -135,4 +137,16 @@ func (s *stretch) crossingsEastOf(point orb.Point) int {
 		}
 	}
 	return crossings
+}
+
+// RandomPoint fails only for a zone that fills almost none of its bounds.
+func (z *Zone) RandomPoint(random *rand.Rand) (p Point, found bool) {
+	const tries = 100_000
+	low, high := z.Bounds()
+	for range tries {
+		if p = (Point{Lat: low.Lat + random.Float64()*(high.Lat-low.Lat), Lng: low.Lng + random.Float64()*(high.Lng-low.Lng)}); z.Contains(p) {
+			return p, true
+		}
+	}
+	return Point{}, false
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"tiffin/cmd/internal/bench"
 	"tiffin/cmd/internal/chaos/nemesis"
 	"tiffin/cmd/internal/client"
 	"tiffin/raftfsm/refusal"
@@ -47,6 +48,7 @@ type commands struct {
 
 	Verify verifyCommand `cmd:"" group:"Checking" help:"Check a running city, a stopped node's data, a backup or an archive."`
 	Chaos  chaosCommand  `cmd:"" group:"Checking" help:"Break a cell while it takes orders, and check that it kept its promises."`
+	Bench  benchCommand  `cmd:"" group:"Checking" help:"Measure a cell's speed, memory and disk."`
 	Replay replayCommand `cmd:"" group:"Checking" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
 }
 
@@ -62,7 +64,7 @@ func run(args []string) int {
 		kong.Name("tiffin"),
 		kong.Description("The order backend of a food and grocery delivery business."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"faults": strings.Join(nemesis.Names(), ", ")},
+		kong.Vars{"faults": strings.Join(nemesis.Names(), ", "), "workloads": strings.Join(bench.Names(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))),
 	)

@@ -59,7 +59,7 @@ func newTarget(routerURL, configFile, sandboxURL string) (*target, error) {
 		return nil, err
 	}
 	// Before any request: orders are about to be placed, and must never meet a real provider.
-	if !strings.HasPrefix(config.Payments.SecretKey, "sk_test_") || config.Payments.URL == configs.DefaultNode().Payments.URL {
+	if !sandbox.Serves(config.Payments) {
 		return nil, fmt.Errorf("%s: payments: a chaos run needs a city that pays through tiffin sandbox", configFile)
 	}
 	config.Payments.URL = cmp.Or(sandboxURL, config.Payments.URL)
@@ -82,16 +82,12 @@ func newTarget(routerURL, configFile, sandboxURL string) (*target, error) {
 }
 
 func pointIn(city configs.City) (geoindex.Point, error) {
-	const tries = 100_000
 	boundary, err := geoindex.ParseZone(city.BoundaryGeoJSON)
 	if err != nil {
 		return geoindex.Point{}, fmt.Errorf("%s: %w", city.Boundary, err)
 	}
-	low, high := boundary.Bounds()
-	for range tries {
-		if p := (geoindex.Point{Lat: low.Lat + rand.Float64()*(high.Lat-low.Lat), Lng: low.Lng + rand.Float64()*(high.Lng-low.Lng)}); boundary.Contains(p) {
-			return p, nil
-		}
+	if p, found := boundary.RandomPoint(rand.New(rand.NewPCG(rand.Uint64(), 0))); found {
+		return p, nil
 	}
 	return geoindex.Point{}, errors.New(city.Boundary + ": found no point inside it")
 }

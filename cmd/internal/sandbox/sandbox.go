@@ -12,8 +12,11 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
+
+	"tiffin/configs"
 )
 
 // slowCardDelay is how long pm_sandbox_slow keeps an authorisation waiting.
@@ -97,4 +100,9 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 		return fmt.Errorf("serve the payment sandbox: %w", err)
 	}
 	return s.Close()
+}
+
+// Serves tells whether a node's payments go to a sandbox, as far as its config shows.
+func Serves(payments configs.Payments) bool {
+	return strings.HasPrefix(payments.SecretKey, "sk_test_") && payments.URL != configs.DefaultNode().Payments.URL
 }

@@ -1,0 +1,117 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"tiffin/geoindex"
+	"tiffin/httpd/api"
+)
+
+func readMenus(ctx context.Context, r *rig) (*Result, error) {
+	t, err := r.build(ctx, r.Restaurants)
+	if err != nil {
+		return nil, err
+	}
+	paths, menus := make([]string, len(t.shops)), make([][]byte, len(t.shops))
+	if err := r.each(ctx, len(t.shops), func(l *line, i int) error {
+		paths[i] = fmt.Sprintf("/restaurants/%s/menus/%d", t.shops[i].id, t.shops[i].menuVersion)
+		body, err := l.call(request{method: http.MethodGet, path: paths[i]}, http.StatusOK)
+		if menus[i] = bytes.Clone(body); err == nil && (field(body, "restaurantId") != t.shops[i].id || len(body) < r.MenuBytes) {
+			return fmt.Errorf("%s gave %.300s", paths[i], body)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	result := r.saturate(ctx, manyClients, func(u *user) error {
+		i := u.random.IntN(len(paths))
+		body, err := u.call(request{method: http.MethodGet, path: paths[i]}, http.StatusOK)
+		if err == nil && !bytes.Equal(body, menus[i]) {
+			return fmt.Errorf("%s has changed", paths[i])
+		}
+		return err
+	})
+	result.sample = menus[0]
+	result.add("bytes in a reply", float64(len(result.sample)))
+	return result, nil
+}
+
+// listing is a reply that is kept to be checked afterwards, as that takes far longer than to get it.
+type listing struct {
+	at   geoindex.Point
+	body []byte
+}
+
+// browse never asks about the same point twice.
+func browse(ctx context.Context, r *rig) (*Result, error) {
+	const oneIn = 500
+	t, err := r.build(ctx, r.Restaurants)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	var kept []listing
+	result := r.saturate(ctx, manyClients, func(u *user) error {
+		at, _ := t.zone.RandomPoint(u.random)
+		at = geoindex.Point{Lat: math.Round(at.Lat*1e6) / 1e6, Lng: math.Round(at.Lng*1e6) / 1e6}
+		path := "/restaurants?lat=" + strconv.FormatFloat(at.Lat, 'f', -1, 64) + "&lng=" + strconv.FormatFloat(at.Lng, 'f', -1, 64)
+		body, err := u.call(request{method: http.MethodGet, path: path}, http.StatusOK)
+		if err != nil {
+			return err
+		} else if !bytes.HasPrefix(body, []byte(`{"restaurants":[`)) {
+			return fmt.Errorf("%s gave %.300s", path, body)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if len(kept) == 0 || u.random.IntN(oneIn) == 0 {
+			kept = append(kept, listing{at, bytes.Clone(body)})
+		}
+		return nil
+	})
+	for _, one := range kept {
+		if err := t.check(one); err != nil {
+			result.Wrong, result.FirstWrong = result.Wrong+1, err.Error()
+		}
+	}
+	if slices.SortFunc(kept, func(a, b listing) int { return len(a.body) - len(b.body) }); len(kept) > 0 {
+		result.sample = kept[len(kept)/2].body
+	}
+	result.add("bytes in a reply", float64(len(result.sample)))
+	result.add("replies checked against every restaurant", float64(len(kept)))
+	return result, nil
+}
+
+// check holds a list to the restaurants that deliver there, by brute force. An attached city may have others too.
+func (t *town) check(l listing) error {
+	var page api.Listings
+	if err := json.Unmarshal(l.body, &page); err != nil {
+		return err
+	}
+	delivering := map[string]bool{}
+	for _, s := range t.shops {
+		if t.zone.Contains(l.at) && math.Ceil(geoindex.Meters(s.at, l.at)) <= radiusMeters {
+			delivering[s.id] = true
+		}
+	}
+	for i, shown := range page.Restaurants {
+		if !delivering[shown.ID] && strings.Contains(shown.ID, ".bench-shop-") && t.Attach == "" {
+			return fmt.Errorf("%s does not deliver to %v", shown.ID, l.at)
+		} else if delete(delivering, shown.ID); i > 0 && shown.Open && shown.ETAMinutes < page.Restaurants[i-1].ETAMinutes {
+			return fmt.Errorf("the list for %v is out of order", l.at)
+		}
+	}
+	if len(delivering) > 0 && page.NextCursor == nil {
+		return fmt.Errorf("the list for %v lacks %d restaurants", l.at, len(delivering))
+	}
+	return nil
+}

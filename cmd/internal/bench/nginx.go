@@ -1,0 +1,89 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// Which of nginx's two servers is measured.
+const serving, proxying = 0, 1
+
+// It serves a file that it keeps open, and reaches that over connections that it keeps alive.
+const nginxConfig = `daemon off; worker_processes auto; pid nginx.pid; error_log stderr;
+events { worker_connections 4096; }
+http {
+  access_log off; default_type application/json; keepalive_requests 100000000; open_file_cache max=10;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  upstream origin { server %[1]s; keepalive 128; keepalive_requests 100000000; }
+  server { listen %[1]s reuseport; root .; }
+  server { listen %[2]s reuseport; location / { proxy_pass http://origin; proxy_http_version 1.1; proxy_set_header Connection ""; } }
+}`
+
+var wrkFigures = regexp.MustCompile(`(?s)50%\s+(\S+).*99%\s+(\S+).*Requests/sec:\s+(\S+)`)
+
+// nginx has wrk ask for one of Tiffin's own replies.
+func nginx(server int) peerRun {
+	return func(ctx context.Context, options *Options, ours *Result) (*Peer, error) {
+		dir, err := os.MkdirTemp("", "tiffin-nginx-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		addresses, stop, err := startNginx(ctx, dir, ours.sample)
+		if err != nil {
+			return nil, err
+		}
+		defer stop()
+		output, err := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(manyClients), "--duration", wholeSeconds(options), "--latency",
+			"http://"+addresses[server]+"/reply").CombinedOutput()
+		figures := wrkFigures.FindStringSubmatch(string(output))
+		if err != nil || figures == nil || bytes.Contains(output, []byte("Non-2xx")) {
+			return nil, errors.Join(err, fmt.Errorf("wrk gave: %s", output))
+		}
+		p50, _ := time.ParseDuration(figures[1])
+		p99, _ := time.ParseDuration(figures[2])
+		rate, err := strconv.ParseFloat(figures[3], 64)
+		return &Peer{Name: []string{"nginx", "nginx proxy"}[server], Speed: Speed{rate, p50.Seconds() * 1000, p99.Seconds() * 1000}}, err
+	}
+}
+
+func startNginx(ctx context.Context, dir string, reply []byte) (addresses [2]string, stop func(), err error) {
+	for i := range addresses {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return addresses, nil, err
+		}
+		addresses[i] = free.Addr().String()
+		_ = free.Close()
+	}
+	// Its workers may be another user's.
+	config := fmt.Appendf(nil, nginxConfig, addresses[serving], addresses[proxying])
+	if err := errors.Join(os.Chmod(dir, 0o755), os.WriteFile(filepath.Join(dir, "reply"), reply, 0o644), os.WriteFile(filepath.Join(dir, "nginx.conf"), config, 0o644)); err != nil {
+		return addresses, nil, err
+	}
+	process := exec.Command("nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr")
+	if process.Stderr = os.Stderr; process.Start() != nil {
+		return addresses, nil, errors.New("nginx did not start; install it and wrk, and put both on the PATH")
+	}
+	stop = func() {
+		_ = process.Process.Signal(syscall.SIGTERM)
+		_ = process.Wait()
+	}
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < replyTimeout; time.Sleep(20 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", addresses[proxying]); err == nil {
+			return addresses, stop, conn.Close()
+		}
+	}
+	stop()
+	return addresses, nil, errors.New("nginx does not listen")
+}
