@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/hashicorp/raft"
@@ -29,6 +30,9 @@ func (n *Node) checkDirectory(logs *disk.Log, snapshots *snapshotStore, used boo
 	// A new log would number its entries from 1 again, and the state machine would skip them all.
 	if term, _ := logs.GetUint64(disk.TermKey); term == 0 && (used || n.Founded()) {
 		return fmt.Errorf("%s is missing or empty, and the files beside it are not; %s", logs.Path, disk.RefillAdvice)
+	}
+	if _, err := os.Stat(n.file(stagingDir)); err == nil && !used {
+		return fmt.Errorf("a restore or recovery of %s was cut short; empty it and restore again, or move back what is in its before-… directory and recover again", n.config.DataDir)
 	}
 	if err := claimLog(logs, n.config); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"tiffin/cell/disk"
 	"tiffin/configs"
@@ -30,6 +31,9 @@ type Survivor struct {
 func Recover(config configs.Node, progress Progress, agree func(Survivor) error) (*Revived, error) {
 	// Holding the log keeps the node from starting meanwhile.
 	logs, err := disk.OpenLog(disk.LogOptions{Path: filepath.Join(config.DataDir, logFile), ReadOnly: true})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		err = fmt.Errorf("%s is in use by another process", config.DataDir)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; recovering needs the files of a node that has been stopped", err)
 	}
@@ -45,7 +49,7 @@ func Recover(config configs.Node, progress Progress, agree func(Survivor) error)
 		if err != nil {
 			return nil, err
 		}
-		revived, err := revive(config, staging, progress)
+		revived, err := revive(config, staging, false, progress)
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,9 @@ import (
 	"tiffin/raftfsm/logtime"
 )
 
+// foundingEntries is what the log of a new cell has: its members, and its first leader's empty entry.
+const foundingEntries = 2
+
 // reign is one term of this node's leadership, and all that runs only during it.
 type reign struct {
 	*Node
@@ -73,6 +76,9 @@ func (n *Node) lead(ctx context.Context) {
 	r.relay = relay.New(r, relay.Options{Format: n.format, Webhooks: n.config.Webhooks, Kafka: n.config.Kafka, Log: n.log})
 	workers.Go(r.proposer.run)
 
+	if !n.Founded() && n.consensus.LastIndex() <= foundingEntries {
+		n.log.Warn("founding a new city, which has no restaurants and no orders")
+	}
 	// Once a command of its own term is applied, the leader has everything before it.
 	for _, err := r.Propose(ctx, &n.founding); err != nil; _, err = r.Propose(ctx, &n.founding) {
 		if !pause(ctx, retryPause) {

@@ -56,7 +56,7 @@ func Restore(config configs.Node, from io.Reader, progress Progress) (*Revived, 
 		if err != nil {
 			return nil, fmt.Errorf("the backup cannot be used: %w", err)
 		}
-		revived, err := revive(config, staging, progress)
+		revived, err := revive(config, staging, true, progress)
 		if err == nil {
 			err = moveFiles(staging, config.DataDir, stateFile, "snapshots", logFile)
 		}
@@ -84,7 +84,7 @@ func moveFiles(from, to string, names ...string) error {
 }
 
 // revive examines the state file in dir, and gives it the log and the snapshot of a cell of one.
-func revive(config configs.Node, dir string, progress Progress) (revived *Revived, err error) {
+func revive(config configs.Node, dir string, fromBackup bool, progress Progress) (revived *Revived, err error) {
 	progress("Examining", 0, -1)
 	report, err := AuditFile(filepath.Join(dir, stateFile))
 	if err == nil && report.Violations > 0 {
@@ -100,7 +100,7 @@ func revive(config configs.Node, dir string, progress Progress) (revived *Revive
 	defer func() { err = errors.Join(err, fsm.Close()) }()
 	revived = &Revived{Orders: report.Orders, LiveOrders: report.LiveOrders}
 	fsm.View(func(s *raftfsm.State) { revived.StateOf = s.Now() })
-	if err := fsm.Revive(rand.Text(), logtime.Of(time.Now())); err != nil {
+	if err := fsm.Revive(rand.Text(), logtime.Of(time.Now()), fromBackup); err != nil {
 		return nil, err
 	}
 	return revived, foundAlone(config, dir, fsm, report.AppliedIndex)

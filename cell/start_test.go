@@ -134,7 +134,7 @@ func TestStartNamesTheSettingThatIsWrong(t *testing.T) {
 		"pune.toml: currency":                  func(config *configs.Node) { config.City.Currency = "???" },
 		"pune.toml: rules.acceptWindowSeconds": withRule("accept_window_seconds", 0),
 		"pune.toml: rules.no_such_rule":        withRule("no_such_rule", 1),
-		"raft_listen":                          func(config *configs.Node) { config.RaftListen = taken },
+		"cannot listen for Raft":               func(config *configs.Node) { config.RaftListen = taken },
 	} {
 		c := newCell(t, 1, misconfigure)
 		c.wantStartRefused(c.members[0].config, phrase)

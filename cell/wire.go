@@ -62,7 +62,7 @@ func (a raftAddress) String() string { return string(a) }
 func listen(sound context.Context, config configs.Node, own *credentials, deaf *atomic.Bool, log *slog.Logger) (*wire, error) {
 	listener, err := net.Listen("tcp", config.RaftListen)
 	if err != nil {
-		return nil, fmt.Errorf("raft_listen: %w", err)
+		return nil, fmt.Errorf("cannot listen for Raft; is this the file of this host, and is the node running already? %w", err)
 	}
 	w := &wire{
 		sound:       sound,

@@ -22,7 +22,8 @@ func getCell(c *call) (any, error) {
 		reply.Members = append(reply.Members, showMember(&healths[i], furthest))
 	}
 	return c.look(func(v view.Viewer) (any, error) {
-		reply.Backlog, reply.PaymentsPaused = v.Backlog(), v.State.Revival().PaymentsPaused
+		pause := v.State.CityPause()
+		reply.Backlog, reply.OrdersPaused, reply.PaymentsPaused = v.Backlog(), pause.HoldsAt(v.Now), v.State.Revival().PaymentsPaused
 		return reply, nil
 	})
 }

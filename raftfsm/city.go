@@ -73,6 +73,7 @@ func (c *Lead) apply(t *txn) error {
 			}
 		}
 	}
+	t.doubtLiveOrders()
 	return nil
 }
 

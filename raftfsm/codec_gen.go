@@ -7230,8 +7230,8 @@ func (z ResumePayments) Msgsize() (s int) {
 func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
 	_ = zb0001Mask
 	if z.At == 0 {
 		zb0001Len--
@@ -7252,6 +7252,14 @@ func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.PaymentsPaused == false {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.FromBackup == false {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.Fresh == false {
+		zb0001Len--
+		zb0001Mask |= 0x40
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -7282,6 +7290,16 @@ func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "4"
 			o = append(o, 0xa1, 0x34)
 			o = msgp.AppendBool(o, z.PaymentsPaused)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendBool(o, z.FromBackup)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendBool(o, z.Fresh)
 		}
 	}
 	return
@@ -7351,6 +7369,18 @@ func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "PaymentsPaused")
 				return
 			}
+		case "5":
+			z.FromBackup, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "FromBackup")
+				return
+			}
+		case "6":
+			z.Fresh, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Fresh")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -7365,7 +7395,7 @@ func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Revival) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 2 + msgp.BoolSize
 	return
 }
 

@@ -27,6 +27,8 @@ type Revival struct {
 	LostFrom       order.ID     `msg:"3,omitempty"` // an order from here on that the state lacks was lost
 	LostUntil      order.ID     `msg:"7,omitempty"` // up to here
 	PaymentsPaused bool         `msg:"4,omitempty"`
+	FromBackup     bool         `msg:"5,omitempty"`
+	Fresh          bool         `msg:"6,omitempty"` // no node has led it yet
 }
 
 // leap is two positions between which a revival left the feed without events.
@@ -39,12 +41,12 @@ type leap struct {
 func (s *State) Revival() Revival { return s.meta.Revival }
 
 // Revive makes the state that of a new cell. It is no command: Raft must not be running.
-func (f *FSM) Revive(origin string, now logtime.Time) (err error) {
+func (f *FSM) Revive(origin string, now logtime.Time, fromBackup bool) (err error) {
 	func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		defer func() { err = errorOf(recover()) }()
-		f.state.revive(origin, now)
+		f.state.revive(origin, now, fromBackup)
 	}()
 	if err != nil {
 		return fmt.Errorf("reviving the state: %w", err)
@@ -52,10 +54,10 @@ func (f *FSM) Revive(origin string, now logtime.Time) (err error) {
 	return f.Flush()
 }
 
-func (s *State) revive(origin string, now logtime.Time) {
+func (s *State) revive(origin string, now logtime.Time, fromBackup bool) {
 	m, earlier, lastEvent := &s.meta, s.meta.Revival, s.meta.LastEvent
 	now = max(now, m.Now+1, earlier.At+1)
-	m.Origin, m.Revival = origin, Revival{At: now, StateOf: m.Now, LostFrom: m.LastID + 1, PaymentsPaused: true}
+	m.Origin, m.Revival = origin, Revival{At: now, StateOf: m.Now, LostFrom: m.LastID + 1, PaymentsPaused: true, FromBackup: fromBackup, Fresh: true}
 	if earlier.PaymentsPaused {
 		m.Revival.LostFrom = earlier.LostFrom
 	}
@@ -84,6 +86,16 @@ func (s *State) leapStream(party order.Actor) {
 	head := s.head(party)
 	head.Seq += countLeap
 	s.store.Put(store.Streams, party.String(), &head)
+}
+
+// doubtLiveOrders is the part of a revival that takes events, and so the log.
+func (t *txn) doubtLiveOrders() {
+	if revival := t.meta.Revival; revival.Fresh {
+		for id := range t.liveIDs.Scan {
+			t.edit(id).Doubt(revival.FromBackup)
+		}
+		t.later(func() { t.meta.Revival.Fresh = false })
+	}
 }
 
 // ResumePayments ends the pause after a revival.

@@ -38,6 +38,7 @@ type limiter struct {
 type allowanceKey struct {
 	caller    order.Actor
 	address   netip.Addr
+	issuedAt  int64
 	perSecond int
 }
 
@@ -56,6 +57,9 @@ func (l *limiter) admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *au
 		key = allowanceKey{address: addressOf(ctx, limits.AddressHeader), perSecond: limits.AddressRequestsPerSecond}
 	} else if caller.IsStaff() {
 		key.perSecond = limits.StaffRequestsPerSecond
+	} else if caller.Role != order.Customer {
+		// A router knows of no revocation, and a stolen tablet must not use up the share of the one that replaces it.
+		key.issuedAt = caller.IssuedAt.Unix()
 	}
 	if key.perSecond == 0 {
 		return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"tiffin/cmd/internal/archive"
@@ -12,7 +13,16 @@ type archiveCommand struct {
 	Before day    `required:"" placeholder:"YYYY-MM-DD" help:"Take the settled orders that last changed before this day, in the city's time zone."`
 	inCity
 	WithoutPersonal bool `help:"Leave addresses and notes out of the file."`
+	EvenRecent      bool `help:"Allow a day that is less than 30 days ago."`
 	CopyOnly        bool `help:"Write the file, and remove nothing."`
+}
+
+// Validate is called by the parser.
+func (c *archiveCommand) Validate() error {
+	if !c.CopyOnly && !c.EvenRecent && time.Time(c.Before).After(time.Now().AddDate(0, 0, -30)) {
+		return errors.New("--before would take orders of the last 30 days, and an archived order cannot be refunded; add --even-recent if you mean that")
+	}
+	return c.remote.Validate()
 }
 
 // Run removes orders only once the file has been verified.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
 	"tiffin/cell"
@@ -40,15 +39,15 @@ func (c *cellCommand) Run(ctx context.Context) error {
 		return errors.Join(fmt.Errorf("%s: %w", c.Config, err), node.Close())
 	}
 	log.Info("the node is listening", "city", config.City.ID, "address", listener.Addr().String(), "release", configs.Release())
-	go reloadOn(ctx, hangUps, log, func() (needsRestart bool, err error) {
+	go reloadOn(ctx, hangUps, log, func() ([]string, error) {
 		next, err := configs.LoadNode(c.Config)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		level.Set(next.Log.Threshold())
 		err = server.UseKeys(next.Auth)
 		next.Auth, next.Log.Level = config.Auth, config.Log.Level
-		return !reflect.DeepEqual(next, config), err
+		return changedKeys(config, next), err
 	})
 
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))

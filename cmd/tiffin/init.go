@@ -9,12 +9,12 @@ import (
 
 type initCommand struct {
 	City          string        `required:"" placeholder:"FILE" help:"The city's TOML file."`
-	Hosts         []deploy.Host `required:"" placeholder:"HOST[:PORT]" help:"Its 1, 3 or 5 hosts. Each node takes the port, by default 7000, and the next two."`
+	Hosts         []deploy.Host `placeholder:"HOST[:PORT]" help:"Its 1, 3 or 5 hosts; by default, those that it has. Each node takes the port, by default 7000, and the next two."`
 	Dir           string        `default:"./tiffin-deploy" placeholder:"D" help:"Where to write (default: ${default}). Use the same for every city."`
 	RouterNames   []string      `placeholder:"NAME" help:"Have the router serve HTTPS on port 8443, under these names or addresses. Otherwise it serves HTTP on loopback."`
 	StripeKeyFile string        `xor:"provider" placeholder:"FILE" help:"A file with the city's secret key for Stripe."`
 	Sandbox       string        `xor:"provider" placeholder:"URL" help:"Pay through \"tiffin sandbox\" there instead."`
-	DataDir       string        `placeholder:"D" help:"Under which each node keeps its data, on its host (default: /var/lib/tiffin)."`
+	DataDir       string        `placeholder:"D" help:"Under which each new node keeps its data, on its host (default: /var/lib/tiffin)."`
 	Renew         bool          `help:"Issue new certificates to the nodes and the router."`
 	JSON          bool          `help:"Report as JSON."`
 }

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/valyala/fasthttp"
 
 	"tiffin/cmd/internal/bench"
 	"tiffin/cmd/internal/chaos/nemesis"
@@ -77,7 +79,7 @@ func run(args []string) int {
 		return exitUsage
 	}
 	if err := command.Run(); err != nil {
-		fmt.Fprintf(os.Stderr, "tiffin: %v\n", err)
+		fmt.Fprintf(os.Stderr, "tiffin: %v\n%s", err, hintFor(err))
 		return exitCodeOf(err)
 	}
 	return 0
@@ -90,4 +92,18 @@ func exitCodeOf(err error) int {
 		return exitUnavailable
 	}
 	return exitFailure
+}
+
+func hintFor(err error) string {
+	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
+	switch {
+	case untrusted:
+		return "Name the router's authority with --ca or TIFFIN_CA.\n"
+	case errors.Is(err, fasthttp.ErrConnectionClosed):
+		return "Is that a router's address, and should it start with https://?\n"
+	case client.CodeOf(err) == refusal.Unauthenticated:
+		return "For a new token, read operator.env again, or run \"tiffin token\".\n"
+	default:
+		return ""
+	}
 }

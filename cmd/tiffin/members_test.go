@@ -40,7 +40,7 @@ func TestOneNodeGrowsToThreeAndADeadOneIsReplacedWithNoFailedRequest(t *testing.
 	s.exits(0, "blr: blr-3 is down", "status")
 	s.exits(1, "too few members are running", "members", "remove", "--city", "blr", "blr-2")
 
-	if next := s.init(cityFile, []string{hosts[0], hosts[1], hosts[3]}); !strings.Contains(next, "tiffin members add --city blr blr-4 "+hosts[3]) {
+	if next := s.init(cityFile, []string{hosts[0], hosts[1], hosts[3]}); !strings.Contains(next, "tiffin members remove --city blr blr-3\n  tiffin members add --city blr blr-4 "+hosts[3]) {
 		t.Fatalf("init does not say how to go on:\n%s", next)
 	}
 	s.start("blr-4")
@@ -56,7 +56,7 @@ func TestOneNodeGrowsToThreeAndADeadOneIsReplacedWithNoFailedRequest(t *testing.
 	if members := s.cell().Members; len(members) != 3 || members[2].ID != "blr-4" || !members[2].Voter {
 		t.Errorf("the members are %+v", members)
 	}
-	s.start("blr-3")
+	s.processes["blr-3"] = launch(t, "cell", "--config", s.config("blr-3.retired"))
 	<-s.processes["blr-3"].exited
 	if said := s.logOf("blr-3"); !strings.Contains(said, "has been removed from its cell") {
 		t.Errorf("a node that was removed ended with:\n%s", said)
@@ -117,7 +117,7 @@ func TestACityJoinsAndKeysRotateWhileAStreamStaysOpen(t *testing.T) {
 	token := s.run("token", "--config", s.path("router/router.toml"), "--role", "support", "--sub", "sam")
 	s.exits(0, "ACCEPTED", "order", id, "--token", token)
 	for process := range s.processes {
-		for _, secret := range []string{newSecret, strings.TrimSpace(readFile(t, s.path("authority/jwt.secret"))), "sk_test_local", s.operator().Token()} {
+		for _, secret := range []string{newSecret, strings.TrimSpace(readFile(t, s.path("router/jwt.secret"))), "sk_test_local", s.operator().Token()} {
 			if strings.Contains(s.logOf(process), secret) {
 				t.Errorf("the log of %s has the secret %s", process, secret)
 			}

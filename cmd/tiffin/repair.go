@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -27,7 +26,7 @@ func (s *stopped) printRevived(config configs.Node, revived *cell.Revived) error
 	return printOutcome(revived, s.JSON, `%s is now a cell of one, with %d orders (%d of them live) as of %s.%s
 
   1. Empty the data_dir of every other node of %s, so that the old cell cannot come back.
-  2. Start this node, and reload the routers.
+  2. Start this node alone, and reload the routers.
   3. Run: tiffin reconcile --config %s --adopt
      Until then no payment moves, so no new order reaches a kitchen.
   4. Start the other nodes, and add each with "tiffin members add".`,
@@ -85,7 +84,7 @@ Recovering makes it a new cell of one. Do so only if the other nodes are gone fo
 		}
 		fmt.Fprintf(os.Stderr, "Type %s to go ahead: ", config.City.ID)
 		if answer, _ := bufio.NewReader(os.Stdin).ReadString('\n'); !strings.EqualFold(strings.TrimSpace(answer), config.City.ID) {
-			return errors.New("nothing was changed; a script can agree with --yes")
+			return fmt.Errorf("the answer was not %s, so nothing was changed; a script can agree with --yes", config.City.ID)
 		}
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
@@ -28,19 +29,30 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 	s.start("blr-1")
 	openShop(t, s.tiffin)
 	refunded, frozen, cancelled := s.capture(s.paidOrder()), s.capture(s.paidOrder()), s.paidOrder()
+	givenBack, accepted := s.capture(s.paidOrder()), s.paidOrder()
 
-	// One refund is frozen in the backup, and made after it.
+	// A refund and an authorisation are frozen in the backup, and made after it.
 	s.processes["sandbox"].stop()
 	s.refund(frozen, 300)
+	unheard, err := orderDosa(patiently(t), s.tiffin, "unheard")
+	must(t, err)
 	saved := s.path("blr.backup")
 	s.exits(0, "Saved blr", "backup", "--city", "blr", saved)
 	s.exits(1, "never overwritten", "backup", "--city", "blr", saved)
-	s.exits(0, `"orders": 3,`, "verify", saved, "--json")
+	s.exits(0, `"orders": 6,`, "verify", saved, "--json")
 	s.processes["sandbox"] = launch(t, "sandbox", "--dir", s.path("sandbox"), "--listen", s.provider)
 	s.awaitOrder(frozen, func(o api.Order) bool { return o.Payment.Refunded == 300 })
 
 	s.refund(refunded, 400)
-	s.do(http.MethodPost, "/orders/"+cancelled+"/cancel", nil)
+	s.refund(frozen, 200)
+	s.capture(accepted)
+	s.awaitOrder(unheard.OrderID, func(o api.Order) bool { return o.Children[0].State == "PENDING_ACCEPT" })
+	for _, id := range []string{cancelled, givenBack, s.capture(unheard.OrderID)} {
+		s.do(http.MethodPost, "/orders/"+id+"/cancel", nil)
+	}
+	s.awaitBooks(givenBack, "[{1000 1000 false}]")
+	s.awaitBooks(unheard.OrderID, "[{1000 1000 false}]")
+	s.awaitBooks(frozen, "[{1000 500 false}]")
 	lostHold, lostCharge := s.paidOrder(), s.capture(s.paidOrder())
 	s.awaitBooks(refunded, "[{1000 400 false}]")
 	s.awaitBooks(cancelled, "[{0 0 true}]")
@@ -53,7 +65,7 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 	must(t, os.WriteFile(s.path("damaged"), damaged, 0o600))
 	s.exits(1, "damaged", "verify", s.path("damaged"))
 	s.exits(1, "cannot be used", "restore", "--config", s.config("blr-1"), s.path("damaged"))
-	s.exits(0, "a cell of one, with 3 orders", "restore", "--config", s.config("blr-1"), saved)
+	s.exits(0, "a cell of one, with 6 orders", "restore", "--config", s.config("blr-1"), saved)
 	s.start("blr-1")
 
 	// Support finds no trace of its refund, and makes it again.
@@ -63,6 +75,7 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 		t.Errorf("the id %s is not after %s, which was lost", fresh.OrderID, lostCharge)
 	}
 	s.exits(0, "payments are paused", "status")
+	s.exits(1, "would pass over", "reconcile", "--config", s.config("blr-1"), "--adopt", "--since", "2070-01-01")
 	s.exits(1, "--lost=refund or --lost=keep", "reconcile", "--config", s.config("blr-1"), "--adopt")
 	if books := s.books(fresh.OrderID) + s.books(lostCharge); books != "[][{1000 0 false}]" {
 		t.Errorf("while payments were paused, the provider came to have %s", books)
@@ -71,10 +84,19 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 
 	s.awaitOrder(fresh.OrderID, func(o api.Order) bool { return o.Children[0].State == "PENDING_ACCEPT" })
 	s.capture(fresh.OrderID)
-	s.awaitOrder(frozen, func(o api.Order) bool { return o.Payment.Refunded == 300 })
-	s.awaitOrder(cancelled, func(o api.Order) bool { return o.Children[0].State == "CANCELLED" })
+	s.awaitOrder(frozen, func(o api.Order) bool { return o.Payment.Refunded == 500 })
+	for _, id := range []string{cancelled, givenBack, unheard.OrderID} {
+		s.awaitOrder(id, func(o api.Order) bool { return o.Children[0].State == "CANCELLED" })
+	}
+	if history, err := s.operator().History(unheard.OrderID); err != nil || strings.Contains(fmt.Sprint(history), "PAID") {
+		t.Errorf("an order that had been refunded reached its kitchen: %v, %v", history, err)
+	}
+	// It may have been delivered, so it waits for support and is not refunded.
+	s.awaitOrder(accepted, func(o api.Order) bool {
+		return fmt.Sprint(o.Children[0].Flags) == "[restored]" && o.Payment.Captured == dosaPrice && time.Until(o.Children[0].AcceptBy.Clock()) > time.Hour
+	})
 	s.await(`"underWay": [], "differences": [], "archived": 0, "lost": [], "paymentsPaused": false`, "reconcile", "--config", s.config("blr-1"), "--json")
-	for id, want := range map[string]string{refunded: "[{1000 400 false}]", frozen: "[{1000 300 false}]", lostHold: "[{0 0 true}]", lostCharge: "[{1000 1000 false}]"} {
+	for id, want := range map[string]string{refunded: "[{1000 400 false}]", frozen: "[{1000 500 false}]", givenBack: "[{1000 1000 false}]", lostHold: "[{0 0 true}]", lostCharge: "[{1000 1000 false}]"} {
 		if got := s.books(id); got != want {
 			t.Errorf("for %s the provider has %s, not %s", id, got, want)
 		}
@@ -141,7 +163,8 @@ func TestArchivingErasingAndCompactingKeepTheBooks(t *testing.T) {
 	before, story := fmt.Sprint(books()), s.run("order", archived)
 
 	s.exits(0, "no file was written", "archive", "--city", "blr", "--before", "2020-01-01", s.path("none.jsonl.gz"))
-	s.await(`"removed": 1, "kept": { "unsettled": 1 }`, "archive", "--city", "blr", "--before", "2070-01-01", s.path("old.jsonl.gz"), "--json")
+	s.exits(2, "--even-recent", "archive", "--city", "blr", "--before", "2070-01-01", s.path("old.jsonl.gz"))
+	s.await(`"removed": 1, "kept": { "unsettled": 1 }`, "archive", "--city", "blr", "--before", "2070-01-01", "--even-recent", s.path("old.jsonl.gz"), "--json")
 	s.exits(0, "The archive has 1 orders", "verify", s.path("old.jsonl.gz"))
 	s.exits(1, "not_found", "order", archived)
 	if kept := s.run("order", archived+"-1", "--archive", s.path("old.jsonl.gz")); !strings.HasPrefix(kept, story[:strings.Index(story, "\n")]) || !strings.Contains(kept, "DELIVERED") {

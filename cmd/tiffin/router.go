@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"time"
 
 	"tiffin/configs"
@@ -32,18 +31,19 @@ func (c *routerCommand) Run(ctx context.Context) error {
 	}
 	defer stopMonitor()
 	log.Info("the router is listening", "address", listener.Addr().String(), "cities", len(config.Cells), "release", configs.Release())
-	go reloadOn(ctx, hangUps, log, func() (needsRestart bool, err error) {
+	go reloadOn(ctx, hangUps, log, func() ([]string, error) {
 		var next configs.Router
 		if err := front.Reload(func() (_ configs.Router, err error) {
 			next, err = configs.LoadRouter(c.Config)
 			return next, err
 		}); err != nil {
-			return false, err
+			return nil, err
 		}
 		level.Set(next.Log.Threshold())
-		needsRestart = next.Limits.ClientTimeout != config.Limits.ClientTimeout
-		next.Cells, next.Auth, next.Limits, next.CacheMiB, next.Log.Level = config.Cells, config.Auth, config.Limits, config.CacheMiB, config.Log.Level
-		return needsRestart || !reflect.DeepEqual(next, config), nil
+		inForce := config
+		inForce.Cells, inForce.Auth, inForce.Limits, inForce.CacheMiB, inForce.Log.Level = next.Cells, next.Auth, next.Limits, next.CacheMiB, next.Log.Level
+		inForce.Limits.ClientTimeout = config.Limits.ClientTimeout
+		return changedKeys(inForce, next), nil
 	})
 	// A request that has only just arrived may need all of its retries.
 	return serveUntil(ctx, front, listener, time.Duration(config.RetryFor)+2*time.Second, log)

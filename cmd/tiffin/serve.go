@@ -8,6 +8,8 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"reflect"
+	"strings"
 	"syscall"
 	"time"
 
@@ -73,19 +75,30 @@ func catchHangUps() <-chan os.Signal {
 	return hangUps
 }
 
-func reloadOn(ctx context.Context, hangUps <-chan os.Signal, log *slog.Logger, reload func() (needsRestart bool, err error)) {
+func reloadOn(ctx context.Context, hangUps <-chan os.Signal, log *slog.Logger, reload func() (needRestart []string, err error)) {
 	for {
 		select {
 		case <-hangUps:
 		case <-ctx.Done():
 			return
 		}
-		if needsRestart, err := reload(); err != nil {
+		if needRestart, err := reload(); err != nil {
 			log.Error("the config was refused, and the one before stays in force", "cause", err)
-		} else if needsRestart {
-			log.Warn("the config was reloaded, but some of what has changed takes a restart")
+		} else if len(needRestart) > 0 {
+			log.Warn("the config was reloaded, but some of what has changed takes a restart", "keys", needRestart)
 		} else {
 			log.Info("the config was reloaded")
 		}
 	}
+}
+
+// changedKeys names the top-level keys and tables in which two configs differ.
+func changedKeys[Config any](before, after Config) (keys []string) {
+	for field, was := range reflect.ValueOf(before).Fields() {
+		if !reflect.DeepEqual(was.Interface(), reflect.ValueOf(after).FieldByIndex(field.Index).Interface()) {
+			key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+			keys = append(keys, strings.ReplaceAll(key, "-", strings.ToLower(field.Name)))
+		}
+	}
+	return keys
 }

@@ -180,7 +180,7 @@ func TestARevivedCityReusesNoNumber(t *testing.T) {
 		s.deliver("A")
 	}
 	shared := revived.numbered()
-	must(t, revived.Revive("second", revived.now))
+	must(t, revived.Revive("second", revived.now, false))
 	revived.restart()
 	revived.wantRefused("place Q", "quote_expired")
 	for _, s := range []*script{lost, revived} {
@@ -203,7 +203,7 @@ func TestLagPassesOverEveryRevivalsLeap(t *testing.T) {
 	s := newScript(t, inMemory)
 	for i := range 3 {
 		s.runAll(fmt.Sprint("place o", i, " cafe/water"), "wait 1m")
-		must(t, s.Revive(fmt.Sprint(i), s.now))
+		must(t, s.Revive(fmt.Sprint(i), s.now, false))
 		s.readEverything()
 	}
 }
@@ -213,7 +213,7 @@ func TestAFrozenCallKeepsItsKeyAcrossARevival(t *testing.T) {
 	s.runAll("place A cafe/chai", "provider A", "accept A", "provider A reply=lost", "place B cafe/chai", "provider B")
 	callOf := func(name string) order.Call { return *s.state().Order(s.ids[name]).Payments[0].Call }
 	frozen := callOf("A")
-	must(t, s.Revive("second", s.now))
+	must(t, s.Revive("second", s.now, false))
 	s.runAll("wait 1m", "lead", "accept B")
 	if callOf("A") != frozen || !s.state().Revival().PaymentsPaused {
 		t.Errorf("the call is %+v, want %+v, under %+v", callOf("A"), frozen, s.state().Revival())

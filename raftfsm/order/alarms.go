@@ -31,10 +31,11 @@ const (
 	flagNoShow         = "courier_no_show"
 	flagFailedDelivery = "failed_delivery"
 	flagNoFoodDisputed = "no_food_disputed"
+	flagRestored       = "restored"
 )
 
 // Flags is all of them.
-var Flags = []string{flagKitchenLate, flagNoCourier, flagNoShow, flagFailedDelivery, flagNoFoodDisputed}
+var Flags = []string{flagKitchenLate, flagNoCourier, flagNoShow, flagFailedDelivery, flagNoFoodDisputed, flagRestored}
 
 // NextAlarm is the earliest time at which the order needs attention, or 0.
 func (o *Order) NextAlarm() (earliest logtime.Time) {

@@ -29,23 +29,16 @@ func (c *Change) Confirm(result CallResult) {
 	if taken := p.Intent.Captured - before.Captured; taken > 0 {
 		c.recordFor(p, Event{Kind: EventPaymentCaptured, Amount: taken})
 	}
-	if call.Kind == LookUp {
-		c.adopt(p, before.Hold)
+	if call.Kind == LookUp && c.mayBeOutdated(p) {
+		c.adopt(p, before.Hold, result.Refunds)
+	} else if c.mayBeOutdated(p) && p.Intent.ID != "" {
+		c.bringOnLookUp(p, Actor{}) // an old call's answer shows only its own part
 	}
 	c.concludeHold(p, call, before.Hold, result.Refusal)
 	for _, refund := range result.Refunds {
 		asked := call.Kind == Refund && len(result.Refunds) == 1 && refund.Amount == call.Amount
 		c.learnRefund(p, refund, asked, result.Refusal)
 	}
-}
-
-// adopt takes a hold that was let go in a forgotten time to mean that the order had ended then. It must not go on unpaid.
-func (c *Change) adopt(p *Payment, before Hold) {
-	if c.mayBeOutdated(p) && before == HoldOpen && p.Intent.Hold == HoldClosed && p.Intent.Captured == 0 {
-		c.recordFor(p, Event{Kind: EventPaymentVoided})
-		c.moveAll(cancelForgotten)
-	}
-	p.RevivalSeen = c.RevivedAt
 }
 
 // learn never goes back, since a reply may be the replay of an old one.
@@ -80,7 +73,10 @@ func (c *Change) concludeAuthorisation(p *Payment, before Hold, result CallResul
 // payIfCovered sends the children to their kitchens once every payer who owes anything has a hold.
 func (c *Change) payIfCovered() bool {
 	o := c.Order
-	if !o.awaitsPayment() || slices.ContainsFunc(o.Payments, func(p Payment) bool { return !p.Secured && o.OwedBy(p.Payer) > 0 }) {
+	if !o.awaitsPayment() || slices.ContainsFunc(o.Payments, func(p Payment) bool {
+		// Money that was taken in a forgotten time may have been given back too.
+		return (!p.Secured || p.Intent.Captured > 0 && c.mayBeOutdated(&p)) && o.OwedBy(p.Payer) > 0
+	}) {
 		return false
 	}
 	c.moveAll(pay)

@@ -87,11 +87,6 @@ func (c *Change) planPayments() {
 	}
 }
 
-// mayBeOutdated tells whether the provider may have done things to a payment that a restore has made the city forget.
-func (c *Change) mayBeOutdated(p *Payment) bool {
-	return c.Order.PlacedAt < c.RevivedAt && p.RevivalSeen != c.RevivedAt
-}
-
 // callKey is unique across cities, since the order's id is. A refund's also names the
 // child and its refund that gave rise to it.
 func (c *Change) callKey(payer, number int, kind CallKind) string {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/gzip"
@@ -102,7 +103,7 @@ func Find(paths []string, id string) (found *api.ArchivedOrder, err error) {
 		}
 	}
 	if found == nil {
-		return nil, fmt.Errorf("there is no order %.40q in %q", id, paths)
+		return nil, fmt.Errorf("there is no order %.40q in %s", id, strings.Join(paths, ", "))
 	}
 	return found, nil
 }

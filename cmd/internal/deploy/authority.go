@@ -70,3 +70,16 @@ func writePair(stem string, certificate *x509.Certificate, issuer *authority) er
 		write(stem+".pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})),
 	)
 }
+
+// namesIn is those of a certificate that the authority has issued. Of anybody else's it has none.
+func (a *authority) namesIn(stem string) []string {
+	pair, err := tls.LoadX509KeyPair(stem+".pem", stem+".key")
+	if err != nil || pair.Leaf.CheckSignatureFrom(a.Leaf) != nil {
+		return nil
+	}
+	names := pair.Leaf.DNSNames
+	for _, ip := range pair.Leaf.IPAddresses {
+		names = append(names, ip.String())
+	}
+	return names
+}

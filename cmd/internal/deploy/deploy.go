@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ const (
 	signingKeyFile, stripeKeyFile       = "jwt.secret", "stripe.secret"
 	environmentFile                     = "operator.env"
 )
+
+var secretKey = regexp.MustCompile(`^\x{FEFF}?\s*[sr]k_\w+\s*$`)
 
 // Options describes one city's deployment.
 type Options struct {
@@ -51,10 +54,12 @@ func Write(options Options) (_ *Report, err error) {
 	if d.StripeKeyFile != "" {
 		if d.stripeKey, err = os.ReadFile(d.StripeKeyFile); err != nil {
 			return nil, err
+		} else if !secretKey.Match(d.stripeKey) {
+			return nil, fmt.Errorf("%s must hold a secret key, which starts with sk_ or rk_, as UTF-8", d.StripeKeyFile)
 		}
 	}
 	members, model, err := d.nameNodes()
-	if err = errors.Join(err, checkHosts(d.Hosts)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	cells, err := d.cellsWith(members)
@@ -64,18 +69,16 @@ func Write(options Options) (_ *Report, err error) {
 	if d.authority, err = openAuthority(filepath.Join(d.Dir, authorityDir)); err != nil {
 		return nil, err
 	}
-	if key := filepath.Join(d.Dir, authorityDir, signingKeyFile); !exists(key) {
-		if err := write(key, []byte(rand.Text()+rand.Text()+"\n")); err != nil {
-			return nil, err
-		}
+	d.report.City, d.report.Dir, d.report.NewCity = d.city.ID, d.Dir, model == ""
+	err = d.writeRouter(cells)
+	for i := 0; i < len(members) && err == nil; i++ {
+		err = d.writeNode(members[i].ID, d.Hosts[i], members, model)
 	}
-	d.report = Report{City: d.city.ID, Dir: d.Dir, NewCity: model == ""}
-	for i, member := range members {
-		if err := d.writeNode(member.ID, d.Hosts[i], members, model); err != nil {
-			return nil, err
-		}
+	for i := 0; i < len(d.report.Retired) && err == nil; i++ {
+		dir := filepath.Join(d.Dir, d.report.Retired[i])
+		err = os.Rename(dir, dir+retiredSuffix)
 	}
-	return &d.report, d.writeRouter(cells)
+	return &d.report, err
 }
 
 // cellsWith is the router's cities once this one is among them.
@@ -117,7 +120,7 @@ func (d *deployment) cellsWith(members []configs.Member) ([]configs.Cell, error)
 }
 
 func (d *deployment) writeShared(dir string) error {
-	return errors.Join(copyMissing(dir, filepath.Join(d.Dir, authorityDir), "ca.pem", signingKeyFile), writeCity(dir, d.city))
+	return errors.Join(copyMissing(dir, filepath.Join(d.Dir, authorityDir), "ca.pem"), writeCity(dir, d.city))
 }
 
 func (d *deployment) writeRouter(cells []configs.Cell) error {
@@ -132,22 +135,38 @@ func (d *deployment) writeRouter(cells []configs.Cell) error {
 		return err
 	}
 	keys["cells"] = cells
+	before := needsRestart(dir, routerFile)
 	var problems []error
+	if d.report.NewRouter {
+		problems = append(problems, write(filepath.Join(dir, signingKeyFile), []byte(rand.Text()+rand.Text()+"\n")))
+	}
 	if d.report.NewRouter || d.Renew {
 		problems = append(problems, d.authority.issue(filepath.Join(dir, "router"), []string{configs.RouterName}, x509.ExtKeyUsageClientAuth))
 	}
-	if len(d.RouterNames) > 0 {
+	problems = append(problems, d.serveHTTPS(dir, keys), d.writeShared(dir), writeTOML(filepath.Join(dir, routerFile), keys))
+	d.report.RouterNeedsRestart = !d.report.NewRouter && before()
+	return errors.Join(problems...)
+}
+
+// serveHTTPS never replaces a certificate that the operator has brought.
+func (d *deployment) serveHTTPS(dir string, keys table) (err error) {
+	stem := filepath.Join(dir, "https")
+	issued := d.authority.namesIn(stem)
+	switch {
+	case issued == nil && (keys["https"] != nil || exists(stem+".pem")):
+		return nil
+	case len(d.RouterNames) == 0 && d.Renew && issued != nil:
+		return d.authority.issue(stem, issued, x509.ExtKeyUsageServerAuth)
+	case len(d.RouterNames) == 0 && !d.report.NewRouter:
+		return nil
+	case len(d.RouterNames) > 0:
 		if keys["https"] == nil {
-			keys["listen"], keys["monitor_listen"] = ":8443", ":7003"
+			keys["listen"], keys["monitor_listen"], keys["https"] = ":8443", ":7003", table{"cert_file": "https.pem", "key_file": "https.key"}
 		}
-		keys["https"] = table{"cert_file": "https.pem", "key_file": "https.key"}
-		problems = append(problems, d.authority.issue(filepath.Join(dir, "https"), d.RouterNames, x509.ExtKeyUsageServerAuth))
+		err = d.authority.issue(stem, d.RouterNames, x509.ExtKeyUsageServerAuth)
 	}
-	if d.report.NewRouter || len(d.RouterNames) > 0 {
-		listen, _ := keys["listen"].(string)
-		problems = append(problems, d.writeEnvironment(listen[strings.LastIndex(listen, ":")+1:]))
-	}
-	return errors.Join(append(problems, d.writeShared(dir), writeTOML(filepath.Join(dir, routerFile), keys))...)
+	listen, _ := keys["listen"].(string)
+	return errors.Join(err, d.writeEnvironment(listen[strings.LastIndex(listen, ":")+1:]))
 }
 
 // writeEnvironment holds no token, but mints one each time that a shell reads it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 
 	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
@@ -69,4 +70,21 @@ func cityFile(id string) string { return id + ".city.toml" }
 func writeCity(dir string, city configs.City) error {
 	city.Boundary = city.ID + ".geojson"
 	return errors.Join(write(filepath.Join(dir, city.Boundary), city.BoundaryGeoJSON), configs.Save(filepath.Join(dir, cityFile(city.ID)), city))
+}
+
+// needsRestart notes a config and some files that it names. What it returns tells whether they have changed since, in more than a running process learns otherwise.
+func needsRestart(dir, config string, others ...string) func() bool {
+	read := func() (contents []any) {
+		var keys table
+		_ = readTOML(filepath.Join(dir, config), &keys) // a file that is missing differs from any other
+		delete(keys, "members")
+		delete(keys, "cells")
+		for _, name := range others {
+			content, _ := os.ReadFile(filepath.Join(dir, name))
+			contents = append(contents, content)
+		}
+		return append(contents, keys)
+	}
+	before := read()
+	return func() bool { return !reflect.DeepEqual(before, read()) }
 }

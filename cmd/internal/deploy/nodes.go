@@ -17,7 +17,9 @@ import (
 	"tiffin/configs"
 )
 
-const usualPort, nodeFile = 7000, "node.toml"
+const sandboxKey = "sk_test_local"
+
+const usualPort, nodeFile, retiredSuffix = 7000, "node.toml", ".retired"
 
 // Host is where a node runs. Its API is at Port, Raft at the next port, and its metrics at the one after.
 type Host struct {
@@ -50,7 +52,7 @@ func (h *Host) Member(id, scheme string) configs.Member {
 
 func checkHosts(hosts []Host) error {
 	if count := len(hosts); count != 1 && count != 3 && count != 5 {
-		return fmt.Errorf("a cell has 1, 3 or 5 hosts, not %d", count)
+		return fmt.Errorf("--hosts: a cell has 1, 3 or 5, not %d", count)
 	}
 	for i, host := range hosts {
 		if slices.ContainsFunc(hosts[:i], func(other Host) bool {
@@ -62,50 +64,93 @@ func checkHosts(hosts []Host) error {
 	return nil
 }
 
-// nameNodes gives a host the id that it had, and a new host one that no node has had. model is the directory of an earlier node, if any.
-func (d *deployment) nameNodes() (members []configs.Member, model string, err error) {
+// earlier is a node that has a directory already.
+type earlier struct {
+	configs.Member
+	number int
+}
+
+// findNodes lists the city's nodes by their numbers. last is the highest that any has had.
+func (d *deployment) findNodes() (nodes []earlier, last int, err error) {
 	entries, _ := os.ReadDir(d.Dir) // which may not exist yet
-	ids, last := map[string]string{}, 0
 	for _, entry := range entries {
-		suffix, ours := strings.CutPrefix(entry.Name(), d.city.ID+"-")
+		name, retired := strings.CutSuffix(entry.Name(), retiredSuffix)
+		suffix, ours := strings.CutPrefix(name, d.city.ID+"-")
 		number, notNumber := strconv.Atoi(suffix)
-		if dir := filepath.Join(d.Dir, entry.Name()); ours && notNumber == nil && exists(filepath.Join(dir, nodeFile)) {
+		if file := filepath.Join(d.Dir, entry.Name(), nodeFile); ours && notNumber == nil && exists(file) {
 			var node configs.Node
-			if err := readTOML(filepath.Join(dir, nodeFile), &node); err != nil {
-				return nil, "", err
+			if err := readTOML(file, &node); err != nil {
+				return nil, 0, err
 			}
-			if ids[node.Self().URL] = node.ID; number > last {
-				last, model = number, dir
+			if last = max(last, number); !retired {
+				nodes = append(nodes, earlier{node.Self(), number})
 			}
+		}
+	}
+	slices.SortFunc(nodes, func(a, b earlier) int { return a.number - b.number })
+	return nodes, last, nil
+}
+
+// nameNodes gives a host the id that it had, and a new host one that no node has had. model is the directory of a node that stays, if any.
+func (d *deployment) nameNodes() (members []configs.Member, model string, err error) {
+	nodes, last, err := d.findNodes()
+	if err != nil {
+		return nil, "", err
+	}
+	if len(d.Hosts) == 0 {
+		d.Hosts = make([]Host, len(nodes))
+		for i := range nodes {
+			err = errors.Join(err, d.Hosts[i].UnmarshalText([]byte(configs.HostPort(nodes[i].URL))))
 		}
 	}
 	for _, host := range d.Hosts {
 		member := host.Member("", "https")
-		if member.ID = ids[member.URL]; member.ID == "" {
+		if i := slices.IndexFunc(nodes, func(n earlier) bool { return n.URL == member.URL }); i >= 0 {
+			member, model = nodes[i].Member, filepath.Join(d.Dir, nodes[i].ID)
+			nodes = slices.Delete(nodes, i, i+1)
+		} else {
 			last++
 			member.ID = fmt.Sprintf("%s-%d", d.city.ID, last)
 		}
 		members = append(members, member)
 	}
-	return members, model, nil
+	for _, node := range nodes {
+		d.report.Retired = append(d.report.Retired, node.ID)
+	}
+	if model == "" && len(nodes) > 0 {
+		return nil, "", fmt.Errorf("none of these hosts has a node of %s. Replace them one at a time or, if the city has never run, delete %s", d.city.ID, filepath.Join(d.Dir, d.city.ID+"-*"))
+	}
+	return members, model, errors.Join(err, checkHosts(d.Hosts))
 }
 
-// writeNode gives a new node the settings and the secrets of the model.
-func (d *deployment) writeNode(id string, host Host, members []configs.Member, model string) error {
-	dir := filepath.Join(d.Dir, id)
-	keys := table{
-		"city": cityFile(d.city.ID), "auth": table{"jwt_secret_file": signingKeyFile}, "payments": table{"secret_key_file": stripeKeyFile},
+// settingsFor gives a new node the settings and the secrets of the model, and a new city the routers' keys for tokens.
+func (d *deployment) settingsFor(dir, model string) (keys table, err error) {
+	if model != "" {
+		return keys, errors.Join(readTOML(filepath.Join(model, nodeFile), &keys), copyMissing(dir, model, sharedFiles(model)...))
+	}
+	var front struct {
+		Auth configs.Auth `toml:"auth"`
+	}
+	from := filepath.Join(d.Dir, routerDir)
+	if err := readTOML(filepath.Join(from, routerFile), &front); err != nil {
+		return nil, err
+	}
+	keys = table{
+		"city": cityFile(d.city.ID), "auth": front.Auth, "payments": table{"secret_key_file": stripeKeyFile},
 		"tls": table{"ca_file": "ca.pem", "cert_file": "node.pem", "key_file": "node.key"},
 	}
-	isNew := !exists(filepath.Join(dir, nodeFile))
+	return keys, copyMissing(dir, from, slices.DeleteFunc(append(front.Auth.OtherSecretFiles, front.Auth.SecretFile), func(name string) bool { return !filepath.IsLocal(name) })...)
+}
+
+func (d *deployment) writeNode(id string, host Host, members []configs.Member, model string) error {
+	dir := filepath.Join(d.Dir, id)
+	isNew, before := !exists(filepath.Join(dir, nodeFile)), needsRestart(dir, nodeFile, stripeKeyFile, cityFile(d.city.ID), d.city.ID+".geojson")
 	if !isNew {
 		model = dir
 	}
-	if model != "" {
-		keys = table{}
-		if err := errors.Join(readTOML(filepath.Join(model, nodeFile), &keys), copyMissing(dir, model, sharedFiles(model)...)); err != nil {
-			return err
-		}
+	keys, err := d.settingsFor(dir, model)
+	if err != nil {
+		return err
 	}
 	if keys["members"] = members; isNew {
 		earlier, _ := keys["data_dir"].(string)
@@ -113,19 +158,34 @@ func (d *deployment) writeNode(id string, host Host, members []configs.Member, m
 		delete(keys, "listen")
 		delete(keys, "raft_listen")
 	}
-	var problems []error
-	if d.Sandbox != "" {
-		keys["payments"] = table{"url": d.Sandbox, "secret_key": "sk_test_local"}
-	} else if d.stripeKey != nil {
-		problems = append(problems, write(filepath.Join(dir, stripeKeyFile), d.stripeKey))
-	}
+	problems := []error{d.choosePayments(dir, keys)}
 	if isNew || d.Renew {
 		problems = append(problems, d.authority.issue(filepath.Join(dir, "node"), []string{configs.CellName(d.city.ID), host.Name}, x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth))
 	}
+	problems = append(problems, d.writeShared(dir), writeTOML(filepath.Join(dir, nodeFile), keys))
+	d.report.Nodes = append(d.report.Nodes, Node{ID: id, Host: strings.TrimSuffix(host.address(0), ":"+strconv.Itoa(usualPort)), Dir: dir, New: isNew, NeedsRestart: !isNew && before()})
+	return errors.Join(problems...)
+}
+
+// choosePayments leaves no trace of the sandbox once there is a real key, or real orders would be paid with nothing.
+func (d *deployment) choosePayments(dir string, keys table) (err error) {
 	payments, _ := keys["payments"].(table)
+	if payments == nil {
+		payments = table{}
+	}
+	if keys["payments"] = payments; d.Sandbox != "" {
+		delete(payments, "secret_key_file")
+		maps.Copy(payments, table{"url": d.Sandbox, "secret_key": sandboxKey, "calls_per_second": 0})
+	} else if d.stripeKey != nil {
+		if payments["secret_key"] == sandboxKey {
+			delete(payments, "url")
+			delete(payments, "calls_per_second")
+		}
+		delete(payments, "secret_key")
+		payments["secret_key_file"], err = stripeKeyFile, write(filepath.Join(dir, stripeKeyFile), d.stripeKey)
+	}
 	d.report.NeedsStripeKey = d.report.NeedsStripeKey || payments["secret_key_file"] == stripeKeyFile && !exists(filepath.Join(dir, stripeKeyFile))
-	d.report.Nodes = append(d.report.Nodes, Node{ID: id, Host: strings.TrimSuffix(host.address(0), ":"+strconv.Itoa(usualPort)), Dir: dir, New: isNew})
-	return errors.Join(append(problems, d.writeShared(dir), writeTOML(filepath.Join(dir, nodeFile), keys))...)
+	return err
 }
 
 func sharedFiles(dir string) (names []string) {

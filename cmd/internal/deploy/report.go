@@ -9,20 +9,23 @@ import (
 
 // Report is what was written.
 type Report struct {
-	City           string `json:"city"`
-	Dir            string `json:"dir"`
-	Nodes          []Node `json:"nodes"`
-	NewCity        bool   `json:"newCity"`
-	NewRouter      bool   `json:"newRouter"`
-	NeedsStripeKey bool   `json:"needsStripeKey"`
+	City               string   `json:"city"`
+	Dir                string   `json:"dir"`
+	Nodes              []Node   `json:"nodes"`
+	Retired            []string `json:"retired"` // nodes that are no longer among the hosts
+	RouterNeedsRestart bool     `json:"routerNeedsRestart"`
+	NewCity            bool     `json:"newCity"`
+	NewRouter          bool     `json:"newRouter"`
+	NeedsStripeKey     bool     `json:"needsStripeKey"`
 }
 
 // Node is one host's directory.
 type Node struct {
-	ID   string `json:"id"`
-	Host string `json:"host"`
-	Dir  string `json:"dir"`
-	New  bool   `json:"new"`
+	ID           string `json:"id"`
+	Host         string `json:"host"`
+	Dir          string `json:"dir"`
+	New          bool   `json:"new"`
+	NeedsRestart bool   `json:"needsRestart"`
 }
 
 // Print says what to do next.
@@ -30,22 +33,29 @@ func (r *Report) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "copy\tto\tand there")
 	for _, node := range r.Nodes {
-		step := "it may go on running"
+		step := "no restart is needed"
 		if node.New {
 			step = "tiffin cell --config " + nodeFile
+		} else if node.NeedsRestart {
+			step = "restart it, one node at a time"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", node.Dir, node.Host, step)
 	}
 	step := "reload it, with SIGHUP"
 	if r.NewRouter {
 		step = "tiffin router --config " + routerFile
+	} else if r.RouterNeedsRestart {
+		step = "restart it"
 	}
 	fmt.Fprintf(table, "%s\teach router\t%s\n\n", filepath.Join(r.Dir, routerDir), step)
 	if r.NeedsStripeKey {
 		fmt.Fprintf(table, "The nodes have no key for Stripe yet. Run this again with --stripe-key-file or --sandbox, or give them TIFFIN_PAYMENTS_SECRET_KEY.\n\n")
 	}
-	fmt.Fprintf(table, "Keep %s safe and off the hosts: its keys sign every certificate and token. Then:\n\n  . %s\n",
+	fmt.Fprintf(table, "Keep %s safe and off the hosts: its key signs every certificate. Then:\n\n  . %s\n",
 		filepath.Join(r.Dir, authorityDir), quoted(filepath.Join(r.Dir, environmentFile)))
+	for _, id := range r.Retired {
+		fmt.Fprintf(table, "  tiffin members remove --city %s %s\n", r.City, id)
+	}
 	for _, node := range r.Nodes {
 		if node.New && !r.NewCity {
 			fmt.Fprintf(table, "  tiffin members add --city %s %s %s\n", r.City, node.ID, node.Host)

@@ -95,7 +95,7 @@ func (s *Status) Print(w io.Writer) error {
 }
 
 func (c *CityStatus) notes() (notes []string) {
-	const slowCallSeconds, certificateNotice = 60, 21 * 24 * time.Hour
+	const slowCallSeconds, certificateNotice = 10, 21 * 24 * time.Hour
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, c.City+": "+fmt.Sprintf(format, args...))
@@ -103,6 +103,8 @@ func (c *CityStatus) notes() (notes []string) {
 	}
 	note(c.Failure != "", "%s", c.Failure)
 	note(c.Failure == "" && c.Leader == "", "it has no leader, so it takes no orders, and its figures may be stale")
+	note(c.OrdersPaused, "an operator has paused its orders")
+	note(len(c.Members) > 0 && len(c.Members)%2 == 0, "it has %d members, and can lose no more than with one fewer", len(c.Members))
 	note(c.PaymentsPaused, "payments are paused until tiffin reconcile --adopt has run")
 	note(!c.PaymentsPaused && c.Backlog.OldestProviderCallSeconds > slowCallSeconds, "a call has waited %s for the payment provider", seconds(c.Backlog.OldestProviderCallSeconds))
 	for _, node := range c.Members {

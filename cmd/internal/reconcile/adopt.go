@@ -153,8 +153,11 @@ func (r *run) settleLost(ctx context.Context, lostCharges string) (payments int,
 		}
 		for _, call := range calls {
 			call.Key = fmt.Sprintf("lost-%s-%s-%d", lost.IntentID, call.Kind, call.Amount)
-			if _, err := r.provider.Do(ctx, gateway.Request{Call: call, OrderID: lost.OrderID, Intent: lost.record.Intent}); err != nil {
+			if result, err := r.provider.Do(ctx, gateway.Request{Call: call, OrderID: lost.OrderID, Intent: lost.record.Intent}); err != nil {
 				return payments, err
+			} else if result.Refusal != "" {
+				return payments, fmt.Errorf("the provider refused to %s %s of the lost order %s (%s); settle it in their dashboard, and run this again, with --lost=keep if it stays charged",
+					call.Kind, lost.IntentID, lost.OrderID, result.Refusal)
 			}
 		}
 		payments += min(len(calls), 1)

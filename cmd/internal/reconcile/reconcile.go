@@ -86,6 +86,9 @@ func (r *run) compareAll(ctx context.Context) error {
 	if err := r.ask(http.MethodGet, "/cities/"+r.Config.City.ID+"/recovery", nil, &r.recovery); err != nil {
 		return err
 	}
+	if lost, _ := order.ParseID(r.recovery.LostFrom); r.recovery.PaymentsPaused && r.firstID() > lost.Order {
+		return fmt.Errorf("--since would pass over orders that were lost; give a day before %s", r.recovery.StateOf.Clock().Format(time.DateOnly))
+	}
 	r.report = Report{City: r.Config.City.ID, Currency: r.Config.City.Currency, PaymentsPaused: r.recovery.PaymentsPaused}
 	suspects, err := r.readProvider(ctx)
 	if err != nil {
@@ -218,10 +221,13 @@ func (r *run) readCell(cursor string, limit int) (page api.PaymentRecords, err e
 // ask tries one node after another, since any of them serves a linearizable read and passes a write on.
 func (r *run) ask(method, path string, body, reply any) (err error) {
 	for range r.clients {
-		if err = r.clients[0].As(order.Operator, "reconcile").Do(method, path, "", body, reply); err == nil {
+		failure := r.clients[0].As(order.Operator, "reconcile").Do(method, path, "", body, reply)
+		if failure == nil {
 			return nil
+		} else if client.CodeOf(err) == "" { // a node's own word says more than another's silence
+			err = failure
 		}
 		r.clients = append(r.clients[1:], r.clients[0])
 	}
-	return fmt.Errorf("no node of %s answered: %w", r.Config.City.ID, err)
+	return fmt.Errorf("no node of %s could answer: %w", r.Config.City.ID, err)
 }

@@ -48,7 +48,10 @@ func (r *Report) Print(w io.Writer) error {
 		fmt.Fprintf(table, "Under way, and so not compared: %d, such as %s\n\n", len(r.UnderWay), strings.Join(r.UnderWay[:min(len(r.UnderWay), examples)], ", "))
 	}
 	r.printRecovery(table)
-	if len(r.Differences) == 0 {
+	if len(r.Differences) == 0 && r.Tiffin != r.Provider {
+		fmt.Fprintln(table, "No differences in the orders that were compared. The totals also count those that are under way, archived or lost.")
+		return table.Flush()
+	} else if len(r.Differences) == 0 {
 		fmt.Fprintln(table, "No differences.")
 		return table.Flush()
 	}
