@@ -85,7 +85,7 @@ func offerTo(n *Node, courierID string) (offer *raftfsm.Offer) {
 // awaitOrder looks again only when Watch signals, so it fails if a signal is lost.
 func (c *testCell) awaitOrder(m *member, id order.ID, holds func(*order.Order) bool) *order.Order {
 	c.t.Helper()
-	changed, stop := m.Watch(raftfsm.Topic{Order: id})
+	changed, stop := m.watch(raftfsm.Topic{Order: id})
 	defer stop()
 	for {
 		if o := orderOn(m.Node, id); o != nil && holds(o) {
@@ -100,4 +100,9 @@ func awaitsKitchen(o *order.Order) bool { return o.Child(1).State == order.Pendi
 func isOnline(n *Node, courierID string) bool {
 	_, online := n.Position(courierID, n.Now())
 	return online
+}
+
+func (n *Node) watch(topic raftfsm.Topic) (changed <-chan struct{}, stop func()) {
+	wake := newSignal()
+	return wake, n.Watch(topic, wake.notify)
 }

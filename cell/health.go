@@ -105,7 +105,7 @@ func (n *Node) followReportsOf(ctx context.Context, peer *peerLink) {
 	defer n.reports.Delete(peer.id)
 	every(ctx, reportInterval, func() {
 		// Before asking, or a report from before this node was added could pass for a later one.
-		term, founded := n.consensus.CurrentTerm(), n.Founded()
+		term, hasBelonged := n.consensus.CurrentTerm(), n.consensus.LastIndex() > 1
 		asking, cancel := context.WithTimeout(ctx, peerTimeout)
 		defer cancel()
 		report := new(Report)
@@ -113,7 +113,7 @@ func (n *Node) followReportsOf(ctx context.Context, peer *peerLink) {
 			return
 		}
 		n.reports.Store(peer.id, report)
-		if _, listed := findMember(report.Members, n.config.ID); !listed && report.Role == "leader" && report.Term >= term && founded {
+		if _, listed := findMember(report.Members, n.config.ID); !listed && report.Role == "leader" && report.Term >= term && hasBelonged {
 			n.fail(fmt.Errorf("%s has been removed from its cell; stop it for good, or empty %s and add it again", n.config.ID, n.config.DataDir))
 		}
 	})

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"slices"
+	"strings"
 
 	"tiffin/cell/browse"
 	"tiffin/raftfsm"
@@ -35,6 +36,26 @@ func (n *Node) Browse(to catalog.Location, when Moment) []browse.Match {
 	return matches
 }
 
+// RateAll is how every restaurant stands now, by id.
+func (n *Node) RateAll(now logtime.Time) (matches []browse.Match, cityRules *rules.Rules) {
+	const perView = 500 // so that no apply waits for long
+	n.View(func(s *raftfsm.State) {
+		for restaurant := range s.Restaurants() {
+			matches = append(matches, browse.Match{Rank: browse.Rank{ID: restaurant.ID}, Restaurant: restaurant})
+		}
+	})
+	slices.SortFunc(matches, func(a, b browse.Match) int { return strings.Compare(a.ID, b.ID) })
+	for some := range slices.Chunk(matches, perView) {
+		n.Rate(some, Moment{At: now, Present: true})
+	}
+	return matches, n.rules()
+}
+
+// ZoneDigest changes whenever a restaurant's zone does.
+func (n *Node) ZoneDigest(restaurant *catalog.Restaurant) []byte {
+	return n.browse.ZoneDigest(restaurant)
+}
+
 // Rate fills in how each match stands at a time. Being busy says something of the present only.
 func (n *Node) Rate(matches []browse.Match, when Moment) []browse.Match {
 	if len(matches) == 0 {
@@ -51,7 +72,8 @@ func (n *Node) Rate(matches []browse.Match, when Moment) []browse.Match {
 				m.Busy = extra > 0 || m.Full
 			}
 			m.Paused = (when.Present || when.At > now) && s.PausedAt(m.Restaurant, max(when.At, now))
-			m.Minutes = order.FirstMinutes(s.Pace(m.Restaurant).Seconds+extra, m.Meters, cityRules)
+			m.LeadSeconds = order.LeadSeconds(s.Pace(m.Restaurant).Seconds+extra, cityRules)
+			m.Minutes = order.MinutesWith(m.LeadSeconds, m.Meters, cityRules)
 		}
 	})
 	for i := range matches {

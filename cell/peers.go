@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"tiffin/configs"
-	"tiffin/geoindex"
 )
 
 const peerTimeout = 2 * time.Second
@@ -49,12 +48,7 @@ func (s peerService) ReadIndex(_ bool, index *uint64) (err error) {
 }
 
 // Positions takes a batch from the leader.
-func (s peerService) Positions(batch []geoindex.Position, _ *bool) error {
-	for _, position := range batch {
-		s.node.positions.Report(position)
-	}
-	return nil
-}
+func (s peerService) Positions(batch []byte, _ *bool) error { return s.node.positions.Import(batch) }
 
 // Clock gives this host's own wall clock.
 func (s peerService) Clock(_ bool, wall *time.Duration) error {

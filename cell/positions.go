@@ -2,7 +2,6 @@ package cell
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"tiffin/geoindex"
@@ -26,24 +25,41 @@ func (n *Node) ReportPosition(courierID string, at catalog.Location) error {
 	if at.Check(&checker, ""); checker.Err() != nil {
 		return checker.Err()
 	}
-	var courier *raftfsm.Courier
-	var reached []order.ChildID
-	n.View(func(s *raftfsm.State) {
-		if courier = s.Courier(courierID); courier != nil {
-			reached = pickupsAt(s, courier, at)
-		}
-	})
-	if courier == nil {
+	reached, known := n.arrivals(courierID, at)
+	if !known {
 		return raftfsm.NoCourier(courierID)
 	}
 	if len(reached) > 0 {
 		// If this fails, the next report tries again.
 		_, _ = r.Propose(r.ctx, &raftfsm.Arrive{CourierID: courierID, Children: reached})
 	}
+	r.index(courierID, at)
+	return nil
+}
+
+// NotePosition is ReportPosition for a checked location, unless that would refuse it or wait for the log. It tells which.
+func (n *Node) NotePosition(courierID string, at catalog.Location) bool {
+	r := n.reign.Load()
+	if reached, known := n.arrivals(courierID, at); r == nil || !known || len(reached) > 0 {
+		return false
+	}
+	r.index(courierID, at)
+	return true
+}
+
+func (n *Node) arrivals(courierID string, at catalog.Location) (reached []order.ChildID, known bool) {
+	n.View(func(s *raftfsm.State) {
+		if courier := s.Courier(courierID); courier != nil {
+			reached, known = pickupsAt(s, courier, at), true
+		}
+	})
+	return reached, known
+}
+
+func (r *reign) index(courierID string, at catalog.Location) {
 	r.reporting.RLock()
 	defer r.reporting.RUnlock()
-	n.positions.Report(geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: r.Now().Clock()})
-	return nil
+	r.positions.Report(geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: r.Now().Clock()})
 }
 
 // pickupsAt lists the jobs whose restaurant a courier has only now reached.
@@ -68,7 +84,7 @@ func (n *Node) expirePositions() { n.positions.Expire(n.Now().Clock()) }
 
 // sharePositions passes positions on to one follower, so that it starts warm if it comes to lead.
 func (r *reign) sharePositions(ctx context.Context, follower *peerLink) {
-	const interval, batchSize = 500 * time.Millisecond, 10_000
+	const interval = 500 * time.Millisecond
 	var sent time.Time
 	var drops uint64
 	every(ctx, interval, func() {
@@ -79,7 +95,7 @@ func (r *reign) sharePositions(ctx context.Context, follower *peerLink) {
 			sent, drops = time.Time{}, latest
 		}
 		now := r.indexedUntil()
-		for batch := range slices.Chunk(r.positions.Since(sent), batchSize) {
+		for _, batch := range r.positions.Export(sent) {
 			if follower.call(ctx, "Positions", batch, new(bool)) != nil {
 				return
 			}

@@ -1,14 +1,20 @@
 package cell
 
 import (
+	"cmp"
 	"context"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/raft"
 
 	"tiffin/configs"
 )
+
+const secondAsking = 10 * time.Millisecond
 
 // quorum confirms that a leader still leads, by heartbeats sent after it was asked.
 //
@@ -61,8 +67,18 @@ func (q *quorum) followers() (followers []*witness) {
 
 func (q *quorum) confirm(ctx context.Context) error {
 	question, followers := q.asked.Add(1), q.followers()
-	for _, follower := range followers {
+	// A majority is enough, so the rest are asked only if those who answered last are slow.
+	slices.SortFunc(followers, func(a, b *witness) int { return cmp.Compare(b.answered.Load(), a.answered.Load()) })
+	enough := (len(followers) + 1) / 2
+	for _, follower := range followers[:enough] {
 		follower.wake.notify()
+	}
+	if enough < len(followers) {
+		defer time.AfterFunc(secondAsking, func() {
+			for _, follower := range followers {
+				follower.wake.notify()
+			}
+		}).Stop()
 	}
 	if err := q.changed.await(ctx, func() bool { return confirmed(question, followers) || q.reign.Err() != nil }); err != nil {
 		return err
@@ -91,6 +107,7 @@ func (q *quorum) keepAsking(reign context.Context, follower *witness) {
 		case <-reign.Done():
 			return
 		}
+		runtime.Gosched() // for those who are about to ask
 		question, heartbeat := q.asked.Load(), q.heartbeat
 		var reply raft.AppendEntriesResponse
 		err := q.consensus.transport.AppendEntries(follower.ID, follower.Address, &heartbeat, &reply)

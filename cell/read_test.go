@@ -97,11 +97,11 @@ func TestWatchSignalsItsOwnTopicUntilStopped(t *testing.T) {
 	c := startCell(t, 3)
 	c.openKitchen()
 	follower := c.others(c.leader())[0]
-	kitchen, stopKitchen := follower.Watch(raftfsm.Topic{Party: theKitchen})
+	kitchen, stopKitchen := follower.watch(raftfsm.Topic{Party: theKitchen})
 	defer stopKitchen()
-	rival, stopRival := follower.Watch(raftfsm.Topic{Party: order.Actor{Role: order.Restaurant, ID: "pune.rival"}})
+	rival, stopRival := follower.watch(raftfsm.Topic{Party: order.Actor{Role: order.Restaurant, ID: "pune.rival"}})
 	defer stopRival()
-	stopped, stop := follower.Watch(raftfsm.Topic{Party: theKitchen})
+	stopped, stop := follower.watch(raftfsm.Topic{Party: theKitchen})
 	stop()
 
 	id := c.place()

@@ -69,7 +69,7 @@ func TestAnAcceptedOrderIsCapturedAndOfferedToACourier(t *testing.T) {
 	c.openKitchen()
 	c.addCouriers(1)
 	courier := order.Actor{Role: order.Courier, ID: c.couriers[0]}
-	offered, stop := only.Watch(raftfsm.Topic{Party: courier})
+	offered, stop := only.watch(raftfsm.Topic{Party: courier})
 	defer stop()
 	id := c.awaitOrder(only, c.place(), awaitsKitchen).ID()
 	c.accept(id)

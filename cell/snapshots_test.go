@@ -86,7 +86,7 @@ func TestANodeLeftBehindIsSentTheStateAndCanThenLead(t *testing.T) {
 	must(t, err)
 	oldLog := node.consensus.LastIndex()
 	straggler.Node = node
-	restored, stop := straggler.Watch(raftfsm.Topic{Party: theKitchen})
+	restored, stop := straggler.watch(raftfsm.Topic{Party: theKitchen})
 	defer stop()
 	straggler.port.forwardTo(node.consensus.wire.listener.Addr().String())
 

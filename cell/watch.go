@@ -7,28 +7,28 @@ import (
 	"tiffin/raftfsm"
 )
 
-// Watch signals when a topic may have new events, until stop is called. A signal carries
+// Watch calls wake, which must not block, when a topic may have new events, until stop is called. It is told
 // nothing: the watcher reads the state, so a slow one costs no memory and holds up no apply.
-func (n *Node) Watch(topic raftfsm.Topic) (changed <-chan struct{}, stop func()) {
-	w, wake := &n.watchers, newSignal()
+func (n *Node) Watch(topic raftfsm.Topic, wake func()) (stop func()) {
+	w := &n.watchers
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.byTopic == nil {
-		w.byTopic = map[raftfsm.Topic][]signal{}
+		w.byTopic = map[raftfsm.Topic][]*func(){}
 	}
-	w.byTopic[topic] = append(w.byTopic[topic], wake)
-	return wake, func() { w.remove(topic, wake) }
+	w.byTopic[topic] = append(w.byTopic[topic], &wake)
+	return func() { w.remove(topic, &wake) }
 }
 
 type watchers struct {
 	mu      sync.Mutex
-	byTopic map[raftfsm.Topic][]signal
+	byTopic map[raftfsm.Topic][]*func()
 }
 
-func (w *watchers) remove(topic raftfsm.Topic, wake signal) {
+func (w *watchers) remove(topic raftfsm.Topic, wake *func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.byTopic[topic] = slices.DeleteFunc(w.byTopic[topic], func(other signal) bool { return other == wake })
+	w.byTopic[topic] = slices.DeleteFunc(w.byTopic[topic], func(other *func()) bool { return other == wake })
 	if len(w.byTopic[topic]) == 0 {
 		delete(w.byTopic, topic)
 	}
@@ -44,7 +44,7 @@ func (w *watchers) notify(changes raftfsm.Changes) {
 	}
 	for _, topic := range changes.Topics {
 		for _, wake := range w.byTopic[topic] {
-			wake.notify()
+			(*wake)()
 		}
 	}
 }

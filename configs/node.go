@@ -80,7 +80,7 @@ func DefaultNode() Node {
 			SnapshotInterval: Duration(30 * time.Second),
 			SnapshotEntries:  8192,
 			TrailingEntries:  100_000,
-			FlushInterval:    Duration(100 * time.Millisecond),
+			FlushInterval:    Duration(500 * time.Millisecond),
 			DiskTimeout:      Duration(2 * time.Second),
 		},
 		Limits: Limits{LiveOrders: 1_000_000},

@@ -20,7 +20,7 @@ type inbox struct {
 
 type report struct {
 	occupant
-	cell h3.Cell
+	cell h3.Cell // or 0
 }
 
 // add returns how many reports are now waiting.

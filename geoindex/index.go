@@ -39,8 +39,7 @@ func (x *Index) Report(p Position) {
 	if p.Point.Check() != nil {
 		return
 	}
-	// Finding the cell is most of the cost, and needs no lock.
-	waiting := x.inbox.add(report{occupant{vectorOf(p.Point), p}, p.Point.cell(leafResolution)})
+	waiting := x.inbox.add(report{occupant: occupant{vectorOf(p.Point), p}})
 	if waiting >= inboxLimit {
 		x.catchUp()
 	} else if x.mu.TryLock() {
@@ -61,7 +60,15 @@ func (x *Index) catchUp() {
 // applyInbox needs the write lock.
 func (x *Index) applyInbox() {
 	for _, r := range x.inbox.take() {
-		if old, known := x.tree.seats[r.ID]; !known || !r.At.Before(old.occupant().At) {
+		old, known := x.tree.seats[r.ID]
+		switch {
+		case known && r.At.Before(old.occupant().At):
+		case known && old.leaf.bounds.contains(r.place):
+			// Finding the cell is most of the cost, and a search needs only that the bounds hold.
+			*old.occupant() = r.occupant
+		case r.cell == 0:
+			x.tree.put(r.occupant, r.Point.cell(leafResolution), old)
+		default:
 			x.tree.put(r.occupant, r.cell, old)
 		}
 	}
@@ -78,8 +85,8 @@ func (x *Index) Find(id string, now time.Time) (Position, bool) {
 	return Position{}, false
 }
 
-// Since returns the positions with At >= t, in no particular order, for passing
-// on to followers. A courier who reports during the call may be left out, or
+// Since returns the positions with At >= t, in no particular order.
+// A courier who reports during the call may be left out, or
 // appear with both positions.
 func (x *Index) Since(t time.Time) []Position {
 	var positions []Position

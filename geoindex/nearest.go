@@ -24,55 +24,42 @@ func (x *Index) Nearest(origin Point, n int, withinMeters float64, now time.Time
 	if n <= 0 || withinMeters < 0 || math.IsNaN(withinMeters) || origin.Check() != nil {
 		return nil
 	}
-	s := search{origin: origin, place: vectorOf(origin), n: n, liveAfter: x.liveAfter(now), wanted: wanted}
-	s.narrowTo(withinMeters)
+	var room [48]candidate
+	s := search{place: vectorOf(origin), n: n, liveAfter: x.liveAfter(now), wanted: wanted, best: room[:0], reachSquaredChord: squaredChordCovering(withinMeters)}
 
 	x.catchUp()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	s.best = make([]candidate, 0, min(n, len(x.tree.seats)))
 	s.descend(&x.tree.root)
-	return s.neighbours()
+	return s.neighbours(origin, withinMeters)
 }
 
 // search is a branch-and-bound walk of the tree.
 type search struct {
-	origin    Point
 	place     vector
 	n         int
 	liveAfter time.Time
 	wanted    func(Position) bool
 
-	best []candidate // sorted once there are n
+	// They are sorted by their chords, which cost far less than metres. Any that rounding could put among the first n stays.
+	best []candidate
 
 	// The reach is how far away a courier can be and still matter: the radius
 	// asked for, until there are n candidates, and then the last of those.
-	reachMeters       float64
 	reachSquaredChord float64
 }
 
 type candidate struct {
-	meters  float64
-	courier *Position
-}
-
-func compareCandidates(a, b candidate) int {
-	if a.meters != b.meters {
-		return cmp.Compare(a.meters, b.meters)
-	}
-	return strings.Compare(a.courier.ID, b.courier.ID)
-}
-
-func (s *search) narrowTo(meters float64) {
-	s.reachMeters, s.reachSquaredChord = meters, squaredChordCovering(meters)
+	squaredChord float64
+	courier      *Position
 }
 
 // descend visits the nearest child first, since what it finds there narrows
 // the reach and usually rules out the rest.
 func (s *search) descend(n *node) {
 	for i := range n.occupants {
-		if o := &n.occupants[i]; o.place.squaredChordTo(s.place) <= s.reachSquaredChord {
-			s.consider(&o.Position)
+		if squaredChord := n.occupants[i].place.squaredChordTo(s.place); squaredChord <= s.reachSquaredChord {
+			s.consider(candidate{squaredChord, &n.occupants[i].Position})
 		}
 	}
 
@@ -107,35 +94,40 @@ func enqueue(queue []branch, b branch) []branch {
 	return queue
 }
 
-func (s *search) consider(c *Position) {
-	if !c.At.After(s.liveAfter) || (s.wanted != nil && !s.wanted(*c)) {
+func (s *search) consider(c candidate) {
+	if !c.courier.At.After(s.liveAfter) || (s.wanted != nil && !s.wanted(*c.courier)) {
 		return
 	}
-	found := candidate{Meters(s.origin, c.Point), c}
-	if found.meters > s.reachMeters {
+	at := len(s.best)
+	s.best = append(s.best, c)
+	for ; at > 0 && s.best[at-1].squaredChord > c.squaredChord; at-- {
+		s.best[at] = s.best[at-1]
+	}
+	if s.best[at] = c; len(s.best) < s.n {
 		return
 	}
-	if len(s.best) < s.n {
-		if s.best = append(s.best, found); len(s.best) < s.n {
-			return
-		}
-		slices.SortFunc(s.best, compareCandidates)
-	} else if at, _ := slices.BinarySearchFunc(s.best, found, compareCandidates); at < s.n {
-		s.best = slices.Insert(s.best[:s.n-1], at, found)
+	reach := math.Sqrt(s.best[s.n-1].squaredChord) + chordSlack
+	s.reachSquaredChord = min(s.reachSquaredChord, reach*reach)
+	for s.best[len(s.best)-1].squaredChord > s.reachSquaredChord {
+		s.best = s.best[:len(s.best)-1]
 	}
-	s.narrowTo(s.best[s.n-1].meters)
 }
 
-func (s *search) neighbours() []Neighbour {
-	if len(s.best) == 0 {
+func (s *search) neighbours(origin Point, withinMeters float64) []Neighbour {
+	neighbours := make([]Neighbour, 0, len(s.best))
+	for _, c := range s.best {
+		if meters := Meters(origin, c.courier.Point); meters <= withinMeters {
+			neighbours = append(neighbours, Neighbour{*c.courier, meters})
+		}
+	}
+	if len(neighbours) == 0 {
 		return nil
 	}
-	if len(s.best) < s.n {
-		slices.SortFunc(s.best, compareCandidates)
-	}
-	neighbours := make([]Neighbour, len(s.best))
-	for i, c := range s.best {
-		neighbours[i] = Neighbour{*c.courier, c.meters}
-	}
-	return neighbours
+	slices.SortFunc(neighbours, func(a, b Neighbour) int {
+		if a.Meters != b.Meters {
+			return cmp.Compare(a.Meters, b.Meters)
+		}
+		return strings.Compare(a.ID, b.ID)
+	})
+	return neighbours[:min(len(neighbours), s.n)]
 }

@@ -18,12 +18,13 @@ func (v vector) squaredChordTo(w vector) float64 {
 	return dx*dx + dy*dy + dz*dz
 }
 
+// chordSlack is about 6 mm, so that rounding never discards what Meters would accept.
+const chordSlack = 1e-9
+
 // squaredChordCovering returns a squared chord that no two points within
 // meters of each other exceed.
 func squaredChordCovering(meters float64) float64 {
-	// About 6 mm, so that rounding never discards what Meters would accept.
-	const slack = 1e-9
-	chord := 2*math.Sin(min(meters/earthRadiusMeters, math.Pi)/2) + slack
+	chord := 2*math.Sin(min(meters/earthRadiusMeters, math.Pi)/2) + chordSlack
 	return chord * chord
 }
 

@@ -2,6 +2,7 @@ package geoindex
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/planar"
@@ -70,6 +71,32 @@ func (z *Zone) Contains(p Point) bool {
 	for i := range z.polygons {
 		if z.polygons[i].contains(point) {
 			return true
+		}
+	}
+	return false
+}
+
+// Covers tells whether the zone may have some point of a box, and whether it is sure to have them all.
+func (z *Zone) Covers(southWest, northEast Point) (some, all bool) {
+	box := orb.Bound{Min: orb.Point{southWest.Lng, southWest.Lat}, Max: orb.Point{northEast.Lng, northEast.Lat}}
+	if !z.bounds.Intersects(box) {
+		return false, false
+	}
+	for i := range z.polygons {
+		if p := &z.polygons[i]; p.outline.mayCross(box) || slices.ContainsFunc(p.holes, func(hole ring) bool { return hole.mayCross(box) }) {
+			return true, false
+		}
+	}
+	all = z.Contains(southWest)
+	return all, all
+}
+
+func (r *ring) mayCross(box orb.Bound) bool {
+	for i := range r.stretches {
+		for j, s := 1, &r.stretches[i]; j < len(s.vertices) && s.bounds.Intersects(box); j++ {
+			if s.vertices[j-1 : j+1].Bound().Pad(borderDegrees).Intersects(box) {
+				return true
+			}
 		}
 	}
 	return false

@@ -24,23 +24,12 @@ import (
 )
 
 const (
-	usualListings, mostListings = 50, 200
-	usualSlots, mostSlots       = 48, 1000
+	usualSlots, mostSlots = 48, 1000
 )
 
 var errBadCursor = refusal.New(refusal.InvalidRequest, "cursor: must be the nextCursor of an earlier page")
 
-// listPlace is a cursor. It holds the time that the first page was for, so that a closing between two pages shifts neither.
-type listPlace struct {
-	browsing.Rank
-	cell.Moment
-}
-
-func (p listPlace) String() string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d %t %t %d %s", p.At, p.Present, p.Closed, p.Minutes, p.ID))
-}
-
-func parseListPlace(cursor string) (place listPlace, err error) {
+func parseListPlace(cursor string) (place api.ListPlace, err error) {
 	if cursor == "" {
 		return place, nil
 	}
@@ -66,28 +55,29 @@ func (c *call) queryTime(name string) (at logtime.Time, err error) {
 
 func browse(c *call) (any, error) {
 	point, pointErr := api.ParseLocation(c.query("lat"), c.query("lng"))
-	limit, limitErr := serve.Limit(c.http, usualListings, mostListings)
+	limit, limitErr := serve.Limit(c.http, api.UsualListings, api.MostListings)
 	from, cursorErr := parseListPlace(c.query("cursor"))
 	at, atErr := c.queryTime("at")
 	if err := cmp.Or(pointErr, limitErr, cursorErr, atErr); err != nil {
 		return nil, err
 	}
-	when := cmp.Or(from.Moment, c.node.MomentOf(at))
+	when := cmp.Or(cell.Moment{At: from.At, Present: from.Present}, c.node.MomentOf(at))
 	matches := c.node.Browse(point, when)
 	if c.query("orderable") == "true" {
 		matches = slices.DeleteFunc(matches, func(m browsing.Match) bool { return !m.Orderable() })
 	}
-	first, _ := slices.BinarySearchFunc(matches, from.Rank, browsing.Match.Compare)
+	first, _ := slices.BinarySearchFunc(matches, browsing.Rank{Closed: from.Closed, Minutes: from.Minutes, ID: from.ID}, browsing.Match.Compare)
 	matches = matches[first:]
 
 	var page api.Listings
 	if len(matches) > limit {
-		page.NextCursor, matches = new(listPlace{matches[limit].Rank, when}.String()), matches[:limit]
+		next := matches[limit].Rank
+		page.NextCursor, matches = new(api.ListPlace{At: when.At, Present: when.Present, Closed: next.Closed, Minutes: next.Minutes, ID: next.ID}.String()), matches[:limit]
 	}
 	for i := range matches {
 		page.Restaurants = append(page.Restaurants, listing(&matches[i]))
 	}
-	c.http.Response.Header.Set(fasthttp.HeaderCacheControl, fmt.Sprintf("public, max-age=%.0f", api.BrowseLife.Seconds()))
+	c.http.Response.Header.Set(fasthttp.HeaderCacheControl, api.BrowseCaching)
 	return page, nil
 }
 

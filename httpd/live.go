@@ -17,6 +17,7 @@ import (
 type live struct {
 	children []liveChild
 	waitAt   string
+	follows  bool // a courier
 }
 
 type liveChild struct {
@@ -30,6 +31,7 @@ func appendNamed(text []byte, name string, data any) []byte {
 
 func (s *stream) appendLive(text []byte) []byte {
 	now := s.node.Now()
+	s.told.follows = false
 	s.node.View(func(state *raftfsm.State) {
 		if o := state.LiveOrder(s.topic.Order); o != nil {
 			text = s.appendProgress(text, state, o, now)
@@ -53,6 +55,7 @@ func (s *stream) appendProgress(text []byte, state *raftfsm.State, o *order.Orde
 		if child.Holder() == "" {
 			continue
 		}
+		s.told.follows = true
 		if position, online := s.node.Position(child.Holder(), now); online && logtime.Of(position.At) != told.positionAt {
 			told.positionAt = logtime.Of(position.At)
 			text = appendNamed(text, "position", api.CourierPosition{ChildID: id.String(), CourierID: position.ID, Location: catalog.Location(position.Point), At: told.positionAt})

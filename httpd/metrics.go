@@ -1,9 +1,6 @@
 package httpd
 
 import (
-	"strconv"
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/valyala/fasthttp"
@@ -14,10 +11,11 @@ import (
 )
 
 type metrics struct {
-	show    fasthttp.RequestHandler
-	replies *prometheus.CounterVec
-	seconds *prometheus.HistogramVec
-	streams prometheus.Gauge
+	show              fasthttp.RequestHandler
+	replies           *prometheus.CounterVec
+	seconds           *prometheus.HistogramVec
+	streams           prometheus.Gauge
+	positions, orders *serve.Tally // that come in batches
 }
 
 func newMetrics(node *cell.Node, city string) *metrics {
@@ -26,12 +24,14 @@ func newMetrics(node *cell.Node, city string) *metrics {
 	labelled.MustRegister(lagCollector{node}, gaugeCollector{node})
 	add := promauto.With(labelled)
 	countMaps(add, node)
-	return &metrics{
+	m := &metrics{
 		show:    show,
 		replies: add.NewCounterVec(prometheus.CounterOpts{Name: "tiffin_http_replies_total", Help: "Replies by route and status."}, []string{"route", "status"}),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{Name: "tiffin_http_reply_seconds", Help: "Time to a reply, by route.", Buckets: serve.ReplyBuckets}, []string{"route"}),
 		streams: add.NewGauge(prometheus.GaugeOpts{Name: "tiffin_open_streams", Help: "Open event streams."}),
 	}
+	m.positions, m.orders = m.ofRoute("reportPosition"), m.ofRoute("getOrder")
+	return m
 }
 
 func countMaps(add promauto.Factory, node *cell.Node) {
@@ -43,10 +43,6 @@ func countMaps(add promauto.Factory, node *cell.Node) {
 	counter("tiffin_maps_failed_requests_total", "Requests to the maps provider that failed.", func(s roads.Stats) uint64 { return s.FailedRequests })
 }
 
-func (m *metrics) ofRoute(name string) func(status int, took time.Duration) {
-	seconds := m.seconds.WithLabelValues(name)
-	return func(status int, took time.Duration) {
-		seconds.Observe(took.Seconds())
-		m.replies.WithLabelValues(name, strconv.Itoa(status)).Inc()
-	}
+func (m *metrics) ofRoute(name string) *serve.Tally {
+	return serve.NewTally(m.replies, m.seconds, name)
 }

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -26,7 +28,10 @@ const (
 	gatePatience = time.Second
 )
 
-var errFailed = refusal.New(refusal.Unavailable, "this node has failed, and is stopping")
+var (
+	errFailed     = refusal.New(refusal.Unavailable, "this node has failed, and is stopping")
+	errNotFounded = refusal.New(refusal.Unavailable, "this node has not heard from a leader yet")
+)
 
 // Server serves one node.
 type Server struct {
@@ -39,6 +44,9 @@ type Server struct {
 	leader   *fasthttp.Client
 	gate     *serve.Gate
 	handler  fasthttp.RequestHandler
+	streams  sync.Map // of *stream
+	woken    chan *stream
+	spare    atomic.Int32 // goroutines that wait on woken
 }
 
 // New returns a node's server. It does not listen yet.
@@ -52,12 +60,17 @@ func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error
 		metrics: newMetrics(node, config.City.ID),
 		leader:  newLeaderClient(node.Identity(), config.City.ID),
 		gate:    serve.NewGate(),
+		woken:   make(chan *stream),
 	}
 	mux := serve.NewMux()
 	for i := range api.Routes {
 		route := &api.Routes[i]
 		mux.Handle(route.Method, route.Path, s.serving(route, handlers[route.Name]))
 	}
+	mux.GET(api.BoardPath, s.forRouters(s.board))
+	mux.POST(api.PositionsPath, s.forRouters(s.takePositions))
+	mux.POST(api.OrdersPath, s.forRouters(s.showOrders))
+	mux.GET(serve.TrunkPath, func(ctx *fasthttp.RequestCtx) { s.ServeTrunk(ctx) })
 	mux.GET("/livez", s.liveness)
 	mux.GET("/readyz", s.readiness)
 	mux.GET("/metrics", s.metrics.show)
@@ -66,6 +79,7 @@ func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error
 	s.handler = mux.Handler
 	s.Server = serve.NewServer(mux.Handler, serve.Limits{ExtraHeaderBytes: routerHeaderBytes}, log)
 	context.AfterFunc(s.Running, verifier.Close)
+	go s.endStreamsWhenCutOff()
 	return s, nil
 }
 
@@ -81,7 +95,7 @@ func (s *Server) UseKeys(keys configs.Auth) error { return s.verifier.Use(keys) 
 func (s *Server) Handler() fasthttp.RequestHandler { return s.handler }
 
 func (s *Server) serving(route *api.Route, handle handler) fasthttp.RequestHandler {
-	measure := s.metrics.ofRoute(route.Name)
+	tally := s.metrics.ofRoute(route.Name)
 	return func(ctx *fasthttp.RequestCtx) {
 		began := time.Now()
 		c := &call{Server: s, http: ctx, route: route}
@@ -95,7 +109,7 @@ func (s *Server) serving(route *api.Route, handle handler) fasthttp.RequestHandl
 		}
 		s.nameLeader(ctx)
 		took := time.Since(began)
-		measure(ctx.Response.StatusCode(), took)
+		tally.Count(ctx.Response.StatusCode(), took)
 		serve.LogReply(s.log, ctx, ctx.Request.Header.Peek(api.HeaderRequestID), took)
 	}
 }
@@ -149,7 +163,7 @@ func (c *call) answer(handle handler) (reply any, err error) {
 		return nil, c.passToLeader()
 	}
 	if !c.node.Founded() && c.route.Name != "getCell" {
-		return nil, refusal.New(refusal.Unavailable, "this node has not heard from a leader yet")
+		return nil, errNotFounded
 	}
 	return handle(c)
 }

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"tiffin/httpd/api"
@@ -20,9 +21,11 @@ import (
 
 const (
 	streamWriteTimeout = 15 * time.Second
+	// followInterval is how often a customer is told where their courier is.
+	followInterval = 2 * time.Second
 	// A node that knows no leader may be cut off, and its streams would look healthy while
-	// they miss events. After this many heartbeats it ends them, so that they move elsewhere.
-	maxLeaderlessBeats = 2
+	// they miss events. After two looks this far apart it ends them, so that they move elsewhere.
+	leaderInterval = 2 * time.Second
 )
 
 func streamOrder(c *call) (any, error) {
@@ -49,13 +52,20 @@ func (c *call) streamParty(role order.Role) error {
 }
 
 // stream sends a topic's events to one caller. It holds a position and no queue, so a
-// slow caller costs no memory.
+// slow caller costs no memory, and has a goroutine only while it has something to do.
 type stream struct {
 	*Server
 	caller auth.Caller
 	topic  raftfsm.Topic
 	view.Position
 	told live
+
+	conn    net.Conn
+	wakes   atomic.Int32 // that have yet to be seen to; for good above 0 once it has ended
+	ending  atomic.Bool
+	timer   *time.Timer
+	wroteAt time.Time
+	release func()
 }
 
 func (c *call) openStream(topic raftfsm.Topic) error {
@@ -73,39 +83,116 @@ func (c *call) openStream(topic raftfsm.Topic) error {
 		}
 		s.Position = view.Position{After: after, Notified: int(count), Resumed: true}
 	}
-	c.Streams.TakeOver(c.http, s.run, func() {})
+	c.Streams.Adopt(c.http, s.start, func() {})
 	return nil
 }
 
-func (s *stream) run(conn net.Conn) {
+func (s *stream) start(conn net.Conn, ended func()) {
+	s.wakes.Store(1)
+	s.conn, s.timer = conn, time.AfterFunc(api.StreamHeartbeat, s.wake)
+	s.metrics.streams.Inc()
+	s.streams.Store(s, nil)
+	stopWatching := s.node.Watch(s.topic, s.wake)
+	s.release = func() {
+		stopWatching()
+		s.timer.Stop()
+		s.streams.Delete(s)
+		s.metrics.streams.Dec()
+		_ = conn.Close()
+		ended()
+	}
+	s.schedule()
+}
+
+func (s *stream) wake() {
+	if s.wakes.Add(1) == 1 {
+		s.schedule()
+	}
+}
+
+// schedule prefers a goroutine that has just finished with another stream, since growing a new one's stack costs as much as the work.
+func (s *stream) schedule() {
+	const mostSpare = 16
+	select {
+	case s.woken <- s:
+	default:
+		go func(server *Server, next *stream) {
+			for next.keepUp(); server.spare.Add(1) <= mostSpare; next.keepUp() {
+				select {
+				case next = <-server.woken:
+					server.spare.Add(-1)
+				case <-server.Running.Done():
+					return
+				}
+			}
+			server.spare.Add(-1)
+		}(s.Server, s)
+	}
+}
+
+func (s *stream) end() {
+	s.ending.Store(true)
+	_ = s.conn.SetWriteDeadline(time.Now())
+	s.wake()
+}
+
+func (s *stream) keepUp() {
+	for seen := s.wakes.Load(); seen > 0; seen = s.wakes.Add(-seen) {
+		if !s.step() {
+			s.release()
+			return
+		}
+	}
+}
+
+// step sends whatever is new, and tells whether the stream goes on.
+func (s *stream) step() (goesOn bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error("a stream panicked", "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
-	s.metrics.streams.Inc()
-	defer s.metrics.streams.Dec()
-	defer serve.CloseOnEnd(s.Running, conn)()
-	changed, stop := s.node.Watch(s.topic)
-	defer stop()
-	heartbeat := time.NewTicker(api.StreamHeartbeat)
-	defer heartbeat.Stop()
+	var text []byte
+	left := s.caller.ExpiresAt.Sub(s.node.WallClock())
+	if s.wroteAt.IsZero() {
+		text = []byte(api.StreamHead)
+	} else if left < 0 || s.checkAccess(&s.caller) != nil {
+		return false
+	}
+	silence := time.Since(s.wroteAt)
+	if text = s.appendLive(s.appendNews(text)); silence >= api.StreamHeartbeat {
+		text = s.appendMark(text)
+	}
+	if s.ending.Load() || s.Running.Err() != nil || s.hasFailed() || len(text) > 0 && !send(s.conn, text) {
+		return false
+	} else if len(text) > 0 {
+		s.wroteAt, silence = time.Now(), 0
+	}
+	wait := min(api.StreamHeartbeat-silence, left+time.Millisecond)
+	if s.told.follows {
+		wait = min(wait, followInterval)
+	}
+	s.timer.Reset(wait)
+	return true
+}
 
-	text := s.appendMark(s.appendLive(s.appendNews([]byte(api.StreamHead))))
-	for leaderless := 0; !s.hasFailed() && send(conn, text) && leaderless < maxLeaderlessBeats; {
+// endStreamsWhenCutOff also ends them when the server stops.
+func (s *Server) endStreamsWhenCutOff() {
+	looks := time.NewTicker(leaderInterval)
+	defer looks.Stop()
+	for leaderless := 0; s.Running.Err() == nil; {
 		select {
-		case <-changed:
-			text = s.appendLive(s.appendNews(nil))
-		case <-heartbeat.C:
-			text = s.appendMark(s.appendLive(nil))
-			if leaderless++; s.node.Leader().ID != "" {
-				leaderless = 0
-			}
+		case <-looks.C:
 		case <-s.Running.Done():
-			return
 		}
-		if s.node.WallClock().After(s.caller.ExpiresAt) || s.checkAccess(&s.caller) != nil {
-			return
+		if leaderless++; s.Running.Err() == nil && s.node.Leader().ID != "" {
+			leaderless = 0
+		}
+		if leaderless >= 2 || s.Running.Err() != nil {
+			leaderless = 0
+			for open := range s.streams.Range {
+				open.(*stream).end()
+			}
 		}
 	}
 }
@@ -128,7 +215,7 @@ func (s *stream) appendNews(text []byte) []byte {
 		if seq := news.Events[i].Seq; seq > s.After {
 			text = fmt.Appendf(text, "id: %d\n", seq)
 		}
-		text = fmt.Appendf(text, "data: %s\n\n", serve.Encode(&news.Events[i]))
+		text = append(api.AppendJSON(append(text, "data: "...), &news.Events[i]), "\n\n"...)
 	}
 	for _, notification := range notifications {
 		text = appendNotification(text, notification)

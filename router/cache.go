@@ -28,19 +28,21 @@ type keptReply struct {
 	freshUntil         time.Time
 }
 
-// newCaches gives lists and menus half each, so that a flood of points cannot push the menus out.
-func newCaches(totalBytes int64, timing *timing) map[string]*cache {
+// newCaches gives menus half, and lists and boards a quarter each, so that a flood of points can push neither of the others out.
+func newCaches(totalBytes int64, timing *timing) (map[string]*cache, *boards) {
 	const overheadBytes, forGood = 256, 24 * time.Hour
-	caches := map[string]*cache{}
-	for route, life := range map[string]time.Duration{"browse": api.BrowseLife, "getMenu": forGood} {
-		if totalBytes >= 2 {
-			caches[route] = &cache{life: life, now: func() time.Time { return timing.now() }, replies: otter.Must(&otter.Options[string, *keptReply]{
-				MaximumWeight: uint64(totalBytes / 2),
-				Weigher:       func(key string, reply *keptReply) uint32 { return uint32(len(key) + len(reply.body) + overheadBytes) },
-			})}
-		}
+	if totalBytes == 0 {
+		return nil, nil
 	}
-	return caches
+	newCache := func(life time.Duration, bytes int64) *cache {
+		return &cache{life: life, now: func() time.Time { return timing.now() }, replies: otter.Must(&otter.Options[string, *keptReply]{
+			MaximumWeight: uint64(bytes),
+			Weigher:       func(key string, reply *keptReply) uint32 { return uint32(len(key) + cap(reply.body) + overheadBytes) },
+		})}
+	}
+	kept := &boards{timing: timing}
+	kept.room.Store(totalBytes / 4)
+	return map[string]*cache{"browse": newCache(api.BrowseLife, totalBytes/4), "getMenu": newCache(forGood, totalBytes/2)}, kept
 }
 
 // answer calls forward on a miss. Whoever waited for a reply that is not kept asks for themselves:
@@ -66,8 +68,7 @@ func (c *cache) answer(ctx *fasthttp.RequestCtx, forward func()) {
 			return
 		}
 	}
-	ctx.SetContentType("application/json")
-	ctx.Response.Header.Set("X-Content-Type-Options", "nosniff")
+	serve.IsJSON(ctx)
 	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, kept.cacheControl)
 	ctx.Response.SetBodyRaw(kept.body)
 	if kept.etag != "" {

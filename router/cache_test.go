@@ -13,6 +13,7 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/refusal"
+	"tiffin/router/board"
 )
 
 const aMenu, aList = "GET /restaurants/blr.dosa/menus/1", "GET /restaurants?lat=10.5&lng=10.5"
@@ -42,7 +43,8 @@ func TestAListIsKeptBrieflyAndAMenuForGood(t *testing.T) {
 
 func TestConcurrentMissesShareOneRequestWithinALimitOfMemory(t *testing.T) {
 	const limit = 1 << 20
-	menus := newCaches(2*limit, &timing{now: time.Now})["getMenu"]
+	caches, _ := newCaches(2*limit, &timing{now: time.Now})
+	menus := caches["getMenu"]
 	var loads atomic.Int64
 	ask := func(uri string, meanwhile func()) {
 		var ctx fasthttp.RequestCtx
@@ -71,4 +73,15 @@ func TestConcurrentMissesShareOneRequestWithinALimitOfMemory(t *testing.T) {
 	if menus.replies.CleanUp(); menus.replies.WeightedSize() > limit {
 		t.Errorf("it holds %d bytes", menus.replies.WeightedSize())
 	}
+}
+
+func TestBoardsStayWithinTheirShareOfMemory(t *testing.T) {
+	_, kept := newCaches(400, &timing{now: time.Now})
+	var one, other boardKeeper
+	weighing := func(bytes int64) *keptBoard { return &keptBoard{Board: &board.Board{Bytes: bytes}} }
+	equal(t, "the first", kept.replace(&one, weighing(70)), true)
+	equal(t, "a second city's", kept.replace(&other, weighing(70)), false)
+	equal(t, "the first one's next", kept.replace(&one, weighing(90)), true)
+	equal(t, "one that is too large", kept.replace(&one, weighing(101)), false)
+	equal(t, "room", kept.room.Load(), 10)
 }

@@ -27,7 +27,8 @@ type city struct {
 	log      *slog.Logger
 	gate     *serve.Gate
 	outage   outage
-	tally    tally
+	tally    *serve.Tally
+	batchers *batchers
 
 	members   atomic.Pointer[[]*node]
 	preferred atomic.Pointer[node] // to try first: the leader, if it is known
@@ -41,7 +42,7 @@ type city struct {
 func (r *Router) newCity(config *configs.City) *city {
 	c := &city{
 		id: config.ID, number: config.Number, timing: r.timing, identity: r.toCells, log: r.log.With("city", config.ID),
-		gate: serve.NewGate(), tally: r.metrics.tallyOf(config.ID), heardOfStranger: make(chan struct{}, 1),
+		gate: serve.NewGate(), tally: r.metrics.tallyOf(config.ID), batchers: newBatchers(), heardOfStranger: make(chan struct{}, 1),
 	}
 	c.members.Store(new([]*node))
 	return c

@@ -27,6 +27,7 @@ type directory struct {
 	list      api.Cities
 	described map[string][]byte
 	caches    map[string]*cache // by route
+	boards    *boards           // nil without them
 }
 
 // newDirectory shares with an earlier one the cities that stay.
@@ -74,28 +75,27 @@ func ParseBoundaries(cells []configs.Cell) ([]*geoindex.Zone, error) {
 }
 
 // locate returns nil if the request names no city; answerWithoutCity works out why.
-func (d *directory) locate(ctx *fasthttp.RequestCtx, route *api.Route) *city {
+func (d *directory) locate(ctx *fasthttp.RequestCtx, route *api.Route) (c *city, browsed geoindex.Point) {
 	switch route.City {
 	case api.CityInID:
-		return d.byID[serve.Param(ctx, "id")]
+		c = d.byID[serve.Param(ctx, "id")]
 	case api.CityInPartyID:
-		return d.byID[catalog.CityOf(serve.Param(ctx, "id"))]
+		c = d.byID[catalog.CityOf(serve.Param(ctx, "id"))]
 	case api.CityInOrderID:
-		return d.ofOrder(serve.Param(ctx, "id"))
+		c = d.ofOrder(serve.Param(ctx, "id"))
 	case api.CityInQuery:
 		id := serve.Query(ctx, "city")
-		if id == "" && len(d.all) == 1 {
-			return d.all[0]
+		if c = d.byID[id]; id == "" && len(d.all) == 1 {
+			c = d.all[0]
 		}
-		return d.byID[id]
 	case api.CityAtQueryPoint:
 		if at, err := api.ParseLocation(serve.Query(ctx, "lat"), serve.Query(ctx, "lng")); err == nil {
-			return d.around(at.Lat, at.Lng)
+			c, browsed = d.around(at.Lat, at.Lng), geoindex.Point(at)
 		}
 	case api.CityOfCheckout:
-		return d.ofCheckout(ctx.PostBody())
+		c = d.ofCheckout(ctx.PostBody())
 	}
-	return nil
+	return c, browsed
 }
 
 func (d *directory) ofOrder(text string) *city {
@@ -136,6 +136,7 @@ func (d *directory) closeIdleConnections() {
 	for _, c := range d.all {
 		for _, n := range c.nodes() {
 			n.client.CloseIdleConnections()
+			n.dropTrunk()
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 const eventStreamType = "text/event-stream"
 
-// feed is a stream from one node. It has a socket of its own, since a pooled client's
+// feed is a stream from one node. It has a connection of its own, on the trunk, since a pooled client's
 // buffers and deadlines do not suit a connection that idles for an hour.
 type feed struct {
 	node     *node
@@ -43,7 +43,7 @@ func (c *city) openFeed(ctx context.Context, terms search, request *fasthttp.Req
 // openFeed returns neither a feed nor an error if the node gave an ordinary reply.
 func (n *node) openFeed(ctx context.Context, request *fasthttp.Request, reply *fasthttp.Response, timeout time.Duration) (opened *feed, err error) {
 	deadline := time.Now().Add(timeout)
-	conn, err := n.connect(ctx, timeout)
+	conn, err := n.openStrand(ctx, timeout)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ import (
 	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/auth"
+	"tiffin/httpd/serve"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
@@ -52,21 +53,26 @@ func startNode(t testing.TB, handlers ...http.HandlerFunc) *fakeNode {
 
 func startNodeOn(t testing.TB, listener net.Listener, livez http.HandlerFunc, handlers ...http.HandlerFunc) *fakeNode {
 	n := &fakeNode{url: "http://" + listener.Addr().String()}
-	server := &httptest.Server{Listener: listener, Config: &http.Server{
-		BaseContext: func(net.Listener) context.Context { return t.Context() },
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path == "/livez" {
-				livez(w, r)
-				return
-			}
+	server := &httptest.Server{Listener: listener, Config: &http.Server{BaseContext: func(net.Listener) context.Context { return t.Context() }}}
+	server.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/livez":
+			livez(w, r)
+		case serve.TrunkPath:
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			_, _ = io.WriteString(conn, serve.TrunkHead)
+			trunk := serve.NewTrunk(conn, false, patience)
+			context.AfterFunc(t.Context(), func() { _ = trunk.Close() })
+			_ = (&http.Server{Handler: server.Config.Handler, BaseContext: server.Config.BaseContext}).Serve(trunk)
+		default:
 			body, _ := io.ReadAll(r.Body)
 			n.mu.Lock()
 			handler := handlers[min(len(n.requests), len(handlers)-1)]
 			n.requests = append(n.requests, received{r.Method, r.RequestURI, string(body), r.Header})
 			n.mu.Unlock()
 			handler(w, r)
-		}),
-	}}
+		}
+	})
 	server.Start()
 	t.Cleanup(server.Close)
 	return n

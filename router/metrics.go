@@ -1,9 +1,6 @@
 package router
 
 import (
-	"strconv"
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/valyala/fasthttp"
@@ -24,7 +21,7 @@ type metrics struct {
 	seconds      *prometheus.HistogramVec
 	streams      prometheus.Gauge
 	configLoaded prometheus.Gauge
-	nowhere      tally // of requests that are for no one city
+	nowhere      *serve.Tally // of requests that are for no one city
 }
 
 func newMetrics(r *Router) *metrics {
@@ -62,17 +59,6 @@ func (m *metrics) Collect(to chan<- prometheus.Metric) {
 	}
 }
 
-// tally counts one city's replies.
-type tally struct {
-	replies *prometheus.CounterVec
-	seconds prometheus.Observer
-}
-
-func (m *metrics) tallyOf(city string) tally {
-	return tally{m.replies.MustCurryWith(prometheus.Labels{"city": city}), m.seconds.WithLabelValues(city)}
-}
-
-func (t tally) count(status int, took time.Duration) {
-	t.replies.WithLabelValues(strconv.Itoa(status)).Inc()
-	t.seconds.Observe(took.Seconds())
+func (m *metrics) tallyOf(city string) *serve.Tally {
+	return serve.NewTally(m.replies, m.seconds, city)
 }

@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/semaphore"
 
 	"tiffin/configs"
 	"tiffin/httpd/serve"
 )
 
 const (
-	maxConnsPerNode = 4096 // for requests; each stream has its own besides
+	maxConnsPerNode = 4096 // for requests; streams share one besides
 	maxReplyBytes   = 64 << 20
 )
 
@@ -41,6 +42,9 @@ type node struct {
 	begun, ended atomic.Uint64 // callers' requests
 	conns        sync.Map      // of *pooledConn, idle or not
 
+	trunk    atomic.Pointer[serve.Trunk]
+	trunking *semaphore.Weighted // held while one is set up
+
 	// As the scout last saw it.
 	endedBefore uint64
 	wasWaiting  bool
@@ -48,7 +52,7 @@ type node struct {
 
 func newNode(url, city string, identity *configs.Identity, log *slog.Logger) *node {
 	address := configs.HostPort(url)
-	n := &node{url: url, address: address, log: log.With("node", url)}
+	n := &node{url: url, address: address, log: log.With("node", url), trunking: semaphore.NewWeighted(1)}
 	n.connect = func(ctx context.Context, timeout time.Duration) (net.Conn, error) {
 		return identity.Dial(ctx, city, address, timeout)
 	}
@@ -89,6 +93,7 @@ func (c *pooledConn) Close() error {
 
 // hangUp fails every request that waits on the node. fasthttp has no other way to cancel one.
 func (n *node) hangUp() {
+	n.dropTrunk()
 	for conn := range n.conns.Range {
 		_ = conn.(*pooledConn).Close()
 	}

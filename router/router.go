@@ -99,7 +99,7 @@ func (r *Router) Reload(load func() (configs.Router, error)) (err error) {
 		return err
 	}
 	r.limiter.limits.Store(&config.Limits)
-	next.caches = newCaches(config.CacheMiB<<20, r.timing)
+	next.caches, next.boards = newCaches(config.CacheMiB<<20, r.timing)
 	for _, cell := range config.Cells {
 		next.byID[cell.City.ID].configure(r.scouting, cell.Nodes)
 	}
@@ -154,14 +154,14 @@ func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
 	}
 	ctx.Response.Header.SetBytesV(api.HeaderRequestID, id)
 	took := time.Since(ctx.Time())
-	tally.count(ctx.Response.StatusCode(), took)
+	tally.Count(ctx.Response.StatusCode(), took)
 	serve.LogReply(r.log, ctx, id, took)
 }
 
 // answer returns the city that the request was for, if any.
 func (r *Router) answer(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) *city {
 	cities := r.cities.Load()
-	city := cities.locate(ctx, route)
+	city, point := cities.locate(ctx, route)
 	switch {
 	case route.City == api.EveryCity:
 		if err := r.search(ctx, route, id); err != nil {
@@ -173,10 +173,15 @@ func (r *Router) answer(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) *
 		r.openStream(ctx, route, city, string(id))
 	case route.Download:
 		r.download(ctx, city, id)
+	case route.City == api.CityAtQueryPoint && cities.boards != nil && cities.boards.answer(ctx, city, point):
 	case cities.caches[route.Name] != nil:
 		cities.caches[route.Name].answer(ctx, func() { r.forward(ctx, route, city, id) })
 	default:
-		r.forward(ctx, route, city, id)
+		if together := city.batchers.of(ctx, route); together != nil {
+			together.answer(ctx, city, func() { r.forward(ctx, route, city, id) })
+		} else {
+			r.forward(ctx, route, city, id)
+		}
 	}
 	return city
 }

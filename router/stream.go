@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -19,7 +20,9 @@ import (
 
 const (
 	keepAliveComment = ":\n\n"
-	comeBackLater    = "retry: 1000\n\n"
+	// callerInterval is how long after an event a stream looks whether its caller has left.
+	callerInterval = 2 * time.Second
+	comeBackLater  = "retry: 1000\n\n"
 )
 
 var errSilent = errors.New("a stream's heartbeats stopped")
@@ -113,22 +116,47 @@ func (s *stream) run(from *feed, id string) {
 func (s *stream) relay(from *feed) {
 	defer from.conn.Close()
 	defer serve.CloseOnEnd(s.running, from.conn)()
-	for missed := 0; s.write(from.messages.take()); {
-		_ = from.conn.SetReadDeadline(time.Now().Add(s.city.timing.heartbeat))
+	timing := s.city.timing
+	for silence := time.Duration(0); ; {
+		// Most callers leave just after an event.
+		text, look := from.messages.take(), timing.heartbeat+timing.heartbeat/8
+		if bytes.Contains(text, []byte("data:")) {
+			look = min(look, callerInterval)
+		}
+		if !s.write(text) {
+			return
+		}
+		_ = from.conn.SetReadDeadline(time.Now().Add(look))
+		if s.running.Err() != nil { // or that would have undone its closing
+			return
+		}
 		switch err := from.messages.fill(from.conn); {
 		case err == nil:
-			missed = 0
+			silence = 0
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			s.write(from.messages.take()) // a last read may bring both data and the end
 			return
-		case missed+1 == silentHeartbeats:
+		case silence+look >= silentHeartbeats*timing.heartbeat:
 			from.node.markDown(errSilent)
 			return
 		default:
-			missed++
-			s.keepAlive()
+			if silence, s.gone = silence+look, hasHungUp(s.caller); silence >= timing.heartbeat {
+				s.keepAlive()
+			}
 		}
 	}
+}
+
+// hasHungUp does without the goroutine that waiting for it would take. A caller has nothing more to say, so whatever comes is a farewell.
+func hasHungUp(caller net.Conn) (gone bool) {
+	if secured, is := caller.(interface{ NetConn() net.Conn }); is {
+		caller = secured.NetConn()
+	}
+	socket, err := caller.(syscall.Conn).SyscallConn()
+	return err != nil || socket.Control(func(fd uintptr) {
+		_, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK)
+		gone = !errors.Is(err, syscall.EAGAIN) && !errors.Is(err, syscall.EINTR)
+	}) != nil || gone
 }
 
 // resume opens the stream again from its position, or returns nil if it is over.

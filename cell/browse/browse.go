@@ -4,6 +4,7 @@ package browse
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"math"
 	"strings"
 	"sync"
@@ -23,15 +24,16 @@ type Model struct {
 
 type parsedZone struct {
 	source []byte
+	digest [sha256.Size]byte
 	zone   *geoindex.Zone // nil if source does not parse
 }
 
 // Match is a restaurant that delivers to a point.
 type Match struct {
 	Rank
-	Restaurant         *catalog.Restaurant
-	Meters             int64
-	Busy, Full, Paused bool
+	Restaurant          *catalog.Restaurant
+	Meters, LeadSeconds int64
+	Busy, Full, Paused  bool
 }
 
 // Orderable tells whether checkout would take a cart.
@@ -72,18 +74,24 @@ func (m *Model) Reach(restaurant *catalog.Restaurant, to catalog.Location) (mete
 	if len(profile.Zone) == 0 {
 		return meters, meters <= profile.RadiusMeters
 	}
-	zone := m.zoneOf(restaurant)
+	zone := m.zoneOf(restaurant).zone
 	return meters, zone != nil && zone.Contains(geoindex.Point(to))
 }
 
-func (m *Model) zoneOf(restaurant *catalog.Restaurant) *geoindex.Zone {
+func (m *Model) zoneOf(restaurant *catalog.Restaurant) *parsedZone {
 	source := restaurant.Profile.Zone
 	if cached, ok := m.zones.Load(restaurant.ID); ok && bytes.Equal(cached.(*parsedZone).source, source) {
-		return cached.(*parsedZone).zone
+		return cached.(*parsedZone)
 	}
-	zone, _ := geoindex.ParseZone(source) // it parsed before it was stored
-	m.zones.Store(restaurant.ID, &parsedZone{source: source, zone: zone})
-	return zone
+	parsed := &parsedZone{source: source, digest: sha256.Sum256(source)}
+	parsed.zone, _ = geoindex.ParseZone(source) // it parsed before it was stored
+	m.zones.Store(restaurant.ID, parsed)
+	return parsed
+}
+
+// ZoneDigest changes whenever a restaurant's zone does.
+func (m *Model) ZoneDigest(restaurant *catalog.Restaurant) []byte {
+	return m.zoneOf(restaurant).digest[:]
 }
 
 // Matches picks those of the restaurants that deliver to a point, and leaves them to be rated.
@@ -91,7 +99,11 @@ func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location) 
 	if !m.InCity(to) {
 		return nil
 	}
+	const metersPerDegree = 111_000 // of latitude, at least
 	for _, restaurant := range restaurants {
+		if profile := &restaurant.Profile; len(profile.Zone) == 0 && math.Abs(profile.Location.Lat-to.Lat)*metersPerDegree > float64(profile.RadiusMeters) {
+			continue
+		}
 		if meters, delivers := m.Reach(restaurant, to); delivers {
 			matches = append(matches, Match{Rank: Rank{ID: restaurant.ID}, Restaurant: restaurant, Meters: meters})
 		}

@@ -23,7 +23,7 @@ import (
 const (
 	// Couriers move and time passes without any change to the state.
 	roundInterval = 500 * time.Millisecond
-	// With no order waiting, a round only makes suggestions.
+	// Only this often does a round make suggestions, and run at all with no order waiting.
 	idleInterval = 5 * time.Second
 	// Changes that come close together share a round.
 	roundSpacing = 50 * time.Millisecond
@@ -45,6 +45,7 @@ type Dispatcher struct {
 
 	previous  map[order.ChildID]string
 	turn      int
+	planning  time.Duration // of the last round
 	followers followers
 	demand    demand
 	shortage  atomic.Pointer[shortage]
@@ -69,11 +70,13 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 		var waiting int
 		if d.cell.View(func(s *raftfsm.State) { waiting = s.Counts().Waiting }); waiting+len(d.previous) > 0 || began.Sub(last) >= idleInterval {
 			// What a failed round would have offered is still waiting at the next.
-			_, _ = d.Round(ctx)
-			last = began
+			suggest := began.Sub(last) >= idleInterval
+			if _, _ = d.round(ctx, suggest); suggest {
+				last = began
+			}
 		}
-		// Planning takes half of one core at most.
-		spacing.Reset(min(max(roundSpacing, time.Since(began)), roundInterval))
+		// Planning takes a quarter of one core, unless orders would then wait too long for it.
+		spacing.Reset(min(max(roundSpacing, 3*d.planning), roundInterval))
 		select {
 		case <-wake:
 		case <-interval.C:
@@ -86,6 +89,10 @@ func (d *Dispatcher) Run(ctx context.Context, wake <-chan struct{}) {
 
 // Round plans once. It returns the couriers who have an offer or a suggestion by it, once those are in the log.
 func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
+	return d.round(ctx, true)
+}
+
+func (d *Dispatcher) round(ctx context.Context, suggest bool) (couriers []string, err error) {
 	// A bug that the state brings on would else kill each new leader in turn.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -93,6 +100,7 @@ func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
 			d.previous, err = nil, refusal.New(refusal.Internal, "the round of dispatch failed")
 		}
 	}()
+	began := time.Now()
 	at := d.snapshot()
 	situation := at.describe(d.followers)
 	if d.demand.count(situation.Jobs); d.demand.isStale(at.now) {
@@ -102,9 +110,11 @@ func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
 		})
 		d.demand.refresh(restaurants, at.now)
 	}
-	situation.Roads, situation.Previous, situation.Hotspots = d.roads, d.previous, d.demand.hotspots
-	d.turn++
-	situation.Turn = d.turn
+	// Suggestions weigh the whole fleet.
+	if situation.Roads, situation.Previous = d.roads, d.previous; suggest && at.unseen == 0 {
+		d.turn++
+		situation.Hotspots, situation.Turn = d.demand.hotspots, d.turn
+	}
 	plan := planner.Make(situation)
 	d.previous = plan.Couriers
 	d.shortage.Store(measureShortage(situation.Jobs, &plan))
@@ -120,7 +130,7 @@ func (d *Dispatcher) Round(ctx context.Context) (couriers []string, err error) {
 	for _, suggestion := range plan.Suggestions {
 		round.Suggestions, couriers = append(round.Suggestions, raftfsm.Suggestion(suggestion)), append(couriers, suggestion.CourierID)
 	}
-	if len(couriers)+len(round.Outlooks) > 0 {
+	if d.planning = time.Since(began); len(couriers)+len(round.Outlooks) > 0 {
 		_, err = d.cell.Propose(ctx, round)
 	}
 	return couriers, err

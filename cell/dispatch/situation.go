@@ -22,6 +22,8 @@ const (
 	comingSeconds = 1200
 	// restSeconds is how long a courier is left in peace at a suggested place.
 	restSeconds = 300
+	// Of a fleet larger than wholeFleet, a round sees only those who are busy, and the nearest to each waiting kitchen.
+	wholeFleet, nearestSeen = 20_000, 72
 	// couriersPerView keeps applies from waiting for a pass over a large fleet.
 	couriersPerView = 1000
 )
@@ -33,6 +35,7 @@ type snapshot struct {
 	couriers  map[string]*raftfsm.Courier
 	trips     map[string][]pending // of each busy courier, offered or accepted
 	positions map[string]geoindex.Point
+	unseen    int // couriers who are online
 	situation planner.Situation
 }
 
@@ -53,15 +56,6 @@ func (p pending) door() geoindex.Point { return geoindex.Point(p.Quote.Address.L
 
 func (d *Dispatcher) snapshot() *snapshot {
 	at := &snapshot{now: d.cell.Now(), couriers: map[string]*raftfsm.Courier{}, trips: map[string][]pending{}, positions: map[string]geoindex.Point{}}
-	for online := range slices.Chunk(d.positions.Live(at.now.Clock()), couriersPerView) {
-		d.cell.View(func(s *raftfsm.State) {
-			for _, position := range online {
-				if courier := s.Courier(position.ID); courier != nil {
-					at.couriers[position.ID], at.positions[position.ID] = courier, position.Point
-				}
-			}
-		})
-	}
 	d.cell.View(func(s *raftfsm.State) {
 		at.situation.Rules = s.Rules()
 		for o, seq := range s.Waiting {
@@ -83,7 +77,43 @@ func (d *Dispatcher) snapshot() *snapshot {
 			}
 		}
 	})
+	for online := range slices.Chunk(at.worthSeeing(d.positions), couriersPerView) {
+		d.cell.View(func(s *raftfsm.State) {
+			for _, position := range online {
+				// One who has become busy since is left for the next round, which will know their trip.
+				if courier := s.Courier(position.ID); at.couriers[position.ID] == nil && courier != nil && len(courier.Trip()) == 0 {
+					at.couriers[position.ID] = courier
+				}
+				at.positions[position.ID] = position.Point
+			}
+		})
+	}
 	return at
+}
+
+func (at *snapshot) worthSeeing(index *geoindex.Index) (online []geoindex.Position) {
+	now, fleet := at.now.Clock(), index.Len()
+	if fleet <= wholeFleet {
+		return index.Live(now)
+	}
+	for id := range at.couriers {
+		if position, found := index.Find(id, now); found {
+			online = append(online, position)
+		}
+	}
+	jobs, seen := map[planner.Kitchen]int{}, map[string]bool{}
+	for _, p := range at.waiting {
+		jobs[p.kitchen]++
+	}
+	for kitchen, count := range jobs {
+		for _, near := range index.Nearest(kitchen.Point, nearestSeen+count, float64(at.situation.Rules.DispatchRadiusMeters), now, func(p geoindex.Position) bool { return at.couriers[p.ID] == nil }) {
+			if !seen[near.ID] {
+				seen[near.ID], online = true, append(online, near.Position)
+			}
+		}
+	}
+	at.unseen = fleet - len(online)
+	return online
 }
 
 // describe puts the snapshot in the planner's terms.
@@ -92,7 +122,7 @@ func (at *snapshot) describe(follows followers) *planner.Situation {
 	for _, p := range at.waiting {
 		s.Jobs = append(s.Jobs, at.job(p))
 	}
-	inHand, atWork := len(at.waiting), 0
+	inHand, atWork := len(at.waiting), at.unseen
 	for _, record := range slices.SortedFunc(maps.Values(at.couriers), func(a, b *raftfsm.Courier) int { return strings.Compare(a.ID, b.ID) }) {
 		if courier := at.courier(record); courier.ShiftEnd >= max(courier.FreeIn, 0) && courier.FreeIn <= horizonSeconds && !record.Access.Suspended {
 			courier.Follows = follows.watch(record, at)

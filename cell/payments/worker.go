@@ -113,17 +113,22 @@ func (w *Worker) Run(ctx context.Context) {
 
 	var calls sync.WaitGroup
 	defer calls.Wait()
-	places := make(chan struct{}, w.mostOpenCalls())
-	for next := w.pop(ctx); next != nil; next = w.pop(ctx) {
-		places <- struct{}{}
+	// They last, since the provider's SDK needs a deep stack.
+	tasks := make(chan *task)
+	defer close(tasks)
+	for range w.mostOpenCalls() {
 		calls.Go(func() {
-			defer func() { <-places }()
-			if err := w.attempt(ctx, next.id); err == nil {
-				w.finish(next.id)
-			} else if ctx.Err() == nil {
-				w.repeatLater(next, err)
+			for next := range tasks {
+				if err := w.attempt(ctx, next.id); err == nil {
+					w.finish(next.id)
+				} else if ctx.Err() == nil {
+					w.repeatLater(next, err)
+				}
 			}
 		})
+	}
+	for next := w.pop(ctx); next != nil; next = w.pop(ctx) {
+		tasks <- next
 	}
 }
 

@@ -24,7 +24,7 @@ type benchCommand struct {
 	Streams     int           `placeholder:"N" help:"Idle streams; by default, as many as the limit on open files allows."`
 	Histories   []int         `default:"100000,1000000" placeholder:"N" help:"The ended orders that history compares (default: ${default})."`
 	Peers       string        `placeholder:"DIR" help:"Take turns with the peers: postgres.sh and redis-geo.sh from here, and nginx and wrk from the PATH."`
-	Profiles    string        `placeholder:"DIR" type:"existingdir" help:"Save CPU profiles here."`
+	Profiles    string        `placeholder:"DIR" type:"existingdir" help:"Save CPU and heap profiles here."`
 	Attach      string        `and:"attach" placeholder:"ROUTER" help:"Start nothing, and use this router. The run leaves its restaurants, couriers and orders in the city."`
 	Config      string        `and:"attach" placeholder:"FILE" help:"With --attach, the TOML file of any of the city's nodes."`
 	JSON        bool          `help:"Report as JSON."`
@@ -45,6 +45,7 @@ func (c *benchCommand) Validate() error {
 
 // Run fails if any reply was wrong.
 func (c *benchCommand) Run(ctx context.Context) error {
+	go collectSeldom(ctx)
 	report, err := bench.Run(ctx, bench.Options{
 		Workloads: c.Workloads, Duration: c.Duration, Hold: c.Hold, Rounds: c.Rounds, Rate: c.Rate, Restaurants: c.Restaurants, MenuBytes: c.MenuBytes,
 		Couriers: c.Couriers, Streams: c.Streams, Histories: c.Histories, Attach: c.Attach, Config: c.Config, Peers: c.Peers, Profiles: c.Profiles, Progress: os.Stderr,

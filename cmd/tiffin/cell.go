@@ -20,6 +20,7 @@ type cellCommand struct {
 // Run serves until ctx ends or the node fails.
 func (c *cellCommand) Run(ctx context.Context) error {
 	hangUps := catchHangUps()
+	go collectSeldom(ctx)
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ type routerCommand struct {
 // Run serves until ctx ends, and then lets the requests under way finish.
 func (c *routerCommand) Run(ctx context.Context) error {
 	hangUps := catchHangUps()
+	go collectSeldom(ctx)
 	config, err := configs.LoadRouter(c.Config)
 	if err != nil {
 		return err

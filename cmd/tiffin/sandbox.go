@@ -17,6 +17,7 @@ type sandboxCommand struct {
 
 // Run serves until ctx ends.
 func (c *sandboxCommand) Run(ctx context.Context, log *slog.Logger) error {
+	go collectSeldom(ctx)
 	webhooks := sandbox.Webhooks{URLs: c.Webhook, Secret: c.WebhookSecret}
 	return sandbox.Run(ctx, sandbox.Options{Dir: c.Dir, Listen: c.Listen, Webhooks: webhooks}, log)
 }

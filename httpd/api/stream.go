@@ -18,7 +18,7 @@ const (
 	StreamMark = ": at "
 
 	// StreamHeartbeat is the longest that a healthy stream is silent.
-	StreamHeartbeat = 2 * time.Second
+	StreamHeartbeat = 25 * time.Second
 )
 
 // Estimate is the data of an order's named event "estimate".

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	knownTokenBytes = 64 << 20
+	knownTokenBytes = 128 << 20
 	// keyLife is how long a key that the identity provider has withdrawn may still be believed, twice over at worst.
 	keyLife = 5 * time.Minute
 	// A token that names an unknown key has the keys fetched again, but no more often than this.
@@ -48,7 +48,7 @@ type knownToken struct {
 func newKeyring(config configs.Auth, log *slog.Logger) (_ *keyring, err error) {
 	k := &keyring{config: config, known: otter.Must(&otter.Options[string, knownToken]{
 		MaximumWeight: knownTokenBytes,
-		Weigher:       func(token string, _ knownToken) uint32 { return uint32(2*len(token) + 128) },
+		Weigher:       func(token string, _ knownToken) uint32 { return uint32(len(token) + 256) },
 	})}
 	for _, secret := range append([]string{config.Secret}, config.OtherSecrets...) {
 		k.secrets.Keys = append(k.secrets.Keys, []byte(secret))

@@ -17,9 +17,6 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// ReplyBuckets is the bounds of a histogram of reply times, in seconds.
-var ReplyBuckets = []float64{0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5}
-
 // ForOperators is the terms of a route that is no part of the API.
 var ForOperators = &api.Route{Roles: []order.Role{order.Operator}}
 

@@ -4,32 +4,33 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/refusal"
 )
 
-// Equal values give equal bytes, and a caller's bad text quoted in a detail cannot fail a reply.
-var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-
 // Encode is the JSON of a reply.
-func Encode(reply any) []byte {
-	text, err := json.Marshal(reply, encoding)
-	if err != nil {
-		panic(err) // replies are Tiffin's own types
-	}
-	return text
-}
+func Encode(reply any) []byte { return api.AppendJSON(nil, reply) }
 
 // Reply answers with JSON.
 func Reply(ctx *fasthttp.RequestCtx, status int, reply any) {
+	ReplyWith(ctx, status, func(text []byte) []byte { return api.AppendJSON(text, reply) })
+}
+
+// ReplyWith answers with the JSON that a function appends, to a buffer that is used again.
+func ReplyWith(ctx *fasthttp.RequestCtx, status int, appendJSON func([]byte) []byte) {
 	ctx.SetStatusCode(status)
+	IsJSON(ctx)
+	ctx.Response.SwapBody(append(appendJSON(ctx.Response.SwapBody(nil)[:0]), '\n'))
+}
+
+var noSniffing = [2][]byte{[]byte("X-Content-Type-Options"), []byte("nosniff")}
+
+// IsJSON gives a reply its type.
+func IsJSON(ctx *fasthttp.RequestCtx) {
 	ctx.SetContentType("application/json")
-	ctx.Response.Header.Set("X-Content-Type-Options", "nosniff")
-	ctx.Response.SetBodyRaw(append(Encode(reply), '\n'))
+	ctx.Response.Header.SetCanonical(noSniffing[0], noSniffing[1])
 }
 
 // Refuse answers with a problem. An error that is neither a problem nor a refusal is

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/valyala/fasthttp"
 
@@ -15,7 +16,7 @@ import (
 // Param is a copy of a path parameter, as it stands in the URL.
 func Param(ctx *fasthttp.RequestCtx, name string) string {
 	value, _ := ctx.UserValue(name).(string)
-	return string([]byte(value))
+	return strings.Clone(value)
 }
 
 // Query is a copy of a query parameter.

@@ -51,8 +51,9 @@ type Server struct {
 	Streams Streams
 	Running context.Context // ends when Shutdown starts
 
-	stop context.CancelFunc
-	http *fasthttp.Server
+	stop, hangUp context.CancelFunc
+	stopped      context.Context // ends when it has finished
+	http         *fasthttp.Server
 }
 
 // Limits is where a server departs from the usual ones.
@@ -65,6 +66,7 @@ type Limits struct {
 func NewServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger) *Server {
 	s := &Server{http: newHTTPServer(handler, limits, log)}
 	s.Running, s.stop = context.WithCancel(context.Background())
+	s.stopped, s.hangUp = context.WithCancel(context.Background())
 	return s
 }
 
@@ -75,9 +77,26 @@ func (s *Server) Serve(listener net.Listener) error {
 	return s.http.Serve(listener)
 }
 
+// ServeTrunk makes a router's connection a trunk, and answers on it as on a listener.
+func (s *Server) ServeTrunk(ctx *fasthttp.RequestCtx) {
+	const routerPatience = time.Minute
+	conn := ctx.Conn()
+	ctx.HijackSetNoResponse(true)
+	ctx.Hijack(func(net.Conn) {
+		_, _ = io.WriteString(conn, TrunkHead) // or it ends at once
+		trunk := NewTrunk(conn, false, routerPatience)
+		defer trunk.Close()
+		defer context.AfterFunc(s.stopped, func() { _ = trunk.Close() })()
+		for strand, err := trunk.Accept(); err == nil; strand, err = trunk.Accept() {
+			go func() { _ = s.http.ServeConn(strand) }() // which closes it
+		}
+	})
+}
+
 // Shutdown stops listening, and waits for the requests and streams under way or for ctx to end.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.stop()
+	defer s.hangUp()
 	if err := s.http.ShutdownWithContext(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
 		return err
 	}

@@ -20,6 +20,17 @@ type Streams struct {
 // is stopping, refused is called instead. The stream has a goroutine of its own, because
 // only returning from the hijack frees the server's buffers.
 func (s *Streams) TakeOver(ctx *fasthttp.RequestCtx, run func(net.Conn), refused func()) {
+	s.Adopt(ctx, func(conn net.Conn, ended func()) {
+		go func() {
+			defer ended()
+			defer conn.Close()
+			run(conn)
+		}()
+	}, refused)
+}
+
+// Adopt is TakeOver for a stream that needs no goroutine while it waits. It must close the connection itself, and call ended.
+func (s *Streams) Adopt(ctx *fasthttp.RequestCtx, start func(conn net.Conn, ended func()), refused func()) {
 	conn := ctx.Conn()
 	ctx.HijackSetNoResponse(true)
 	ctx.Hijack(func(net.Conn) {
@@ -30,10 +41,8 @@ func (s *Streams) TakeOver(ctx *fasthttp.RequestCtx, run func(net.Conn), refused
 			refused()
 			return
 		}
-		s.open.Go(func() {
-			defer conn.Close()
-			run(conn)
-		})
+		s.open.Add(1)
+		start(conn, s.open.Done)
 	})
 }
 

@@ -96,6 +96,9 @@ type Placed struct {
 func (v Viewer) News(topic raftfsm.Topic, from Position) News {
 	if topic.Order != 0 {
 		o := v.State.Order(topic.Order)
+		if o == nil { // it has been archived
+			return News{Next: from}
+		}
 		news := News{Next: Position{After: max(from.After, uint64(len(o.Events))), Notified: max(from.Notified, len(o.Notified)), Resumed: true}}
 		for _, event := range v.State.History(o, from.After) {
 			name, event := v.censor(o, event)

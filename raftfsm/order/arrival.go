@@ -48,8 +48,19 @@ func RideOver(travelSeconds int64, byRoad bool, cityRules *rules.Rules) Ride {
 
 // FirstMinutes estimates an order that has not been placed yet.
 func FirstMinutes(prepSeconds, meters int64, cityRules *rules.Rules) int {
-	child := newChild(Forecast{PrepSeconds: prepSeconds, Ride: RideOver(cityRules.TravelSeconds(meters), false, cityRules)})
-	return child.arrival(0, cityRules, 0, 0).Minutes
+	return MinutesWith(LeadSeconds(prepSeconds, cityRules), meters, cityRules)
+}
+
+// LeadSeconds is the part of that estimate which is the same for every address.
+func LeadSeconds(prepSeconds int64, cityRules *rules.Rules) int64 {
+	child := newChild(Forecast{PrepSeconds: prepSeconds, Ride: RideOver(0, false, cityRules)})
+	door, _ := child.expect(0, cityRules, 0)
+	return int64(door / logtime.Second)
+}
+
+// MinutesWith adds the travel to it.
+func MinutesWith(leadSeconds, meters int64, cityRules *rules.Rules) int {
+	return int(max(1, (leadSeconds+cityRules.TravelSeconds(meters)+59)/60))
 }
 
 func newChild(forecast Forecast) Child {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,9 +76,15 @@ func openFixture(t *testing.T, fixture, way string) {
 			must(t, os.Remove(filepath.Join(config.DataDir, "state.db")))
 		}
 	})
+	var doubted []string // a restore flags these, and looks their payments up
+	if way == "backup" {
+		doubted = c.as(operator).get("/support/orders?flag=restored").is(200, `{"orders":[{},{}]}`).column("orders", "orderId")
+	}
 	for path, reply := range then.Replies {
 		pattern, err := json.Marshal(reply)
-		must(t, err)
+		if must(t, err); slices.ContainsFunc(doubted, func(id string) bool { return strings.Contains(path+string(pattern), id) }) {
+			continue
+		}
 		if fault := c.as(operator).get(path).differs(200, string(pattern)); fault != "" {
 			t.Error(fault)
 		}

@@ -56,9 +56,13 @@ func (g gauges) heap() float64 {
 
 // collected has the router's gauges and then each node's. Pools are emptied only by a second collection.
 func (r *rig) collected() (all []gauges, err error) {
-	for _, process := range append([]*client.Client{r.router}, r.nodes...) {
+	for i, process := range append([]*client.Client{r.router}, r.nodes...) {
 		for range 2 {
-			if _, err := fetch(process, "/debug/pprof/heap?gc=1"); err != nil {
+			profile, err := fetch(process, "/debug/pprof/heap?gc=1")
+			if err == nil && r.Profiles != "" {
+				err = os.WriteFile(filepath.Join(r.Profiles, fmt.Sprintf("%s-heap-%d.pprof", r.workload, i)), profile, 0o600)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}

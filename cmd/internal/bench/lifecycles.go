@@ -21,7 +21,7 @@ const (
 	couriersPerOrderASecond = 5
 	positionInterval        = 5 * time.Second
 	mixedOneIn              = 5 // orders has two children
-	journeyTimeout          = time.Minute
+	journeyTimeout          = 20 * time.Second
 )
 
 // evening is customers, kitchens and couriers who each do their part the moment that their stream tells them to.

@@ -8,7 +8,8 @@ import (
 	"net/http"
 )
 
-const manyCustomers = 100_000
+// manyCustomers have each been seen before, as one who has asked for a quote has.
+const manyCustomers = 5000
 
 // placeFree is an order of two children and ten lines that no provider is asked about.
 func placeFree(l *line, token string, checkout []byte) ([]byte, error) {

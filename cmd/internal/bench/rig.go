@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ const boundary = `{"type":"Polygon","coordinates":[[[77.45,12.85],[77.727,12.85]
 type rig struct {
 	*Options
 	workload string
+	suffix   string // of ids, so that an attached workload meets no earlier one's orders
 	dir      string
 	cluster  *cluster.Cluster // nil if attached
 	config   configs.Node
@@ -36,6 +38,7 @@ type rig struct {
 
 func (r *rig) open(ctx context.Context) error {
 	if r.Attach != "" {
+		r.suffix = "-" + rand.Text()[:6]
 		return r.connect(r.Attach, r.Config)
 	}
 	return r.start(ctx, nil)

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"tiffin/httpd/api"
 )
 
 // mostStreams leaves some of the files that a process may have open for all else.
@@ -76,10 +78,13 @@ func holdStreams(ctx context.Context, r *rig) (*Result, error) {
 }
 
 func (r *rig) measureIdle(before []gauges, streams int) ([]Detail, error) {
+	time.Sleep(r.Duration / 3)
 	router, leader, followers := r.cpuSeconds()
-	time.Sleep(r.Duration)
+	over := min(api.StreamHeartbeat, 3*r.Duration)
+	time.Sleep(over)
 	routerNow, leaderNow, followersNow := r.cpuSeconds()
 	after, err := r.collected()
+	r.workload += "-ended" // so that these profiles are kept
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +95,6 @@ func (r *rig) measureIdle(before []gauges, streams int) ([]Detail, error) {
 	each, atRouter := 1/float64(streams<<10), after[0].heap()-before[0].heap()
 	return []Detail{
 		{"open streams", float64(streams)}, {"KiB for each, router and nodes", (atRouter + nodes) * each}, {"of that, at the router", atRouter * each},
-		{"cores in use while they idle", (routerNow + leaderNow + followersNow - router - leader - followers) / r.Duration.Seconds()},
+		{"cores in use while they idle", (routerNow + leaderNow + followersNow - router - leader - followers) / over.Seconds()},
 	}, nil
 }

@@ -76,7 +76,7 @@ func (r *rig) build(ctx context.Context, restaurants int) (*town, error) {
 }
 
 func (r *rig) partyID(kind string, number int) string {
-	return r.config.City.ID + ".bench-" + kind + "-" + strconv.Itoa(number)
+	return r.config.City.ID + ".bench-" + kind + "-" + strconv.Itoa(number) + r.suffix
 }
 
 func encode(body any) []byte {
