@@ -103,22 +103,49 @@ func revive(config configs.Node, dir string, fromBackup bool, progress Progress)
 	if err := fsm.Revive(rand.Text(), logtime.Of(time.Now()), fromBackup); err != nil {
 		return nil, err
 	}
-	return revived, foundAlone(config, dir, fsm, report.AppliedIndex)
+	return revived, found(config, []configs.Member{config.Self()}, dir, fsm)
+}
+
+// Found fills a new data_dir with a copy of a closed state file. Members that are all given the same one start as a cell.
+func Found(config configs.Node, statePath string) error {
+	state, err := os.Open(statePath)
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return err
+	}
+	copied, err := os.OpenFile(filepath.Join(config.DataDir, stateFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, state)
+	if err = errors.Join(err, copied.Sync(), copied.Close()); err != nil {
+		return err
+	}
+	fsm, err := raftfsm.Open(raftfsm.Options{Path: copied.Name(), Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return err
+	}
+	return errors.Join(found(config, config.Members, config.DataDir, fsm), fsm.Close())
 }
 
 func describeViolation(report audit.Report) error {
 	return fmt.Errorf("the state breaks %d invariants, the first being %s: %s", report.Violations, report.Listed[0].Invariant, report.Listed[0].Detail)
 }
 
-// foundAlone has the log go on from the state's last entry, or the state machine would skip the new ones.
-func foundAlone(config configs.Node, dir string, fsm *raftfsm.FSM, applied uint64) error {
+// found has the log go on from the state's last entry, or the state machine would skip the new ones.
+func found(config configs.Node, members []configs.Member, dir string, fsm *raftfsm.FSM) error {
 	const term = 2 // Raft's first is for bootstrapping
+	var applied uint64
+	fsm.View(func(s *raftfsm.State) { applied = s.Applied() })
 	snapshots, err := openSnapshots(dir, fsm, raftLogger(slog.New(slog.DiscardHandler)))
 	if err != nil {
 		return err
 	}
 	_, encoder := raft.NewInmemTransport("")
-	sink, err := snapshots.Create(raft.SnapshotVersionMax, applied, term, membership([]configs.Member{config.Self()}), applied, encoder)
+	sink, err := snapshots.Create(raft.SnapshotVersionMax, applied, term, membership(members), applied, encoder)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,20 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-const scrubInterval = 24 * time.Hour
+const (
+	scrubInterval = 24 * time.Hour
+	// A rest after each quarter of a megabyte keeps a scrub to some hundredths of a core, and 25 MB a second of the disk.
+	scrubRest, scrubStepBytes = 10 * time.Millisecond, 256 << 10
+)
 
 // keepScrubbing finds damage in history that nobody reads. In the state, it halts the state machine.
 func (n *Node) keepScrubbing() {
 	for wait := time.Duration(0); pause(n.life, wait); wait = scrubInterval {
-		_ = n.fsm.Scrub()
+		for !n.fsm.ScrubSome() {
+			if !pause(n.life, scrubRest) {
+				return
+			}
+		}
 		n.scrubLog()
 	}
 }
@@ -23,9 +31,16 @@ func (n *Node) scrubLog() {
 	if running == nil {
 		return
 	}
+	const entryBytes = 2048 // what finding and decoding one costs, as if it were data
 	first, _ := running.log.FirstIndex()
+	read := 0
 	for index, last := max(first, 1), running.LastIndex(); index <= last && n.life.Err() == nil; index++ {
-		_ = running.log.GetLog(index, new(raft.Log))
+		var entry raft.Log
+		_ = running.log.GetLog(index, &entry)
+		if read += entryBytes + len(entry.Data); read >= scrubStepBytes {
+			read = 0
+			pause(n.life, scrubRest)
+		}
 	}
 }
 

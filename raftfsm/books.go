@@ -36,7 +36,7 @@ func payeeOf(account ledger.Account) (party order.Actor, is bool) {
 	}
 }
 
-func statementPrefix(party order.Actor) string { return party.String() + "\x00" }
+func statementPrefix(party order.Actor) string { return string(rune(party.Role)) + party.ID + "\x00" }
 
 func statementKey(party order.Actor, at logtime.Time, entry uint64) string {
 	return statementPrefix(party) + numberKey(at) + numberKey(entry)

@@ -95,7 +95,7 @@ func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
 		seller := sellers[line.RestaurantID]
 		if seller == nil {
 			var err error
-			if seller, err = t.seller(line.RestaurantID, fmt.Sprintf("items[%d].restaurantId", i)); err != nil {
+			if seller, err = t.seller(line.RestaurantID, i); err != nil {
 				return nil, err
 			}
 			sellers[line.RestaurantID] = seller
@@ -114,18 +114,19 @@ func (t *txn) sellers(cart *order.Cart) (map[string]*order.Seller, error) {
 	return sellers, nil
 }
 
-func (t *txn) seller(id, field string) (*order.Seller, error) {
+func (t *txn) seller(id string, line int) (*order.Seller, error) {
+	field := func() string { return fmt.Sprintf("items[%d].restaurantId", line) }
 	restaurant := t.Restaurant(id)
 	reach := t.Survey.reach(id)
 	switch city := catalog.CityOf(id); {
 	case city != "" && city != t.City().ID:
-		return nil, refusal.New(refusal.OutOfZone, "%s: %q is not in %s, where the address is", field, id, t.City().ID)
+		return nil, refusal.New(refusal.OutOfZone, "%s: %q is not in %s, where the address is", field(), id, t.City().ID)
 	case restaurant == nil || reach == nil:
-		return nil, NoRestaurant(field, id)
+		return nil, NoRestaurant(field(), id)
 	case !reach.Delivers:
 		return nil, refusal.New(refusal.OutOfZone, "address: %s does not deliver there", id)
 	case restaurant.MenuVersion == 0:
-		return nil, refusal.New(refusal.UnknownItem, "%s: %s has no menu yet", field, id)
+		return nil, refusal.New(refusal.UnknownItem, "%s: %s has no menu yet", field(), id)
 	}
 	seller := &order.Seller{Restaurant: restaurant, Meters: reach.Meters, SurgePercent: reach.SurgePercent}
 	if t.Survey.StartAt <= t.now {

@@ -52,8 +52,19 @@ func (c *Copy) use(use func() error) error {
 	return errors.Join(err, c.Close())
 }
 
-// Scrub reads the whole file while applies go on, and halts the FSM if it is damaged.
-func (f *FSM) Scrub() error { return f.withSoundFile(func(*store.Store) error { return nil }) }
+// ScrubSome reads a little more of the file while applies go on, and tells whether it has come to the end. Damage halts the FSM.
+func (f *FSM) ScrubSome() (done bool) {
+	f.flushing.Lock()
+	defer f.flushing.Unlock()
+	if f.isHalted() {
+		return true
+	}
+	done, err := f.state.store.ScrubSome()
+	if err != nil {
+		f.halt(err)
+	}
+	return done || err != nil
+}
 
 func (f *FSM) withSoundFile(use func(*store.Store) error) error {
 	f.mu.Lock()
@@ -86,14 +97,12 @@ func ReadFile(path string, read func(*State)) error {
 	return nil
 }
 
-func readState(records *store.Store, read func(*State)) (err error) {
+func readState(records *store.Store, read func(*State)) error {
 	state, err := loadState(records)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errorOf(recover()) }()
-	read(state)
-	return nil
+	return caught(func() { read(state) })
 }
 
 // errorOf is a recovered panic, or nil for none.

@@ -57,18 +57,24 @@ func (s *State) BusySeconds(restaurant *catalog.Restaurant, now logtime.Time) in
 		return 0
 	}
 	mostPending, slowest := cmp.Or(profile.BusyAboveOrders, cityRules.BusyAboveOrders), cmp.Or(profile.BusyAboveSeconds, max(2*profile.PrepSeconds, 60))
-	var looked, pending int64
+	if s.pendingAt[restaurant.ID] > mostPending || children.Len() > maxLookedAt {
+		return cityRules.BusyExtraSeconds
+	}
 	for id := range children.Scan {
 		child := s.live[id.Order].Child(id.Seq)
-		cooking := child.State == order.Accepted || child.State == order.Cooking
-		if looked++; cooking || child.State == order.PendingAccept {
-			pending++
-		}
-		if pending > mostPending || cooking && now > child.AcceptedAt.Plus(slowest) || looked > maxLookedAt {
+		if isCooking(child) && now > child.AcceptedAt.Plus(slowest) {
 			return cityRules.BusyExtraSeconds
 		}
 	}
 	return 0
+}
+
+func isCooking(child *order.Child) bool {
+	return child.State == order.Accepted || child.State == order.Cooking
+}
+
+func isPending(child *order.Child) bool {
+	return child.State == order.PendingAccept || isCooking(child)
 }
 
 // watchSilence pauses a kitchen that lets one order after another time out, as when its tablet is dead.

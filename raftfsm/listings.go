@@ -39,13 +39,14 @@ func (s *State) runOf(id order.ID) int {
 	return run
 }
 
-func listPrefix(run int, list List) string {
-	return string(binary.BigEndian.AppendUint32(nil, uint32(run))) + string(list) + "\x00"
+func appendListPrefix(key []byte, run int, list List) []byte {
+	return append(append(binary.BigEndian.AppendUint32(key, uint32(run)), list...), 0)
 }
 
 // listingKey inverts the id, so that the newest comes first.
 func (s *State) listingKey(list List, id order.ID) string {
-	return listPrefix(s.runOf(id), list) + numberKey(^id)
+	key := appendListPrefix(make([]byte, 0, 128), s.runOf(id), list)
+	return string(binary.BigEndian.AppendUint64(key, uint64(^id)))
 }
 
 func (s *State) list(list List, id order.ID) {
@@ -78,7 +79,7 @@ func (s *State) listChange(change *order.Change) {
 }
 
 func listsOfPlaced(o *order.Order) []List {
-	lists := []List{AllOrders}
+	lists := append(make([]List, 0, 2+len(o.Children)), AllOrders)
 	for _, member := range o.Quote.Members() {
 		lists = append(lists, OrdersOf(order.Actor{Role: order.Customer, ID: member.CustomerID}))
 	}
@@ -143,7 +144,7 @@ func (s *State) liveFrom(from order.ID) (ids []order.ID, next order.ID) {
 
 func (s *State) listedFrom(list List, from order.ID) (ids []order.ID, next order.ID) {
 	for run, steps := s.runOf(from), 0; steps < searchSteps; run, steps = run-1, steps+1 {
-		prefix := listPrefix(run, list)
+		prefix := string(appendListPrefix(nil, run, list))
 		for key := range s.store.Scan(store.Listings, prefix+numberKey(^from)) {
 			inverted, listed := strings.CutPrefix(key, prefix)
 			if !listed || len(inverted) != 8 {

@@ -22,6 +22,7 @@ func (s *State) LiveOrder(id order.ID) *order.Order { return s.live[id] }
 // putChange stores an order with all that its change brought about.
 func (s *State) putChange(change *order.Change) {
 	o := change.Order
+	o.Events = slices.Grow(o.Events, len(change.Events))
 	for i := range change.Events {
 		o.Events = append(o.Events, s.appendEvent(&change.Events[i], o))
 	}
@@ -90,7 +91,9 @@ func (s *State) indexOrder(o *order.Order) {
 			if s.kitchens[restaurantID] == nil {
 				s.kitchens[restaurantID] = newTree(order.ChildID.Before)
 			}
-			s.kitchens[restaurantID].Set(id)
+			if s.kitchens[restaurantID].Set(id); isPending(child) {
+				s.pendingAt.add(restaurantID, 1)
+			}
 		}
 	}
 }
@@ -107,7 +110,10 @@ func (s *State) unindexOrder(o *order.Order) {
 			s.bookings.Delete(bookingOf(o, id.Seq))
 		}
 		if child.State.Live() && !o.Waits() {
-			s.kitchens[o.Part(id.Seq).RestaurantID].Delete(id)
+			restaurantID := o.Part(id.Seq).RestaurantID
+			if s.kitchens[restaurantID].Delete(id); isPending(child) {
+				s.pendingAt.add(restaurantID, -1)
+			}
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-//msgp:ignore receiptIndex memory
+//msgp:ignore memory
 
 // memory is how long the answer to a request is kept.
 type memory uint8
@@ -34,29 +34,14 @@ type receipt struct {
 	Refusal     *refusal.Error `msg:"3,omitempty"`
 }
 
-// receiptIndex finds receipts by name. On disk they stand in order of expiry, since
-// random keys would dirty a page each.
-type receiptIndex struct {
-	expiry map[digest]logtime.Time
-	oldest logtime.Time // 0 if there are none
-}
-
 func receiptKey(expiry logtime.Time, name digest) string { return numberKey(expiry) + string(name[:]) }
 
 func parseReceiptKey(key string) (logtime.Time, digest) {
 	return logtime.Time(numberAt(key)), digest([]byte(key[8:]))
 }
 
-func (index *receiptIndex) add(expiry logtime.Time, name digest) {
-	index.expiry[name] = expiry
-	if index.oldest == 0 {
-		index.oldest = expiry
-	}
-}
-
 func (s *State) loadReceipts() {
 	for kind := range memories {
-		s.receipts[kind].expiry = map[digest]logtime.Time{}
 		for key := range s.store.Scan(retention[kind].table, "") {
 			s.receipts[kind].add(parseReceiptKey(key))
 		}
@@ -64,11 +49,12 @@ func (s *State) loadReceipts() {
 }
 
 func (s *State) receiptOf(kind memory, name digest) *receipt {
-	expiry, seen := s.receipts[kind].expiry[name]
-	if !seen {
-		return nil
+	for expiry := range s.receipts[kind].expiries(name) {
+		if first := store.Get[receipt](s.store, retention[kind].table, receiptKey(expiry, name)); first != nil {
+			return first
+		}
 	}
-	return store.Get[receipt](s.store, retention[kind].table, receiptKey(expiry, name))
+	return nil
 }
 
 // recall answers a request whose key or id has been seen.
@@ -127,7 +113,7 @@ func (s *State) sweepReceipts(limit int) {
 				index.oldest = expiry
 				break
 			}
-			delete(index.expiry, name)
+			index.remove(expiry, name)
 			expired = append(expired, key)
 		}
 		for _, key := range expired {

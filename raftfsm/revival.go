@@ -85,7 +85,7 @@ func (s *State) revive(origin string, now logtime.Time, fromBackup bool) {
 func (s *State) leapStream(party order.Actor) {
 	head := s.head(party)
 	head.Seq += countLeap
-	s.store.Put(store.Streams, party.String(), &head)
+	s.putHead(party, head)
 }
 
 // doubtLiveOrders is the part of a revival that takes events, and so the log.

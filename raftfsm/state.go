@@ -69,6 +69,7 @@ type State struct {
 	liveIDs     btree.Set[order.ID]
 	runs        []order.ID // the first id of each run of the lists, from the second on
 	receipts    [memories]receiptIndex
+	heads       map[order.Actor]streamHead
 	consumers   btree.Map[string, *Consumer]
 
 	deadlines *btree.BTreeG[deadline]
@@ -79,14 +80,15 @@ type State struct {
 	bookings  *btree.BTreeG[booking]
 
 	scheduledBy, groupsOf tally
+	pendingAt             tally // children that a kitchen has yet to accept or finish
 }
 
-// tally counts something for each customer who has any.
+// tally counts something for each customer or restaurant that has any.
 type tally map[string]int64
 
-func (t tally) add(customerID string, n int64) {
-	if t[customerID] += n; t[customerID] == 0 {
-		delete(t, customerID)
+func (t tally) add(id string, n int64) {
+	if t[id] += n; t[id] == 0 {
+		delete(t, id)
 	}
 }
 
@@ -103,6 +105,9 @@ func openState(path string) (*State, error) {
 		return nil, err
 	}
 	state, err := loadState(records)
+	if err == nil {
+		err = caught(state.loadReceipts) // which a copy does without, since it applies nothing
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), records.Close())
 	}
@@ -120,6 +125,8 @@ func loadState(records *store.Store) (*State, error) {
 		couriers:    map[string]*Courier{},
 		busy:        map[string]bool{},
 		live:        map[order.ID]*order.Order{},
+		heads:       map[order.Actor]streamHead{},
+		pendingAt:   tally{},
 		deadlines:   newTree(deadline.before),
 		sweeps:      newTree(deadline.before),
 		bookings:    newTree(booking.before),
@@ -171,13 +178,21 @@ func (s *State) load() (err error) {
 	for key, value := range s.store.Scan(store.Consumers, "") {
 		s.consumers.Set(key, store.Decode[Consumer](value))
 	}
-	s.loadReceipts()
+	for key, value := range s.store.Scan(store.Streams, "") {
+		s.heads[partyNamed(key)] = *store.Decode[streamHead](value)
+	}
+	return nil
+}
+
+func caught(work func()) (err error) {
+	defer func() { err = errorOf(recover()) }()
+	work()
 	return nil
 }
 
 // numberKey sorts as its number does.
 func numberKey[N ~uint64 | ~int64 | ~int](n N) string {
-	return string(binary.BigEndian.AppendUint64(nil, uint64(n)))
+	return string(binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(n)))
 }
 
 func numberAt(key string) uint64 { return binary.BigEndian.Uint64([]byte(key[:8])) }

@@ -3,6 +3,7 @@ package raftfsm
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/store"
@@ -27,16 +28,22 @@ type streamHead struct {
 
 func (s *State) link(party order.Actor) *order.Link {
 	head := s.head(party)
-	s.store.Put(store.Streams, party.String(), &streamHead{Seq: head.Seq + 1, Position: s.meta.LastEvent})
+	s.putHead(party, streamHead{Seq: head.Seq + 1, Position: s.meta.LastEvent})
 	s.changes.Topics = append(s.changes.Topics, Topic{Party: party})
 	return &order.Link{Seq: head.Seq + 1, Previous: head.Position}
 }
 
-func (s *State) head(party order.Actor) streamHead {
-	if head := store.Get[streamHead](s.store, store.Streams, party.String()); head != nil {
-		return *head
-	}
-	return streamHead{}
+func (s *State) head(party order.Actor) streamHead { return s.heads[party] }
+
+func (s *State) putHead(party order.Actor, head streamHead) {
+	s.heads[party] = head
+	s.store.Put(store.Streams, party.String(), &head)
+}
+
+func partyNamed(key string) order.Actor {
+	name, id, _ := strings.Cut(key, ":")
+	role, _ := order.ParseRole(name)
+	return order.Actor{Role: role, ID: id}
 }
 
 // History returns an order's events after a seq.

@@ -57,7 +57,7 @@ func Edit(o *Order, setting Setting) *Change {
 // Place starts the change that turns a quote into an order. paymentBy gives each payer's card.
 func Place(quote *Quote, forecast func(seq int) Forecast, paymentBy func(customerID string) Payment, rulesVersion int, setting Setting) *Change {
 	o := &Order{Quote: quote, PlacedAt: setting.Now, RulesVersion: rulesVersion, Children: make([]Child, len(quote.Plan.Parts))}
-	c := &Change{Setting: setting, Order: o}
+	c := &Change{Setting: setting, Order: o, Events: make([]Event, 0, 1+len(o.Children))}
 	for id, child := range o.All {
 		*child = newChild(forecast(id.Seq))
 	}

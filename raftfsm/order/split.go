@@ -96,6 +96,9 @@ func firstFit(picks []pick, limits *rules.Rules, keepWhole bool) []*bag {
 			}
 			share := rest
 			share.Quantity, rest.Quantity = units, rest.Quantity-units
+			if into.picks == nil && i == 0 { // which usually takes them all
+				into.picks = make([]pick, 0, len(picks))
+			}
 			into.picks = append(into.picks, share)
 			into.units += units
 			into.grams += units * rest.item.Grams

@@ -99,29 +99,20 @@ func (s *Store) Flush() error {
 	return guarded(func() error { return s.db.Update(s.writeFrozen) })
 }
 
-func (s *Store) writeFrozen(tx *bolt.Tx) (err error) {
-	// bbolt keeps each value until the commit, so the values share growing chunks.
-	const chunkBytes, spareBytes = 256 << 10, 8 << 10
-	var chunk []byte
+func (s *Store) writeFrozen(tx *bolt.Tx) error {
+	var p packer
 	for table := range tableCount {
+		if s.frozen[table].Len() == 0 {
+			continue
+		}
 		file := openTable(tx, table)
 		file.bucket.FillPercent = tables[table].fill
-		for name, record := range s.frozen[table].Scan {
-			key := []byte(name)
-			var sealed []byte
-			if record != nil {
-				if chunk = chunk[len(chunk):]; cap(chunk) < spareBytes {
-					chunk = make([]byte, 0, chunkBytes)
-				}
-				if chunk, err = record.MarshalMsg(chunk); err != nil {
-					return err
-				}
-				chunk = seal(key, chunk)
-				sealed = chunk
-			}
-			if err := file.write(key, sealed); err != nil {
-				return err
-			}
+		changes, err := p.pack(file, &s.frozen[table])
+		if err == nil {
+			err = file.write(changes, func(key []byte, added uint64) { s.scrubbed.follow(table, key, added) })
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -141,4 +132,16 @@ func (s *Store) Close() error {
 	}
 	s.closing.Store(true)
 	return s.db.Close()
+}
+
+// Sizes is the bytes of the pages that each table has in use, by its name. It visits them all.
+func (s *Store) Sizes() map[string]int {
+	sizes := map[string]int{}
+	for table := range tableCount {
+		s.view(table, func(file cursor) {
+			stats := file.bucket.Stats()
+			sizes[file.name] = stats.BranchAlloc + stats.LeafAlloc
+		})
+	}
+	return sizes
 }

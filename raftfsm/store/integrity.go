@@ -52,10 +52,6 @@ func checksum(key, encoded []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, encoded)
 }
 
-func seal(key, encoded []byte) []byte {
-	return binary.BigEndian.AppendUint32(encoded, checksum(key, encoded))
-}
-
 // tallyOf is what a sealed value adds to its table's tally: a count, above its checksum.
 func tallyOf(sealed []byte) uint64 {
 	return 1<<32 + uint64(binary.BigEndian.Uint32(sealed[len(sealed)-sealBytes:]))
@@ -63,9 +59,10 @@ func tallyOf(sealed []byte) uint64 {
 
 // cursor walks one table of the file, and hands out nothing that it has not checked.
 type cursor struct {
-	bucket *bolt.Bucket
-	at     *bolt.Cursor
-	name   string
+	bucket  *bolt.Bucket
+	at      *bolt.Cursor
+	name    string
+	packing packing
 }
 
 func openTable(tx *bolt.Tx, table Table) cursor {
@@ -74,7 +71,7 @@ func openTable(tx *bolt.Tx, table Table) cursor {
 	if bucket == nil {
 		panic(damage("the table %s is missing", name))
 	}
-	return cursor{bucket: bucket, at: bucket.Cursor(), name: name}
+	return cursor{bucket: bucket, at: bucket.Cursor(), name: name, packing: tables[table].packing}
 }
 
 // checked passes a record on, or the nil key that ends a table.
@@ -103,24 +100,41 @@ func (c cursor) seek(wanted []byte) (key, sealed []byte) {
 	return key, sealed
 }
 
-// write sets a record, or with nil deletes it, and keeps the tally.
-func (c cursor) write(key, sealed []byte) error {
-	tally := c.bucket.Sequence()
-	if old := c.bucket.Get(key); old != nil {
-		tally -= tallyOf(old)
-	}
-	if sealed == nil {
-		return errors.Join(c.bucket.Delete(key), c.bucket.SetSequence(tally))
-	}
-	return errors.Join(c.bucket.Put(key, sealed), c.bucket.SetSequence(tally+tallyOf(sealed)))
+// start is seek for a caller who goes on with Next.
+func (c cursor) start(from []byte) (key, sealed []byte) {
+	c.seek(from) // which checks the place, and leaves the cursor beside it
+	return c.at.Seek(from)
 }
 
-// Scrub reads every record, and so finds damage that no read has met yet.
-func (s *Store) Scrub() error {
-	return guarded(func() error {
-		for table := range tableCount {
-			s.Scan(table, "")(func(string, Value) bool { return true }) // scanning is what checks
+func (c cursor) checkTally(ofAll uint64) {
+	if ofAll != c.bucket.Sequence() {
+		panic(damage("the records of %s do not add up to its tally", c.name))
+	}
+}
+
+// write makes changes that are in key order, and keeps the tally.
+func (c cursor) write(changes []change, tallied func(key []byte, added uint64)) (err error) {
+	tally := c.bucket.Sequence()
+	last, _ := c.checked(c.at.Last())
+	for _, next := range changes {
+		var added uint64
+		var old []byte
+		if bytes.Compare(next.key, last) <= 0 {
+			old = c.bucket.Get(next.key)
 		}
-		return nil
-	})
+		if old != nil {
+			added -= tallyOf(old)
+		}
+		if next.sealed != nil {
+			added, err = added+tallyOf(next.sealed), c.bucket.Put(next.key, next.sealed)
+		} else if old != nil {
+			err = c.bucket.Delete(next.key)
+		}
+		if err != nil {
+			return err
+		}
+		tally += added
+		tallied(next.key, added)
+	}
+	return c.bucket.SetSequence(tally)
 }

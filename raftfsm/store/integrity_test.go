@@ -9,9 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 const soundRecords = 600
+
+// soundTables has one of each packing.
+var soundTables = []Table{Keys, EndedOrders, Events}
 
 func soundValue(n int) text { return text(fmt.Sprint(n, strings.Repeat("v", n%90))) }
 
@@ -34,7 +39,9 @@ func soundFile(t *testing.T) *Store {
 	s, err := Open(filepath.Join(t.TempDir(), "state.db"))
 	must(t, err)
 	for n := 0; n < soundRecords; n += 2 {
-		s.Put(Events, keyOf(n), new(soundValue(n)))
+		for _, table := range soundTables {
+			s.Put(table, keyOf(n), new(soundValue(n)))
+		}
 	}
 	flush(t, s)
 	return s
@@ -43,12 +50,14 @@ func soundFile(t *testing.T) *Store {
 // wrongAnswers counts the reads that neither give the right answer nor fail.
 func wrongAnswers(s *Store) (wrong int) {
 	for n := range soundRecords {
-		_ = guarded(func() error {
-			if got := Get[text](s, Events, keyOf(n)); (got == nil) != (n%2 == 1) || got != nil && *got != soundValue(n) {
-				wrong++
-			}
-			return nil
-		})
+		for _, table := range soundTables {
+			_ = guarded(func() error {
+				if got := Get[text](s, table, keyOf(n)); (got == nil) != (n%2 == 1) || got != nil && *got != soundValue(n) {
+					wrong++
+				}
+				return nil
+			})
+		}
 	}
 	return wrong
 }
@@ -140,5 +149,34 @@ func TestACallersPanicIsNotDamage(t *testing.T) {
 	}()
 	for range s.Scan(Events, "") {
 		panic("a bug")
+	}
+}
+
+func TestAScrubInStepsFollowsFlushesAndFindsALostRecord(t *testing.T) {
+	const records = 400
+	s := soundFile(t)
+	defer s.Close()
+	random := rand.New(rand.NewPCG(3, 4))
+	put := func(n int) { s.Put(Quotes, keyOf(n), new(text(strings.Repeat("q", 2000+random.IntN(2000))))) }
+	for n := range records {
+		put(n)
+	}
+	scrub := func() (steps int, err error) {
+		for done := false; !done && err == nil; steps++ {
+			for range 20 {
+				put(1 + random.IntN(records))
+				s.Delete(Quotes, keyOf(1+random.IntN(records)))
+			}
+			flush(t, s)
+			done, err = s.ScrubSome()
+		}
+		return steps, err
+	}
+	if steps, err := scrub(); steps < 3 || err != nil {
+		t.Fatalf("a sound file took %d steps, and gave %v", steps, err)
+	}
+	must(t, s.db.Update(func(tx *bolt.Tx) error { return openTable(tx, Quotes).bucket.Delete([]byte(keyOf(0))) }))
+	if _, err := scrub(); !errors.Is(err, ErrDamaged) {
+		t.Errorf("a lost record gave %v", err)
 	}
 }

@@ -79,17 +79,53 @@ func layerSource(changes *layer, table Table, from string) *source {
 func (s *Store) fileSource(file cursor, from string) *source {
 	src := new(source)
 	var tally uint64
-	load := func(key, sealed []byte) {
+	load := func(key, sealed []byte) []byte {
 		s.giveWay()
 		if src.valid = key != nil; src.valid {
-			src.key, src.value, tally = string(key), valueOf(sealed), tally+tallyOf(sealed)
-		} else if from == "" && tally != file.bucket.Sequence() {
-			panic(damage("the records of %s do not add up to its tally", file.name))
+			src.key, tally = string(key), tally+tallyOf(sealed)
+		} else if from == "" {
+			file.checkTally(tally)
+		}
+		return sealed
+	}
+	if file.packing == inBlocks {
+		return blockSource(file, from, src, load)
+	}
+	take := func(sealed []byte) {
+		if src.valid {
+			src.value = Value{encoded: file.unpacked(sealed)}
 		}
 	}
-	src.advance = func() { load(file.checked(file.at.Next())) }
-	file.seek([]byte(from)) // which checks the place, and leaves the cursor beside it
-	load(file.at.Seek([]byte(from)))
+	src.advance = func() { take(load(file.checked(file.at.Next()))) }
+	take(load(file.start([]byte(from))))
+	return src
+}
+
+// blockSource has src go through the slots of each block that load gives it.
+func blockSource(file cursor, from string, src *source, load func(key, sealed []byte) []byte) *source {
+	var key []byte
+	var rest [][]byte
+	take := func(sealed []byte) {
+		if src.valid {
+			b := file.blockOf(sealed)
+			key, rest = []byte(src.key), b[:]
+		}
+	}
+	src.advance = func() {
+		for src.valid {
+			if len(rest) == 0 {
+				take(load(file.checked(file.at.Next())))
+				continue
+			}
+			src.key, src.value, rest = string(key), Value{encoded: rest[0]}, rest[1:]
+			if key[len(key)-1]++; src.value.encoded != nil && src.key >= from {
+				return
+			}
+		}
+	}
+	first, _ := placeOf(from)
+	take(load(file.start(first)))
+	src.advance()
 	return src
 }
 

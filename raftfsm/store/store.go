@@ -7,7 +7,6 @@
 package store
 
 import (
-	"bytes"
 	"sync/atomic"
 
 	"github.com/tidwall/btree"
@@ -51,49 +50,54 @@ const (
 
 // fill is how full pages are left when they split. Tables that only grow at the end need no slack.
 var tables = [tableCount]struct {
-	bucket string
-	fill   float64
+	bucket  string
+	fill    float64
+	packing packing
 }{
-	Meta:        {"meta", bolt.DefaultFillPercent},
-	Rules:       {"rules", 1},
-	Restaurants: {"restaurants", bolt.DefaultFillPercent},
-	Menus:       {"menus", bolt.DefaultFillPercent},
-	Couriers:    {"couriers", bolt.DefaultFillPercent},
-	Quotes:      {"quotes", 1},
-	LiveOrders:  {"live_orders", bolt.DefaultFillPercent},
-	EndedOrders: {"ended_orders", 0.9},
-	Listings:    {"listings", bolt.DefaultFillPercent},
-	Events:      {"events", 1},
-	Streams:     {"streams", bolt.DefaultFillPercent},
-	Keys:        {"keys", 1},
-	Requests:    {"requests", 1},
-	Coupons:     {"coupons", bolt.DefaultFillPercent},
-	CouponUses:  {"coupon_uses", bolt.DefaultFillPercent},
-	Wallets:     {"wallets", bolt.DefaultFillPercent},
-	Ledger:      {"ledger", 1},
-	Balances:    {"balances", bolt.DefaultFillPercent},
-	Statements:  {"statements", 0.9},
-	Unsquared:   {"unsquared", bolt.DefaultFillPercent},
-	Groups:      {"groups", bolt.DefaultFillPercent},
-	Paces:       {"paces", bolt.DefaultFillPercent},
-	Runs:        {"runs", 1},
-	Milestones:  {"milestones", bolt.DefaultFillPercent},
-	Consumers:   {"consumers", bolt.DefaultFillPercent},
-	Attempts:    {"attempts", bolt.DefaultFillPercent},
+	Meta:        {"meta", bolt.DefaultFillPercent, plain},
+	Rules:       {"rules", 1, plain},
+	Restaurants: {"restaurants", bolt.DefaultFillPercent, plain},
+	Menus:       {"menus", bolt.DefaultFillPercent, plain},
+	Couriers:    {"couriers", bolt.DefaultFillPercent, plain},
+	Quotes:      {"quotes", 1, plain},
+	LiveOrders:  {"live_orders", 0.9, compressed},
+	EndedOrders: {"ended_orders", 0.9, compressed},
+	Listings:    {"listings", bolt.DefaultFillPercent, plain},
+	Events:      {"events", 1, inBlocks},
+	Streams:     {"streams", bolt.DefaultFillPercent, plain},
+	Keys:        {"keys", 1, plain},
+	Requests:    {"requests", 1, plain},
+	Coupons:     {"coupons", bolt.DefaultFillPercent, plain},
+	CouponUses:  {"coupon_uses", bolt.DefaultFillPercent, plain},
+	Wallets:     {"wallets", bolt.DefaultFillPercent, plain},
+	Ledger:      {"ledger", 1, inBlocks},
+	Balances:    {"balances", bolt.DefaultFillPercent, plain},
+	Statements:  {"statements", 0.9, plain},
+	Unsquared:   {"unsquared", bolt.DefaultFillPercent, plain},
+	Groups:      {"groups", bolt.DefaultFillPercent, plain},
+	Paces:       {"paces", bolt.DefaultFillPercent, plain},
+	Runs:        {"runs", 1, plain},
+	Milestones:  {"milestones", bolt.DefaultFillPercent, plain},
+	Consumers:   {"consumers", bolt.DefaultFillPercent, plain},
+	Attempts:    {"attempts", bolt.DefaultFillPercent, plain},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only
 // when it is flushed, and readers share it until then.
 type Record = msgp.Marshaler
 
-// layer holds changes by key. A nil Record is a deletion.
-type layer [tableCount]btree.Map[string, Record]
+// records holds a table's changes by key. A nil Record is a deletion.
+type records = btree.Map[string, Record]
+
+type layer [tableCount]records
 
 // Store is an ordered map of records for each table.
 type Store struct {
 	db      *bolt.DB // nil: memory only
 	pending *layer
 	frozen  *layer // on its way to the file, or nil
+
+	scrubbed scrub
 
 	tx      *bolt.Tx     // a fork's view of the file
 	closing *atomic.Bool // shared with forks
@@ -103,7 +107,13 @@ type Store struct {
 func InMemory() *Store { return &Store{pending: new(layer)} }
 
 // Put sets a record.
-func (s *Store) Put(table Table, key string, record Record) { s.pending[table].Set(key, record) }
+func (s *Store) Put(table Table, key string, record Record) {
+	if tables[table].fill == 1 {
+		s.pending[table].Load(key, record) // which tries the end first
+	} else {
+		s.pending[table].Set(key, record)
+	}
+}
 
 // Delete removes a record.
 func (s *Store) Delete(table Table, key string) {
@@ -176,15 +186,12 @@ func Get[T any, P decodable[T]](s *Store, table Table, key string) *T {
 	}
 	var found *T
 	s.view(table, func(file cursor) {
-		wanted := []byte(key)
-		if at, sealed := file.seek(wanted); bytes.Equal(at, wanted) {
-			found = Decode[T, P](valueOf(sealed))
+		if encoded := file.get(key); encoded != nil {
+			found = Decode[T, P](Value{encoded: encoded})
 		}
 	})
 	return found
 }
-
-func valueOf(sealed []byte) Value { return Value{encoded: sealed[:len(sealed)-sealBytes]} }
 
 func (s *Store) view(table Table, read func(cursor)) {
 	if s.db == nil {

@@ -43,7 +43,7 @@ type model struct {
 }
 
 var (
-	someTables = rapid.SampledFrom([]Table{Quotes, Events})
+	someTables = rapid.SampledFrom([]Table{Quotes, EndedOrders, Events})
 	keyNumbers = rapid.IntRange(0, 200)
 )
 

@@ -52,6 +52,7 @@ var workloads = []workload{
 	{name: "nearest", measure: findNearest, peer: redis("geosearch_300m"), ownSetUp: true},
 	{name: "streams", measure: holdStreams, once: true},
 	{name: "lifecycles", measure: liveThrough, once: true},
+	{name: "history", measure: compareHistories, once: true, ownSetUp: true, onRequest: true},
 }
 
 // Names lists the workloads.

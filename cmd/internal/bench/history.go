@@ -1,0 +1,218 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"tiffin/cell"
+	"tiffin/configs"
+	"tiffin/raftfsm/store"
+)
+
+// compareHistories measures a fresh cell on each size of history. Its result is that of the largest.
+func compareHistories(ctx context.Context, r *rig) (result *Result, err error) {
+	if r.Attach != "" || len(r.Histories) == 0 || !slices.IsSorted(r.Histories) {
+		return nil, errors.New("it starts cells of its own, so it cannot attach, and needs histories that rise")
+	}
+	dir, err := os.MkdirTemp("", "tiffin-history-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	p, all := newPast(r, filepath.Join(dir, "state.db")), &Result{}
+	var firstRate float64
+	for _, orders := range r.Histories {
+		began := time.Now()
+		if err := p.growTo(ctx, orders); err != nil {
+			return nil, fmt.Errorf("making %d orders: %w", orders, err)
+		}
+		fmt.Fprintf(r.Progress, "history: %d orders after %.0f s more\n", orders, time.Since(began).Seconds())
+		add := func(name string, value float64) { all.add(fmt.Sprintf("%d orders: %s", orders, name), value) }
+		if err = weigh(p.path, orders, add); err == nil {
+			result, err = r.measureOn(ctx, p.path, add)
+		}
+		if err = errors.Join(err, r.close()); err != nil {
+			return nil, err
+		}
+		firstRate, all.Wrong, all.FirstWrong = cmp.Or(firstRate, result.PerSecond), all.Wrong+result.Wrong, cmp.Or(all.FirstWrong, result.FirstWrong)
+	}
+	all.add("placements a second, largest history over smallest", result.PerSecond/max(firstRate, 1))
+	result.Details, result.Wrong, result.FirstWrong = all.Details, all.Wrong, all.FirstWrong
+	return result, nil
+}
+
+// weigh leaves out of each order's share only the menus, which do not grow with history.
+func weigh(path string, orders int, add func(string, float64)) error {
+	const worthNaming = 100
+	file, err := store.OpenReadOnly(path)
+	if err != nil {
+		return err
+	}
+	sizes, total := file.Sizes(), 0
+	delete(sizes, "menus")
+	for _, table := range slices.Sorted(maps.Keys(sizes)) {
+		if total += sizes[table]; sizes[table] >= worthNaming*orders {
+			add("bytes for each in "+table, float64(sizes[table]/orders))
+		}
+	}
+	add("bytes for each in all tables but menus", float64(total/orders))
+	return file.Close()
+}
+
+// measureOn places last, or the live orders that this leaves would weigh on the rest.
+func (r *rig) measureOn(ctx context.Context, state string, add func(string, float64)) (*Result, error) {
+	var founding error
+	dataDirs := map[string]string{}
+	err := r.start(ctx, func(node *configs.Node) {
+		node.Raft.SnapshotInterval, node.Raft.SnapshotEntries, node.Raft.TrailingEntries = configs.Duration(time.Second), 512, 1024
+		dataDirs[node.ID], founding = node.DataDir, errors.Join(founding, cell.Found(*node, state))
+	})
+	if err = cmp.Or(founding, err); err != nil {
+		return nil, err
+	}
+	t, err := r.build(ctx, r.Restaurants)
+	if err != nil {
+		return nil, err
+	}
+	atRest, err := r.footprint()
+	if err != nil {
+		return nil, err
+	}
+	add("node heap at rest, MiB", atRest.NodeHeap)
+	w := &writer{line: line{rig: r}, token: r.customers(1)[0], checkouts: t.checkouts(2, freeCoupon)}
+	defer w.close()
+	if err := w.throughFailovers(ctx, add); err != nil {
+		return nil, err
+	}
+	if err := w.throughSnapshots(ctx, dataDirs, add); err != nil {
+		return nil, err
+	}
+	result := t.place(ctx, manyClients)
+	result.Footprint, err = r.footprint()
+	add("placements a second", result.PerSecond)
+	add("placement p99, ms", result.P99)
+	add("node heap with those orders live, MiB", result.Footprint.NodeHeap)
+	return result, err
+}
+
+// writer places one order after another.
+type writer struct {
+	line
+	token     string
+	checkouts [][]byte
+	written   []time.Time
+}
+
+func (w *writer) write() error {
+	_, err := placeFree(&w.line, w.token, w.checkouts[len(w.written)%len(w.checkouts)])
+	w.written = append(w.written, time.Now())
+	return err
+}
+
+const historyTrials, historyTimeout = 3, 2 * time.Minute
+
+func medianMs(times []time.Duration) float64 {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+}
+
+// throughFailovers times each dead leader's return too, which is as a follower.
+func (w *writer) throughFailovers(ctx context.Context, add func(string, float64)) error {
+	const writesBetween = 100
+	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
+	defer cancel()
+	var failovers, restarts []time.Duration
+	for range historyTrials {
+		for range writesBetween {
+			if err := w.write(); err != nil {
+				return err
+			}
+		}
+		leader, err := w.rig.cluster.Leader(ctx, w.rig.config.City.ID)
+		if err != nil {
+			return err
+		}
+		killed := time.Now()
+		if err := w.rig.cluster.Signal(leader, syscall.SIGKILL); err != nil {
+			return err
+		}
+		for w.write() != nil && ctx.Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
+		resumed := time.Now()
+		if err := w.rig.cluster.Restart(ctx, leader); err != nil {
+			return err
+		}
+		failovers, restarts = append(failovers, resumed.Sub(killed)), append(restarts, time.Since(resumed))
+	}
+	add("writes resume after the leader is killed, ms", medianMs(failovers))
+	add("a follower restarts until ready, ms", medianMs(restarts))
+	return nil
+}
+
+func (w *writer) throughSnapshots(ctx context.Context, dataDirs map[string]string, add func(string, float64)) error {
+	const aftermath = 250 * time.Millisecond // in which the log is compacted
+	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
+	defer cancel()
+	leader, err := w.rig.cluster.Leader(ctx, w.rig.config.City.ID)
+	if err != nil {
+		return err
+	}
+	var spans []span
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		defer cancel()
+		spans = watchSnapshots(ctx, filepath.Join(dataDirs[leader], "snapshots"))
+		time.Sleep(aftermath)
+	})
+	for w.written = nil; err == nil && ctx.Err() == nil; {
+		err = w.write()
+	}
+	cancel()
+	if watching.Wait(); err != nil || len(spans) < historyTrials {
+		return cmp.Or(err, errors.New("the leader took too few snapshots"))
+	}
+	var took []time.Duration
+	for _, s := range spans {
+		took = append(took, s.end.Sub(s.start))
+	}
+	var around, elsewhere time.Duration
+	for i, end := range w.written[1:] {
+		start := w.written[i]
+		if slices.ContainsFunc(spans, func(s span) bool { return end.After(s.start) && start.Before(s.end.Add(aftermath)) }) {
+			around = max(around, end.Sub(start))
+		} else {
+			elsewhere = max(elsewhere, end.Sub(start))
+		}
+	}
+	add("a snapshot takes, ms", medianMs(took))
+	add("longest gap in writes around a snapshot, ms", around.Seconds()*1000)
+	add("longest gap in writes between snapshots, ms", elsewhere.Seconds()*1000)
+	return nil
+}
+
+type span struct{ start, end time.Time }
+
+// watchSnapshots goes by Raft's names for them, which end in the millisecond of their start, and in .tmp until they are whole.
+func watchSnapshots(ctx context.Context, dir string) (spans []span) {
+	for last := time.Now(); len(spans) < historyTrials && ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+		entries, _ := os.ReadDir(dir) // a failure shows as too few snapshots
+		for _, entry := range entries {
+			ms, err := strconv.ParseInt(entry.Name()[strings.LastIndex(entry.Name(), "-")+1:], 10, 64)
+			if start := time.UnixMilli(ms); err == nil && start.After(last) {
+				last, spans = start, append(spans, span{start, time.Now()})
+			}
+		}
+	}
+	return spans
+}
