@@ -89,6 +89,22 @@ func TestOverlaps(t *testing.T) {
 	}
 }
 
+func wanderingRing(random *rand.Rand, block, reach float64) orb.Ring {
+	start := orb.Point{float64(random.IntN(7) - 3), float64(random.IntN(7) - 3)}
+	at, vertices := start, orb.Ring{}
+	for steps := 3 + random.IntN(40); steps > 0 || at != start; steps-- {
+		vertices = append(vertices, orb.Point{at[0] * block, at[1] * block})
+		for axis := range at {
+			step := clamp(start[axis]-at[axis], -1, 1)
+			if steps > 0 {
+				step = float64(random.IntN(3) - 1)
+			}
+			at[axis] = clamp(at[axis]+step, -reach, reach)
+		}
+	}
+	return vertices
+}
+
 // The borders wander over a grid of streets and its diagonals, which cut each block into
 // four triangles. Each is wholly in a zone or out of it, so one point of each decides.
 func TestOverlapsAgreesWithBruteForce(t *testing.T) {
@@ -96,21 +112,7 @@ func TestOverlapsAgreesWithBruteForce(t *testing.T) {
 	overlaps := 0
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		wander := func() orb.Ring {
-			start := orb.Point{float64(random.IntN(7) - 3), float64(random.IntN(7) - 3)}
-			at, vertices := start, orb.Ring{}
-			for steps := 3 + random.IntN(40); steps > 0 || at != start; steps-- {
-				vertices = append(vertices, orb.Point{at[0] * block, at[1] * block})
-				for axis := range at {
-					step := clamp(start[axis]-at[axis], -1, 1)
-					if steps > 0 {
-						step = float64(random.IntN(3) - 1)
-					}
-					at[axis] = clamp(at[axis]+step, -reach, reach)
-				}
-			}
-			return vertices
-		}
+		wander := func() orb.Ring { return wanderingRing(random, block, reach) }
 		a, b := zoneOf(orb.Polygon{wander(), wander()}, orb.Polygon{wander()}), zoneOf(orb.Polygon{wander(), wander()})
 		want := false
 		for x := -reach; x < reach; x++ {

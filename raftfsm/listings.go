@@ -106,12 +106,13 @@ func (s *State) Find(search Search, from order.ID, limit int) (found []*order.Or
 		from = s.meta.LastID
 	}
 	var ids []order.ID
-	if len(search.Lists) == 0 && search.Live {
-		ids, next = s.liveFrom(from)
-	} else if len(search.Lists) == 0 {
-		ids, next = s.listedFrom(AllOrders, from)
-	} else {
+	switch {
+	case len(search.Lists) > 0:
 		ids, next = s.listedFrom(search.Lists[0], from)
+	case search.Live:
+		ids, next = s.liveFrom(from)
+	default:
+		ids, next = s.listedFrom(AllOrders, from)
 	}
 	for _, id := range ids {
 		lacks := func(list List) bool {

@@ -53,11 +53,12 @@ func (l *limiter) admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *au
 	}
 	caller, err := serve.Identify(ctx, route, verifier)
 	key := allowanceKey{caller: caller.Actor, perSecond: limits.RequestsPerSecond}
-	if err != nil {
+	switch {
+	case err != nil:
 		key = allowanceKey{address: addressOf(ctx, limits.AddressHeader), perSecond: limits.AddressRequestsPerSecond}
-	} else if caller.IsStaff() {
+	case caller.IsStaff():
 		key.perSecond = limits.StaffRequestsPerSecond
-	} else if caller.Role != order.Customer {
+	case caller.Role != order.Customer:
 		// A router knows of no revocation, and a stolen tablet must not use up the share of the one that replaces it.
 		key.issuedAt = caller.IssuedAt.Unix()
 	}

@@ -41,7 +41,7 @@ func (c rawConn) send(text string) reply {
 	c.t.Helper()
 	_, err := io.WriteString(c, text)
 	must(c.t, err)
-	response, err := http.ReadResponse(c.replies, nil)
+	response, err := http.ReadResponse(c.replies, nil) //nolint:bodyclose // with its connection
 	must(c.t, err)
 	return reply{response.StatusCode, response.Header, response.Body}
 }

@@ -78,17 +78,19 @@ func (d *Dispatcher) snapshot() *snapshot {
 		}
 	})
 	for online := range slices.Chunk(at.worthSeeing(d.positions), couriersPerView) {
-		d.cell.View(func(s *raftfsm.State) {
-			for _, position := range online {
-				// One who has become busy since is left for the next round, which will know their trip.
-				if courier := s.Courier(position.ID); at.couriers[position.ID] == nil && courier != nil && len(courier.Trip()) == 0 {
-					at.couriers[position.ID] = courier
-				}
-				at.positions[position.ID] = position.Point
-			}
-		})
+		d.cell.View(func(s *raftfsm.State) { at.see(s, online) })
 	}
 	return at
+}
+
+func (at *snapshot) see(s *raftfsm.State, online []geoindex.Position) {
+	for _, position := range online {
+		// One who has become busy since is left for the next round, which will know their trip.
+		if courier := s.Courier(position.ID); at.couriers[position.ID] == nil && courier != nil && len(courier.Trip()) == 0 {
+			at.couriers[position.ID] = courier
+		}
+		at.positions[position.ID] = position.Point
+	}
 }
 
 func (at *snapshot) worthSeeing(index *geoindex.Index) (online []geoindex.Position) {

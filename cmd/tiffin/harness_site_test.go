@@ -165,16 +165,16 @@ func (s *site) do(method, path string, body any) {
 	must(s.t, s.operator().Do(method, path, rand.Text(), body, nil))
 }
 
-// awaitOrder returns the order once it is as wanted.
-func (s *site) awaitOrder(id string, wanted func(api.Order) bool) (found api.Order) {
+// awaitOrder returns once the order is as wanted.
+func (s *site) awaitOrder(id string, wanted func(api.Order) bool) {
 	s.t.Helper()
-	eventually(s.t, func() (err error) {
-		if found, err = s.operator().Order(id); err != nil {
+	eventually(s.t, func() error {
+		found, err := s.operator().Order(id)
+		if err != nil {
 			return err
 		}
 		return unless(wanted(found), fmt.Sprintf("%+v, %+v", found, found.Payment))
 	})
-	return found
 }
 
 // paidOrder returns once its kitchen has it.

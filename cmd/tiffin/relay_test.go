@@ -118,7 +118,7 @@ func TestANotificationOutlivesItsLeader(t *testing.T) {
 func followNotifications(ctx context.Context, t *testing.T, url string) (next func() string) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	must(t, err)
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // at the test's end
+	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	t.Cleanup(func() { response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)

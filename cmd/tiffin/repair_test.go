@@ -167,7 +167,7 @@ func TestArchivingErasingAndCompactingKeepTheBooks(t *testing.T) {
 	s.await(`"removed": 1, "kept": { "unsettled": 1 }`, "archive", "--city", "blr", "--before", "2070-01-01", "--even-recent", s.path("old.jsonl.gz"), "--json")
 	s.exits(0, "The archive has 1 orders", "verify", s.path("old.jsonl.gz"))
 	s.exits(1, "not_found", "order", archived)
-	if kept := s.run("order", archived+"-1", "--archive", s.path("old.jsonl.gz")); !strings.HasPrefix(kept, story[:strings.Index(story, "\n")]) || !strings.Contains(kept, "DELIVERED") {
+	if kept := s.run("order", archived+"-1", "--archive", s.path("old.jsonl.gz")); !strings.HasPrefix(kept, strings.Split(story, "\n")[0]) || !strings.Contains(kept, "DELIVERED") {
 		t.Errorf("the city told:\n%s\nand the archive tells:\n%s", story, kept)
 	}
 	if after := fmt.Sprint(books()); after != before {

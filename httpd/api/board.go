@@ -11,7 +11,10 @@ import (
 )
 
 // The sizes of a page of restaurants.
-const UsualListings, MostListings = 50, 200
+const (
+	UsualListings = 50
+	MostListings  = 200
+)
 
 // BrowseCaching is the Cache-Control of a page of restaurants.
 var BrowseCaching = fmt.Sprintf("public, max-age=%.0f", BrowseLife.Seconds())
@@ -37,7 +40,8 @@ const (
 	BoardPath = "/board"
 	// PositionsPath and OrdersPath take a batch of reports or of reads, each a token, an id and a body as MessagePack bytes.
 	// They give the bytes of each answer. One that is empty must be sent again on its own.
-	PositionsPath, OrdersPath = "/batches/positions", "/batches/orders"
+	PositionsPath = "/batches/positions"
+	OrdersPath    = "/batches/orders"
 )
 
 // Board is how all of a city's restaurants stand at one moment, from which a router can list those for any point.

@@ -100,6 +100,15 @@ func (w *workload) checkSuspended(result raftfsm.Result, placed map[order.ID]boo
 	}
 }
 
+func (w *workload) eraseEverybody() {
+	for _, id := range append([]string{"asha"}, guests...) {
+		for next := w.run("erase " + id).Outcome.Batch.Next; next != 0; {
+			next = w.run(fmt.Sprint("erase ", id, " from=", next)).Outcome.Batch.Next
+		}
+		w.wantTraces(id)
+	}
+}
+
 func TestSuspendingErasingAndArchivingBreakNothing(t *testing.T) {
 	seen := map[string]int{}
 	for city := range uint64(max(*steps/5000, 1)) {
@@ -121,12 +130,7 @@ func TestSuspendingErasingAndArchivingBreakNothing(t *testing.T) {
 			w.play(2000)
 			w.mustPassAudit()
 			w.windDown()
-			for _, id := range append([]string{"asha"}, guests...) {
-				for next := w.run("erase " + id).Outcome.Batch.Next; next != 0; {
-					next = w.run(fmt.Sprint("erase ", id, " from=", next)).Outcome.Batch.Next
-				}
-				w.wantTraces(id)
-			}
+			w.eraseEverybody()
 			for some := range slices.Chunk(w.names, 20) {
 				w.step("archive " + strings.Join(some, " "))
 				w.mustPassAudit()

@@ -117,7 +117,7 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	c.place(dosaCart, visa)
 	e.next("").answer <- func(w http.ResponseWriter) {
 		w.Header().Set("Location", elsewhere.url)
-		w.WriteHeader(307)
+		w.WriteHeader(http.StatusTemporaryRedirect)
 	}
 	e.takes("PLACED")
 	c.as(operator).comesTo(hook+"/attempts?failed", `{"attempts":[{"status":307}]}`)
