@@ -25,6 +25,7 @@ type Report struct {
 	Status
 	Members       []Member
 	Catching      bool // it started empty, and has yet to catch up
+	HasBelonged   bool // its log has a cell's entries, whether or not it has applied them
 	KnownCommands int
 
 	DiskFreeBytes, DiskBytes uint64
@@ -58,7 +59,7 @@ func FailuresTolerable(healths []Health) int {
 func (n *Node) Report() Report {
 	report := Report{
 		ID: n.config.ID, Release: configs.Release(), Status: n.Status(), Members: n.readRoster(), Catching: n.consensus.newcomer.catching.Load(),
-		KnownCommands: raftfsm.KnownCommands(), CertificateExpiresAt: n.Identity().ExpiresAt(),
+		HasBelonged: n.hasBelonged(), KnownCommands: raftfsm.KnownCommands(), CertificateExpiresAt: n.Identity().ExpiresAt(),
 	}
 	var disk syscall.Statfs_t
 	if syscall.Statfs(n.config.DataDir, &disk) == nil {
@@ -69,6 +70,9 @@ func (n *Node) Report() Report {
 	}
 	return report
 }
+
+// hasBelonged looks past the first entry, which a node writes by itself.
+func (n *Node) hasBelonged() bool { return n.consensus.LastIndex() > 1 }
 
 func (n *Node) askHealth(ctx context.Context, member Member) Health {
 	if member.ID == n.config.ID {
@@ -105,7 +109,7 @@ func (n *Node) followReportsOf(ctx context.Context, peer *peerLink) {
 	defer n.reports.Delete(peer.id)
 	every(ctx, reportInterval, func() {
 		// Before asking, or a report from before this node was added could pass for a later one.
-		term, hasBelonged := n.consensus.CurrentTerm(), n.consensus.LastIndex() > 1
+		term, hasBelonged := n.consensus.CurrentTerm(), n.hasBelonged()
 		asking, cancel := context.WithTimeout(ctx, peerTimeout)
 		defer cancel()
 		report := new(Report)

@@ -67,7 +67,7 @@ func (n *Node) AddMember(ctx context.Context, member configs.Member) error {
 			return refusal.New(refusal.WrongState, "raft: no node of this cell answers at %s (%s); start it first, with an empty data_dir", member.Raft, health.Failure)
 		case health.Report.ID != member.ID:
 			return refusal.New(refusal.WrongState, "raft: the node at %s is %s, not %s", member.Raft, health.Report.ID, member.ID)
-		case health.Report.Applied > 0:
+		case health.Report.HasBelonged:
 			return refusal.New(refusal.WrongState, "member: %s has data already; empty its data_dir, and start it again", member.ID)
 		}
 		n.log.Info("adding a member", "member", member.ID)
