@@ -9,8 +9,8 @@ import (
 // With this many reports waiting, reporters wait too.
 const inboxLimit = 256
 
-// inbox holds the reports that arrive while the tree is being read. If each
-// waited for the lock instead, reporters and searchers would take turns, and
+// inbox holds reports until the tree is next read. If each
+// took the lock instead, reporters and searchers would take turns, and
 // spend longer waking each other than working.
 type inbox struct {
 	mu      sync.Mutex
@@ -20,7 +20,7 @@ type inbox struct {
 
 type report struct {
 	occupant
-	cell h3.Cell // or 0
+	cell h3.Cell
 }
 
 // add returns how many reports are now waiting.

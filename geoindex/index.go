@@ -39,12 +39,8 @@ func (x *Index) Report(p Position) {
 	if p.Point.Check() != nil {
 		return
 	}
-	waiting := x.inbox.add(report{occupant: occupant{vectorOf(p.Point), p}})
-	if waiting >= inboxLimit {
+	if x.inbox.add(report{occupant{vectorOf(p.Point), p}, p.Point.cell(leafResolution)}) >= inboxLimit {
 		x.catchUp()
-	} else if x.mu.TryLock() {
-		x.applyInbox()
-		x.mu.Unlock()
 	}
 }
 
@@ -60,15 +56,7 @@ func (x *Index) catchUp() {
 // applyInbox needs the write lock.
 func (x *Index) applyInbox() {
 	for _, r := range x.inbox.take() {
-		old, known := x.tree.seats[r.ID]
-		switch {
-		case known && r.At.Before(old.occupant().At):
-		case known && old.leaf.bounds.contains(r.place):
-			// Finding the cell is most of the cost, and a search needs only that the bounds hold.
-			*old.occupant() = r.occupant
-		case r.cell == 0:
-			x.tree.put(r.occupant, r.Point.cell(leafResolution), old)
-		default:
+		if old, known := x.tree.seats[r.ID]; !known || !r.At.Before(old.occupant().At) {
 			x.tree.put(r.occupant, r.cell, old)
 		}
 	}

@@ -92,6 +92,9 @@ func (w *workload) runOnce(ctx context.Context, options *Options) (result *Resul
 	if err == nil {
 		result, err = w.measure(ctx, r)
 	}
+	if err == nil && options.Peers != "" && result.requests != nil {
+		err = r.measureWithWrk(ctx, result)
+	}
 	if err == nil && !w.ownSetUp {
 		result.Footprint, err = r.footprint()
 	}

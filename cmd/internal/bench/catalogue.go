@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strconv"
@@ -42,6 +43,9 @@ func readMenus(ctx context.Context, r *rig) (*Result, error) {
 		return err
 	})
 	result.sample = menus[0]
+	for _, path := range paths {
+		result.requests = append(result.requests, request{method: http.MethodGet, path: path})
+	}
 	result.add("bytes in a reply", float64(len(result.sample)))
 	return result, nil
 }
@@ -52,9 +56,15 @@ type listing struct {
 	body []byte
 }
 
-// browse never asks about the same point twice.
+func (t *town) browseSomewhere(random *rand.Rand) (geoindex.Point, request) {
+	at, _ := t.zone.RandomPoint(random)
+	at = geoindex.Point{Lat: math.Round(at.Lat*1e6) / 1e6, Lng: math.Round(at.Lng*1e6) / 1e6}
+	return at, request{method: http.MethodGet, path: "/restaurants?lat=" + strconv.FormatFloat(at.Lat, 'f', -1, 64) + "&lng=" + strconv.FormatFloat(at.Lng, 'f', -1, 64)}
+}
+
+// browse never asks about a point again while its list could be in a cache.
 func browse(ctx context.Context, r *rig) (*Result, error) {
-	const oneIn = 500
+	const oneIn, pointsForWrk = 500, 300_000
 	t, err := r.build(ctx, r.Restaurants)
 	if err != nil {
 		return nil, err
@@ -62,14 +72,12 @@ func browse(ctx context.Context, r *rig) (*Result, error) {
 	var mu sync.Mutex
 	var kept []listing
 	result := r.saturate(ctx, manyClients, func(u *user) error {
-		at, _ := t.zone.RandomPoint(u.random)
-		at = geoindex.Point{Lat: math.Round(at.Lat*1e6) / 1e6, Lng: math.Round(at.Lng*1e6) / 1e6}
-		path := "/restaurants?lat=" + strconv.FormatFloat(at.Lat, 'f', -1, 64) + "&lng=" + strconv.FormatFloat(at.Lng, 'f', -1, 64)
-		body, err := u.call(request{method: http.MethodGet, path: path}, http.StatusOK)
+		at, asking := t.browseSomewhere(u.random)
+		body, err := u.call(asking, http.StatusOK)
 		if err != nil {
 			return err
 		} else if !bytes.HasPrefix(body, []byte(`{"restaurants":[`)) {
-			return fmt.Errorf("%s gave %.300s", path, body)
+			return fmt.Errorf("%s gave %.300s", asking.path, body)
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -87,6 +95,10 @@ func browse(ctx context.Context, r *rig) (*Result, error) {
 		result.sample = kept[len(kept)/2].body
 	}
 	result.add("bytes in a reply", float64(len(result.sample)))
+	for random := rand.New(rand.NewPCG(8, 8)); r.Peers != "" && len(result.requests) < pointsForWrk; {
+		_, asking := t.browseSomewhere(random)
+		result.requests = append(result.requests, asking)
+	}
 	result.add("replies checked against every restaurant", float64(len(kept)))
 	return result, nil
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"syscall"
 	"time"
 )
@@ -25,13 +22,11 @@ http {
   access_log off; default_type application/json; keepalive_requests 100000000; open_file_cache max=10;
   client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
   upstream origin { server %[1]s; keepalive 128; keepalive_requests 100000000; }
-  server { listen %[1]s reuseport; root .; }
+  server { listen %[1]s reuseport; root .; rewrite ^ /reply break; }
   server { listen %[2]s reuseport; location / { proxy_pass http://origin; proxy_http_version 1.1; proxy_set_header Connection ""; } }
 }`
 
-var wrkFigures = regexp.MustCompile(`(?s)50%\s+(\S+).*99%\s+(\S+).*Requests/sec:\s+(\S+)`)
-
-// nginx has wrk ask for one of Tiffin's own replies.
+// nginx is sent the requests that Tiffin was, and answers each with one of Tiffin's replies.
 func nginx(server int) peerRun {
 	return func(ctx context.Context, options *Options, ours *Result) (*Peer, error) {
 		dir, err := os.MkdirTemp("", "tiffin-nginx-")
@@ -44,16 +39,8 @@ func nginx(server int) peerRun {
 			return nil, err
 		}
 		defer stop()
-		output, err := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(manyClients), "--duration", wholeSeconds(options), "--latency",
-			"http://"+addresses[server]+"/reply").CombinedOutput()
-		figures := wrkFigures.FindStringSubmatch(string(output))
-		if err != nil || figures == nil || bytes.Contains(output, []byte("Non-2xx")) {
-			return nil, errors.Join(err, fmt.Errorf("wrk gave: %s", output))
-		}
-		p50, _ := time.ParseDuration(figures[1])
-		p99, _ := time.ParseDuration(figures[2])
-		rate, err := strconv.ParseFloat(figures[3], 64)
-		return &Peer{Name: []string{"nginx", "nginx proxy"}[server], Speed: Speed{rate, p50.Seconds() * 1000, p99.Seconds() * 1000}}, err
+		speed, err := runWrk(ctx, options, "http://"+addresses[server], ours.requests)
+		return &Peer{Name: []string{"nginx", "nginx proxy"}[server], Speed: speed}, err
 	}
 }
 

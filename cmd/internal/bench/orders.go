@@ -60,8 +60,11 @@ func readStatus(query string) func(context.Context, *rig) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		asking := func(o placed) request {
+			return request{method: http.MethodGet, path: "/orders/" + o.id + query, token: o.token}
+		}
 		read := func(l *line, o placed) ([]byte, error) {
-			body, err := l.call(request{method: http.MethodGet, path: "/orders/" + o.id + query, token: o.token}, http.StatusOK)
+			body, err := l.call(asking(o), http.StatusOK)
 			if err == nil && (field(body, "orderId") != o.id || !bytes.HasSuffix(body, []byte("}]}\n"))) {
 				return nil, fmt.Errorf("the order %s gave %.600s", o.id, body)
 			}
@@ -71,6 +74,9 @@ func readStatus(query string) func(context.Context, *rig) (*Result, error) {
 			_, err := read(&u.line, orders[u.random.IntN(len(orders))])
 			return err
 		})
+		for _, o := range orders {
+			result.requests = append(result.requests, asking(o))
+		}
 		last := &line{rig: r}
 		defer last.close()
 		result.sample, err = read(last, orders[0])

@@ -33,7 +33,8 @@ type Result struct {
 	Ratio  float64   `json:"ratio,omitzero"`   // of the rates
 	Ratios []float64 `json:"ratios,omitempty"` // of every round
 
-	sample []byte // a reply, for a peer to serve
+	sample   []byte    // a reply, for a peer to serve
+	requests []request // for wrk to send
 }
 
 // Detail is a figure that only some workload has.

@@ -1,0 +1,64 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// The script sends a file's requests in turn. None has a body.
+const wrkScript = `local requests, sent = {}, 0
+function init(args)
+  for one in io.open(args[1]):read("*a"):gmatch(".-\r\n\r\n") do requests[#requests + 1] = one end
+end
+function request()
+  sent = sent % #requests + 1
+  return requests[sent]
+end`
+
+var wrkFigures = regexp.MustCompile(`(?s)50%\s+(\S+).*99%\s+(\S+).*Requests/sec:\s+(\S+)`)
+
+// runWrk fails if any request does.
+func runWrk(ctx context.Context, options *Options, url string, requests []request) (Speed, error) {
+	dir, err := os.MkdirTemp("", "tiffin-wrk-")
+	if err != nil {
+		return Speed{}, err
+	}
+	defer os.RemoveAll(dir)
+	var text []byte
+	for _, one := range requests {
+		text = one.appendTo(text)
+	}
+	script, list := filepath.Join(dir, "turns.lua"), filepath.Join(dir, "requests")
+	if err := errors.Join(os.WriteFile(script, []byte(wrkScript), 0o600), os.WriteFile(list, text, 0o600)); err != nil {
+		return Speed{}, err
+	}
+	output, err := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(manyClients), "--duration", wholeSeconds(options), "--latency",
+		"--script", script, url, "--", list).CombinedOutput()
+	figures := wrkFigures.FindStringSubmatch(string(output))
+	if err != nil || figures == nil || bytes.Contains(output, []byte("Non-2xx")) || bytes.Contains(output, []byte("Socket errors")) {
+		return Speed{}, errors.Join(err, fmt.Errorf("wrk gave: %s", output))
+	}
+	p50, _ := time.ParseDuration(figures[1])
+	p99, _ := time.ParseDuration(figures[2])
+	rate, err := strconv.ParseFloat(figures[3], 64)
+	return Speed{rate, p50.Seconds() * 1000, p99.Seconds() * 1000}, err
+}
+
+// measureWithWrk gives a result the speed that it has under nginx's driver, which takes less of the cores than one that checks each body.
+func (r *rig) measureWithWrk(ctx context.Context, result *Result) (err error) {
+	result.add("a second with each body checked", result.PerSecond)
+	scheme := "http://"
+	if r.trust != nil {
+		scheme = "https://"
+	}
+	result.Speed, err = runWrk(ctx, r.Options, scheme+r.address, result.requests)
+	return err
+}
