@@ -5,8 +5,12 @@ VERSION :=
 STAMP := $(if $(VERSION),-X tiffin/configs.release=$(VERSION))
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
+WEB := router/console/web
+# Needed only to test or change the pages. Their build is committed.
+NPM := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npm --prefix $(WEB) --silent
+PACKAGES := $(WEB)/node_modules/.package-lock.json
 
-.PHONY: build demo test race chaos planted lint generate install dist alerts
+.PHONY: build demo test test-go test-pages race chaos planted lint generate install dist alerts
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/tiffin ./cmd/tiffin
@@ -14,8 +18,14 @@ build:
 demo: build
 	bin/tiffin demo
 
-test:
+test: test-go test-pages
+
+test-go:
 	go test -vet=off ./...
+
+test-pages: build $(PACKAGES)
+	$(WEB)/test/need.sh browser
+	$(NPM) test
 
 # A second compilation and slower tests would take CI past its 15 minutes, so run this before a change to concurrent code.
 race:
@@ -30,13 +40,15 @@ planted:
 
 # The linter's cache holds absolute paths. Shared with another checkout it would report that one's files, and
 # lose every exclusion once they are gone.
-lint: $(LINTER)
+lint: $(LINTER) $(PACKAGES)
+	$(NPM) run lint
 	go vet ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINTER) run
 
-# The codecs of the log and the state file are committed, so building needs no generator.
-generate:
+# The codecs, the OpenAPI file and the pages' build are committed, so building needs only Go.
+generate: $(PACKAGES)
 	go generate ./...
+	$(NPM) run build
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -52,6 +64,10 @@ alerts:
 	promtool check config configs/prometheus/prometheus.yml
 	promtool check rules configs/prometheus/alerts.yml
 	promtool test rules configs/prometheus/alerts_test.yml
+
+$(PACKAGES): $(WEB)/package-lock.json
+	$(WEB)/test/need.sh node
+	$(NPM) ci
 
 # Compiling the linter takes minutes, so a ready build is used where micromamba can fetch one.
 $(LINTER):

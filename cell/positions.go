@@ -80,6 +80,12 @@ func (n *Node) Position(courierID string, now logtime.Time) (position geoindex.P
 	return n.positions.Find(courierID, now.Clock())
 }
 
+// Nearest is up to limit of the couriers who are online, from a point outwards.
+func (n *Node) Nearest(to catalog.Location, limit int) []geoindex.Neighbour {
+	const acrossAnyCity = 1_000_000
+	return n.positions.Nearest(geoindex.Point(to), limit, acrossAnyCity, n.Now().Clock(), nil)
+}
+
 func (n *Node) expirePositions() { n.positions.Expire(n.Now().Clock()) }
 
 // sharePositions passes positions on to one follower, so that it starts warm if it comes to lead.

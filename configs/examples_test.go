@@ -153,6 +153,8 @@ func TestExamplesShowTheRealDefaults(t *testing.T) {
 	s.writePair("https", routerPair())
 	router.HTTPS = configs.HTTPS{CertFile: s.path("https.pem"), KeyFile: s.path("https.key")}
 	router.Auth, router.Limits.AddressHeader = node.Auth, "X-Forwarded-For"
+	router.CORSOrigins, router.Cells[0].StripePublishableKey = []string{"https://app.example.com"}, "pk_test_example"
+	router.Console = configs.Console{TileURL: "https://tiles.example.com/{z}/{x}/{y}.png", TileCredit: "© OpenStreetMap contributors", DemoURL: "http://127.0.0.1:40000"}
 	wantEqual(t, s.node(), node)
 	wantEqual(t, s.router(), router)
 }
@@ -260,6 +262,9 @@ func TestLoadingTidiesValues(t *testing.T) {
 	s.edit("node.toml", "https://10.0.0.11:7000", "https://[fd00::11]:7000/")
 	s.edit("node.toml", "[raft]", "[testing]\nvirtual_clock = 2030-01-01T05:30:00+05:30")
 	s.edit("node.toml", "[maps]", "[maps]\nosrm_url = 'https://maps.example/bicycle/'")
+
+	s.edit("router.toml", "#cors_origins = ", `cors_origins = ["HTTPS://App.Example.com:443/", "capacitor://localhost", "http://[::1]:3000", "*"] #`)
+	wantEqual(t, s.router().CORSOrigins, []string{"https://app.example.com", "capacitor://localhost", "http://[::1]:3000", "*"})
 
 	node := s.node()
 	wantEqual(t, node.Maps.OSRMURL, "https://maps.example/bicycle")

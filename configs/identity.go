@@ -56,13 +56,14 @@ func (t TLS) checkURL(f *file, key, scheme string) {
 
 func (t TLS) checkListen(f *file, key, address string) {
 	host, _, ok := splitAddress(address)
-	if ok && !t.IsOn() && !t.AllowPlaintext && !isLoopback(host) {
+	if ok && !t.IsOn() && !t.AllowPlaintext && !IsLoopback(host) {
 		f.refuse(key, "%s is beyond loopback, and would be served without TLS. Give [tls] its files, as tiffin init does, "+
 			"or set tls.allow_plaintext = true on a network that you trust", address)
 	}
 }
 
-func isLoopback(host string) bool {
+// IsLoopback tells whether a name or an address is this machine's alone.
+func IsLoopback(host string) bool {
 	ip, _ := netip.ParseAddr(host)
 	return host == "localhost" || ip.IsLoopback()
 }

@@ -146,6 +146,12 @@ func TestRouterRefusals(t *testing.T) {
 		"hasty timeout":   {`#client_timeout = "30s"`, `client_timeout = "1ms"`, "limits.client_timeout:", "at least 10ms"},
 		"no cells":        {"[[cells]]\ncity = \"blr.toml\"\nnodes", "#", ": cells:", "missing"},
 		"no time to try":  {`#attempt_timeout = "2s"`, `attempt_timeout = "0s"`, ": attempt_timeout:", "at least"},
+		"origin and path": {`#cors_origins = ["https://app.example.com`, `cors_origins = ["https://app.example.com/shop`, "cors_origins:", "no path"},
+		"bare origin":     {`#cors_origins = ["https://`, `cors_origins = ["`, "cors_origins:", "a scheme"},
+		"tiles of a.b.c":  {`#tile_url = "https://`, `tile_url = "https://{s}.`, "console.tile_url:", "one host"},
+		"tiles' policy":   {`#tile_url = "https://tiles`, `tile_url = "https://a;script-src*`, "console.tile_url:", "one host"},
+		"secret key":      {`#stripe_publishable_key = "pk_`, `stripe_publishable_key = "sk_`, "cells.stripe_publishable_key (entry 1)", "never give a secret"},
+		"a public demo":   {"\n[console]", "\nlisten = ':8080'\n[console]\ndemo_url = 'http://127.0.0.1:1'", "console.demo_url:", "loopback"},
 		"key under table": {"\n[auth]", "\n[auth]\nlisten = ':80'", "auth.listen:", "under auth are jwt_secret, jwt_secret_file"},
 	})
 }

@@ -13,6 +13,8 @@ type Router struct {
 	AttemptTimeout Duration     `toml:"attempt_timeout"`          // one try at one node
 	CacheMiB       int64        `toml:"cache_mib"`                // for lists of restaurants and menus; 0 turns that off
 	MonitorListen  string       `toml:"monitor_listen,omitempty"` // where probes and metrics are served without a token
+	CORSOrigins    []string     `toml:"cors_origins,omitempty"`   // the sites whose pages may call the API
+	Console        Console      `toml:"console,omitempty"`
 	HTTPS          HTTPS        `toml:"https,omitempty"`
 	TLS            TLS          `toml:"tls,omitempty"`
 	Log            Log          `toml:"log"`
@@ -55,6 +57,8 @@ type Cell struct {
 	CityFile string   `toml:"city"`
 	Nodes    []string `toml:"nodes"` // "https://host:port" of each node's API
 
+	StripePublishableKey string `toml:"stripe_publishable_key,omitempty"` // for the card forms of apps
+
 	City City `toml:"-"` // loaded from CityFile
 }
 
@@ -88,6 +92,8 @@ func (r *Router) complete(f *file) {
 	if r.MonitorListen != "" {
 		f.checkListen("monitor_listen", r.MonitorListen)
 	}
+	completeOrigins(f, r.CORSOrigins)
+	r.Console.check(f, r.Listen)
 	front := r.HTTPS.Certificates()
 	front.complete(f, "https")
 	r.HTTPS = HTTPS{CertFile: front.CertFile, KeyFile: front.KeyFile}
@@ -107,6 +113,9 @@ func (r *Router) complete(f *file) {
 			f.claim(cities, key, fmt.Sprintf("the city number %d", cell.City.Number))
 		}
 		cell.completeNodes(f, i, r.TLS, addresses)
+		if key := cell.StripePublishableKey; key != "" && !strings.HasPrefix(key, "pk_") {
+			f.refuse(entryKey("cells", i, "stripe_publishable_key"), "must start with pk_. It is shown to everybody, so never give a secret key here")
+		}
 	}
 }
 

@@ -35,6 +35,8 @@ func LoadAuth(path string) (Auth, error) {
 		RetryFor       Duration       `toml:"retry_for"`
 		AttemptTimeout Duration       `toml:"attempt_timeout"`
 		CacheMiB       int64          `toml:"cache_mib"`
+		CORSOrigins    []string       `toml:"cors_origins"`
+		Console        Console        `toml:"console"`
 		HTTPS          HTTPS          `toml:"https"`
 		Limits         map[string]any `toml:"limits"`
 		Cells          []Cell         `toml:"cells"`
@@ -68,7 +70,7 @@ func (a *Auth) complete(f *file) {
 		return
 	}
 	// Whoever could answer in its place could make any token.
-	if u, err := url.Parse(a.JWKSURL); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+	if u, err := url.Parse(a.JWKSURL); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())) {
 		f.refuse("auth.jwks_url", `must be an https URL with no user name, such as "https://id.example.com/jwks.json"`)
 	}
 	f.require("auth.issuer", a.Issuer, "the iss of the identity provider's tokens")

@@ -55,6 +55,15 @@ func Meters(a, b Point) float64 {
 // sees of a drop-off before accepting. An invalid p gives the zero Point.
 func Area(p Point) Point { return p.centreAt(areaResolution) }
 
+// AreaOutline returns the name and the corners of the cell of which Area gave the centre.
+func AreaOutline(area Point) (name string, corners []Point) {
+	cell := area.cell(areaResolution)
+	for _, corner := range cell.Boundary() {
+		corners = append(corners, Point{Lat: corner.Lat, Lng: corner.Lng})
+	}
+	return cell.String(), corners
+}
+
 // Block returns the centre of p's H3 resolution-9 cell, of about 0.1 km².
 func Block(p Point) Point { return p.centreAt(blockResolution) }
 

@@ -28,6 +28,10 @@ var handlers = map[string]handler{
 	"getAudit":     getAudit,
 	"stepClock":    stepClock,
 
+	"listRestaurants": listRestaurants,
+	"listCouriers":    listCouriers,
+	"getMap":          getMap,
+
 	"getCell":        getCell,
 	"addNode":        addNode,
 	"removeNode":     removeNode,
@@ -62,6 +66,7 @@ var handlers = map[string]handler{
 	"release":       act(order.Release),
 	"undeliverable": act(order.Undeliverable),
 	"cancel":        act(order.Cancel),
+	"previewCancel": previewCancel,
 	"reassign":      reassign,
 
 	"openGroup":     openGroup,

@@ -24,6 +24,7 @@ func getCell(c *call) (any, error) {
 	return c.look(func(v view.Viewer) (any, error) {
 		pause := v.State.CityPause()
 		reply.Backlog, reply.OrdersPaused, reply.PaymentsPaused = v.Backlog(), pause.HoldsAt(v.Now), v.State.Revival().PaymentsPaused
+		reply.PlacedOrders = v.State.Counts().Placed
 		return reply, nil
 	})
 }

@@ -56,12 +56,26 @@ func act(action order.Action) handler {
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := c.submit(&raftfsm.Act{ID: id, Action: action, Reason: body.Reason, ReadyAt: body.ReadyAt, Unavailable: body.UnavailableLines})
+		outcome, err := c.submit(&raftfsm.Act{ID: id, Action: action, Reason: body.Reason, ReadyAt: body.ReadyAt, Unavailable: body.UnavailableLines, MinimumRefund: body.MinimumRefund})
 		if err != nil {
 			return nil, err
 		}
 		return view.Acted(action, outcome.Acted), nil
 	}
+}
+
+func previewCancel(c *call) (any, error) {
+	id, err := c.orderID()
+	if err != nil {
+		return nil, err
+	}
+	return c.readLatest(func(v view.Viewer) (any, error) {
+		acted, children, err := v.State.TryCancel(id, v.Actor, v.Now)
+		if err != nil {
+			return nil, err
+		}
+		return api.Cancellation{Refund: view.Acted(order.Cancel, acted).Refund, Amount: acted.Waived, Owed: acted.Owed, ChildIDs: view.IDs(children)}, nil
+	})
 }
 
 // ofOrder reads from the order in the path, if the caller may know of it.

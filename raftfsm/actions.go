@@ -2,6 +2,7 @@ package raftfsm
 
 import (
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
@@ -13,6 +14,9 @@ type Act struct {
 	Reason      string        `msg:"3,omitempty"`
 	ReadyAt     logtime.Time  `msg:"4,omitempty"`
 	Unavailable []int         `msg:"5"`
+
+	// MinimumRefund keeps a cancel from costing more than its caller was shown, if the order has moved on since.
+	MinimumRefund int64 `msg:"6,omitempty"`
 }
 
 // Acted is where an action left an order.
@@ -40,6 +44,10 @@ func (c *Act) check() error {
 	if len(c.Unavailable) > 0 && c.Action != order.Accept {
 		checker.Fail("unavailableLines", "unknown field")
 	}
+	if c.MinimumRefund != 0 && c.Action != order.Cancel {
+		checker.Fail("minimumRefund", "unknown field")
+	}
+	checker.Range("minimumRefund", c.MinimumRefund, 0, money.Max)
 	checker.Each("unavailableLines", len(c.Unavailable), order.MaxCartLines, func(int) {})
 	return checker.Err()
 }
@@ -58,7 +66,27 @@ func (c *Act) apply(t *txn) error {
 		t.closeOffer(t.editCourier(child.OfferedTo), order.EventOfferWithdrawn)
 	}
 	t.outcome.Acted = actedOn(change, moved)
+	if waived := t.outcome.Acted.Waived; waived < c.MinimumRefund {
+		return refusal.New(refusal.WrongState, "minimumRefund: cancelling %s now would refund only %d", c.ID, waived)
+	}
 	return nil
+}
+
+// TryCancel is what an actor's cancel would do at a time, and to which children. It changes nothing.
+func (s *State) TryCancel(id order.ChildID, actor order.Actor, now logtime.Time) (acted *Acted, children []order.ChildID, err error) {
+	o := s.Order(id.Order)
+	if o == nil {
+		return nil, nil, order.NotFound(id)
+	}
+	change := order.Edit(o, s.settingOf(o.RulesVersion, now))
+	moved, err := change.Act(id, order.Step{Actor: actor, Action: order.Cancel})
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, seq := range moved {
+		children = append(children, o.ChildID(seq))
+	}
+	return actedOn(change, moved), children, nil
 }
 
 func actedOn(change *order.Change, moved []int) *Acted {

@@ -15,8 +15,8 @@ import (
 func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.Reason == "" {
 		zb0001Len--
@@ -25,6 +25,10 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.ReadyAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x8
+	}
+	if z.MinimumRefund == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -56,6 +60,11 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Unavailable)))
 		for za0001 := range z.Unavailable {
 			o = msgp.AppendInt(o, z.Unavailable[za0001])
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.MinimumRefund)
 		}
 	}
 	return
@@ -130,6 +139,12 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "6":
+			z.MinimumRefund, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MinimumRefund")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -144,7 +159,7 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Act) Msgsize() (s int) {
-	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize))
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 2 + msgp.Int64Size
 	return
 }
 

@@ -206,9 +206,10 @@ func (s *State) Now() logtime.Time { return s.meta.Now }
 // Counts is the size of what is live.
 type Counts struct {
 	Quotes, Orders, Calls, Waiting int
+	Placed                         uint64 // ever
 }
 
 // Counts returns the size of what is live.
 func (s *State) Counts() Counts {
-	return Counts{Quotes: s.sweeps.Len(), Orders: len(s.live), Calls: s.outbox.Len(), Waiting: s.waiting.Len()}
+	return Counts{Quotes: s.sweeps.Len(), Orders: len(s.live), Calls: s.outbox.Len(), Waiting: s.waiting.Len(), Placed: s.meta.Placements}
 }

@@ -15,6 +15,7 @@ import (
 	"tiffin/httpd/serve"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
+	"tiffin/router/console"
 )
 
 // directory finds the city that a request is for. It never changes once it is made.
@@ -28,11 +29,13 @@ type directory struct {
 	described map[string][]byte
 	caches    map[string]*cache // by route
 	boards    *boards           // nil without them
+	console   *console.Console
+	origins   []string // whose pages may call
 }
 
 // newDirectory shares with an earlier one the cities that stay.
 func newDirectory(config configs.Router, earlier *directory, newCity func(*configs.City) *city) (*directory, error) {
-	d := &directory{byID: map[string]*city{}, byNumber: map[int]*city{}, described: map[string][]byte{}}
+	d := &directory{byID: map[string]*city{}, byNumber: map[int]*city{}, described: map[string][]byte{}, console: console.New(&config), origins: config.CORSOrigins}
 	cells := slices.SortedFunc(slices.Values(config.Cells), func(a, b configs.Cell) int { return cmp.Compare(a.City.Number, b.City.Number) })
 	var err error
 	if d.boundaries, err = ParseBoundaries(cells); err != nil {
@@ -46,7 +49,7 @@ func newDirectory(config configs.Router, earlier *directory, newCity func(*confi
 			return nil, fmt.Errorf("%s: number: is %d, and was %d; it is part of every order's id, and can never change", cell.City.File, cell.City.Number, c.number)
 		}
 		d.all, d.byID[c.id], d.byNumber[c.number] = append(d.all, c), c, c
-		d.describe(&cell.City)
+		d.describe(&cell)
 	}
 	return d, nil
 }

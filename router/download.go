@@ -22,7 +22,7 @@ func (r *Router) download(ctx *fasthttp.RequestCtx, city *city, id []byte) {
 	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
 	switch from, result := city.openFeed(running, terms, request, &ctx.Response); {
 	case from != nil:
-		head := withRequestID(api.BackupHead, string(id))
+		head := r.completeHead(ctx, api.BackupHead, string(id))
 		r.front.Streams.TakeOver(ctx, func(caller net.Conn) {
 			defer from.conn.Close()
 			defer serve.CloseOnEnd(running, from.conn)()

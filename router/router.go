@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	paths "github.com/fasthttp/router"
 	"github.com/valyala/fasthttp"
 
 	"tiffin/configs"
@@ -21,6 +22,8 @@ import (
 	"tiffin/httpd/auth"
 	"tiffin/httpd/serve"
 	"tiffin/raftfsm/refusal"
+	"tiffin/router/console"
+	"tiffin/router/openapi"
 )
 
 // Router passes requests on to the cells of its configuration.
@@ -66,6 +69,11 @@ func newRouter(config configs.Router, timing *timing, log *slog.Logger) (_ *Rout
 		return nil, err
 	}
 
+	r.front = serve.NewServer(r.withCORS(r.newMux().Handler), serve.Limits{ClientTimeout: time.Duration(config.Limits.ClientTimeout)}, log)
+	return r, nil
+}
+
+func (r *Router) newMux() *paths.Router {
 	mux := serve.NewMux()
 	for i := range api.Routes {
 		route := &api.Routes[i]
@@ -73,16 +81,22 @@ func newRouter(config configs.Router, timing *timing, log *slog.Logger) (_ *Rout
 	}
 	mux.GET("/cities", serve.Guarded(r.admitAnyone, r.listCities))
 	mux.GET("/cities/{id}", serve.Guarded(r.admitAnyone, r.getCity))
+	mux.GET("/cities/{id}/traffic", serve.Guarded(r.admitAnyone, r.getTraffic))
+	mux.GET("/openapi.json", serve.Guarded(r.admitAnyone, serve.NewFile("application/json", openapi.Document).Answer))
+	mux.GET("/", toConsole)
+	mux.NotFound = orToConsole(mux.NotFound)
+	for _, method := range []string{fasthttp.MethodGet, fasthttp.MethodHead, fasthttp.MethodPost} {
+		mux.Handle(method, console.Path+"{name:*}", serve.Guarded(r.admitAnyone, r.showConsole))
+	}
 	// Readiness ignores the cells: one city's outage must not take the router from the rest.
 	mux.GET("/livez", serve.Healthy)
 	mux.GET("/readyz", serve.Healthy)
 	mux.GET("/metrics", serve.Guarded(r.admitOperator, r.metrics.show))
 	serve.AddProfiler(mux, r.admitOperator)
-	r.front = serve.NewServer(mux.Handler, serve.Limits{ClientTimeout: time.Duration(config.Limits.ClientTimeout)}, log)
-	return r, nil
+	return mux
 }
 
-// Reload takes on the cities, keys and callers' limits of a configuration, or else changes nothing.
+// Reload takes on the cities, keys, origins, console and callers' limits of a configuration, or else changes nothing.
 // It touches no connection, and empties the caches. Only one may run at a time.
 func (r *Router) Reload(load func() (configs.Router, error)) (err error) {
 	defer func() { r.metrics.configLoaded.Set(serve.Truth(err == nil)) }()

@@ -63,11 +63,12 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *ci
 	switch {
 	case first != nil:
 		s := &stream{running: r.front.Running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
+		head := r.completeHead(ctx, api.StreamHead, id)
 		r.front.Streams.TakeOver(ctx, func(net.Conn) {
 			defer leave()
 			r.metrics.streams.Inc()
 			defer r.metrics.streams.Dec()
-			s.run(first, id)
+			s.run(first, head)
 		}, func() {
 			leave()
 			_ = first.conn.Close()
@@ -86,15 +87,20 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *ci
 	}
 }
 
-func withRequestID(head, id string) string {
-	return strings.TrimSuffix(head, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n\r\n"
+// completeHead adds the headers of any reply to one that is written by hand.
+func (r *Router) completeHead(ctx *fasthttp.RequestCtx, head, id string) string {
+	head = strings.TrimSuffix(head, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n"
+	if origin := r.cities.Load().allowedOrigin(ctx); origin != "" {
+		head += fasthttp.HeaderAccessControlAllowOrigin + ": " + origin + "\r\n"
+	}
+	return head + "\r\n"
 }
 
-func (s *stream) run(from *feed, id string) {
+func (s *stream) run(from *feed, head string) {
 	defer serve.CloseOnEnd(s.running, s.caller)()
 	timing := s.city.timing
 
-	s.write([]byte(withRequestID(api.StreamHead, id)))
+	s.write([]byte(head))
 	var giveUpAt time.Time
 	for from != nil {
 		s.relay(from)

@@ -26,6 +26,8 @@ const noon logtime.Time = 1_893_499_200_000
 // frozenCell has a real state machine, and applies no round to it, so that each meets the same work.
 type frozenCell struct {
 	*raftfsm.FSM
+	tb     testing.TB
+	index  uint64
 	offers int
 }
 
@@ -37,48 +39,65 @@ func (c *frozenCell) Propose(_ context.Context, command raftfsm.Command) (raftfs
 	return raftfsm.Outcome{}, err
 }
 
+func newFrozenCell(tb testing.TB) *frozenCell {
+	fsm, err := raftfsm.Open(raftfsm.Options{Log: slog.Default(), OnHalt: func(err error) { tb.Fatal(err) }})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	c := &frozenCell{FSM: fsm, tb: tb}
+	c.apply(raftfsm.Request{Command: &raftfsm.Lead{City: raftfsm.City{ID: "c", Number: 1, Currency: "EUR"}, FirstRules: rules.Default(), Terms: order.Terms{Step: 1}}})
+	return c
+}
+
+func (c *frozenCell) apply(request raftfsm.Request) raftfsm.Outcome {
+	encoded, err := raftfsm.Encode(request)
+	if c.index++; err != nil {
+		c.tb.Fatal(err)
+	}
+	result := c.Apply(&raft.Log{Index: c.index, Data: raftfsm.Pack(noon, [][]byte{encoded})}).([]raftfsm.Result)[0]
+	if result.Err != nil {
+		c.tb.Fatal(result.Err)
+	}
+	return result.Outcome
+}
+
+func (c *frozenCell) openKitchen(id string, at catalog.Location, prepSeconds int64) {
+	profile := catalog.Profile{Name: "K", Kind: catalog.KindRestaurant, Location: at, RadiusMeters: 5000, PrepSeconds: prepSeconds}
+	c.apply(raftfsm.Request{Command: &raftfsm.PutRestaurant{ID: id, Profile: profile}})
+	c.apply(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: id, Items: []catalog.Item{{ID: "water", Name: "Water"}}}})
+}
+
+// order places one, and has its kitchen act on it.
+func (c *frozenCell) order(kitchen string, door catalog.Location, actions ...order.Action) {
+	cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: kitchen, ItemID: "water", Quantity: 1}}, Address: order.Address{Location: door}}
+	survey := raftfsm.Survey{InCity: true, Reaches: []raftfsm.Reach{{RestaurantID: kitchen, Delivers: true}}}
+	placed := c.apply(raftfsm.Request{Actor: order.Actor{Role: order.Customer, ID: "asha"}, Survey: survey, Command: &raftfsm.Place{Cart: cart}})
+	for _, action := range actions {
+		c.apply(raftfsm.Request{Actor: order.Actor{Role: order.Restaurant, ID: kitchen}, Command: &raftfsm.Act{ID: order.ChildID{Order: placed.PlacedID}, Action: action}})
+	}
+}
+
 // crowdedCity is 30 km across.
 func crowdedCity(b *testing.B, orders, couriers int) (*frozenCell, []geoindex.Position) {
-	fsm, err := raftfsm.Open(raftfsm.Options{Log: slog.Default(), OnChange: func(raftfsm.Changes) {}, OnHalt: func(err error) { b.Fatal(err) }})
-	if err != nil {
-		b.Fatal(err)
-	}
-	var index uint64
-	apply := func(request raftfsm.Request) raftfsm.Outcome {
-		encoded, err := raftfsm.Encode(request)
-		if index++; err != nil {
-			b.Fatal(err)
-		}
-		result := fsm.Apply(&raft.Log{Index: index, Data: raftfsm.Pack(noon, [][]byte{encoded})}).([]raftfsm.Result)[0]
-		if result.Err != nil {
-			b.Fatal(result.Err)
-		}
-		return result.Outcome
-	}
-	random := rand.New(rand.NewPCG(1, 0))
+	cell, random := newFrozenCell(b), rand.New(rand.NewPCG(1, 0))
 	within := func(degrees float64, of catalog.Location) catalog.Location {
 		return catalog.Location{Lat: of.Lat + (random.Float64()-0.5)*degrees, Lng: of.Lng + (random.Float64()-0.5)*degrees}
 	}
-	apply(raftfsm.Request{Command: &raftfsm.Lead{City: raftfsm.City{ID: "c", Number: 1, Currency: "EUR"}, FirstRules: rules.Default(), Terms: order.Terms{Step: 1}}})
-	var kitchen raftfsm.PutRestaurant
+	var kitchen string
+	var at catalog.Location
 	for i := range orders {
 		if i%2 == 0 {
-			profile := catalog.Profile{Name: "K", Kind: catalog.KindRestaurant, Location: within(0.27, catalog.Location{}), RadiusMeters: 5000, PrepSeconds: random.Int64N(1200)}
-			kitchen = raftfsm.PutRestaurant{ID: fmt.Sprint("c.k", i), Profile: profile}
-			apply(raftfsm.Request{Command: &kitchen})
-			apply(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: kitchen.ID, Items: []catalog.Item{{ID: "water", Name: "Water"}}}})
+			kitchen, at = fmt.Sprint("c.k", i), within(0.27, catalog.Location{})
+			cell.openKitchen(kitchen, at, random.Int64N(1200))
 		}
-		cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: kitchen.ID, ItemID: "water", Quantity: 1}}, Address: order.Address{Location: within(0.05, kitchen.Profile.Location)}}
-		survey := raftfsm.Survey{InCity: true, Reaches: []raftfsm.Reach{{RestaurantID: kitchen.ID, Delivers: true}}}
-		placed := apply(raftfsm.Request{Actor: order.Actor{Role: order.Customer, ID: "asha"}, Survey: survey, Command: &raftfsm.Place{Cart: cart}})
-		apply(raftfsm.Request{Actor: order.Actor{Role: order.Restaurant, ID: kitchen.ID}, Command: &raftfsm.Act{ID: order.ChildID{Order: placed.PlacedID}, Action: order.Accept}})
+		cell.order(kitchen, within(0.05, at), order.Accept)
 	}
 	positions := make([]geoindex.Position, couriers)
 	for i := range positions {
 		positions[i] = geoindex.Position{ID: fmt.Sprint("c.c", i), Point: geoindex.Point(within(0.27, catalog.Location{})), At: noon.Clock()}
-		apply(raftfsm.Request{Command: &raftfsm.PutCourier{ID: positions[i].ID, Name: "C"}})
+		cell.apply(raftfsm.Request{Command: &raftfsm.PutCourier{ID: positions[i].ID, Name: "C"}})
 	}
-	return &frozenCell{FSM: fsm}, positions
+	return cell, positions
 }
 
 // BenchmarkRound plans from nothing, as a new leader does, while each courier reports every two seconds.

@@ -77,7 +77,7 @@ func (d *Dispatcher) snapshot() *snapshot {
 			}
 		}
 	})
-	for online := range slices.Chunk(at.worthSeeing(d.positions), couriersPerView) {
+	for online := range slices.Chunk(d.worthSeeing(at), couriersPerView) {
 		d.cell.View(func(s *raftfsm.State) { at.see(s, online) })
 	}
 	return at
@@ -93,13 +93,13 @@ func (at *snapshot) see(s *raftfsm.State, online []geoindex.Position) {
 	}
 }
 
-func (at *snapshot) worthSeeing(index *geoindex.Index) (online []geoindex.Position) {
-	now, fleet := at.now.Clock(), index.Len()
+func (d *Dispatcher) worthSeeing(at *snapshot) (online []geoindex.Position) {
+	now, fleet := at.now.Clock(), d.positions.Len()
 	if fleet <= wholeFleet {
-		return index.Live(now)
+		return d.positions.Live(now)
 	}
 	for id := range at.couriers {
-		if position, found := index.Find(id, now); found {
+		if position, found := d.positions.Find(id, now); found {
 			online = append(online, position)
 		}
 	}
@@ -107,15 +107,28 @@ func (at *snapshot) worthSeeing(index *geoindex.Index) (online []geoindex.Positi
 	for _, p := range at.waiting {
 		jobs[p.kitchen]++
 	}
-	for kitchen, count := range jobs {
-		for _, near := range index.Nearest(kitchen.Point, nearestSeen+count, float64(at.situation.Rules.DispatchRadiusMeters), now, func(p geoindex.Position) bool { return at.couriers[p.ID] == nil }) {
+	look := func(s *raftfsm.State, from geoindex.Point, count int, again bool) {
+		for _, near := range d.positions.Nearest(from, count, float64(at.situation.Rules.DispatchRadiusMeters), now, func(p geoindex.Position) bool {
+			return (again || !seen[p.ID]) && at.couriers[p.ID] == nil && at.mayWork(s.Courier(p.ID))
+		}) {
 			if !seen[near.ID] {
 				seen[near.ID], online = true, append(online, near.Position)
 			}
 		}
 	}
+	for kitchen, count := range jobs {
+		d.cell.View(func(s *raftfsm.State) {
+			// Kitchens that stand together share their nearest, so each job also brings one of its own.
+			look(s, kitchen.Point, nearestSeen, true)
+			look(s, kitchen.Point, count, false)
+		})
+	}
 	at.unseen = fleet - len(online)
 	return online
+}
+
+func (at *snapshot) mayWork(courier *raftfsm.Courier) bool {
+	return courier != nil && !courier.Access.Suspended && (courier.Shift.End == 0 || courier.Shift.End >= at.now)
 }
 
 // describe puts the snapshot in the planner's terms.

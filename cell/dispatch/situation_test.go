@@ -1,10 +1,14 @@
 package dispatch
 
 import (
+	"fmt"
+	"log/slog"
 	"testing"
+	"time"
 
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/rules"
@@ -41,6 +45,36 @@ func TestACourierWhoIsLateIsExpectedToBeAsLateAgain(t *testing.T) {
 		at.situation.Rules = new(rules.Default())
 		if got := at.courier(&raftfsm.Courier{ID: "kiran"}).FreeIn; got != test.freeIn {
 			t.Errorf("%s: free in %v s, want %v", name, got, test.freeIn)
+		}
+	}
+}
+
+func TestALargeFleetServesAsManyAsASmallOne(t *testing.T) {
+	const couriers = 300
+	for name, test := range map[string]struct{ kitchens, offShift int }{
+		"kitchens that stand together":        {kitchens: 150},
+		"the nearest have ended their shifts": {kitchens: 1, offShift: 2 * nearestSeen},
+	} {
+		cell, index := newFrozenCell(t), geoindex.NewIndex(time.Minute)
+		for i := range test.kitchens {
+			cell.openKitchen(fmt.Sprint("c.k", i), catalog.Location{}, 600)
+			cell.order(fmt.Sprint("c.k", i), catalog.Location{Lng: 0.02}, order.Accept, order.MarkReady)
+		}
+		for i := range couriers {
+			id := fmt.Sprint("c.c", i)
+			if cell.apply(raftfsm.Request{Command: &raftfsm.PutCourier{ID: id, Name: "C"}}); i < test.offShift {
+				cell.apply(raftfsm.Request{Command: &raftfsm.DeclareShift{CourierID: id, Shift: raftfsm.Shift{End: noon - 1}}})
+			}
+			index.Report(geoindex.Position{ID: id, Point: geoindex.Point{Lat: float64(i) / 1e5}, At: noon.Clock()})
+		}
+		for _, faraway := range []int{0, wholeFleet} {
+			for i := range faraway {
+				index.Report(geoindex.Position{ID: fmt.Sprint("c.far", i), Point: geoindex.Point{Lat: 1}, At: noon.Clock()})
+			}
+			offered, err := New(cell, index, nil, slog.Default()).Round(t.Context())
+			if err != nil || len(offered) < test.kitchens || cell.offers != test.kitchens {
+				t.Errorf("%s, with %d more far away: %d offers for %d orders, and %v", name, faraway, cell.offers, test.kitchens, err)
+			}
 		}
 	}
 }

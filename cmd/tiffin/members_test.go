@@ -25,7 +25,11 @@ func TestOneNodeGrowsToThreeAndADeadOneIsReplacedWithNoFailedRequest(t *testing.
 	load.goesOn()
 	s.exits(0, "blr blr-1 1 of 1 0 0", "status")
 
-	s.init(cityFile, hosts[:3])
+	router := s.path("router/router.toml")
+	must(t, os.WriteFile(router, []byte(strings.Replace(readFile(t, router), "[[cells]]", "[[cells]]\nstripe_publishable_key = 'pk_test_1'", 1)), 0o600))
+	if s.init(cityFile, hosts[:3]); !strings.Contains(readFile(t, router), "pk_test_1") {
+		t.Error("init has dropped a key that it does not set")
+	}
 	s.exits(1, "start it first", "members", "add", "--city", "blr", "blr-2", hosts[1])
 	s.start("blr-2", "blr-3")
 	s.await("blr-2", "members", "add", "--city", "blr", "blr-2", hosts[1])

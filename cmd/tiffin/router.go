@@ -43,6 +43,7 @@ func (c *routerCommand) Run(ctx context.Context) error {
 		level.Set(next.Log.Threshold())
 		inForce := config
 		inForce.Cells, inForce.Auth, inForce.Limits, inForce.CacheMiB, inForce.Log.Level = next.Cells, next.Auth, next.Limits, next.CacheMiB, next.Log.Level
+		inForce.Console, inForce.CORSOrigins = next.Console, next.CORSOrigins
 		inForce.Limits.ClientTimeout = config.Limits.ClientTimeout
 		return changedKeys(inForce, next), nil
 	})

@@ -14,6 +14,7 @@ type Cell struct {
 	FailuresTolerable int     `json:"failuresTolerable"`
 	Members           []Node  `json:"members"`
 	Backlog           Backlog `json:"backlog"`
+	PlacedOrders      uint64  `json:"placedOrders"` // ever
 	OrdersPaused      bool    `json:"ordersPaused"`
 	PaymentsPaused    bool    `json:"paymentsPaused"`
 }

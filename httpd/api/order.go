@@ -93,6 +93,15 @@ type ActionBody struct {
 	Reason           string       `json:"reason,omitempty"`           // reject, cancel, release, undeliverable
 	ReadyAt          logtime.Time `json:"readyAt,omitzero"`           // accept
 	UnavailableLines []int        `json:"unavailableLines,omitempty"` // accept
+	MinimumRefund    int64        `json:"minimumRefund,omitzero"`     // cancel: it is refused if less would come back
+}
+
+// Cancellation is the reply of GET /orders/{id}/cancellation: what the caller's cancel would do now.
+type Cancellation struct {
+	Refund   string   `json:"refund"`
+	Amount   int64    `json:"amount"` // what would no longer be owed
+	Owed     int64    `json:"owed"`   // what still would be, for those children
+	ChildIDs []string `json:"childIds"`
 }
 
 // Acted is the reply to an action. ChildID and State are absent if it moved several children.

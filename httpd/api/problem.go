@@ -2,7 +2,9 @@ package api
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 
 	"tiffin/raftfsm/refusal"
 )
@@ -51,9 +53,13 @@ var statusOf = map[refusal.Code]int{
 	refusal.BelowMinimum:            http.StatusUnprocessableEntity,
 	refusal.RefundExceedsAllocation: http.StatusUnprocessableEntity,
 	refusal.ExceedsBalance:          http.StatusUnprocessableEntity,
+	refusal.Internal:                http.StatusInternalServerError,
 	refusal.Unavailable:             http.StatusServiceUnavailable,
 	refusal.OutcomeUnknown:          http.StatusServiceUnavailable,
 }
+
+// ProblemCodes is every code that a problem can have, in alphabetical order.
+func ProblemCodes() []refusal.Code { return slices.Sorted(maps.Keys(statusOf)) }
 
 // ProblemOf is the reply for a refusal.
 func ProblemOf(refused *refusal.Error) *Problem {

@@ -110,6 +110,10 @@ var Routes = []Route{
 	{Name: "getAudit", Method: get, Path: "/cities/{id}/audits/{auditId}", Roles: operators, City: CityInID},
 	{Name: "stepClock", Method: post, Path: "/cities/{id}/clock", Roles: operators, City: CityInID, Leader: true},
 
+	{Name: "listRestaurants", Method: get, Path: "/cities/{id}/restaurants", Roles: operators, City: CityInID},
+	{Name: "listCouriers", Method: get, Path: "/cities/{id}/couriers", Roles: operators, City: CityInID},
+	{Name: "getMap", Method: get, Path: "/cities/{id}/map", Roles: operators, City: CityInID},
+
 	{Name: "getCell", Method: get, Path: "/cities/{id}/cell", Roles: operators, City: CityInID},
 	{Name: "addNode", Method: put, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
 	{Name: "removeNode", Method: del, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
@@ -144,6 +148,7 @@ var Routes = []Route{
 	action(order.Release, couriers),
 	action(order.Undeliverable, couriers),
 	action(order.Cancel, cancellers),
+	{Name: "previewCancel", Method: get, Path: "/orders/{id}/cancellation", Roles: cancellers, City: CityInOrderID},
 	{Name: "reassign", Method: post, Path: "/orders/{id}/reassign", Roles: staff, City: CityInOrderID, Leader: true},
 
 	{Name: "openGroup", Method: post, Path: "/groups", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},

@@ -78,7 +78,7 @@ func TestEveryRouteAdmitsItsRolesInTheirCities(t *testing.T) {
 		for _, who := range oneOfEachRole {
 			for _, cities := range [][]string{nil, {"lis", "blr"}, {"lis"}} {
 				allowed := route.Roles == nil || slices.Contains(route.Roles, who.Role) && (cities == nil || slices.Contains(cities, "blr"))
-				got := c.as(anyone).bearing(c.token(who, cities...)).keyed(fmt.Sprint(route.Name, cities)).do(request, body)
+				got := c.as(anyone).loosely().bearing(c.token(who, cities...)).keyed(fmt.Sprint(route.Name, cities)).do(request, body)
 				if !allowed {
 					got.refuses(403, "forbidden", "Authorization")
 				} else if !isAdmitted(got) {

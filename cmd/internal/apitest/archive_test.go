@@ -16,7 +16,7 @@ import (
 
 func (c *city) archiveToFile(options archive.Options) *archive.Report {
 	c.t.Helper()
-	router := client.New(c.routerURL, c.secret)
+	router := client.New(c.checkedWayTo(c.routerURL), c.secret)
 	defer router.Close()
 	options.City, options.Path, options.Progress = "blr", filepath.Join(c.t.TempDir(), "archive"), func(string, int64, int64) {}
 	report, err := archive.Run(c.t.Context(), router.Bearing(c.token(operator)), options)

@@ -18,7 +18,7 @@ func TestADossierTellsAnOrdersStoryAndWhatItWaitsFor(t *testing.T) {
 		{mart, "POST /orders/{order}/reject", `{"reason":"melted\n\tall of it"}`, 200, ""},
 	})
 	c.advance(121)
-	router := client.New(c.routerURL, c.secret)
+	router := client.New(c.checkedWayTo(c.routerURL), c.secret)
 	defer router.Close()
 	found, err := dossier.Fetch(router.Bearing(c.token(support)), id+"-1", false)
 	must(t, err)

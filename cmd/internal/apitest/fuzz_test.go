@@ -49,6 +49,7 @@ func FuzzWrites(f *testing.F) {
 		if status >= http.StatusInternalServerError || len(text) > 0 && !text.IsValid() {
 			t.Fatalf("%s with %q gave %d %s", line, body, status, text)
 		}
+		must(t, described.CheckReply(exchangeOf(&call.Request, &call.Response)))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"tiffin/cmd/internal/apispec/conform"
 	"tiffin/cmd/internal/consumers"
 	"tiffin/configs"
 )
@@ -52,6 +53,7 @@ func (e *endpoint) next(pattern string) *arrival {
 	select {
 	case a := <-e.arrivals:
 		must(e.t, a.verify(e.secret))
+		must(e.t, described.CheckWebhook(conform.Request{URL: a.request.URL, Header: a.request.Header, Body: []byte(a.body)}))
 		a.is(200, pattern).is(200, fmt.Sprintf(`{"id":%q}`, a.request.Header.Get("webhook-id")))
 		return a
 	case <-time.After(patience):

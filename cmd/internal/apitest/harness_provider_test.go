@@ -17,13 +17,14 @@ type provider struct {
 	webhooksOff atomic.Bool
 	writesOff   atomic.Bool
 	delivered   chan int // the status that each webhook got
+	toRouter    http.RoundTripper
 }
 
 func (c *city) startProvider() {
 	c.t.Helper()
 	box, err := sandbox.Open("")
 	must(c.t, err)
-	p := &provider{delivered: make(chan int, 100)}
+	p := &provider{delivered: make(chan int, 100), toRouter: checking{&http.Transport{DisableKeepAlives: true}, c}}
 	must(c.t, box.SetWebhooks(sandbox.Webhooks{URLs: []string{c.routerURL + "/cities/blr/stripe-events"}, Secret: webhookSecret, Transport: p}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "" {
@@ -50,7 +51,7 @@ func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
 	if p.webhooksOff.Load() {
 		return nil, http.ErrServerClosed
 	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	response, err := p.toRouter.RoundTrip(request)
 	if err == nil {
 		p.delivered <- response.StatusCode
 	}

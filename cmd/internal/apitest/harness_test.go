@@ -45,8 +45,8 @@ func startEmpty(t testing.TB, tune ...func(*configs.Node)) *city {
 	c := &city{
 		t: t, routerURL: "http://" + front.Addr().String(), nodeURL: "http://" + back.Addr().String(),
 		secret: rand.Text() + rand.Text(), now: logtime.Of(opening),
-		http: &http.Client{Transport: &http.Transport{}, Timeout: patience},
 	}
+	c.http = &http.Client{Transport: checking{&http.Transport{}, c}, Timeout: patience}
 	c.startProvider()
 	config := c.nodeConfig()
 	for _, adjust := range tune {

@@ -73,3 +73,21 @@ func TestKafkasCursorStaysWhileTheBrokerRefuses(t *testing.T) {
 		t.Errorf("the password is in %q", failure)
 	}
 }
+
+func TestKafkasCursorCanBeMovedAndOnceKafkaIsGoneForgotten(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	t.Run("with a broker", func(t *testing.T) {
+		config, _ := secureBroker(t)
+		config.SASL, config.Password = configs.SASLPlain, "a wrong one"
+		c := start(t, func(node *configs.Node) { node.Kafka, node.DataDir = config, dir })
+		c.place(dosaCart, visa)
+		c.as(operator).comesTo("/cities/blr/kafka", `{"cursor":"0"}`)
+		c.as(operator).do("POST /cities/blr/kafka/replay", `{"cursor":"blr-1"}`).is(200, `{"cursor":"1","lagEvents":1}`)
+	})
+	startEmpty(t, func(node *configs.Node) { node.DataDir = dir }).play("", []step{
+		{operator, "GET /cities/blr/kafka", "", 200, `{"cursor":"1"}`},
+		{operator, "DELETE /cities/blr/kafka", "", 204, ""},
+		{operator, "GET /cities/blr/kafka", "", 404, `{"code":"not_found"}`},
+	})
+}

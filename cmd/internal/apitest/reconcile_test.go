@@ -12,7 +12,10 @@ import (
 )
 
 func (c *city) reconcile(since time.Time) (*reconcile.Report, error) {
-	return reconcile.Run(c.t.Context(), reconcile.Options{Config: c.config, Since: since, Now: c.now.Clock(), Progress: func() {}})
+	config := c.config
+	config.Members = slices.Clone(config.Members)
+	config.Members[0].URL = c.checkedWayTo(c.nodeURL)
+	return reconcile.Run(c.t.Context(), reconcile.Options{Config: config, Since: since, Now: c.now.Clock(), Progress: func() {}})
 }
 
 func (c *city) wantDifferences(want ...string) *reconcile.Report {

@@ -72,7 +72,7 @@ func TestWhatSupportDoesIsAuditedAndWhatItWritesStaysWithStaff(t *testing.T) {
 	} {
 		c.as(support).do("POST /orders/"+id+"/force", body).refuses(400, "invalid_request", field)
 	}
-	c.as(support).do("POST /orders/"+id+"/force", `{"state":"cancelled","fault":"restaurant","reason":"the tablet is broken"}`).is(200, `{"state":"CANCELLED"}`)
+	c.as(support).loosely().do("POST /orders/"+id+"/force", `{"state":"cancelled","fault":"restaurant","reason":"the tablet is broken"}`).is(200, `{"state":"CANCELLED"}`)
 	c.settle()
 	c.play(id, []step{
 		{support, "GET /orders/{order}/history", "", 200, `{"events":[{},{},{"event":"NOTE_ADDED","actor":"support:sam","details":{"note":"a regular"}},

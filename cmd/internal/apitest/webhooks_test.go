@@ -170,3 +170,18 @@ func TestABadWebhookIsRefusedWithItsCause(t *testing.T) {
 	c.as(dosa).do("PUT /restaurants/blr.dosa/webhooks/5", e.body()).refuses(413, "too_large", "name")
 	c.as(operator).get("/cities/blr/webhooks").is(200, `{"webhooks":[]}`)
 }
+
+func TestARestaurantManagesItsOwnWebhook(t *testing.T) {
+	t.Parallel()
+	c, e := start(t, allowingLoopback), newEndpoint(t)
+	const all, own = "/restaurants/blr.dosa/webhooks", "/restaurants/blr.dosa/webhooks/till"
+	c.as(dosa).do("PUT "+own, e.body()).is(200, "")
+	c.place(dosaCart, visa)
+	e.takes("PAID")
+	c.as(dosa).comesTo(own+"/attempts", `{"attempts":[{"event":"PAID","status":204}]}`)
+	c.as(dosa).do("POST "+own+"/replay", `{"cursor":"0"}`).is(200, "")
+	e.takes("PAID")
+	c.as(dosa).get(all).is(200, `{"webhooks":[{"name":"till"}]}`)
+	c.as(dosa).do("DELETE "+own, "").is(204, "")
+	c.as(dosa).get(all).is(200, `{"webhooks":[]}`)
+}

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,6 +17,8 @@ import (
 
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/rules"
 )
 
 func readMenus(ctx context.Context, r *rig) (*Result, error) {
@@ -103,27 +106,33 @@ func browse(ctx context.Context, r *rig) (*Result, error) {
 	return result, nil
 }
 
-// check holds a list to the restaurants that deliver there, by brute force. An attached city may have others too.
+// listingsFor ranks every restaurant that delivers to a point, by brute force and under the default rules.
+func (t *town) listingsFor(at geoindex.Point) (all []api.Listing) {
+	usual := rules.Default()
+	for _, s := range t.shops {
+		if meters := int64(math.Ceil(geoindex.Meters(s.at, at))); t.zone.Contains(at) && meters <= radiusMeters {
+			all = append(all, api.Listing{ID: s.id, ETAMinutes: order.MinutesWith(order.LeadSeconds(s.prepSeconds, &usual), meters, &usual)})
+		}
+	}
+	slices.SortFunc(all, func(a, b api.Listing) int { return cmp.Or(a.ETAMinutes-b.ETAMinutes, strings.Compare(a.ID, b.ID)) })
+	return all
+}
+
+// check holds a page to the quickest restaurants. An attached city has others and its own rules, so there it is only held to those that deliver.
 func (t *town) check(l listing) error {
 	var page api.Listings
 	if err := json.Unmarshal(l.body, &page); err != nil {
 		return err
 	}
-	delivering := map[string]bool{}
-	for _, s := range t.shops {
-		if t.zone.Contains(l.at) && math.Ceil(geoindex.Meters(s.at, l.at)) <= radiusMeters {
-			delivering[s.id] = true
-		}
+	all := t.listingsFor(l.at)
+	same := func(a, b api.Listing) bool { return a.ID == b.ID && a.ETAMinutes == b.ETAMinutes }
+	if t.Attach == "" && !slices.EqualFunc(page.Restaurants, all[:min(len(all), api.UsualListings)], same) {
+		return fmt.Errorf("the list for %v is not of the quickest restaurants that deliver there", l.at)
 	}
-	for i, shown := range page.Restaurants {
-		if !delivering[shown.ID] && strings.Contains(shown.ID, ".bench-shop-") && t.Attach == "" {
-			return fmt.Errorf("%s does not deliver to %v", shown.ID, l.at)
-		} else if delete(delivering, shown.ID); i > 0 && shown.Open && shown.ETAMinutes < page.Restaurants[i-1].ETAMinutes {
-			return fmt.Errorf("the list for %v is out of order", l.at)
+	for _, delivering := range all {
+		if page.NextCursor == nil && !slices.ContainsFunc(page.Restaurants, func(shown api.Listing) bool { return shown.ID == delivering.ID }) {
+			return fmt.Errorf("the list for %v lacks %s", l.at, delivering.ID)
 		}
-	}
-	if len(delivering) > 0 && page.NextCursor == nil {
-		return fmt.Errorf("the list for %v lacks %d restaurants", l.at, len(delivering))
 	}
 	return nil
 }

@@ -20,14 +20,16 @@ func wander(random *rand.Rand, at geoindex.Point) geoindex.Point {
 	return geoindex.Point{Lat: at.Lat + (random.Float64()-0.5)*degrees, Lng: at.Lng + (random.Float64()-0.5)*degrees}
 }
 
-// reportPositions has every courier online before it measures, and each reports in turn.
+// reportPositions has every courier online before it measures, and each reports in turn. So do a few
+// latecomers, who can be online afterwards only if the measured reports were kept.
 func reportPositions(ctx context.Context, r *rig) (*Result, error) {
-	const clients = 50 // as Redis has
+	const clients, late, lateEvery, checked = 50, 200, 1000, 20 // Redis has as many clients
 	t, err := r.build(ctx, r.Restaurants)
 	if err != nil {
 		return nil, err
 	}
-	couriers, err := t.hire(ctx, r.Couriers)
+	hired, err := t.hire(ctx, late+r.Couriers)
+	latecomers, couriers := hired[:late], hired[late:]
 	if err == nil {
 		err = r.each(ctx, len(couriers), func(l *line, i int) error {
 			_, err := l.call(couriers[i].report(nil, couriers[i].home), http.StatusNoContent)
@@ -37,15 +39,19 @@ func reportPositions(ctx context.Context, r *rig) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var turn atomic.Int64
+	var turns, lateTurns atomic.Int64
 	result := r.saturate(ctx, clients, func(u *user) error {
 		var body [64]byte
-		c := &couriers[int(turn.Add(1))%len(couriers)]
+		turn := int(turns.Add(1))
+		c := &couriers[turn%len(couriers)]
+		if turn%lateEvery == 1 {
+			c = &latecomers[lateTurns.Add(1)%late]
+		}
 		_, err := u.call(c.report(body[:0], wander(u.random, c.home)), http.StatusNoContent)
 		return err
 	})
-	return result, r.each(ctx, min(int(turn.Load()), 100), func(l *line, back int) error {
-		c := &couriers[(int(turn.Load())-back)%len(couriers)]
+	return result, r.each(ctx, min(int(lateTurns.Load()), checked), func(l *line, back int) error {
+		c := &latecomers[(int(lateTurns.Load())-back)%late]
 		body, err := l.call(request{method: http.MethodGet, path: "/couriers/" + c.id, token: c.token}, http.StatusOK)
 		if err == nil && field(body, "status") == "OFFLINE" {
 			return fmt.Errorf("%s has reported, and is offline", c.id)

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 )
@@ -16,7 +18,12 @@ type peerRun = func(context.Context, *Options, *Result) (*Peer, error)
 
 // runScript gives the figures in a peer's last line.
 func runScript(ctx context.Context, options *Options, script string, clients int) (map[string]any, error) {
-	output, err := exec.CommandContext(ctx, "bash", filepath.Join(options.Peers, script), strconv.Itoa(clients), wholeSeconds(options)).Output()
+	process := exec.CommandContext(ctx, "bash", filepath.Join(options.Peers, script), strconv.Itoa(clients), wholeSeconds(options))
+	process.Env = append(os.Environ(), "MEMBERS="+strconv.Itoa(options.Couriers))
+	// A script stops its servers in a trap, which runs only once the child that it waits for has ended.
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	process.Cancel = func() error { return syscall.Kill(-process.Process.Pid, syscall.SIGTERM) }
+	output, err := process.Output()
 	if failed, is := errors.AsType[*exec.ExitError](err); is {
 		return nil, fmt.Errorf("%s: %s", script, bytes.TrimSpace(failed.Stderr))
 	} else if err != nil {

@@ -33,6 +33,7 @@ type town struct {
 type shop struct {
 	id          string
 	at          geoindex.Point
+	prepSeconds int64
 	menuVersion int
 }
 
@@ -48,14 +49,14 @@ func (r *rig) build(ctx context.Context, restaurants int) (*town, error) {
 		if !found {
 			return nil, errors.New(r.config.City.Boundary + ": found no point inside it")
 		}
-		if t.shops[i] = (shop{id: t.partyID("shop", i), at: at}); i%2 == 1 {
+		if t.shops[i] = (shop{id: t.partyID("shop", i), at: at, prepSeconds: int64(600 + i*37%900)}); i%2 == 1 {
 			t.shops[i].at = t.shops[i-1].at
 		}
 	}
 	menu := encode(api.NewMenuBody(itemsOf(r.MenuBytes)))
 	return t, r.each(ctx, len(t.shops), func(l *line, i int) error {
 		s := &t.shops[i]
-		body := api.RestaurantBody{Name: "Bench Kitchen " + strconv.Itoa(i), Point: api.At(s.at.Lat, s.at.Lng), RadiusMeters: new(int64(radiusMeters)), PrepSeconds: new(int64(600 + i*37%900))}
+		body := api.RestaurantBody{Name: "Bench Kitchen " + strconv.Itoa(i), Point: api.At(s.at.Lat, s.at.Lng), RadiusMeters: new(int64(radiusMeters)), PrepSeconds: &s.prepSeconds}
 		if i%4 == 0 { // some have hours to be worked out, though all are open
 			body.Hours = "Mo-Su 00:00-12:00,12:00-24:00"
 		}

@@ -23,7 +23,7 @@ function request()
   return requests[sent]
 end`
 
-var wrkFigures = regexp.MustCompile(`(?s)50%\s+(\S+).*99%\s+(\S+).*Requests/sec:\s+(\S+)`)
+var wrkFigures = regexp.MustCompile(`(?s)Latency Distribution\s+50%\s+(\S+).*99%\s+(\S+).*Requests/sec:\s+(\S+)`)
 
 // runWrk fails if any request does.
 func runWrk(ctx context.Context, options *Options, url string, requests []request) (Speed, error) {
@@ -42,14 +42,21 @@ func runWrk(ctx context.Context, options *Options, url string, requests []reques
 	}
 	output, err := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(manyClients), "--duration", wholeSeconds(options), "--latency",
 		"--script", script, url, "--", list).CombinedOutput()
-	figures := wrkFigures.FindStringSubmatch(string(output))
-	if err != nil || figures == nil || bytes.Contains(output, []byte("Non-2xx")) || bytes.Contains(output, []byte("Socket errors")) {
-		return Speed{}, errors.Join(err, fmt.Errorf("wrk gave: %s", output))
+	if err != nil {
+		return Speed{}, fmt.Errorf("wrk: %w: %s", err, output)
 	}
-	p50, _ := time.ParseDuration(figures[1])
-	p99, _ := time.ParseDuration(figures[2])
-	rate, err := strconv.ParseFloat(figures[3], 64)
-	return Speed{rate, p50.Seconds() * 1000, p99.Seconds() * 1000}, err
+	return speedOfWrk(output)
+}
+
+func speedOfWrk(output []byte) (Speed, error) {
+	figures := wrkFigures.FindStringSubmatch(string(output))
+	if figures == nil || bytes.Contains(output, []byte("Non-2xx")) || bytes.Contains(output, []byte("Socket errors")) {
+		return Speed{}, fmt.Errorf("wrk gave: %s", output)
+	}
+	p50, p50Err := time.ParseDuration(figures[1])
+	p99, p99Err := time.ParseDuration(figures[2])
+	rate, rateErr := strconv.ParseFloat(figures[3], 64)
+	return Speed{rate, p50.Seconds() * 1000, p99.Seconds() * 1000}, errors.Join(p50Err, p99Err, rateErr)
 }
 
 // measureWithWrk gives a result the speed that it has under nginx's driver, which takes less of the cores than one that checks each body.

@@ -3,11 +3,13 @@ package demo
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"tiffin/cmd/internal/client"
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
+	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
@@ -43,7 +45,11 @@ func (s *simulation) runCourier(ctx context.Context, id string) {
 		s.stayTuned(ctx, c.app, "/couriers/"+id+"/events", func(api.Event) { nudge(news) })
 	})
 	for {
-		if err := c.work(ctx); err != nil {
+		if s.visitors.has(id) {
+			s.visitors.awaitLeaving(ctx, id)
+			c.stale = true
+		}
+		if err := c.work(ctx); err != nil && ctx.Err() == nil {
 			c.stale = true
 			// A job that has been taken away is not found.
 			if !isOvertaken(err) && client.CodeOf(err) != refusal.NotFound {
@@ -94,18 +100,26 @@ func (c *courier) catchUp(ctx context.Context) error {
 	if c.job, err = c.nextJob(me.ChildIDs); err != nil {
 		return err
 	}
-	if me.Offer == nil || !pause(ctx, about(answerTime)) {
+	if me.Offer == nil || !pause(ctx, about(answerTime)) || c.visitors.has(c.id) {
 		return nil
 	}
-	accept := !c.declinedOffer.happens()
+	accept := !c.declinedOffer.happens() && !c.leavesToVisitor(me.Offer)
 	if err := c.app.AnswerOffer(c.id, me.Offer.OfferID, accept); err != nil {
 		return err
 	}
-	if !accept {
+	if !accept && c.is(me.Offer.ChildIDs[0], told) {
 		// Offers are not part of an order's stream, so nobody else can tell of this.
 		c.log.add(entry{city: c.town.ID, subject: me.Offer.ChildIDs[0], tone: quiet, what: courierName(c.id) + " passes on the offer"})
 	}
 	return nil
+}
+
+// leavesToVisitor lets a person who has placed an order deliver it too, if they are playing a free courier.
+func (c *courier) leavesToVisitor(offer *api.Offer) bool {
+	return c.is(offer.ChildIDs[0], stranger) && slices.ContainsFunc(c.visitors.all(), func(id string) bool {
+		visitor, err := c.router.As(order.Courier, id).Courier(id)
+		return err == nil && catalog.CityOf(id) == c.town.ID && visitor.Status == "AVAILABLE"
+	})
 }
 
 // nextJob collects all of a bundle before it delivers any.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"slices"
 
 	"tiffin/cmd/internal/client"
 	"tiffin/httpd/api"
@@ -42,7 +44,9 @@ func (s *simulation) runCustomer(ctx context.Context, visit int) error {
 		checkout.PaymentMethodID = declinedCard
 	}
 	// A kitchen may hear of the order before its customer has the reply.
-	s.watched.Store(quote.QuoteID, true)
+	if s.watched.Store(quote.QuoteID, untold); visit%toldEvery == 0 {
+		s.watched.Store(quote.QuoteID, told)
+	}
 	placed, err := insistOn(ctx, func() (api.Order, error) { return customer.Place("order-"+quote.QuoteID, checkout) })
 	if err != nil {
 		s.watched.Delete(quote.QuoteID)
@@ -62,16 +66,28 @@ func (s *simulation) shopAround(customer *client.Caller, lat, lng float64, shops
 	var items []api.CartItem
 	for _, i := range rand.Perm(len(page.Restaurants)) {
 		listing := page.Restaurants[i]
-		if shops == 0 || !listing.Open || listing.Busy || listing.MenuVersion == 0 || s.town.shop(listing.ID) == nil {
+		if shops == 0 || !listing.Open || listing.Busy || listing.MenuVersion == 0 || s.town.shop(listing.ID) == nil || s.hasHandsFull(listing.ID) {
 			continue
 		}
 		menu, err := customer.Menu(listing.ID, listing.MenuVersion)
 		if err != nil {
 			return nil, err
 		}
+		card, err := restaurantCard(customer, listing.ID)
+		if err != nil {
+			return nil, err
+		}
+		menu.Items = slices.DeleteFunc(menu.Items, func(item catalog.Item) bool { return slices.Contains(card.UnavailableItems, item.ID) })
 		items, shops = append(items, choose(menu)...), shops-1
 	}
 	return items, nil
+}
+
+// hasHandsFull spares a person at a kitchen's tablet more orders than they can try things on.
+func (s *simulation) hasHandsFull(shopID string) bool {
+	const enough = 2
+	var live api.KitchenOrders
+	return s.visitors.has(shopID) && (s.router.As(order.Restaurant, shopID).Do(http.MethodGet, "/restaurants/"+shopID+"/orders", "", nil, &live) != nil || len(live.Orders) >= enough)
 }
 
 // choose picks one or two items from a menu, with options that it allows.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"path/filepath"
 	"sync"
 	"time"
@@ -32,6 +33,8 @@ type demo struct {
 	towns   []*town // empty unless the cities are the built-in ones
 	cluster *cluster.Cluster
 	log     *liveLog
+
+	visitors *visitors
 }
 
 // Run runs the demo until ctx ends, which is not an error.
@@ -40,19 +43,25 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	d := &demo{dir: directory(path)}
+	d := &demo{dir: directory(path), visitors: newVisitors()}
 	if err := d.loadCities(options.CityFiles); err != nil {
 		return err
 	}
 	d.log = newLiveLog(options.Out, options.Colour, d.cities)
 	d.log.print("Starting Tiffin…\n")
 
+	controls, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer controls.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changes := make(chan cluster.Event, 64) // so that restarts go on while the cities are seeded
 	d.cluster, err = cluster.Start(ctx, cluster.Options{
 		Dir: path, Port: options.Port, CityFiles: d.cityFiles(), RestartAfter: restartAfter,
-		Prepare: d.dir.forgetProcesses,
+		Prepare:    d.dir.forgetProcesses,
+		TuneRouter: func(router *configs.Router) { router.Console.DemoURL = "http://" + controls.Addr().String() },
 		OnChange: func(change cluster.Event) {
 			select {
 			case changes <- change:
@@ -65,9 +74,10 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 
 	var traffic sync.WaitGroup
+	traffic.Go(func() { d.serveControls(ctx, controls) })
 	if err = d.open(ctx); err == nil {
 		for i, town := range d.towns {
-			traffic.Go(func() { simulate(ctx, town, d.cluster.Client(), d.log, time.Duration(i)*staggerCities) })
+			traffic.Go(func() { d.simulate(ctx, town, time.Duration(i)*staggerCities) })
 		}
 		err = d.watch(ctx, changes)
 	}

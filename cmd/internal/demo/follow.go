@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tiffin/cmd/internal/client"
 	"tiffin/httpd/api"
@@ -12,11 +13,18 @@ import (
 // notice makes sure that an order which a kitchen has heard of is in the log, and tells
 // whether a simulated customer placed it in this run.
 func (s *simulation) notice(ctx context.Context, orderID string) (simulated bool) {
-	known, watched := s.watched.LoadOrStore(orderID, false)
+	known, watched := s.watched.LoadOrStore(orderID, stranger)
 	if !watched {
 		s.actors.Go(func() { s.followStranger(ctx, orderID) })
 	}
-	return known == true
+	return known != stranger
+}
+
+// is tells whether a child's order is being followed, and has that origin.
+func (s *simulation) is(childID string, from origin) bool {
+	orderID, _, _ := strings.Cut(childID, "-")
+	known, _ := s.watched.Load(orderID)
+	return known == from
 }
 
 // followStranger follows an order that a person placed, or that an earlier run left.
@@ -29,12 +37,12 @@ func (s *simulation) followStranger(ctx context.Context, orderID string) {
 		return
 	}
 	tale := &story{town: s.town, order: found, yours: found.PlacedAt >= s.began}
-	var told uint64
+	var known uint64
 	if !tale.yours {
-		told = uint64(found.Version) // which counts its events
+		known = uint64(found.Version) // which counts its events
 		s.log.add(tale.resumed())
 	}
-	s.follow(ctx, support, tale, told)
+	s.follow(ctx, support, tale, known)
 }
 
 // follow tells an order's events in the log, until all of its children have ended.
@@ -49,7 +57,7 @@ func (s *simulation) follow(ctx context.Context, caller *client.Caller, tale *st
 		}
 	}
 	err := listen(ctx, caller, "/orders/"+id+"/events", after, func(event api.Event) bool {
-		if line, matters := tale.tell(event); matters {
+		if line, matters := tale.tell(event); matters && !s.is(id, untold) {
 			s.log.add(line)
 		}
 		if event.ChildID != nil && event.State != nil && hasEnded(*event.State) {

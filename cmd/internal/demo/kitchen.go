@@ -28,7 +28,7 @@ func (s *simulation) runKitchen(ctx context.Context, shop shop) {
 // prepare takes a child from wherever it stands to READY.
 func (s *simulation) prepare(ctx context.Context, tablet *client.Caller, shop shop, child *api.Child, mayReject bool) error {
 	tap := func(after time.Duration, action order.Action, body api.ActionBody) error {
-		if !pause(ctx, after) {
+		if !pause(ctx, after) || !s.visitors.awaitLeaving(ctx, shop.ID) {
 			return ctx.Err()
 		}
 		_, err := insistOn(ctx, func() (api.Acted, error) { return tablet.Act(child.ChildID, action, body) })

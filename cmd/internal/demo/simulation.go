@@ -11,10 +11,20 @@ import (
 	"tiffin/raftfsm/logtime"
 )
 
-// The pace, which keeps the log at about a line a second.
 const (
-	orderInterval = 16 * time.Second // in each city
-	staggerCities = 4 * time.Second
+	orderInterval = 4 * time.Second // in each city
+	staggerCities = 2 * time.Second
+	// toldEvery is which simulated orders the log tells of. That keeps it at about a line a second.
+	toldEvery = 5
+)
+
+// origin is who placed an order that is being followed.
+type origin int
+
+const (
+	stranger origin = iota // a person, or an earlier run
+	told                   // a simulated customer
+	untold
 )
 
 // simulation is the traffic of one town.
@@ -24,7 +34,9 @@ type simulation struct {
 	log     *liveLog
 	began   logtime.Time
 	actors  sync.WaitGroup
-	watched sync.Map // order id → whether a simulated customer of this run placed it
+	watched sync.Map // order id → origin
+
+	visitors *visitors
 
 	declinedCard, rejection, declinedOffer mishap
 }
@@ -39,9 +51,9 @@ type mishap struct {
 func (m *mishap) happens() bool { return m.count.Add(1)%m.every == 0 }
 
 // simulate returns once ctx has ended and everyone has gone home.
-func simulate(ctx context.Context, t *town, router *client.Client, log *liveLog, firstOrderAfter time.Duration) {
+func (d *demo) simulate(ctx context.Context, t *town, firstOrderAfter time.Duration) {
 	s := &simulation{
-		town: t, router: router, log: log, began: logtime.Of(time.Now()),
+		town: t, router: d.cluster.Client(), log: d.log, visitors: d.visitors, began: logtime.Of(time.Now()),
 		declinedCard: mishap{every: 7}, rejection: mishap{every: 8}, declinedOffer: mishap{every: 6},
 	}
 	for _, shop := range t.Shops {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tiffin/raftfsm/order"
+	"tiffin/router/console"
 )
 
 // The lines to paste suit sh, bash and zsh alike, and need nothing but curl and sed.
@@ -49,13 +50,14 @@ func (d *demo) welcome() error {
 	if err := writeFile(d.dir.guideFile(), []byte(guide)); err != nil {
 		return err
 	}
+	pages := info.Router + console.Path
 	names := make([]string, len(d.cities))
 	for i, city := range d.cities {
 		names[i] = fmt.Sprintf("%s (%s, %s)", city.Name, city.ID, city.Currency)
 	}
-	d.log.print(fmt.Sprintf("\n%s Ctrl-C stops it.\n\n  API       %s\n  Cities    %s; three nodes each\n  Payments  %s/sandbox/payments\n  Data      %s\n\n%s",
-		d.log.paint(strong, "Tiffin is running."), info.Router, strings.Join(names, ", "), info.Sandbox, d.dir, guide))
-	d.log.open("Try it yourself, with the curl lines from: cat " + shellWord(d.dir.guideFile()))
+	d.log.print(fmt.Sprintf("\n%s Ctrl-C stops it.\n\n  Open      %s\n\n  API       %s\n  Cities    %s; three nodes each\n  Payments  %s/sandbox/payments\n  Data      %s\n\n%s",
+		d.log.paint(strong, "Tiffin is running."), d.log.paint(strong, pages), info.Router, strings.Join(names, ", "), info.Sandbox, d.dir, guide))
+	d.log.open("Watch it at " + pages + ", or try the curl lines from: cat " + shellWord(d.dir.guideFile()))
 	return nil
 }
 

@@ -106,6 +106,7 @@ func (d *deployment) cellsWith(members []configs.Member) ([]configs.Cell, error)
 		case cell.City.ID == d.city.ID && (cell.City.Number != d.city.Number || cell.City.Currency != d.city.Currency):
 			return nil, fmt.Errorf("%s: %s has the number %d and the currency %s, which can never change", d.CityFile, d.city.ID, cell.City.Number, cell.City.Currency)
 		case cell.City.ID == d.city.ID:
+			ours.StripePublishableKey = cell.StripePublishableKey
 		case cell.City.Number == d.city.Number:
 			return nil, fmt.Errorf("%s: number: %s has the number %d already", d.CityFile, cell.City.ID, d.city.Number)
 		case slices.ContainsFunc(cell.Nodes, func(url string) bool { return slices.Contains(ours.Nodes, url) }):

@@ -146,7 +146,7 @@ func TestTheRouterListsItsCities(t *testing.T) {
 	operator := start(t, square("east", 2, "KWD", 11), square("west", 1, "EUR", 10))
 	var list api.Cities
 	must(t, operator.Do(http.MethodGet, "/cities", "", nil, &list))
-	same(t, list.Cities, "[{west 1 west EUR UTC null} {east 2 east KWD UTC null}]")
+	same(t, list.Cities, "[{west 1 west EUR UTC 2  null} {east 2 east KWD UTC 3  null}]")
 	_, err := fetchCity(operator, "north")
 	same(t, client.CodeOf(err), "not_found")
 }

@@ -1,0 +1,50 @@
+package main
+
+import "tiffin/raftfsm/money"
+
+var moneyNotes = map[string]note{
+	"Coupon":                        says("A coupon, and how often it has been used."),
+	"CouponBody.amount":             ranging(1, money.Max, ""),
+	"CouponBody.percent":            ranging(1, 100, ""),
+	"CouponBody.restaurantId":       says("It then holds only there, and that restaurant funds it."),
+	"CouponBody.maxUses":            ranging(1, money.Max, "By default there is no limit."),
+	"CouponBody.maxUsesPerCustomer": ranging(1, money.Max, "By default there is no limit."),
+
+	"Cards":                says("Saved cards, newest first."),
+	"Card":                 says("A saved card."),
+	"MoneyBody":            says("Something that staff record about a payment. Without an `amount`, it is about all that is open."),
+	"MoneyBody.reason":     text(500, ""),
+	"MoneyBody.customerId": says("Which member of a group it is about."),
+	"Refund":               says("A refund that has been granted."),
+	"Refund.refunded":      says("Of the child, in all."),
+	"Refund.refundable":    says("What is left of the child."),
+	"Adjusted":             says("The amount that was recorded, and what is still open."),
+	"Debts":                says("A page of debts, oldest first."),
+	"Debt":                 says("A payment on which a customer owes money, or is owed it."),
+
+	"PaymentRecords":              says("A page of payments, oldest first."),
+	"PaymentRecords.lastArchived": says("The highest id of an order that has been archived."),
+	"PaymentRecord":               says("What a city believes the provider's books to say of one payment."),
+	"PaymentRecord.posted":        says("To the ledger's `provider` book."),
+	"PaymentRecord.waiting":       says("For the answer to a call, or for 3-D Secure."),
+	"PaymentRecord.call":          {among: providerCalls, about: "The one that is open."},
+
+	"Books":                   says("Each book's debits less its credits."),
+	"Books.balances":          says("By the name of the `Book`."),
+	"Entries":                 says("An order's entries, oldest first."),
+	"Entry":                   says("Postings that add up to 0."),
+	"Entry.kind":              oneOf(entryKinds),
+	"Posting":                 says("A debit if its amount is above 0, and a credit if below."),
+	"Posting.book":            oneOf(books),
+	"Posting.purpose":         oneOf(purposes),
+	"PayoutBody":              says("Money that has been paid out."),
+	"PayoutBody.amount":       ranging(-money.Max, money.Max, "It must not be 0."),
+	"PayoutBody.reference":    text(200, "The bank's."),
+	"Payout":                  says("A payout that has been recorded."),
+	"Payout.balance":          says("What is still owed."),
+	"Statement":               says("What a restaurant or courier earned and was paid between two days. A balance is what the platform owes them."),
+	"Statement.archivedUntil": says("Where it starts instead, if the days reach back into an archive."),
+	"StatementLine":           says("One entry of a statement, with the balance after it."),
+	"StatementLine.kind":      oneOf(entryKinds),
+	"Earnings":                says("An amount, and the parts that add up to it. Deductions are below 0."),
+}

@@ -1,0 +1,96 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"tiffin/cmd/internal/client"
+	"tiffin/httpd/api"
+	"tiffin/httpd/serve"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+)
+
+// leaderPatience is how long a kill waits for there to be a leader.
+const leaderPatience = 5 * time.Second
+
+// persona is whom a visitor has picked to be.
+type persona struct {
+	Role string `json:"role"`
+	ID   string `json:"id"`
+}
+
+// serveControls answers the console's buttons that exist only in the demo, until ctx ends. The router passes them on.
+func (d *demo) serveControls(ctx context.Context, listener net.Listener) {
+	mux := serve.NewMux()
+	mux.POST("/demo/token", control(d.mintToken))
+	mux.POST("/demo/arrive", control(func(who persona) (any, error) { return d.visitors.arrive(who.ID), nil }))
+	mux.POST("/demo/leave", control(func(who persona) (any, error) { return d.visitors.leave(who.ID), nil }))
+	mux.POST("/demo/kill-leader", control(func(of struct {
+		City string `json:"city"`
+	}) (any, error) {
+		return d.killLeader(ctx, of.City)
+	}))
+	mux.POST("/demo/authenticate", control(d.authenticate))
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	_ = serve.NewServer(mux.Handler, serve.Limits{}, slog.New(slog.DiscardHandler)).Serve(listener) // it ends with the listener
+}
+
+func control[Body any](answer func(Body) (any, error)) fasthttp.RequestHandler {
+	return func(ctx *fasthttp.RequestCtx) {
+		var body Body
+		var reply any
+		err := api.Decode(ctx.PostBody(), &body)
+		if err == nil {
+			reply, err = answer(body)
+		}
+		if err != nil {
+			serve.Refuse(ctx, err)
+		} else {
+			serve.Reply(ctx, fasthttp.StatusOK, reply)
+		}
+	}
+}
+
+func (d *demo) mintToken(who persona) (any, error) {
+	role, known := order.ParseRole(who.Role)
+	token := d.cluster.Client().As(role, who.ID).Token()
+	if !known || token == "" {
+		return nil, refusal.New(refusal.InvalidRequest, "role, id: no token can be made for the %.40q %.100q", who.Role, who.ID)
+	}
+	return map[string]string{"token": token}, nil
+}
+
+func (d *demo) killLeader(ctx context.Context, city string) (any, error) {
+	ctx, cancel := context.WithTimeout(ctx, leaderPatience)
+	defer cancel()
+	leader, err := d.cluster.Leader(ctx, city)
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		return nil, refusal.New(refusal.NotFound, "city: there is no city %.40q", city)
+	} else if err != nil || d.cluster.Signal(leader, syscall.SIGKILL) != nil {
+		return nil, refusal.New(refusal.Unavailable, "city: %s has no leader to kill just now", city)
+	}
+	return map[string]string{"killed": leader}, nil
+}
+
+// bankAnswer stands in for the page that a bank shows during 3-D Secure.
+type bankAnswer struct {
+	ClientSecret string `json:"clientSecret"`
+	Succeed      bool   `json:"succeed"`
+}
+
+func (d *demo) authenticate(answer bankAnswer) (any, error) {
+	bank := client.New(d.cluster.Info().Sandbox, "")
+	defer bank.Close()
+	if bank.Anyone().Do(http.MethodPost, "/sandbox/authenticate", "", answer, nil) != nil {
+		return nil, refusal.New(refusal.WrongState, "clientSecret: the sandbox has no such payment waiting")
+	}
+	return struct{}{}, nil
+}

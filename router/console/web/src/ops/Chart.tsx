@@ -1,0 +1,73 @@
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import uPlot from "uplot";
+import type { City } from "../lib/api";
+import { exactTime } from "../lib/format";
+import { shownSeconds, type Sample } from "./samples";
+
+interface Props {
+  city: City;
+  title: string;
+  samples: Sample[];
+  series: Record<string, (sample: Sample) => number | null>;
+}
+
+const height = 72;
+/** A young chart is drawn out, so that its first seconds are not a speck. */
+const leastSeconds = 20;
+
+const figure = (value: number | null | undefined) => value?.toLocaleString(undefined, { maximumFractionDigits: value < 10 ? 1 : 0 }) ?? "–";
+
+/** The last two minutes of a few figures, with the newest of each as its legend. */
+export function Chart({ city, title, samples, series }: Props) {
+  const element = useRef<HTMLDivElement>(null);
+  const plot = useRef<uPlot>();
+  const entries = Object.entries(series);
+
+  useLayoutEffect(() => {
+    const holder = element.current!;
+    const colour = (name: string) => getComputedStyle(holder).getPropertyValue(name);
+    const axis = { stroke: colour("--quiet"), font: "10px system-ui", ticks: { show: false }, gap: 3 };
+    const made = new uPlot(
+      {
+        width: holder.clientWidth,
+        height,
+        legend: { show: false },
+        cursor: { show: false },
+        padding: [6, 2, 0, 0],
+        scales: {
+          x: { time: false, range: (_, first, last) => [Math.max(last - shownSeconds, Math.min(first, last - leastSeconds)), last] },
+          y: { range: (_, __, most) => [0, Math.max(most * 1.1, 2)] },
+        },
+        axes: [
+          { ...axis, size: 16, space: 64, incrs: [10, 20, 30, 60, 120], grid: { show: false }, values: (_, times) => times.map((at) => exactTime(city, at * 1000)) },
+          { ...axis, size: 30, space: 18, grid: { stroke: colour("--line"), width: 1 }, values: (_, values) => values.map((value) => value.toLocaleString(undefined, { notation: "compact" })) },
+        ],
+        series: [{}, ...entries.map((_, i) => ({ stroke: colour(`--series-${i}`), fill: i ? undefined : `${colour("--series-0")}18`, width: 1.5, points: { show: false } }))],
+      },
+      undefined,
+      holder,
+    );
+    const sizes = new ResizeObserver(() => made.setSize({ width: holder.clientWidth, height }));
+    sizes.observe(holder);
+    plot.current = made;
+    return () => {
+      sizes.disconnect();
+      made.destroy();
+    };
+  }, []);
+  useEffect(() => plot.current?.setData([samples.map((sample) => sample.at), ...entries.map(([, read]) => samples.map(read))]), [samples]);
+
+  return (
+    <figure class="chart">
+      <figcaption>{title}</figcaption>
+      <div ref={element} aria-hidden="true" />
+      <ul class="legend">
+        {entries.map(([name, read], i) => (
+          <li key={name} class={`series-${i}`}>
+            <b>{figure(read(samples.at(-1)!))}</b> {name}
+          </li>
+        ))}
+      </ul>
+    </figure>
+  );
+}

@@ -1,0 +1,40 @@
+import { useQuery } from "@tanstack/preact-query";
+import { at, reply, type City } from "../lib/api";
+import { count, money } from "../lib/format";
+import { useSession } from "../lib/session";
+import { WriteDialog } from "./Dialog";
+import { Field } from "./Form";
+import { Loaded } from "./States";
+
+/** Cancels an order or a child, for no less a refund than it has shown. */
+export function CancelDialog({ id, city, close }: { id: string; city: City; close(): void }) {
+  const { api, role } = useSession();
+  const preview = useQuery({ queryKey: ["cancellation", id], queryFn: () => reply(api.GET("/orders/{id}/cancellation", at(id))), gcTime: 0 });
+  const [gets, pays] = role === "customer" ? ["You get", "You still pay"] : ["The customer gets", "They still pay"];
+  const deliveries = preview.data?.childIds.length ?? 1;
+  return (
+    <WriteDialog
+      title={deliveries > 1 ? `Cancel ${count(deliveries, "delivery", "deliveries")}?` : "Cancel this delivery?"}
+      confirm="Yes, cancel"
+      dismiss="Keep it"
+      danger
+      disabled={!preview.isSuccess}
+      close={close}
+      write={(api, form) => api.POST("/orders/{id}/cancel", { ...at(id), body: { reason: form.text("reason"), minimumRefund: preview.data?.amount } })}
+    >
+      <Loaded query={preview}>
+        {({ refund, amount, owed }) => (
+          <p class={`notice ${refund === "FULL" ? "good" : "warn"}`} role="status">
+            <span>
+              {gets} <strong>{refund === "NONE" ? "nothing" : money(city, amount)}</strong> back
+              {refund === "FULL" ? ", which is all of it." : `. ${pays} ${money(city, owed)}, because the work has begun.`}
+            </span>
+          </p>
+        )}
+      </Loaded>
+      <Field label="Reason (optional)">
+        <input name="reason" maxLength={500} />
+      </Field>
+    </WriteDialog>
+  );
+}
