@@ -22,7 +22,7 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 			w.windDown()
 			w.mustPassAudit()
 			audit.checkAtRest()
-			if got := w.indexes(); got != "{0 0 0 0} 1970-01-01T00:00:00.000Z false map[]\n" {
+			if got := w.indexes(); got != fmt.Sprintf("{0 0 0 0 %d} 1970-01-01T00:00:00.000Z false map[]\n", w.state().Counts().Placed) {
 				t.Errorf("left over: %s", got)
 			}
 		})

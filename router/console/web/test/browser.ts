@@ -42,8 +42,12 @@ type Scope = Page | Locator;
 
 export const press = (scope: Scope, name: string | RegExp) => scope.getByRole("button", { name, exact: true }).first().click();
 export const follow = (scope: Scope, name: string | RegExp) => scope.getByRole("link", { name }).first().click();
-export const see = (scope: Scope, text: string | RegExp) => scope.getByText(text).first().waitFor();
 export const region = (scope: Scope, name: string) => scope.getByRole("region", { name, exact: true });
+
+export async function see(scope: Scope, text: string | RegExp) {
+  const wanted = scope.getByText(text).first();
+  await wanted.waitFor().catch(async () => assert.fail(`${text} is not on this page:\n${await wanted.page().locator("body").ariaSnapshot()}`));
+}
 
 /** Presses a dialog's button, and waits for it to close. */
 export async function confirm(page: Page, name: string) {

@@ -14,7 +14,7 @@ export const root = resolve("../../..");
 export const binary = join(root, "bin/tiffin");
 
 /** Bounds every wait. Only a failing test uses it up. */
-export const patienceMs = 60_000;
+export const patienceMs = 30_000;
 
 export const hostile = `<script>alert(1)</script><img src=x onerror=alert(2)>`;
 export const home = { lat: 12.9716, lng: 77.5946, text: "12 Lake Road" };

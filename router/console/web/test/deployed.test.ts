@@ -53,7 +53,7 @@ test("a page takes a token of its own role, and has no demo's buttons", async (t
   await signIn(demo.token("customer", "asha"));
   await see(page, "That token is for the role customer");
   await signIn(`${demo.token("operator", "olu").slice(0, -8)}AAAAAAAA`);
-  await see(page.getByRole("alert"), /signature/);
+  await see(page.getByRole("alert"), "is not signed");
   await signIn(`Bearer ${demo.token("operator", "olu")} `);
   await see(page, "Can lose 1 node");
   assert.equal(await page.getByRole("button", { name: "Kill the leader" }).count(), 0);

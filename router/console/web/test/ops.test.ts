@@ -37,7 +37,7 @@ test("support finds an order, and reassigns, refunds and cancels it", async (t) 
   await press(page, "Cancel");
   await see(page, "The customer gets ₹90.01 back");
   await confirm(page, "Yes, cancel");
-  await see(region(page, "Delivery 1"), /Cancelled\s*by operator you/);
+  await see(region(page, "Delivery 1"), /Cancelled support cancelled\s*by operator you/);
   await see(page, "Nothing. It has ended");
 });
 

@@ -29,7 +29,7 @@ export function CourierApp() {
 function Shift({ courier }: { courier: Courier }) {
   const city = useCity(courier.id);
   const cutOff = useStream(`/couriers/${courier.id}/events`);
-  const [wantsWork, setWantsWork] = useStored(`online.${courier.id}`, false, sessionStorage);
+  const [wantsWork, setWantsWork] = useStored(`online.${courier.id}`, courier.status !== "OFFLINE", sessionStorage);
   const jobs = useJobs(courier.childIds);
   const online = wantsWork || jobs.length > 0; // the customer is following them
   const boundary = useBoundary(city.id).data;
@@ -57,6 +57,7 @@ function Shift({ courier }: { courier: Courier }) {
             <Empty title={place ? "Waiting for an offer" : "Finding where you are…"}>{suggestion && `Orders are likely near ${suggestion.name}.`}</Empty>
           ) : (
             <Empty title="You are offline">
+              {courier.status !== "OFFLINE" && "An offer may still come in the next half minute."}
               <button class="primary large" onClick={() => setWantsWork(true)} children="Go online" />
             </Empty>
           )}

@@ -87,7 +87,7 @@ function Split({ quote }: { quote: Quote }) {
   const { length } = quote.children;
   return (
     <section class="card stack tight" aria-label="Price">
-      <h2>{length > 1 ? `Comes as ${length} deliveries, with one payment` : "Comes as one delivery"}</h2>
+      <h2>{length > 1 ? `Comes as ${length} deliveries, paid once` : "Comes as one delivery"}</h2>
       {quote.children.map((part) => (
         <div key={part.seq} class="part">
           <div class="row between">

@@ -2,7 +2,7 @@ import { useQueries } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Child, City, CourierPosition, Order } from "../lib/api";
-import { courierName, dayAndTime, etaRange, money, ticket } from "../lib/format";
+import { courierName, dayAndTime, etaRange, money, spelt, ticket } from "../lib/format";
 import { homeOf, isLive } from "../lib/orders";
 import { premises, useOrder } from "../lib/queries";
 import { useCity } from "../lib/site";
@@ -91,7 +91,7 @@ function Delivery({ child, city }: { child: Child; city: City }) {
       )}
       <p role="status">
         <strong>{text}</strong>
-        {done === undefined && child.reason && child.ending !== "unpaid" && child.ending !== "unanswered" && `: ${child.reason.replaceAll("_", " ")}`}
+        {(child.ending === "rejected" || child.ending === "restaurant") && child.reason && `: ${spelt(child.reason)}`}
         {done !== undefined && child.courierId && ` · ${courierName(child.courierId)}`}
         {child.refunded > 0 && ` · ${child.refunded === child.total ? "you pay nothing for it" : `${money(city, child.refunded)} refunded`}`}
       </p>

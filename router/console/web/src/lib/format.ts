@@ -34,6 +34,9 @@ export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text
 /** Spells out a code such as FAILED_DELIVERY. */
 export const words = (code: string) => capitalised(code.toLowerCase().replaceAll("_", " "));
 
+/** A reason is a code such as out_of_stock, or somebody's own words. */
+export const spelt = (reason: string) => (/^[a-z_]+$/.test(reason) ? reason.replaceAll("_", " ") : reason);
+
 /** The end of an id, which is what a kitchen and a courier call out to each other. */
 export const ticket = (id: string) => `#${id.replace(/^\d+(?=\d{5})/, "")}`;
 
@@ -41,5 +44,6 @@ export const ticket = (id: string) => `#${id.replace(/^\d+(?=\d{5})/, "")}`;
 export const courierName = (id: string) => capitalised(id.slice(id.indexOf(".") + 1).replaceAll("-", " "));
 
 export function etaRange([earliest, latest]: number[]): string {
+  if (earliest === 0) return latest! <= 1 ? "any moment" : `within ${latest} min`;
   return earliest === latest ? `about ${latest} min` : `${earliest}–${latest} min`;
 }

@@ -80,7 +80,7 @@ function Nodes({ cell }: { cell: Cell }) {
             <strong>{node.id}</strong>
             <span class="role">{words(node.role)}</span>
           </span>
-          <small>{node.role === "down" ? "not answering" : `term ${node.term} · lag ${node.lagEntries.toLocaleString()}`}</small>
+          <small>{node.role === "down" ? "not answering" : `term ${node.term}, lag\u00a0${node.lagEntries.toLocaleString()}`}</small>
         </li>
       ))}
     </ul>
@@ -96,7 +96,7 @@ function Charts({ city, vitals: { samples } }: { city: City; vitals: Vitals }) {
       <Chart
         {...shared}
         title="Backlog"
-        series={{ live: (s) => s.cell.backlog.liveOrders, "need a courier": (s) => s.cell.backlog.waitingChildren, "payment calls": (s) => s.cell.backlog.providerCalls }}
+        series={{ live: (s) => s.cell.backlog.liveOrders, "no courier": (s) => s.cell.backlog.waitingChildren, payments: (s) => s.cell.backlog.providerCalls }}
       />
     </div>
   );

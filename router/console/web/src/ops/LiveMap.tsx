@@ -15,7 +15,7 @@ export function LiveMap({ city }: { city: City }) {
   const { api } = useSession();
   const boundary = useBoundary(city.id).data;
   const centre = useRef<Place>();
-  const [wholeCity, showWholeCity] = useState(false);
+  const [wholeCity, showWholeCity] = useState(true);
   const path = { id: city.id };
   const shops = useQuery({
     queryKey: ["shops", city.id],
@@ -35,7 +35,7 @@ export function LiveMap({ city }: { city: City }) {
       {({ couriers, demand, since }) => {
         const most = Math.max(3, ...demand.map((cell) => cell.orders));
         const pins: Pin[] = [
-          ...restaurants.map((shop) => ({ ...shop, look: shop.open ? "shop" : "shop closed", label: shop.name + (shop.paused ? " (paused)" : ""), named: restaurants.length <= mostNamed && !wholeCity })),
+          ...restaurants.map((shop) => ({ ...shop, look: shop.open ? "shop" : "shop closed", label: shop.name + (shop.paused ? " (paused)" : ""), named: restaurants.length <= mostNamed })),
           ...couriers.map((courier) => ({ ...courier, id: `courier ${courier.id}`, look: `courier ${courier.status}`, label: courier.name })),
         ];
         return (

@@ -89,7 +89,7 @@ function Delivery({ child, city, events }: { child: Child; city: City; events: A
   const facts = [
     money(city, child.total) + (child.refunded ? `, of which ${money(city, child.refunded)} is refunded` : ""),
     child.courierId && `courier ${child.courierId}`,
-    isLive(child) && child.etaRangeMinutes && `arrives in ${etaRange(child.etaRangeMinutes)}`,
+    isLive(child) && child.etaRangeMinutes && `ETA ${etaRange(child.etaRangeMinutes)}`,
   ];
   return (
     <section class="card stack tight" aria-label={`Delivery ${child.seq}`}>

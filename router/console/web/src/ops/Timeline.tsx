@@ -1,14 +1,14 @@
 import type { AuditEvent, City } from "../lib/api";
-import { dayAndTime, exactTime, money, words } from "../lib/format";
+import { dayAndTime, exactTime, money, spelt, words } from "../lib/format";
 
-function detailsOf({ details }: AuditEvent, city: City) {
+function detailsOf({ event, details }: AuditEvent, city: City) {
   return [
     details.amount && money(city, details.amount),
-    details.courierId,
+    event.startsWith("COURIER_") && details.courierId,
     details.flag && words(details.flag),
     details.to && `to ${words(details.to)}`,
     details.readyAt && `ready at ${exactTime(city, details.readyAt)}`,
-    details.reason,
+    details.reason && spelt(details.reason),
     details.note && `“${details.note}”`,
   ].filter(Boolean);
 }

@@ -69,7 +69,7 @@ export function CityMap({ cityId, label, pins = [], patches, route, view, onMove
 
   useEffect(() => {
     const bounds = view.places.length ? L.latLngBounds(view.places) : boundary && outline(boundary).getBounds();
-    if (bounds) map?.invalidateSize().fitBounds(bounds, { padding: [44, 36], maxZoom: closestZoom, animate: false });
+    if (bounds) map?.invalidateSize().fitBounds(bounds, { padding: view.places.length ? [44, 36] : [10, 10], maxZoom: closestZoom, animate: false });
   }, [map, view.key, view.places.length ? null : boundary]);
 
   useLayer(map, boundary, () => boundary && outline(boundary));
