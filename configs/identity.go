@@ -23,11 +23,11 @@ type TLS struct {
 	AllowPlaintext bool `toml:"allow_plaintext,omitempty"` // beyond loopback
 }
 
-// IsOn tells whether there are certificates.
-func (t TLS) IsOn() bool { return t.Certificates != Certificates{} }
+// isOn tells whether there are certificates.
+func (t TLS) isOn() bool { return t.Certificates != Certificates{} }
 
 func (t *TLS) complete(f *file, name string) {
-	if !t.IsOn() {
+	if !t.isOn() {
 		return
 	}
 	before := len(f.problems)
@@ -47,16 +47,16 @@ func (t *TLS) complete(f *file, name string) {
 
 // checkURL refuses a node's URL whose scheme says otherwise than the certificates do.
 func (t TLS) checkURL(f *file, key, scheme string) {
-	if t.IsOn() && scheme != "https" {
+	if t.isOn() && scheme != "https" {
 		f.refuse(key, "must start with https://, since [tls] names certificates")
-	} else if !t.IsOn() && scheme == "https" {
+	} else if !t.isOn() && scheme == "https" {
 		f.refuse(key, "starts with https://, so [tls] needs ca_file, cert_file and key_file")
 	}
 }
 
 func (t TLS) checkListen(f *file, key, address string) {
 	host, _, ok := splitAddress(address)
-	if ok && !t.IsOn() && !t.AllowPlaintext && !IsLoopback(host) {
+	if ok && !t.isOn() && !t.AllowPlaintext && !IsLoopback(host) {
 		f.refuse(key, "%s is beyond loopback, and would be served without TLS. Give [tls] its files, as tiffin init does, "+
 			"or set tls.allow_plaintext = true on a network that you trust", address)
 	}

@@ -88,7 +88,7 @@ func BenchmarkSince(b *testing.B) {
 		x.Report(p)
 	}
 	for b.Loop() {
-		x.Since(noon.Add(time.Second))
+		x.since(noon.Add(time.Second))
 	}
 }
 

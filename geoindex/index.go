@@ -73,10 +73,10 @@ func (x *Index) Find(id string, now time.Time) (Position, bool) {
 	return Position{}, false
 }
 
-// Since returns the positions with At >= t, in no particular order.
+// since returns the positions with At >= t, in no particular order.
 // A courier who reports during the call may be left out, or
 // appear with both positions.
-func (x *Index) Since(t time.Time) []Position {
+func (x *Index) since(t time.Time) []Position {
 	var positions []Position
 	x.eachNode(x.mu.RLocker(), func(n *node) {
 		for i := range n.occupants {
@@ -88,8 +88,8 @@ func (x *Index) Since(t time.Time) []Position {
 	return positions
 }
 
-// Live returns the positions that are live, as Since does.
-func (x *Index) Live(now time.Time) []Position { return x.Since(x.liveAfter(now).Add(1)) }
+// Live returns the positions that are live, as since does.
+func (x *Index) Live(now time.Time) []Position { return x.since(x.liveAfter(now).Add(1)) }
 
 // Expire frees the positions that are no longer live. Find and Nearest skip
 // those in any case, so it needs calling only now and then.

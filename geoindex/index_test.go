@@ -124,7 +124,7 @@ func TestReportDuringASearchIsSeenAfterIt(t *testing.T) {
 	for name, sees := range map[string]func(*Index) bool{
 		"Find":    func(x *Index) bool { p, _ := x.Find(late.ID, noon); return p == late },
 		"Nearest": func(x *Index) bool { return len(x.Nearest(late.Point, 1, 0, noon, nil)) == 1 },
-		"Since":   func(x *Index) bool { return slices.Contains(x.Since(noon), late) },
+		"Since":   func(x *Index) bool { return slices.Contains(x.since(noon), late) },
 		"Len":     func(x *Index) bool { return x.Len() == 2 },
 	} {
 		x := NewIndex(ttl)
@@ -170,7 +170,7 @@ func TestConcurrentUse(t *testing.T) {
 		group.Go(func() {
 			for range 50 {
 				x.Expire(noon)
-				if got := len(x.Since(noon.Add(time.Second))); got != couriers-moving {
+				if got := len(x.since(noon.Add(time.Second))); got != couriers-moving {
 					t.Errorf("Since gave %d of the %d couriers who stood still", got, couriers-moving)
 				}
 			}

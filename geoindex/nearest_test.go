@@ -160,7 +160,7 @@ func (s *simulation) compareHeld() {
 			want = append(want, p)
 		}
 	}
-	got := s.index.Since(since)
+	got := s.index.since(since)
 	byID := func(a, b Position) int { return cmp.Compare(a.ID, b.ID) }
 	slices.SortFunc(got, byID)
 	slices.SortFunc(want, byID)

@@ -102,8 +102,8 @@ func (r *ring) mayCross(box orb.Bound) bool {
 	return false
 }
 
-// Bounds returns the corners of the smallest box around the zone.
-func (z *Zone) Bounds() (southWest, northEast Point) {
+// corners are those of the smallest box around the zone.
+func (z *Zone) corners() (southWest, northEast Point) {
 	return Point{Lat: z.bounds.Bottom(), Lng: z.bounds.Left()}, Point{Lat: z.bounds.Top(), Lng: z.bounds.Right()}
 }
 
@@ -169,7 +169,7 @@ func (s *stretch) crossingsEastOf(point orb.Point) int {
 // RandomPoint fails only for a zone that fills almost none of its bounds.
 func (z *Zone) RandomPoint(random *rand.Rand) (p Point, found bool) {
 	const tries = 100_000
-	low, high := z.Bounds()
+	low, high := z.corners()
 	for range tries {
 		if p = (Point{Lat: low.Lat + random.Float64()*(high.Lat-low.Lat), Lng: low.Lng + random.Float64()*(high.Lng-low.Lng)}); z.Contains(p) {
 			return p, true

@@ -41,11 +41,11 @@ func (a Actor) String() string {
 // IsStaff tells whether the actor may see every order of the city.
 func (a Actor) IsStaff() bool { return a.Role == Support || a.Role == Operator }
 
-// Sees tells whether the actor may know of a child. A restaurant knows of none that is unpaid.
-func (o *Order) Sees(actor Actor, seq int) bool {
+// sees tells whether the actor may know of a child. A restaurant knows of none that is unpaid.
+func (o *Order) sees(actor Actor, seq int) bool {
 	switch actor.Role {
 	case Customer:
-		_, is := o.Quote.MemberOf(actor.ID)
+		_, is := o.Quote.memberOf(actor.ID)
 		return is
 	case Restaurant:
 		return actor.ID == o.Part(seq).RestaurantID && o.Child(seq).Paid
@@ -60,7 +60,7 @@ func (o *Order) Sees(actor Actor, seq int) bool {
 func (o *Order) Visible(actor Actor, id ChildID) []int {
 	var seqs []int
 	for seq := 1; seq <= len(o.Children); seq++ {
-		if (id.Seq == 0 || id.Seq == seq) && o.Sees(actor, seq) {
+		if (id.Seq == 0 || id.Seq == seq) && o.sees(actor, seq) {
 			seqs = append(seqs, seq)
 		}
 	}

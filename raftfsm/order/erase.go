@@ -5,7 +5,7 @@ import "slices"
 // Without is a copy of an ended order with nothing that a customer has said of themselves, or that others have said of it.
 // Their id stays, as the ledger has it.
 func (o *Order) Without(customerID string) (bare *Order, changed bool) {
-	member, _ := o.Quote.MemberOf(customerID)
+	member, _ := o.Quote.memberOf(customerID)
 	bare, changed = o.clone(), len(o.Notes) > 0
 	quote := *o.Quote
 	bare.Quote, bare.Notes = &quote, nil

@@ -40,7 +40,7 @@ func (c *Change) forgive(seq int, amounts []int64, told Event) {
 
 // payerFor is the member who pays for a customer.
 func (o *Order) payerFor(customerID string) (int, error) {
-	member, is := o.Quote.MemberOf(customerID)
+	member, is := o.Quote.memberOf(customerID)
 	if !is {
 		return 0, refusal.New(refusal.InvalidRequest, "customerId: %q has no part in order %s", customerID, o.ID())
 	}

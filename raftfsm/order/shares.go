@@ -47,8 +47,8 @@ func (q *Quote) Member(number int) Member {
 	return members[slices.IndexFunc(members, func(m Member) bool { return m.Number == number })]
 }
 
-// MemberOf finds a member by customer.
-func (q *Quote) MemberOf(customerID string) (member Member, is bool) {
+// memberOf finds a member by customer.
+func (q *Quote) memberOf(customerID string) (member Member, is bool) {
 	for _, member := range q.Members() {
 		if member.CustomerID == customerID {
 			return member, true

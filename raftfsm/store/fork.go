@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// ErrClosing ends the reads of a fork whose store is being closed, which waits for it.
-var ErrClosing = errors.New("the state file is being closed")
+// errClosing ends the reads of a fork whose store is being closed, which waits for it.
+var errClosing = errors.New("the state file is being closed")
 
 // Fork returns the store as it is now, to be read at leisure by one goroutine and then
 // closed. It costs no copy, but the file reuses no page meanwhile. Like Put, it excludes all else.

@@ -133,7 +133,7 @@ func TestAForkStandsStillAndGivesWayToClose(t *testing.T) {
 	for err = nil; err == nil; {
 		err = fork.Scrub()
 	}
-	if !errors.Is(err, ErrClosing) || errors.Is(err, ErrDamaged) {
+	if !errors.Is(err, errClosing) || errors.Is(err, ErrDamaged) {
 		t.Errorf("the fork's read ended with %v", err)
 	}
 	must(t, errors.Join(fork.Close(), <-closed))

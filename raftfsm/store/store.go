@@ -216,6 +216,6 @@ func (s *Store) view(table Table, read func(cursor)) {
 
 func (s *Store) giveWay() {
 	if s.closing.Load() {
-		panic(Fault{ErrClosing})
+		panic(Fault{errClosing})
 	}
 }

@@ -91,7 +91,7 @@ func (d *describer) problem(all []refusal.Code) response {
 		names, lines = append(names, capitalised(camelCase(string(code)))), append(lines, fmt.Sprintf("- `%s`: %s.", code, causes[code].meaning))
 	}
 	example := exampleProblem(all[0])
-	narrowed := d.of(reflect.TypeOf(example), inReply)
+	narrowed := d.of(reflect.TypeFor[api.Problem](), inReply)
 	narrowed.Properties.add("code", &schema{Type: "string", Enum: textsOf(all)})
 	described := response{
 		Description: strings.Join(lines, "\n"), Headers: problemHeaders[example.Status],

@@ -82,3 +82,17 @@ func TestAnOrderThatChangedAfterItWasCopiedStays(t *testing.T) {
 	removal := fmt.Sprintf(`{"orders":[{"orderId":%q,"version":%v,"entries":%d}]}`, id, copied.at("orders.0.order.version"), len(copied.at("orders.0.entries").([]any)))
 	c.as(operator).do("POST /cities/blr/archive/removals", removal).is(200, `{"removed":0,"kept":1}`)
 }
+
+func TestErasingLeavesAnOrderUnderWayAsItIs(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	ended, live := c.place(dosaCart, visa), c.place(dosaCart, visa)
+	c.deliver(ended)
+	c.settle()
+	c.as(operator).do("POST /cities/blr/erasures", `{"customerId":"asha"}`).is(200, `{"erased":1,"unsettled":1,"nextCursor":null}`)
+	for id, kept := range map[string]bool{ended: false, live: true} {
+		if got := c.as(support).get("/orders/"+id).is(200, ""); strings.Contains(got.body, "Lake Road") != kept {
+			t.Errorf("want the address kept to be %t: %s", kept, got)
+		}
+	}
+}

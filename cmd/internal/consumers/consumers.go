@@ -26,8 +26,8 @@ type Received struct {
 	Digest       string   `json:"digest"`
 }
 
-// Receive sums a message up. Its digest leaves out the child of a PAID, which is as it stood when it was sent.
-func Receive(message api.Message) Received {
+// receive sums a message up. Its digest leaves out the child of a PAID, which is as it stood when it was sent.
+func receive(message api.Message) Received {
 	data := message.Data
 	received := Received{Message: message, ID: message.ID, OrderID: data.OrderID, Seq: data.Seq, Event: data.Event, RestaurantID: data.RestaurantID}
 	if n := data.Notification; n != nil {
@@ -52,7 +52,7 @@ func Pull(caller *client.Caller, path, since string) (all []Received, err error)
 			return nil, err
 		}
 		for _, message := range page.Events {
-			all = append(all, Receive(message))
+			all = append(all, receive(message))
 		}
 		page.Events = nil
 	}

@@ -51,7 +51,7 @@ func (e *Endpoints) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.received[request.URL.Path] = append(e.received[request.URL.Path], Receive(message))
+	e.received[request.URL.Path] = append(e.received[request.URL.Path], receive(message))
 }
 
 // At is all that has come to a path.

@@ -67,7 +67,7 @@ func (k *Kafka) keep(record *kgo.Record) {
 	if err := json.Unmarshal(record.Value, &message); err != nil || string(record.Key) != message.Data.OrderID {
 		k.failure = fmt.Errorf("the record with the key %q is no message of that order: %.200s", record.Key, record.Value)
 	}
-	k.received = append(k.received, Receive(message))
+	k.received = append(k.received, receive(message))
 }
 
 // Received is all that has been read so far.

@@ -47,7 +47,8 @@ func (v *visitors) has(id string) bool { return slices.Contains(v.all(), id) }
 
 // awaitLeaving reports whether nobody plays a part any more, before ctx ended.
 func (v *visitors) awaitLeaving(ctx context.Context, id string) bool {
-	for v.has(id) && pause(ctx, time.Second) {
+	for v.has(id) && ctx.Err() == nil {
+		pause(ctx, time.Second)
 	}
 	return ctx.Err() == nil
 }

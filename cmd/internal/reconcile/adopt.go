@@ -24,8 +24,8 @@ const (
 	KeepLost   = "keep"
 )
 
-// ErrUndecided is why payments stay paused until somebody has chosen one of those.
-var ErrUndecided = errors.New("orders that the city has lost were charged for, and only you can tell whether their food came; " +
+// errUndecided is why payments stay paused until somebody has chosen one of those.
+var errUndecided = errors.New("orders that the city has lost were charged for, and only you can tell whether their food came; " +
 	"run this again with --lost=refund or --lost=keep. Payments are still paused")
 
 // Lost is the payment of an order that a restore or recovery has made the city forget.
@@ -84,7 +84,7 @@ func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, e
 	case !r.recovery.PaymentsPaused:
 		return &r.report, nil
 	case lostCharges == "" && slices.ContainsFunc(r.report.Lost, func(lost Lost) bool { return lost.Charged > 0 }):
-		return &r.report, ErrUndecided
+		return &r.report, errUndecided
 	case slices.ContainsFunc(r.report.Differences, Difference.canBeAdopted):
 		return &r.report, errors.New("the provider's books are still moving; stop whatever is left of the old cell, and run this again. Payments are still paused")
 	}
