@@ -45,7 +45,7 @@ lint: $(LINTER) $(PACKAGES)
 	go vet ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINTER) run
 
-# The codecs, the OpenAPI file and the pages' build are committed, so building needs only Go.
+# The codecs, the OpenAPI file and the pages' build are committed, so building needs no Node.js.
 generate: $(PACKAGES)
 	go generate ./...
 	$(NPM) run build

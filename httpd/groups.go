@@ -68,7 +68,7 @@ func joinGroup(c *call) (any, error) {
 	return c.submitToGroup(&raftfsm.JoinGroup{ID: id, Invitation: body.Invitation, Name: body.Name})
 }
 
-func removeMember(c *call) (any, error) {
+func removeGroupMember(c *call) (any, error) {
 	id, err := c.decodeForGroup(&struct{}{})
 	if err != nil {
 		return nil, err

@@ -23,11 +23,11 @@ const (
 	linesPerRead = 200
 )
 
-func getBooks(c *call) (any, error) {
+func getCityLedger(c *call) (any, error) {
 	return c.readLatest(func(v view.Viewer) (any, error) { return v.Books(), nil })
 }
 
-func getEntries(c *call) (any, error) {
+func getOrderLedger(c *call) (any, error) {
 	return c.readLatest(c.ofOrder(func(v view.Viewer, o *order.Order) any { return v.Entries(o) }))
 }
 

@@ -48,7 +48,7 @@ func showMember(health *cell.Health, furthest uint64) api.Node {
 	return shown
 }
 
-func addNode(c *call) (any, error) {
+func addCellMember(c *call) (any, error) {
 	var body api.NodeBody
 	if err := c.decode(&body); err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func addNode(c *call) (any, error) {
 	return nil, c.node.AddMember(c.Running, configs.Member{ID: c.param("member"), Raft: body.Raft, URL: body.URL})
 }
 
-func removeNode(c *call) (any, error) {
+func removeCellMember(c *call) (any, error) {
 	if err := c.decode(&struct{}{}); err != nil {
 		return nil, err
 	}

@@ -122,7 +122,7 @@ func formatNumberCursor(next uint64) *string {
 	return new(strconv.FormatUint(next, 10))
 }
 
-func listKitchenOrders(c *call) (any, error) {
+func listRestaurantOrders(c *call) (any, error) {
 	restaurant, err := c.party(order.Restaurant)
 	if err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func listKitchenOrders(c *call) (any, error) {
 		if v.State.Restaurant(restaurant.ID) == nil {
 			return nil, raftfsm.NoParty(restaurant)
 		}
-		var live api.KitchenOrders
+		var live api.RestaurantOrders
 		for o, seq := range v.State.Kitchen(restaurant.ID) {
 			live.Orders = append(live.Orders, v.Child(o, seq))
 		}

@@ -91,7 +91,7 @@ func getMap(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var reply api.Map
+	var reply api.CityMap
 	reply.Demand, reply.Since = c.demand()
 	online := c.node.Nearest(centre, mappedCouriers)
 	return c.look(func(v view.Viewer) (any, error) {

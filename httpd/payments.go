@@ -77,7 +77,7 @@ func forgetCard(c *call) (any, error) {
 	if err := c.decode(&struct{}{}); err != nil {
 		return nil, err
 	}
-	_, err := c.submit(&raftfsm.ForgetCard{MethodID: c.param("methodId")})
+	_, err := c.submit(&raftfsm.ForgetCard{MethodID: c.param("paymentMethodId")})
 	c.http.SetStatusCode(http.StatusNoContent)
 	return nil, err
 }

@@ -36,8 +36,8 @@ func streamOrder(c *call) (any, error) {
 	return nil, c.openStream(raftfsm.Topic{Order: found.(order.ID)})
 }
 
-func streamKitchen(c *call) (any, error) { return nil, c.streamParty(order.Restaurant) }
-func streamCourier(c *call) (any, error) { return nil, c.streamParty(order.Courier) }
+func streamRestaurant(c *call) (any, error) { return nil, c.streamParty(order.Restaurant) }
+func streamCourier(c *call) (any, error)    { return nil, c.streamParty(order.Courier) }
 
 func (c *call) streamParty(role order.Role) error {
 	party, err := c.party(role)

@@ -50,7 +50,7 @@ type ForgetCard struct {
 
 func (c *ForgetCard) check() error {
 	var checker refusal.Checker
-	checker.Name("methodId", c.MethodID, maxProviderID)
+	checker.Name("paymentMethodId", c.MethodID, maxProviderID)
 	return checker.Err()
 }
 
@@ -58,7 +58,7 @@ func (c *ForgetCard) apply(t *txn) error {
 	cards := t.Cards(t.Actor.ID)
 	rest := withoutCard(cards, c.MethodID)
 	if len(rest) == len(cards) {
-		return refusal.New(refusal.NotFound, "methodId: you have no saved card %q", c.MethodID)
+		return refusal.New(refusal.NotFound, "paymentMethodId: you have no saved card %q", c.MethodID)
 	}
 	t.later(func() { t.store.Put(store.Wallets, t.Actor.ID, &wallet{Cards: rest}) })
 	return nil

@@ -12,7 +12,7 @@ import (
 const (
 	allowedMethods = "GET, POST, PUT, PATCH, DELETE"
 	allowedHeaders = "Authorization, Content-Type, If-None-Match, " + api.HeaderIdempotencyKey + ", " + api.HeaderLastEventID
-	exposedHeaders = "ETag, Location, Retry-After, Content-Disposition, " + api.HeaderRequestID
+	exposedHeaders = "Date, ETag, Location, Retry-After, Content-Disposition, " + api.HeaderRequestID
 )
 
 // allowedOrigin is "" unless the request comes from a page that may read the reply.

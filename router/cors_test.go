@@ -30,6 +30,8 @@ func TestOnlyConfiguredOriginsMayReadReplies(t *testing.T) {
 		equal(t, line, r.open(line, "", "Origin", app).header.Get(allowOrigin), app)
 	}
 
+	equal(t, "a body that is never read", r.open("POST /quotes", strings.Repeat(" ", api.MaxLargeBodyBytes+1), "Origin", app).header.Get(allowOrigin), "*")
+
 	asked := r.open("OPTIONS /orders", "", "Origin", app, "Access-Control-Request-Method", "POST")
 	equal(t, "a preflight", asked.status, http.StatusNoContent)
 	equal(t, "it allows a key", strings.Contains(asked.header.Get("Access-Control-Allow-Headers"), api.HeaderIdempotencyKey), true)

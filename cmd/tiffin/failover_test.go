@@ -134,7 +134,7 @@ func TestKillingTheLeaderLosesAndRepeatsNothing(t *testing.T) {
 	must(t, cell.Restart(ctx, killed))
 	revived := nodeClient(t, cell.Info(), killed)
 	// A stale read shows the node's own copy.
-	var live api.KitchenOrders
+	var live api.RestaurantOrders
 	must(t, revived.As(order.Restaurant, shopID).Do(http.MethodGet, "/restaurants/"+shopID+"/orders?stale=true", "", nil, &live))
 	if len(live.Orders) != len(ids) {
 		t.Errorf("%s is ready with %d orders of %d", killed, len(live.Orders), len(ids))
@@ -195,7 +195,7 @@ func TestAFollowerTakesWritesAndReadsTheLatest(t *testing.T) {
 		}
 	}
 	eventually(t, func() error {
-		live, err := cell.Client().As(order.Restaurant, shopID).KitchenOrders(shopID)
+		live, err := cell.Client().As(order.Restaurant, shopID).RestaurantOrders(shopID)
 		return unless(len(live) == len(ids), fmt.Sprintf("the kitchen has %d orders (%v)", len(live), err))
 	})
 	checkChargedOnce(t, cell, ids)

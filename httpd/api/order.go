@@ -83,8 +83,8 @@ type Orders struct {
 	NextCursor *string `json:"nextCursor"`
 }
 
-// KitchenOrders is the reply of GET /restaurants/{id}/orders, oldest first.
-type KitchenOrders struct {
+// RestaurantOrders is the reply of GET /restaurants/{id}/orders, oldest first.
+type RestaurantOrders struct {
 	Orders []Child `json:"orders"`
 }
 

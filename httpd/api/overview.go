@@ -24,8 +24,8 @@ type Fleet struct {
 	NextCursor *string   `json:"nextCursor"`
 }
 
-// Map is the reply of GET /cities/{id}/map.
-type Map struct {
+// CityMap is the reply of GET /cities/{id}/map.
+type CityMap struct {
 	Couriers []Sighting   `json:"couriers"` // those online, nearest first
 	Demand   []Demand     `json:"demand"`
 	Since    logtime.Time `json:"since"` // from when the demand is counted

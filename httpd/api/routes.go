@@ -97,8 +97,8 @@ var Routes = []Route{
 	{Name: "putMenu", Method: put, Path: "/restaurants/{id}/menu", Roles: restaurants, City: CityInPartyID, Leader: true, LargeBody: true},
 	{Name: "putAvailability", Method: put, Path: "/restaurants/{id}/items/{itemId}/availability", Roles: restaurants, City: CityInPartyID, Leader: true},
 	{Name: "pauseRestaurant", Method: put, Path: "/restaurants/{id}/pause", Roles: restaurants, City: CityInPartyID, Leader: true},
-	{Name: "listKitchenOrders", Method: get, Path: "/restaurants/{id}/orders", Roles: kitchens, City: CityInPartyID},
-	{Name: "streamKitchen", Method: get, Path: "/restaurants/{id}/events", Roles: kitchens, City: CityInPartyID, Stream: true},
+	{Name: "listRestaurantOrders", Method: get, Path: "/restaurants/{id}/orders", Roles: kitchens, City: CityInPartyID},
+	{Name: "streamRestaurant", Method: get, Path: "/restaurants/{id}/events", Roles: kitchens, City: CityInPartyID, Stream: true},
 
 	{Name: "getRules", Method: get, Path: "/cities/{id}/rules", Roles: operators, City: CityInID},
 	{Name: "patchRules", Method: patch, Path: "/cities/{id}/rules", Roles: operators, City: CityInID, Leader: true},
@@ -115,8 +115,8 @@ var Routes = []Route{
 	{Name: "getMap", Method: get, Path: "/cities/{id}/map", Roles: operators, City: CityInID},
 
 	{Name: "getCell", Method: get, Path: "/cities/{id}/cell", Roles: operators, City: CityInID},
-	{Name: "addNode", Method: put, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
-	{Name: "removeNode", Method: del, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "addCellMember", Method: put, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
+	{Name: "removeCellMember", Method: del, Path: "/cities/{id}/members/{member}", Roles: operators, City: CityInID, Leader: true},
 	{Name: "transferLeader", Method: put, Path: "/cities/{id}/leader", Roles: operators, City: CityInID, Leader: true},
 	{Name: "getBackup", Method: get, Path: "/cities/{id}/backup", Roles: operators, City: CityInID, Download: true},
 	{Name: "getRecovery", Method: get, Path: "/cities/{id}/recovery", Roles: operators, City: CityInID},
@@ -154,7 +154,7 @@ var Routes = []Route{
 	{Name: "openGroup", Method: post, Path: "/groups", Roles: customers, City: CityOfCheckout, Leader: true, Creates: true},
 	{Name: "getGroup", Method: get, Path: "/groups/{id}", Roles: followers, City: CityInOrderID},
 	{Name: "joinGroup", Method: post, Path: "/groups/{id}/members", Roles: customers, City: CityInOrderID, Leader: true},
-	{Name: "removeMember", Method: del, Path: "/groups/{id}/members/{member}", Roles: customers, City: CityInOrderID, Leader: true},
+	{Name: "removeGroupMember", Method: del, Path: "/groups/{id}/members/{member}", Roles: customers, City: CityInOrderID, Leader: true},
 	{Name: "putGroupItems", Method: put, Path: "/groups/{id}/items", Roles: customers, City: CityInOrderID, Leader: true},
 	{Name: "quoteGroup", Method: post, Path: "/groups/{id}/quotes", Roles: customers, City: CityInOrderID, Leader: true, Creates: true},
 
@@ -176,7 +176,7 @@ var Routes = []Route{
 	{Name: "listDebts", Method: get, Path: "/debts", Roles: staff, City: CityInQuery},
 	{Name: "listPayments", Method: get, Path: "/cities/{id}/payments", Roles: operators, City: CityInID},
 	{Name: "listCards", Method: get, Path: "/cards", Roles: customers, City: CityInQuery},
-	{Name: "forgetCard", Method: del, Path: "/cards/{methodId}", Roles: customers, City: CityInQuery, Leader: true},
+	{Name: "forgetCard", Method: del, Path: "/cards/{paymentMethodId}", Roles: customers, City: CityInQuery, Leader: true},
 
 	{Name: "searchOrders", Method: get, Path: "/support/orders", Roles: staff, City: EveryCity},
 	{Name: "addNote", Method: post, Path: "/orders/{id}/notes", Roles: staff, City: CityInOrderID, Leader: true, Creates: true},
@@ -195,20 +195,20 @@ var Routes = []Route{
 	{Name: "replayKafka", Method: post, Path: "/cities/{id}/kafka/replay", Roles: operators, City: CityInID, Leader: true},
 	{Name: "listKafkaAttempts", Method: get, Path: "/cities/{id}/kafka/attempts", Roles: operators, City: CityInID},
 
-	{Name: "getKitchenFeed", Method: get, Path: "/restaurants/{id}/feed", Roles: restaurants, City: CityInPartyID},
-	{Name: "listKitchenWebhooks", Method: get, Path: "/restaurants/{id}/webhooks", Roles: restaurants, City: CityInPartyID},
-	{Name: "putKitchenWebhook", Method: put, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID, Leader: true},
-	{Name: "getKitchenWebhook", Method: get, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID},
-	{Name: "removeKitchenWebhook", Method: del, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID, Leader: true},
-	{Name: "replayKitchenWebhook", Method: post, Path: "/restaurants/{id}/webhooks/{name}/replay", Roles: restaurants, City: CityInPartyID, Leader: true},
-	{Name: "listKitchenWebhookAttempts", Method: get, Path: "/restaurants/{id}/webhooks/{name}/attempts", Roles: restaurants, City: CityInPartyID},
+	{Name: "getRestaurantFeed", Method: get, Path: "/restaurants/{id}/feed", Roles: restaurants, City: CityInPartyID},
+	{Name: "listRestaurantWebhooks", Method: get, Path: "/restaurants/{id}/webhooks", Roles: restaurants, City: CityInPartyID},
+	{Name: "putRestaurantWebhook", Method: put, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "getRestaurantWebhook", Method: get, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID},
+	{Name: "removeRestaurantWebhook", Method: del, Path: "/restaurants/{id}/webhooks/{name}", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "replayRestaurantWebhook", Method: post, Path: "/restaurants/{id}/webhooks/{name}/replay", Roles: restaurants, City: CityInPartyID, Leader: true},
+	{Name: "listRestaurantWebhookAttempts", Method: get, Path: "/restaurants/{id}/webhooks/{name}/attempts", Roles: restaurants, City: CityInPartyID},
 
-	{Name: "getBooks", Method: get, Path: "/cities/{id}/ledger", Roles: operators, City: CityInID},
-	{Name: "getEntries", Method: get, Path: "/orders/{id}/ledger", Roles: staff, City: CityInOrderID},
+	{Name: "getCityLedger", Method: get, Path: "/cities/{id}/ledger", Roles: operators, City: CityInID},
+	{Name: "getOrderLedger", Method: get, Path: "/orders/{id}/ledger", Roles: staff, City: CityInOrderID},
 	{Name: "payRestaurant", Method: post, Path: "/restaurants/{id}/payouts", Roles: operators, City: CityInPartyID, Leader: true, NeedsKey: true, Creates: true},
 	{Name: "payCourier", Method: post, Path: "/couriers/{id}/payouts", Roles: operators, City: CityInPartyID, Leader: true, NeedsKey: true, Creates: true},
-	{Name: "restaurantStatement", Method: get, Path: "/restaurants/{id}/statement", Roles: kitchens, City: CityInPartyID},
-	{Name: "courierStatement", Method: get, Path: "/couriers/{id}/statement", Roles: fleet, City: CityInPartyID},
+	{Name: "getRestaurantStatement", Method: get, Path: "/restaurants/{id}/statement", Roles: kitchens, City: CityInPartyID},
+	{Name: "getCourierStatement", Method: get, Path: "/couriers/{id}/statement", Roles: fleet, City: CityInPartyID},
 }
 
 func action(action order.Action, roles []order.Role) Route {

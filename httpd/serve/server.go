@@ -133,6 +133,8 @@ func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Log
 }
 
 func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
+	// Its Origin has been lost with it. These refusals hold no secret, and a page that cannot read one would try again.
+	ctx.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*")
 	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	netErr, isNet := errors.AsType[net.Error](err)
 	switch {

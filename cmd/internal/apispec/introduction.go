@@ -11,7 +11,7 @@ const introduction = "Tiffin takes food and grocery orders, sends them to kitche
 	"- **Retries** of a write are safe if it has an `Idempotency-Key`. After `outcome_unknown`, repeat the request with the same key.\n" +
 	"- **Errors** are RFC 9457 problems. Act on `code`; `detail` names the field and the cause. " +
 	"Somebody else's order, restaurant or courier is `not_found`, and a method that a path does not have is `method_not_allowed`.\n" +
-	"- **`Tiffin-Request-Id`** in a reply is the name under which routers and nodes log the request."
+	"- **`Tiffin-Request-Id`** in a reply is the name under which the request is logged."
 
 var securitySchemes = map[string]map[string]string{
 	"bearer": {

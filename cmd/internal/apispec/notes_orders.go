@@ -68,7 +68,7 @@ var orderNotes = map[string]note{
 	"PaymentAction":               says("What the customer must do before the card is authorised. Finish it with Stripe's client library, and then call `checkPayment`."),
 	"PaymentAction.type":          oneOf(paymentActions),
 	"PaymentAction.clientSecret":  says("For the customer alone."),
-	"KitchenOrders":               says("A restaurant's live children, oldest first."),
+	"RestaurantOrders":            says("A restaurant's live children, oldest first."),
 	"Child":                       says("The part of an order that one courier carries from one restaurant."),
 	"Child.state":                 oneOf(childStates),
 	"Child.reason":                says("Why it ended badly: somebody's own words, or a code such as `payment_declined`."),

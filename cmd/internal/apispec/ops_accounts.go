@@ -8,20 +8,20 @@ import (
 )
 
 var accounts = section{tag{"Accounts", "The ledger, statements and payouts."}, map[string]operation{
-	"getBooks": {
+	"getCityLedger": {
 		summary:    "Read a city's trial balance",
 		parameters: with(stale),
 		reply:      api.Books{Currency: currency, Balances: trialBalance()},
 	},
-	"getEntries": {
+	"getOrderLedger": {
 		summary:    "Read an order's ledger entries",
 		parameters: with(stale),
 		reply:      api.Entries{Currency: currency, Entries: []api.Entry{captureEntry}},
 	},
-	"payRestaurant":       payout("restaurant", 20280),
-	"payCourier":          payout("courier", 6500),
-	"restaurantStatement": statement("restaurant", restaurantID, api.Earnings{Sales: 24000, Tax: 1080, Commission: -4800, Amount: 20280}),
-	"courierStatement":    statement("courier", courierID, api.Earnings{Pay: 4500, Tips: 2000, Amount: 6500}),
+	"payRestaurant":          payout("restaurant", 20280),
+	"payCourier":             payout("courier", 6500),
+	"getRestaurantStatement": statement("restaurant", restaurantID, api.Earnings{Sales: 24000, Tax: 1080, Commission: -4800, Amount: 20280}),
+	"getCourierStatement":    statement("courier", courierID, api.Earnings{Pay: 4500, Tips: 2000, Amount: 6500}),
 }}
 
 func trialBalance() map[string]int64 {

@@ -17,13 +17,13 @@ var cells = section{tag{"Cells", "The nodes that keep a city, and its data. The 
 			Backlog: api.Backlog{LiveOrders: 212, OpenQuotes: 57, WaitingChildren: 9, ProviderCalls: 2, OldestProviderCallSeconds: 0.3},
 		},
 	},
-	"addNode": {
+	"addCellMember": {
 		summary: "Add a node",
 		about:   "Start it first, with an empty data directory. It gets its vote once it has caught up. Adding it again changes nothing.",
 		body:    node(4, "").NodeBody, unkeyed: true,
 		refusals: ofState,
 	},
-	"removeNode": {
+	"removeCellMember": {
 		summary:  "Remove a node",
 		about:    "It is refused if the rest could not keep a majority. Removing it again changes nothing.",
 		unkeyed:  true,

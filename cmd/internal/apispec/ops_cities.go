@@ -75,7 +75,7 @@ var cities = section{tag{"Cities", "Cities, their rules and coupons, and how the
 		summary:    "Read where couriers and orders are",
 		about:      "It has the 1,000 online couriers nearest to a point, and the orders of the last hour by area. In a busy city it counts only about the newest 500.",
 		parameters: point("the map's centre"),
-		reply:      api.Map{Couriers: []api.Sighting{{ID: courierID, Name: courierName, Status: "DELIVERING", Location: onTheWay}}, Demand: []api.Demand{demand()}, Since: minute(-60)},
+		reply:      api.CityMap{Couriers: []api.Sighting{{ID: courierID, Name: courierName, Status: "DELIVERING", Location: onTheWay}}, Demand: []api.Demand{demand()}, Since: minute(-60)},
 	},
 	"getTraffic": {
 		summary:  "Read what this router has answered for a city",

@@ -54,7 +54,7 @@ var groups = section{tag{"Groups", "Several customers fill one cart, which becom
 		reply:    visiting(2),
 		refusals: codes(refusal.QuoteUsed),
 	},
-	"removeMember": {
+	"removeGroupMember": {
 		summary:  "Leave a group, or remove a member",
 		about:    "Only the host may remove somebody else, and that changes the invitation. A host who leaves closes the group.",
 		reply:    hosting(4),

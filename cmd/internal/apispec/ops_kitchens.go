@@ -8,13 +8,13 @@ import (
 var ofDeciding = codes(refusal.AlreadyDecided, refusal.WrongState, refusal.WindowClosed)
 
 var kitchens = section{tag{"Kitchens", "What a restaurant's tablet does with its children."}, map[string]operation{
-	"listKitchenOrders": {
+	"listRestaurantOrders": {
 		summary:    "List a restaurant's live children",
 		about:      "A child appears once it has been paid for.",
 		parameters: with(stale),
-		reply:      api.KitchenOrders{Orders: []api.Child{waitingChild}},
+		reply:      api.RestaurantOrders{Orders: []api.Child{waitingChild}},
 	},
-	"streamKitchen": {
+	"streamRestaurant": {
 		summary: "Follow a restaurant's children",
 		about:   "Unnamed messages are an `Event`, and PAID has the `child` to decide on. " + aboutReload + " " + aboutResuming,
 		stream: []message{

@@ -65,7 +65,7 @@ func TestASavedCardIsItsOwnersAlone(t *testing.T) {
 	c.as(asha).get("/orders/"+c.place(dosaCart, saved)).is(200, `{"status":"PLACED"}`)
 
 	c.as(bala).get("/cards").is(200, `{"cards":[]}`)
-	c.as(bala).do("DELETE /cards/"+saved, "").refuses(404, "not_found", "methodId")
+	c.as(bala).do("DELETE /cards/"+saved, "").refuses(404, "not_found", "paymentMethodId")
 	borrowed := c.as(bala).keyed("k").do("POST /orders", plus(dosaCart, `"paymentMethodId":"`+saved+`"`)).is(201, "").text("orderId")
 	c.settle()
 	c.as(bala).get("/orders/"+borrowed).is(200, `{"status":"CANCELLED","payment":{"authorised":0}}`)

@@ -23,7 +23,7 @@ func wander(random *rand.Rand, at geoindex.Point) geoindex.Point {
 // reportPositions has every courier online before it measures, and each reports in turn. So do a few
 // latecomers, who can be online afterwards only if the measured reports were kept.
 func reportPositions(ctx context.Context, r *rig) (*Result, error) {
-	const clients, late, lateEvery, checked = 50, 200, 1000, 20 // Redis has as many clients
+	const late, lateEvery, checked, lapsForWrk = 200, 1000, 20, 2
 	t, err := r.build(ctx, r.Restaurants)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func reportPositions(ctx context.Context, r *rig) (*Result, error) {
 		return nil, err
 	}
 	var turns, lateTurns atomic.Int64
-	result := r.saturate(ctx, clients, func(u *user) error {
+	result := r.saturate(ctx, manyClients, func(u *user) error {
 		var body [64]byte
 		turn := int(turns.Add(1))
 		c := &couriers[turn%len(couriers)]
@@ -50,6 +50,10 @@ func reportPositions(ctx context.Context, r *rig) (*Result, error) {
 		_, err := u.call(c.report(body[:0], wander(u.random, c.home)), http.StatusNoContent)
 		return err
 	})
+	for random := rand.New(rand.NewPCG(9, 9)); r.Peers != "" && len(result.requests) < lapsForWrk*len(couriers); {
+		c := &couriers[len(result.requests)%len(couriers)]
+		result.requests = append(result.requests, c.report(nil, wander(random, c.home)))
+	}
 	return result, r.each(ctx, min(int(lateTurns.Load()), checked), func(l *line, back int) error {
 		c := &latecomers[(int(lateTurns.Load())-back)%late]
 		body, err := l.call(request{method: http.MethodGet, path: "/couriers/" + c.id, token: c.token}, http.StatusOK)

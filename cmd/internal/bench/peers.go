@@ -64,7 +64,7 @@ func redis(command string) peerRun {
 		// The script takes five measurements, so each is kept short.
 		brief := *options
 		brief.Duration /= 3
-		figures, err := runScript(ctx, &brief, "redis-geo.sh", 50)
+		figures, err := runScript(ctx, &brief, "redis-geo.sh", manyClients)
 		if err != nil {
 			return nil, err
 		}

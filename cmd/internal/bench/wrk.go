@@ -13,10 +13,10 @@ import (
 	"time"
 )
 
-// The script sends a file's requests in turn. None has a body.
+// The script sends a file's requests in turn. A zero byte ends each.
 const wrkScript = `local requests, sent = {}, 0
 function init(args)
-  for one in io.open(args[1]):read("*a"):gmatch(".-\r\n\r\n") do requests[#requests + 1] = one end
+  for one in io.open(args[1]):read("*a"):gmatch("%Z+") do requests[#requests + 1] = one end
 end
 function request()
   sent = sent % #requests + 1
@@ -34,7 +34,7 @@ func runWrk(ctx context.Context, options *Options, url string, requests []reques
 	defer os.RemoveAll(dir)
 	var text []byte
 	for _, one := range requests {
-		text = one.appendTo(text)
+		text = append(one.appendTo(text), 0)
 	}
 	script, list := filepath.Join(dir, "turns.lua"), filepath.Join(dir, "requests")
 	if err := errors.Join(os.WriteFile(script, []byte(wrkScript), 0o600), os.WriteFile(list, text, 0o600)); err != nil {
@@ -59,7 +59,7 @@ func speedOfWrk(output []byte) (Speed, error) {
 	return Speed{rate, p50.Seconds() * 1000, p99.Seconds() * 1000}, errors.Join(p50Err, p99Err, rateErr)
 }
 
-// measureWithWrk gives a result the speed that it has under nginx's driver, which takes less of the cores than one that checks each body.
+// measureWithWrk gives a result the speed that it has under a driver in C, as its peer has. That takes less of the cores than one which checks each body.
 func (r *rig) measureWithWrk(ctx context.Context, result *Result) (err error) {
 	result.add("a second with each body checked", result.PerSecond)
 	scheme := "http://"

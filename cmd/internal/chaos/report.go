@@ -129,8 +129,8 @@ func (r *run) judge(failure error) *Report {
 	return report
 }
 
-// summary is the run in one line.
-func (r *Report) summary() string {
+// Summary is the run in one line. The page's template calls it.
+func (r *Report) Summary() string {
 	fired := 0
 	for _, count := range r.Faults {
 		fired += count
@@ -156,7 +156,7 @@ func (r *Report) Print(w io.Writer) error {
 			fmt.Fprintf(table, "\t\t- and %d more\n", more)
 		}
 	}
-	fmt.Fprintf(table, "\nRun:      %s\n", r.summary())
+	fmt.Fprintf(table, "\nRun:      %s\n", r.Summary())
 	if r.Failover != nil {
 		fmt.Fprintf(table, "Failover: %s\n", r.Failover)
 	}

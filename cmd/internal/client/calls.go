@@ -70,9 +70,9 @@ func (c *Caller) Act(id string, action order.Action, body api.ActionBody) (api.A
 	return call[api.Acted](c, http.MethodPost, pathOf("orders", id, action.String()), "", body)
 }
 
-// KitchenOrders gives a restaurant's live children, oldest first.
-func (c *Caller) KitchenOrders(restaurantID string) ([]api.Child, error) {
-	live, err := get[api.KitchenOrders](c, pathOf("restaurants", restaurantID, "orders"))
+// RestaurantOrders gives a restaurant's live children, oldest first.
+func (c *Caller) RestaurantOrders(restaurantID string) ([]api.Child, error) {
+	live, err := get[api.RestaurantOrders](c, pathOf("restaurants", restaurantID, "orders"))
 	return live.Orders, err
 }
 

@@ -63,7 +63,7 @@ func TestCallsMakeTheRightRequests(t *testing.T) {
 		`GET /orders/7%2F8%3F`:                                      func() error { return errorOf(c.Order("7/8?")) },
 		`GET /orders/7/history`:                                     func() error { return errorOf(c.History("7")) },
 		`POST /orders/7-1/ready {}`:                                 func() error { return errorOf(c.Act("7-1", order.MarkReady, api.ActionBody{})) },
-		`GET /restaurants/blr.a/orders`:                             func() error { return errorOf(c.KitchenOrders("blr.a")) },
+		`GET /restaurants/blr.a/orders`:                             func() error { return errorOf(c.RestaurantOrders("blr.a")) },
 		`PUT /couriers/blr.c {"name":"C"}`:                          func() error { return c.PutCourier("blr.c", "C") },
 		`POST /couriers/blr.c/position {"lat":1,"lng":2}`:           func() error { return c.ReportPosition("blr.c", api.Position{Point: api.At(1, 2)}) },
 		`GET /couriers/blr.c`:                                       func() error { return errorOf(c.Courier("blr.c")) },

@@ -114,11 +114,11 @@ func (c *courier) catchUp(ctx context.Context) error {
 	return nil
 }
 
-// leavesToVisitor lets a person who has placed an order deliver it too, if they are playing a free courier.
+// leavesToVisitor lets a person who has placed an order deliver it too, if they are playing a courier who is online.
 func (c *courier) leavesToVisitor(offer *api.Offer) bool {
 	return c.is(offer.ChildIDs[0], stranger) && slices.ContainsFunc(c.visitors.all(), func(id string) bool {
 		visitor, err := c.router.As(order.Courier, id).Courier(id)
-		return err == nil && catalog.CityOf(id) == c.town.ID && visitor.Status == "AVAILABLE"
+		return err == nil && catalog.CityOf(id) == c.town.ID && visitor.Status != "OFFLINE"
 	})
 }
 

@@ -86,7 +86,7 @@ func (s *simulation) shopAround(customer *client.Caller, lat, lng float64, shops
 // hasHandsFull spares a person at a kitchen's tablet more orders than they can try things on.
 func (s *simulation) hasHandsFull(shopID string) bool {
 	const enough = 2
-	var live api.KitchenOrders
+	var live api.RestaurantOrders
 	return s.visitors.has(shopID) && (s.router.As(order.Restaurant, shopID).Do(http.MethodGet, "/restaurants/"+shopID+"/orders", "", nil, &live) != nil || len(live.Orders) >= enough)
 }
 

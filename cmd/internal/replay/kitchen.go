@@ -58,7 +58,7 @@ func (s *simulation) acceptOrders(placed []*meal) error {
 		k := m.kitchen
 		if shown[k] == nil {
 			var err error
-			if shown[k], err = k.tablet.KitchenOrders(k.id); err != nil {
+			if shown[k], err = k.tablet.RestaurantOrders(k.id); err != nil {
 				return fmt.Errorf("list the orders of restaurant %s: %w", m.Restaurant.Name, err)
 			}
 		}

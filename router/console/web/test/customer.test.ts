@@ -14,8 +14,8 @@ test("a customer is shown the refund first, and never gets less than that", asyn
   await press(page, "Cancel");
   await see(page, "You get ₹110.00 back, which is all of it.");
 
-  // The kitchen starts just as the customer taps.
-  await page.route("**/cancel", async (route) => void (await ok(demo.operator.POST("/orders/{id}/cook", at(id))), await route.continue()), { times: 1 });
+  // The first try is lost, and the page hears that the kitchen has started before it tries again.
+  await page.route("**/cancel", async (route) => void (await ok(demo.operator.POST("/orders/{id}/cook", at(id))), await see(page, "Being prepared"), await route.abort()), { times: 1 });
   await press(page, "Yes, cancel");
   await see(page, "The order has moved on");
   await see(page, "You get ₹70.00 back. You still pay ₹40.00");
@@ -51,6 +51,15 @@ test("3-D Secure and a declined card", async (t) => {
   await see(page, "Waiting for the shop to accept");
   await payWith("A card that is declined");
   await see(page, "The payment did not go through");
+  await see(page, "Not charged");
+  await press(page, "Try another card");
+  await page.getByLabel("Tip in INR").fill("1,000");
+  await see(page, "Write the tip as an amount");
+  await page.getByLabel("Tip in INR").fill("2,50");
+  await see(page, "Pay ₹112.50");
+  await page.reload();
+  await press(page, "Pay ₹112.50");
+  await see(page, "Waiting for the shop to accept");
 });
 
 test("what a kitchen marks as sold out cannot be ordered", async (t) => {
@@ -64,6 +73,8 @@ test("what a kitchen marks as sold out cannot be ordered", async (t) => {
 
   await press(customer, "Pay ₹110.00");
   await see(customer, "You have not been charged");
+  await press(customer, "Remove Idli");
+  await see(customer, "Nothing in it yet");
   await follow(customer, "Shops");
   await follow(customer, "Dosa Corner");
   await see(customer, "Sold out");
@@ -88,4 +99,25 @@ test("an order is placed and rejected with the keyboard alone", async (t) => {
   await kitchen.getByRole("dialog").waitFor();
   await tabTo(kitchen, /^Reject$/);
   await see(page, "The shop could not take it: Too busy");
+});
+
+test("a double tap on Accept does not also say that the food is ready", async (t) => {
+  const id = await demo.orderIdli();
+  const page = await open(t, `${pages}/kitchen?as=blr.dosa`);
+  const ticket = page.getByRole("article", { name: `${id.slice(-5)}-1` });
+  await press(ticket, "Accept");
+  await page.evaluate(
+    (name) =>
+      new Promise<void>((tapped) => {
+        const look = () => {
+          const ready = [...document.querySelectorAll<HTMLElement>(`[aria-label$="${name}"] button`)].find((button) => button.textContent === "Ready");
+          if (ready) tapped(ready.click());
+          else requestAnimationFrame(look);
+        };
+        look();
+      }),
+    `${id.slice(-5)}-1`,
+  );
+  await press(ticket, "Start");
+  await see(ticket, "Cooking");
 });

@@ -114,3 +114,15 @@ test("only a configured site may call the API from a browser", async (t) => {
   assert.deepEqual(await callFrom(stranger.url), [false, "blocked"]);
   assert.deepEqual(await callFrom(site.url), [true, 200]);
 });
+
+test("somebody else's link asks before it replaces whoever is signed in", async (t) => {
+  const link = (who: string) => `${router}/console/customer#token=${demo.token("customer", who)}`;
+  const page = await open(t, link("asha"), options);
+  await see(page.getByRole("banner"), "asha");
+  await page.goto(link("stranger"));
+  await confirm(page, "Stay");
+  await see(page.getByRole("banner"), "asha");
+  await page.goto(link("ravi"));
+  await confirm(page, "Change");
+  await see(page.getByRole("banner"), "ravi");
+});

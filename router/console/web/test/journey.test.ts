@@ -28,6 +28,8 @@ test("a two-shop order goes through all three pages, and its leader is killed ha
   await press(customer, /^Add Kulfi/);
   await follow(customer, "View cart");
   await see(customer, "Comes as 2 deliveries");
+  await customer.setViewportSize({ width: 320, height: 640 });
+  assert.equal(await customer.evaluate(() => document.documentElement.scrollWidth), 320);
   await press(customer, "Pay ₹245.00");
   const orderId = await orderIdOf(customer);
   const deliveries = [region(customer, "Delivery 1"), region(customer, "Delivery 2")] as const;
@@ -64,6 +66,7 @@ test("a two-shop order goes through all three pages, and its leader is killed ha
     await customer.locator(".dot.courier").waitFor();
     await see(courier.getByRole("article"), "1 Demo Road");
     await press(courier, "Delivered");
+    await confirm(courier, "Yes, delivered");
     await customer.getByText("On its way").waitFor({ state: "detached" });
   }
   for (const delivery of deliveries) await see(delivery, "Delivered");

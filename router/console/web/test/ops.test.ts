@@ -11,6 +11,10 @@ test("support finds an order, and reassigns, refunds and cancels it", async (t) 
   const id = await demo.orderIdli();
   await ok(demo.operator.POST("/orders/{id}/accept", at(id)));
   const page = await open(t, `${pages}/orders`, { viewport: desktop });
+  await page.getByLabel("Id", { exact: true }).fill(`#${id.slice(-5)}-1`);
+  await press(page, "Search");
+  await see(page, "Orders found");
+  await see(page, id);
   await page.getByLabel("Search by").selectOption("Customer");
   await page.getByLabel("Id", { exact: true }).fill("nobody");
   await press(page, "Search");
@@ -78,4 +82,24 @@ test("a restaurant is paused and resumed", async (t) => {
   await isPaused(true);
   await press(row, "Resume");
   await isPaused(false);
+});
+
+test("a refund whose reply is lost is made once, whatever is typed after a reload", async (t) => {
+  const id = await demo.orderIdli();
+  await ok(demo.operator.POST("/orders/{id}/accept", at(id)));
+  const page = await open(t, `${pages}/orders/${id}`, { viewport: desktop });
+  async function refund(reason: string) {
+    await press(page, "Refund");
+    await page.getByLabel("Amount in INR").fill("5");
+    await page.getByLabel("Reason").fill(reason);
+    await press(page.getByRole("dialog"), "Refund");
+  }
+  await page.route("**/refunds", async (route) => void (await route.fetch(), await route.abort()));
+  await refund("cold");
+  await see(page, "of which ₹5.00 is refunded");
+  await page.reload();
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+  await refund("cold and late");
+  await see(page.getByRole("alert"), "Your earlier try did go through");
+  assert.equal((await ok(demo.operator.GET("/orders/{id}", at(id)))).children[0]!.refunded, 500);
 });

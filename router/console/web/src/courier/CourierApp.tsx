@@ -45,7 +45,7 @@ function Shift({ courier }: { courier: Courier }) {
       </Heading>
       <Reconnecting when={cutOff || passes(failure)} />
       {!passes(failure) && <Trouble error={failure} />}
-      {denied && <p class="notice bad" role="alert" children="Offers need your location. Allow it for this page." />}
+      {denied && <p class="notice bad" role="alert" children="Offers need your location. Turn it on, and allow it for this page." />}
       {offer && <OfferCard key={offer.offerId} offer={offer} city={city} from={place} />}
       {(online || offer) && <Trip cityId={city.id} place={place} courier={courier} jobs={jobs} />}
       {jobs.map((job) => (

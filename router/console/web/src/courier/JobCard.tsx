@@ -16,7 +16,7 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
   const carried = isCarried(job);
   const stop = nextStop(job);
   const meters = from && metersBetween(from, stop);
-  const step = useWrite((api, action: "collect" | "deliver") => api.POST(`/orders/{id}/${action}`, at(child.childId)));
+  const collect = useWrite((api) => api.POST("/orders/{id}/collect", at(child.childId)));
   return (
     <article class="card stack tight" aria-label={`Job ${ticket(child.childId)}`}>
       <div class="row between">
@@ -33,12 +33,25 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
         {carried && door.phone && <a href={`tel:${door.phone.replace(/[^\d+]/g, "")}`}>Call {door.phone}</a>}
       </p>
       <Lines part={child} />
-      <Trouble error={step.error} />
+      <Trouble error={collect.error} />
       <div class="row">
         <Opens label="Problem" class="large" children={(close) => <Problem id={child.childId} carried={carried} close={close} />} />
-        <Action class="primary large grow" busy={step.isPending} act={() => step.mutate(carried ? "deliver" : "collect")} children={carried ? "Delivered" : "Collected"} />
+        {carried ? (
+          <Opens label="Delivered" class="primary large grow" children={(close) => <Handover id={child.childId} close={close} />} />
+        ) : (
+          <Action class="primary large grow" busy={collect.isPending} act={collect.mutate} children="Collected" />
+        )}
       </div>
     </article>
+  );
+}
+
+/** It asks first, because a delivery cannot be undone and its button stands where Collected did. */
+function Handover({ id, close }: { id: string; close(): void }) {
+  return (
+    <WriteDialog title={`Has the customer got ${ticket(id)}?`} confirm="Yes, delivered" dismiss="Not yet" close={close} write={(api) => api.POST("/orders/{id}/deliver", at(id))}>
+      <p>This ends the job, and you no longer see the address.</p>
+    </WriteDialog>
   );
 }
 

@@ -32,8 +32,16 @@ export function useWhereabouts(online: boolean, start: Place | undefined, target
       setFix({ lat: coords.latitude, lng: coords.longitude });
       setDenied(false);
     };
-    const watch = navigator.geolocation.watchPosition(found, () => setDenied(true), { enableHighAccuracy: true });
-    return () => navigator.geolocation.clearWatch(watch);
+    // An old fix would keep them online where they no longer are.
+    const lost = () => {
+      setFix(undefined);
+      setDenied(true);
+    };
+    const watch = navigator.geolocation.watchPosition(found, lost, { enableHighAccuracy: true });
+    return () => {
+      navigator.geolocation.clearWatch(watch);
+      setFix(undefined);
+    };
   }, [online]);
 
   const report = useQuery({
@@ -41,7 +49,7 @@ export function useWhereabouts(online: boolean, start: Place | undefined, target
     queryFn: async () => (await api.POST("/couriers/{id}/position", { ...at(id), body: latest.current.place! })).response.ok,
     enabled: online && !!place,
     refetchInterval: demo ? 1000 : reportMs,
-    refetchIntervalInBackground: true,
+    refetchIntervalInBackground: demo,
     retry: false, // the next report is a better one
   });
   return { place, denied: online && denied, failure: online ? report.error : null };

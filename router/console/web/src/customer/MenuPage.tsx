@@ -3,11 +3,11 @@ import { Link } from "wouter-preact";
 import type { Item } from "../lib/api";
 import { dayAndTime, money } from "../lib/format";
 import { useRestaurant } from "../lib/queries";
+import { useCity } from "../lib/site";
 import { Badge } from "../ui/Badge";
 import { Dialog } from "../ui/Dialog";
 import { Field, type Filled } from "../ui/Form";
 import { Heading } from "../ui/Frame";
-import { chosen } from "../ui/Goods";
 import { MenuSections } from "../ui/Menu";
 import { Standing } from "../ui/Shop";
 import { Loaded } from "../ui/States";
@@ -15,7 +15,8 @@ import { unitsIn, useBasket, withMore } from "./basket";
 import { CartBar } from "./Cart";
 
 export function MenuPage({ id }: { id: string }) {
-  const { city } = useBasket();
+  const city = useCity(id);
+  const local = useBasket().city.id === city.id;
   const restaurant = useRestaurant(id);
   return (
     <>
@@ -24,7 +25,8 @@ export function MenuPage({ id }: { id: string }) {
         {(shop) => (
           <>
             <Heading title={shop.name} note={shop.opensAt && `Opens ${dayAndTime(city, shop.opensAt)}`} children={<Standing shop={shop} />} />
-            <MenuSections shop={shop}>{(item, soldOut) => <ItemRow restaurantId={id} item={item} soldOut={soldOut} orderable={shop.orderable} />}</MenuSections>
+            {!local && <p class="notice warn">It delivers only in {city.name}.</p>}
+            <MenuSections shop={shop}>{(item, soldOut) => <ItemRow restaurantId={id} item={item} soldOut={soldOut} orderable={local && shop.orderable} />}</MenuSections>
           </>
         )}
       </Loaded>
@@ -34,14 +36,13 @@ export function MenuPage({ id }: { id: string }) {
 }
 
 function ItemRow({ restaurantId, item, soldOut, orderable }: { restaurantId: string; item: Item; soldOut: boolean; orderable: boolean }) {
-  const { city, lines, setLines } = useBasket();
+  const { lines, setLines } = useBasket();
+  const city = useCity(restaurantId);
   const [choosing, setChoosing] = useState(false);
   const inCart = unitsIn(lines.filter((line) => line.restaurantId === restaurantId && line.itemId === item.id));
 
   function add(options: Record<string, string[]>, note: string) {
-    const extras = item.options?.flatMap((group) => group.choices.filter((choice) => options[group.id]?.includes(choice.id))) ?? [];
-    const shown = { name: item.name, choices: chosen(item, options), price: extras.reduce((sum, choice) => sum + choice.price, item.price) };
-    setLines(withMore(lines, { restaurantId, itemId: item.id, options, note, quantity: 1, shown }, 1));
+    setLines(withMore(lines, { restaurantId, itemId: item.id, options, note, quantity: 1, name: item.name }, 1));
     setChoosing(false);
   }
   return (

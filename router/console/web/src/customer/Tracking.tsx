@@ -1,6 +1,6 @@
 import { useQueries } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
-import { Link } from "wouter-preact";
+import { useLocation } from "wouter-preact";
 import type { Child, City, CourierPosition, Order } from "../lib/api";
 import { courierName, dayAndTime, etaRange, money, spelt, ticket } from "../lib/format";
 import { homeOf, isLive } from "../lib/orders";
@@ -14,6 +14,7 @@ import { Opens } from "../ui/Dialog";
 import { Heading } from "../ui/Frame";
 import { Amounts, Lines, price, ShopName } from "../ui/Goods";
 import { Loaded, Reconnecting } from "../ui/States";
+import { useBasket, withMore } from "./basket";
 import { Authentication } from "./Payment";
 
 export function Tracking({ id }: { id: string }) {
@@ -37,12 +38,27 @@ function Progress({ order }: { order: Order }) {
         <Delivery key={child.childId} child={child} city={city} />
       ))}
       <section class="card" aria-label="Price">
-        <Amounts city={city} rows={refunded ? [...price(order), ["Refunded", -refunded], ["You pay", order.total - refunded, "total"]] : price(order)} />
+        <Amounts city={city} rows={refunded ? [...price(order), [order.payment?.captured ? "Refunded" : "Not charged", -refunded], ["You pay", order.total - refunded, "total"]] : price(order)} />
       </section>
       {live.length > 1 && <Opens label="Cancel the whole order" class="danger outline" children={(close) => <CancelDialog id={order.orderId} city={city} close={close} />} />}
-      {live.length === 0 && <Link href="/" class="button" children="Order again" />}
+      {live.length === 0 && <OrderAgain order={order} city={city} />}
+      <small>Support knows it as {order.orderId}.</small>
     </>
   );
+}
+
+/** Puts the order's items back in the cart. */
+function OrderAgain({ order, city }: { order: Order; city: City }) {
+  const basket = useBasket();
+  const [, navigate] = useLocation();
+  const unpaid = order.children.every((child) => child.ending === "unpaid");
+  function refill() {
+    const lines = order.children.flatMap(({ restaurantId, lines }) => lines.map(({ itemId, options, note, quantity, name }) => ({ restaurantId, itemId, options, note, quantity, name })));
+    basket.setLines(lines.reduce((all, line) => withMore(all, line, line.quantity), basket.lines));
+    if (unpaid) basket.setExtras({ coupon: order.coupon ?? "", tip: order.tip, allOrNothing: !!order.allOrNothing });
+    navigate("/cart");
+  }
+  return basket.city.id === city.id ? <button class={unpaid ? "primary large" : ""} onClick={refill} children={unpaid ? "Try another card" : "Order again"} /> : null;
 }
 
 function Journey({ order, city, couriers }: { order: Order; city: City; couriers: CourierPosition[] }) {

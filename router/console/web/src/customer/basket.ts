@@ -16,9 +16,12 @@ export interface CartLine {
   options: Record<string, string[]>;
   note: string;
   quantity: number;
-  /** As the menu had them. The quote has the last word on the price. */
-  shown: { name: string; choices: string; price: number };
+  name: string; // for when the menu no longer has it
 }
+
+/** What the customer has typed beside the lines. */
+export const noExtras = { coupon: "", tip: 0, allOrNothing: false };
+export type Extras = typeof noExtras;
 
 export interface Basket {
   city: City;
@@ -26,6 +29,8 @@ export interface Basket {
   moveTo(city: City, address: Address): void;
   lines: CartLine[];
   setLines(lines: CartLine[]): void;
+  extras: Extras;
+  setExtras(extras: Extras): void;
 }
 
 export const BasketContext = createContext<Basket>(null!);

@@ -2,7 +2,7 @@
 // Tiffin says yes or no. Pricing the cart afresh while that is open could order it twice.
 import { useQuery } from "@tanstack/preact-query";
 import { useEffect, useState } from "preact/hooks";
-import { codeOf, Refusal, reply } from "../lib/api";
+import { codeOf, passes, Refusal, reply } from "../lib/api";
 import { fixed, useRefresh } from "../lib/queries";
 import { useSession } from "../lib/session";
 import { useStored } from "../lib/stored";
@@ -11,6 +11,11 @@ interface Attempt {
   quoteId: string;
   paymentMethodId: string;
 }
+
+/** A server's own failure says nothing of an earlier try. */
+const isUndecided = (error: Error) => passes(error) || (error instanceof Refusal && error.status >= 500);
+
+export type Placing = ReturnType<typeof usePlacing>;
 
 export function usePlacing(placed: (orderId: string) => void) {
   const { api, sub } = useSession();
@@ -27,10 +32,11 @@ export function usePlacing(placed: (orderId: string) => void) {
       throw error;
     }
   }
-  const { data: orderId, error, failureReason } = useQuery({ queryKey: ["attempt", attempt], queryFn: () => send(attempt!), enabled: !!attempt, ...fixed, gcTime: 0 });
+  const sending = useQuery({ queryKey: ["attempt", attempt], queryFn: () => send(attempt!), enabled: !!attempt, retry: (_, error) => isUndecided(error), ...fixed, gcTime: 0 });
+  const { data: orderId, error, failureReason } = sending;
 
   useEffect(() => {
-    // An expired token says nothing of an earlier try.
+    // After an expired token it is sent again under the next one.
     if (!orderId && !(error instanceof Refusal && error.status !== 401)) return;
     setAttempt(undefined);
     setRefusal(error);

@@ -1,3 +1,4 @@
+import { useEffect, useState } from "preact/hooks";
 import { at, type Child } from "../lib/api";
 import { courierName, money, ticket, time } from "../lib/format";
 import { useWrite } from "../lib/queries";
@@ -12,10 +13,25 @@ import { Trouble } from "../ui/States";
 
 const reasons = ["Too busy", "Out of an ingredient", "About to close"];
 
+const doubleTapMs = 500;
+
+/** True for a moment after a change, so that a double tap does not land on the next step's button. */
+function useSettling(state: string) {
+  const [settled, setSettled] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(state), doubleTapMs);
+    return () => clearTimeout(timer);
+  }, [state]);
+  return settled !== state;
+}
+
 export function Ticket({ child }: { child: Child }) {
   const city = useCity(child.restaurantId);
   const step = useWrite((api, action: "accept" | "cook" | "ready") => api.POST(`/orders/{id}/${action}`, at(child.childId)));
-  const button = (action: "accept" | "cook" | "ready", label: string, look = "primary") => <Action class={`${look} large grow`} busy={step.isPending} act={() => step.mutate(action)} children={label} />;
+  const settling = useSettling(child.state);
+  const button = (action: "accept" | "cook" | "ready", label: string, look = "primary") => (
+    <Action class={`${look} large grow`} busy={step.isPending} aria-disabled={settling} act={() => settling || step.mutate(action)} children={label} />
+  );
   const facts = [
     money(city, child.subtotal),
     child.readyAt && (child.state === "ACCEPTED" || child.state === "COOKING") && `due at ${time(city, child.readyAt)}`,

@@ -1,8 +1,17 @@
 // Money is in its city's currency and times are in its zone, wherever the reader is.
 import type { City } from "./api";
 
-export const toMajor = (city: City, minor: number) => minor / 10 ** city.currencyDigits;
-export const toMinor = (city: City, major: number) => Math.round(major * 10 ** city.currencyDigits);
+const toMajor = (city: City, minor: number) => minor / 10 ** city.currencyDigits;
+
+/** An amount as it stands in a field. */
+export const typedOf = (city: City, minor: number) => toMajor(city, minor).toFixed(city.currencyDigits);
+
+/** Reads 2.50 or 2,50. It gives nothing for what might have a separator of thousands in it, such as 1,000. */
+export function minorOf(city: City, typed: string): number | undefined {
+  const [, whole, mark, fraction = ""] = typed.trim().match(/^(\d{0,12})(?:([.,])(\d*))?$/) ?? [];
+  if (whole === undefined || fraction.length > city.currencyDigits || (mark === "," && fraction.length === 3)) return undefined;
+  return Number(whole + fraction.padEnd(city.currencyDigits, "0"));
+}
 
 export function money(city: City, minor: number): string {
   const digits = { minimumFractionDigits: city.currencyDigits, maximumFractionDigits: city.currencyDigits };

@@ -1,7 +1,7 @@
 // Reads are repeated until an outage is over. Writes are repeated too, under one key, so that they happen once.
 import { QueryClient, useMutation, useQuery, useQueryClient } from "@tanstack/preact-query";
 import { useRef } from "preact/hooks";
-import { anyone, at, connect, newKey, passes, reply, type Api } from "./api";
+import { anyone, at, codeOf, connect, newKey, passes, reply, type Api } from "./api";
 import { useSession } from "./session";
 
 const writeTries = 4;
@@ -24,15 +24,25 @@ export function useRefresh() {
 /** Options for a read whose answer never changes. */
 export const fixed = { staleTime: Infinity, meta: { fixed: true } };
 
-/** A write, after which the page is read again. Its key is kept for as long as its outcome is unknown. */
-export function useWrite<Input = void, Result = unknown>(write: (api: Api, input: Input, key: string) => Promise<Result>) {
-  const { token } = useSession();
+/**
+ * A write, after which the page is read again. Its key is kept until something has succeeded under it, so a try
+ * whose outcome is unknown can never be doubled. With a `purpose`, that outlasts the component and a reload.
+ */
+export function useWrite<Input = void, Result = unknown>(write: (api: Api, input: Input, key: string) => Promise<Result>, purpose?: string) {
+  const { token, sub } = useSession();
   const refresh = useRefresh();
-  const key = useRef(newKey());
+  const stored = `tiffin.key.${sub}.${purpose}`;
+  const key = useRef((purpose && sessionStorage.getItem(stored)) || newKey());
   return useMutation({
-    mutationFn: (input: Input) => write(connect(token, key.current), input, key.current),
+    mutationFn(input: Input) {
+      if (purpose) sessionStorage.setItem(stored, key.current);
+      return write(connect(token, key.current), input, key.current);
+    },
     onSettled(_, error) {
-      if (!passes(error)) key.current = newKey();
+      if (!error || codeOf(error) === "key_reused") {
+        key.current = newKey();
+        sessionStorage.removeItem(stored);
+      }
       void refresh();
     },
   });
@@ -47,17 +57,18 @@ export const useOrder = (id: string) => {
 const readRestaurant = (id: string) => reply(anyone.GET("/restaurants/{id}", { ...at(id), cache: "no-store" }));
 
 /** A restaurant as it is now, with what is sold out. */
-export const useRestaurant = (id: string) => useQuery({ queryKey: ["restaurant", id], queryFn: () => readRestaurant(id), refetchInterval: 15_000 });
+export const restaurant = (id: string) => ({ queryKey: ["restaurant", id], queryFn: () => readRestaurant(id), refetchInterval: 15_000 });
+export const useRestaurant = (id: string) => useQuery(restaurant(id));
 
 /** For a restaurant's name and place alone, which need not be read twice. */
 export const premises = (id: string) => ({ queryKey: ["premises", id], queryFn: () => readRestaurant(id), ...fixed });
 
-export const useMenu = (id: string, version: number) =>
-  useQuery({
-    queryKey: ["menu", id, version],
-    queryFn: () => reply(anyone.GET("/restaurants/{id}/menus/{version}", { params: { path: { id, version } } })),
-    ...fixed,
-  });
+export const menu = (id: string, version: number) => ({
+  queryKey: ["menu", id, version],
+  queryFn: () => reply(anyone.GET("/restaurants/{id}/menus/{version}", { params: { path: { id, version } } })),
+  ...fixed,
+});
+export const useMenu = (id: string, version: number) => useQuery(menu(id, version));
 
 export const useBoundary = (id: string) =>
   useQuery({ queryKey: ["boundary", id], queryFn: async () => (await reply(anyone.GET("/cities/{id}", at(id)))).boundary as unknown as GeoJSON.GeoJSON, ...fixed });

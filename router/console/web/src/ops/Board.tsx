@@ -7,14 +7,16 @@ import { FoundOrders, LiveOrders, type Search } from "./Orders";
 const keys = { orderId: "Order", customerId: "Customer", restaurantId: "Restaurant", courierId: "Courier" };
 const kinds = { all: "Live or ended", live: "Live", stuck: "Stuck", flagged: "Flagged" };
 
+const wholeId = /^\d{10,}(-\d+)?$/;
+
 export function Board({ cities }: { cities: City[] }) {
   const [asked, ask] = useSearchParams();
   const [, navigate] = useLocation();
   const [by, id, kind, city] = [asked.get("by") ?? "orderId", asked.get("id"), asked.get("kind"), asked.get("city") || undefined];
-  const search: Search = { city, ...(id && { [by]: id }), ...(kind && kind !== "all" && { [kind]: true }) };
+  const search: Search = { city, ...(id && (by === "orderId" ? { ticket: id.replace(/^#|-\d+$/g, "") } : { [by]: id })), ...(kind && kind !== "all" && { [kind]: true }) };
 
   function submit(form: Filled) {
-    if (form.text("by") === "orderId" && form.text("id")) navigate(`/orders/${encodeURIComponent(form.text("id"))}`);
+    if (form.text("by") === "orderId" && wholeId.test(form.text("id"))) navigate(`/orders/${form.text("id")}`);
     else ask(Object.fromEntries(["by", "id", "kind", "city"].map((name) => [name, form.text(name)])));
   }
   return (
@@ -24,7 +26,7 @@ export function Board({ cities }: { cities: City[] }) {
       </Heading>
       <form key={String(asked)} class="row search" role="search" onSubmit={onSubmit(submit)}>
         <Choice name="by" label="Search by" options={keys} value={by} />
-        <input name="id" type="search" aria-label="Id" placeholder="Its id" defaultValue={id ?? ""} />
+        <input name="id" type="search" aria-label="Id" placeholder="An id such as blr.dosa-corner, or a ticket such as #81601" defaultValue={id ?? ""} />
         <Choice name="kind" label="Which orders" options={kinds} value={kind} />
         <Choice name="city" label="City" options={{ "": "Every city", ...Object.fromEntries(cities.map((each) => [each.id, each.name])) }} value={city} />
         <button class="primary">Search</button>

@@ -15,6 +15,8 @@ const height = 72;
 /** A young chart is drawn out, so that its first seconds are not a speck. */
 const leastSeconds = 20;
 
+const span = (first: number, last: number): [number, number] => [Math.max(last - shownSeconds, Math.min(first, last - leastSeconds)), last];
+
 const figure = (value: number | null | undefined) => value?.toLocaleString(undefined, { maximumFractionDigits: value < 10 ? 1 : 0 }) ?? "–";
 
 /** The last two minutes of a few figures, with the newest of each as its legend. */
@@ -22,6 +24,7 @@ export function Chart({ city, title, samples, series }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>();
   const entries = Object.entries(series);
+  const columns: uPlot.AlignedData = [samples.map((sample) => sample.at), ...entries.map(([, read]) => samples.map(read))];
 
   useLayoutEffect(() => {
     const holder = element.current!;
@@ -33,9 +36,9 @@ export function Chart({ city, title, samples, series }: Props) {
         height,
         legend: { show: false },
         cursor: { show: false },
-        padding: [6, 2, 0, 0],
+        padding: [6, 20, 0, 0],
         scales: {
-          x: { time: false, range: (_, first, last) => [Math.max(last - shownSeconds, Math.min(first, last - leastSeconds)), last] },
+          x: { time: false, range: ({ data: [times] }) => span(times[0]!, times[times.length - 1]!) },
           y: { range: (_, __, most) => [0, Math.max(most * 1.1, 2)] },
         },
         axes: [
@@ -44,7 +47,7 @@ export function Chart({ city, title, samples, series }: Props) {
         ],
         series: [{}, ...entries.map((_, i) => ({ stroke: colour(`--series-${i}`), fill: i ? undefined : `${colour("--series-0")}18`, width: 1.5, points: { show: false } }))],
       },
-      undefined,
+      columns,
       holder,
     );
     const sizes = new ResizeObserver(() => made.setSize({ width: holder.clientWidth, height }));
@@ -55,7 +58,7 @@ export function Chart({ city, title, samples, series }: Props) {
       made.destroy();
     };
   }, []);
-  useEffect(() => plot.current?.setData([samples.map((sample) => sample.at), ...entries.map(([, read]) => samples.map(read))]), [samples]);
+  useEffect(() => plot.current?.setData(columns), [samples]);
 
   return (
     <figure class="chart">

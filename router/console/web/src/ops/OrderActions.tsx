@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/preact-query";
 import { useId } from "preact/hooks";
 import { at, reply, type Child, type City, type Order } from "../lib/api";
-import { money, toMajor, toMinor, words } from "../lib/format";
+import { minorOf, money, words } from "../lib/format";
 import { isLive } from "../lib/orders";
 import { premises } from "../lib/queries";
 import { useSession } from "../lib/session";
@@ -60,16 +60,17 @@ function Refund({ child, city, close }: Props) {
     <WriteDialog
       title={`Refund delivery ${child.seq}`}
       confirm="Refund"
+      purpose={`refund.${child.childId}`}
       close={close}
       write={(api, form, key) =>
         api.POST("/orders/{id}/refunds", {
           params: { path: { id: child.childId }, header: { "Idempotency-Key": key } },
-          body: { amount: toMinor(city, Number(form.text("amount"))), reason: form.text("reason") },
+          body: { amount: minorOf(city, form.text("amount"))!, reason: form.text("reason") },
         })
       }
     >
       <Field label={`Amount in ${city.currency}`} hint={`Up to ${money(city, left)}.`}>
-        <MoneyInput name="amount" city={city} min={toMajor(city, 1)} max={toMajor(city, left)} required />
+        <MoneyInput name="amount" city={city} least={1} most={left} required />
       </Field>
       <Reason required />
     </WriteDialog>

@@ -3,7 +3,7 @@ import { useInfiniteQuery, useQuery } from "@tanstack/preact-query";
 import { Link } from "wouter-preact";
 import { reply, type Api, type Order } from "../lib/api";
 import { useNow } from "../lib/clock";
-import { duration, money, words } from "../lib/format";
+import { duration, money, ticket, words } from "../lib/format";
 import { homeOf } from "../lib/orders";
 import { useSession } from "../lib/session";
 import { cityOf, useSite } from "../lib/site";
@@ -21,15 +21,19 @@ export interface Search {
   stuck?: boolean;
   flagged?: boolean;
   live?: boolean;
+  ticket?: string; // the end of an id. A city has no index of those, so pages are sifted here
 }
 
 const pageSize = 50;
 const mostEmptyPages = 5;
+const lookEveryMs = 2000;
+const restPerSearch = 30;
 
 /** A city with much to look through gives empty pages on the way. Any replica may answer, so an election does not stall the board. */
-async function find(api: Api, search: Search, limit: number, cursor?: string) {
+async function find(api: Api, { ticket: end = "", ...search }: Search, limit: number, cursor?: string) {
   for (let pages = 1; ; pages++) {
     const page = await reply(api.GET("/support/orders", { params: { query: { ...search, limit, cursor, stale: true } } }));
+    page.orders = page.orders.filter((order) => order.orderId.endsWith(end));
     if (page.orders.length || !page.nextCursor || pages === mostEmptyPages) return page;
     cursor = page.nextCursor;
   }
@@ -40,12 +44,22 @@ export function LiveOrders({ city, most = pageSize }: { city?: string; most?: nu
   const { api } = useSession();
   const board = useQuery({
     queryKey: ["board", city, most],
-    queryFn: () => Promise.all([{ stuck: true }, { flagged: true }, { live: true }].map((kind) => find(api, { ...kind, city }, most))),
-    refetchInterval: 2000,
+    queryFn: () => Promise.all([{ flagged: true }, { live: true }].map((kind) => find(api, { ...kind, city }, most))),
+    refetchInterval: lookEveryMs,
   });
+  // Finding these means reading every live order, so a large city is asked less often.
+  const stuck = useQuery({
+    queryKey: ["stuck", city, most],
+    async queryFn() {
+      const began = performance.now();
+      return { page: await find(api, { stuck: true, city }, most), tookMs: performance.now() - began };
+    },
+    refetchInterval: ({ state }) => Math.max(lookEveryMs, restPerSearch * (state.data?.tookMs ?? 0)),
+  }).data;
+  const pages = [...(stuck ? [stuck.page] : []), ...(board.data ?? [])];
   return (
     <Loaded query={board}>
-      {(pages) => (
+      {() => (
         <>
           <Table pages={pages} none="No order is live" />
           {pages.some((page) => page.nextCursor) && <p class="quiet">There are more. A search gives them all.</p>}
@@ -122,7 +136,7 @@ function Row({ order }: { order: Order }) {
           {order.orderId}
         </Link>
         <small>
-          {city.name} · {order.customerId}
+          {ticket(order.orderId)} · {city.name} · {order.customerId}
         </small>
       </td>
       <td>

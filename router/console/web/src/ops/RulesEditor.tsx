@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
 import { at, reply, type City, type Rules } from "../lib/api";
-import { count, toMinor, words } from "../lib/format";
+import { count, minorOf, words } from "../lib/format";
 import { fixed, useWrite } from "../lib/queries";
 import { useSession } from "../lib/session";
 import { Action, MoneyInput, onSubmit, type Filled } from "../ui/Form";
@@ -57,7 +57,7 @@ function read(form: Filled, name: Name, city: City, rules: Rules): unknown {
   const readers: Record<Kind, () => unknown> = {
     seconds: () => Number(text),
     number: () => Number(text),
-    money: () => toMinor(city, Number(text)),
+    money: () => minorOf(city, text),
     "yes or no": () => text === "on",
     capture: () => text,
     refunds: () => Object.fromEntries(Object.keys(rules.cancelRefundPercent).map((state) => [state, Number(form.text(state))])),

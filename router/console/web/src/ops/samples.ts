@@ -3,6 +3,7 @@ import type { Cell, Traffic } from "../lib/api";
 
 export const shownSeconds = 120;
 const orderWindowSeconds = 30;
+const leastWindowSeconds = 5; // in less, one order more or fewer swings the rate wildly
 const replyWindowSeconds = 10;
 
 export interface Sample {
@@ -31,7 +32,7 @@ export function extended(before: Vitals | undefined, now: number, cell: Cell, tr
     at: now,
     cell,
     traffic,
-    ordersPerMinute: orders ? (Math.max(0, cell.placedOrders - orders.cell.placedOrders) * 60) / (now - orders.at) : null,
+    ordersPerMinute: orders && now - orders.at >= leastWindowSeconds ? (Math.max(0, cell.placedOrders - orders.cell.placedOrders) * 60) / (now - orders.at) : null,
     medianMs: replies ? percentileMs(replies.traffic, traffic, 0.5) : null,
     slowMs: replies ? percentileMs(replies.traffic, traffic, 0.99) : null,
     failures: traffic.failures - (counted[0]?.traffic ?? traffic).failures,

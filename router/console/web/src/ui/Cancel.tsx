@@ -1,15 +1,25 @@
 import { useQuery } from "@tanstack/preact-query";
-import { at, reply, type City } from "../lib/api";
+import { at, codeOf, reply, type Api, type City } from "../lib/api";
 import { count, money } from "../lib/format";
+import { fixed } from "../lib/queries";
 import { useSession } from "../lib/session";
 import { WriteDialog } from "./Dialog";
-import { Field } from "./Form";
+import { Field, type Filled } from "./Form";
 import { Loaded } from "./States";
 
 /** Cancels an order or a child, for no less a refund than it has shown. */
 export function CancelDialog({ id, city, close }: { id: string; city: City; close(): void }) {
   const { api, role } = useSession();
-  const preview = useQuery({ queryKey: ["cancellation", id], queryFn: () => reply(api.GET("/orders/{id}/cancellation", at(id))), gcTime: 0 });
+  // The amount must not change under a finger, so it is read again only after a refusal.
+  const preview = useQuery({ queryKey: ["cancellation", id], queryFn: () => reply(api.GET("/orders/{id}/cancellation", at(id))), ...fixed, gcTime: 0 });
+  async function cancel(api: Api, form: Filled) {
+    try {
+      await api.POST("/orders/{id}/cancel", { ...at(id), body: { reason: form.text("reason"), minimumRefund: preview.data?.amount } });
+    } catch (error) {
+      if (codeOf(error) === "wrong_state") await preview.refetch();
+      throw error;
+    }
+  }
   const [gets, pays] = role === "customer" ? ["You get", "You still pay"] : ["The customer gets", "They still pay"];
   const deliveries = preview.data?.childIds.length ?? 1;
   return (
@@ -20,7 +30,7 @@ export function CancelDialog({ id, city, close }: { id: string; city: City; clos
       danger
       disabled={!preview.isSuccess}
       close={close}
-      write={(api, form) => api.POST("/orders/{id}/cancel", { ...at(id), body: { reason: form.text("reason"), minimumRefund: preview.data?.amount } })}
+      write={cancel}
     >
       <Loaded query={preview}>
         {({ refund, amount, owed }) => (

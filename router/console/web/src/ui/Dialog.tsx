@@ -43,8 +43,8 @@ export function Dialog({ title, confirm, dismiss = "Close", danger, disabled, bu
 }
 
 /** A dialog that makes one write, and stays open if that is refused. */
-export function WriteDialog({ write, children, ...props }: Props & { write(api: Api, form: Filled, key: string): Promise<unknown> }) {
-  const writing = useWrite(write);
+export function WriteDialog({ write, purpose, children, ...props }: Props & { purpose?: string; write(api: Api, form: Filled, key: string): Promise<unknown> }) {
+  const writing = useWrite(write, purpose);
   return (
     <Dialog {...props} busy={writing.isPending} submit={(form) => writing.mutate(form, { onSuccess: props.close })}>
       {children}

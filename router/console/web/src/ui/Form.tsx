@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { City } from "../lib/api";
-import { toMajor } from "../lib/format";
+import { minorOf, money, typedOf } from "../lib/format";
 
 export interface Filled {
   text(name: string): string;
@@ -25,9 +25,25 @@ export function Field({ label, hint, children }: { label: string; hint?: string;
   );
 }
 
-/** In major units. The browser reads the number as its user's language writes it. */
-export function MoneyInput({ city, minor, ...rest }: { city: City; minor?: number } & JSX.InputHTMLAttributes<HTMLInputElement>) {
-  return <input type="number" inputMode="decimal" min={0} step={toMajor(city, 1)} defaultValue={minor === undefined ? "" : toMajor(city, minor).toFixed(city.currencyDigits)} {...rest} />;
+interface MoneyProps {
+  city: City;
+  name: string;
+  minor?: number;
+  least?: number;
+  most?: number;
+  required?: boolean;
+  change?(minor: number | undefined): void;
+}
+
+/** It is text, since a number field drops a decimal comma and so multiplies by a hundred. */
+export function MoneyInput({ city, minor, least = 0, most = Infinity, change, ...rest }: MoneyProps) {
+  function check({ currentTarget: field }: JSX.TargetedEvent<HTMLInputElement>) {
+    const amount = minorOf(city, field.value);
+    if (amount === undefined) field.setCustomValidity(`Write an amount such as ${typedOf(city, 1250)}.`);
+    else field.setCustomValidity(amount < least || amount > most ? `It must be from ${money(city, least)} to ${money(city, most)}.` : "");
+    change?.(amount);
+  }
+  return <input inputMode="decimal" autocomplete="off" defaultValue={minor === undefined ? "" : typedOf(city, minor)} onInput={check} {...rest} />;
 }
 
 export function Switch({ on, label, busy, change }: { on: boolean; label: ComponentChildren; busy?: boolean; change(on: boolean): void }) {
@@ -38,7 +54,7 @@ export function Switch({ on, label, busy, change }: { on: boolean; label: Compon
   );
 }
 
-/** Stays in the tab order while it is busy, which a disabled button would not. */
+/** Stays in the tab order while it is busy, which a disabled button would not. A double click counts once. */
 export function Action({ busy, act, ...rest }: { busy: boolean; act?(): void } & JSX.ButtonHTMLAttributes<HTMLButtonElement>) {
-  return <button aria-busy={busy} onClick={(event) => (busy ? event.preventDefault() : act?.())} {...rest} />;
+  return <button aria-busy={busy} onClick={(event) => (busy || event.detail > 1 ? event.preventDefault() : act?.())} {...rest} />;
 }

@@ -9,6 +9,7 @@ import { newQueryClient } from "../lib/queries";
 import { claimsOf, SessionContext, type Role, type Session } from "../lib/session";
 import { useSite } from "../lib/site";
 import { useStored } from "../lib/stored";
+import { Dialog } from "./Dialog";
 import { Field, onSubmit } from "./Form";
 import { Frame, Heading } from "./Frame";
 import { Picker } from "./Picker";
@@ -65,6 +66,7 @@ function TokenGate({ app, children }: Props) {
   // Staff's token goes with its tab. A tablet's or a phone's stays.
   const [token, setToken] = useStored(`token.${app}`, "", app === "Ops" ? sessionStorage : localStorage);
   const [complaint, setComplaint] = useState("");
+  const [linked, setLinked] = useState("");
   const roles: readonly Role[] = admitted[app];
 
   function signIn(typed: string) {
@@ -84,16 +86,33 @@ function TokenGate({ app, children }: Props) {
   useEffect(() => {
     // A link can sign a phone in. Its fragment reaches no server, and is taken out of the history.
     const follow = () => {
-      const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-      if (!linked) return;
+      const given = new URLSearchParams(location.hash.slice(1)).get("token");
+      if (!given) return;
       history.replaceState(null, "", location.pathname + location.search);
-      signIn(linked);
+      setLinked(given);
     };
     follow();
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
 
+  // Somebody else's link must not quietly get a customer's address and card into their own account.
+  const [mine, theirs] = [claimsOf(token)?.sub, claimsOf(linked)?.sub];
+  const contested = !!mine && !!theirs && mine !== theirs;
+  function takeLink() {
+    signIn(linked);
+    setLinked("");
+  }
+  useEffect(() => void (linked && !contested && takeLink()), [linked]);
+  if (contested) {
+    return (
+      <Dialog title="Change who is signed in?" confirm="Change" dismiss="Stay" close={() => setLinked("")} submit={takeLink}>
+        <p>
+          This link is for <strong>{theirs}</strong>, and you are signed in as <strong>{mine}</strong>.
+        </p>
+      </Dialog>
+    );
+  }
   if (token) return <SignedIn key={token} token={token} leave={() => setToken("")} refused={refused} children={children} />;
   return (
     <Frame app={app} width="phone">

@@ -5,6 +5,7 @@ import { capitalised } from "../lib/format";
 
 export function explain(error: Error): string {
   if (codeOf(error) === "outcome_unknown") return "Tiffin did not confirm this. It is safe to try again.";
+  if (codeOf(error) === "key_reused") return "Your earlier try did go through, so nothing more was done.";
   if (codeOf(error) === "unavailable") return "This city cannot answer just now.";
   if (codeOf(error) === "rate_limited") return "That was too many requests at once.";
   if (error.message.startsWith("minimumRefund:")) return "The order has moved on, so it was not cancelled. The refund above is the new one.";
@@ -24,7 +25,7 @@ export function Trouble({ error, children }: { error: Error | null | undefined; 
 
 export function Reconnecting({ when }: { when: unknown }) {
   return when ? (
-    <p class="notice warn" role="status">
+    <p class="notice warn reconnecting" role="status">
       <span class="spinner" /> Reconnecting. What you see may be out of date.
     </p>
   ) : null;
