@@ -20,8 +20,8 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-// compareHistories measures a fresh cell on each size of history. Its result is that of the largest.
-func compareHistories(ctx context.Context, r *rig) (result *Result, err error) {
+// compareHistories takes turns between fresh cells on each size of history. Its result is that of the largest.
+func compareHistories(ctx context.Context, r *rig) (*Result, error) {
 	if r.Attach != "" || len(r.Histories) == 0 || !slices.IsSorted(r.Histories) {
 		return nil, errors.New("it starts cells of its own, so it cannot attach, and needs histories that rise")
 	}
@@ -30,26 +30,59 @@ func compareHistories(ctx context.Context, r *rig) (result *Result, err error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	p, all := newPast(r, filepath.Join(dir, "state.db")), &Result{}
-	var firstRate float64
-	for _, orders := range r.Histories {
-		began := time.Now()
-		if err := p.growTo(ctx, orders); err != nil {
-			return nil, fmt.Errorf("making %d orders: %w", orders, err)
-		}
-		fmt.Fprintf(r.Progress, "history: %d orders after %.0f s more\n", orders, time.Since(began).Seconds())
-		add := func(name string, value float64) { all.add(fmt.Sprintf("%d orders: %s", orders, name), value) }
-		if err = weigh(p.path, orders, add); err == nil {
-			result, err = r.measureOn(ctx, p.path, add)
-		}
+	states, err := makeHistories(ctx, r, dir)
+	if err != nil {
+		return nil, err
+	}
+	rounds := make([][]*Result, len(states))
+	for turn := range r.Rounds * len(states) {
+		size, figures := turn%len(states), &Result{}
+		result, err := r.measureOn(ctx, states[size], figures.add)
 		if err = errors.Join(err, r.close()); err != nil {
 			return nil, err
 		}
-		firstRate, all.Wrong, all.FirstWrong = cmp.Or(firstRate, result.PerSecond), all.Wrong+result.Wrong, cmp.Or(all.FirstWrong, result.FirstWrong)
+		fmt.Fprintf(r.Progress, "history of %d orders: %s\n", r.Histories[size], result.summary())
+		result.Details, rounds[size] = figures.Details, append(rounds[size], result)
 	}
-	all.add("placements a second, largest history over smallest", result.PerSecond/max(firstRate, 1))
-	result.Details, result.Wrong, result.FirstWrong = all.Details, all.Wrong, all.FirstWrong
-	return result, nil
+	all := &Result{}
+	for size, state := range states {
+		add := func(name string, value float64) {
+			all.add(fmt.Sprintf("%d orders: %s", r.Histories[size], name), value)
+		}
+		if err := weigh(state, r.Histories[size], add); err != nil {
+			return nil, err
+		}
+		middle := middleOf(rounds[size])
+		for _, detail := range middle.Details {
+			add(detail.Name, detail.Value)
+		}
+		all.Speed, all.Footprint, all.Correct = middle.Speed, middle.Footprint, middle.Correct
+		all.Wrong, all.FirstWrong = all.Wrong+middle.Wrong, cmp.Or(all.FirstWrong, middle.FirstWrong)
+	}
+	all.add("placements a second, largest history over smallest", all.PerSecond/max(middleOf(rounds[0]).PerSecond, 1))
+	return all, nil
+}
+
+// makeHistories returns a state file for each size. Each grows from a copy of the one before.
+func makeHistories(ctx context.Context, r *rig, dir string) (states []string, err error) {
+	p := newPast(r, "")
+	for size, orders := range r.Histories {
+		began, home := time.Now(), filepath.Join(dir, strconv.Itoa(size))
+		if size == 0 {
+			err = os.Mkdir(home, 0o700)
+		} else {
+			err = os.CopyFS(home, os.DirFS(filepath.Dir(p.path)))
+		}
+		if p.path = filepath.Join(home, "state.db"); err == nil {
+			err = p.growTo(ctx, orders)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("making %d orders: %w", orders, err)
+		}
+		fmt.Fprintf(r.Progress, "history: %d orders after %.0f s more\n", orders, time.Since(began).Seconds())
+		states = append(states, p.path)
+	}
+	return states, nil
 }
 
 // weigh leaves out of each order's share only the menus, which do not grow with history.
