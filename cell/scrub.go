@@ -9,15 +9,17 @@ import (
 
 const (
 	scrubInterval = 24 * time.Hour
-	// A rest after each quarter of a megabyte keeps a scrub to some hundredths of a core, and 25 MB a second of the disk.
+	// A rest after each quarter of a megabyte keeps a scrub below 25 MB a second of the disk.
 	scrubRest, scrubStepBytes = 10 * time.Millisecond, 256 << 10
+	// A slow step has waited for the disk, a core or a flush, as writes do, so the next comes later. At worst that reads 100 GB a day.
+	scrubRestPerStep, longestScrubRest = 100, 200 * time.Millisecond
 )
 
 // keepScrubbing finds damage in history that nobody reads. In the state, it halts the state machine.
 func (n *Node) keepScrubbing() {
 	for wait := time.Duration(0); pause(n.life, wait); wait = scrubInterval {
-		for !n.fsm.ScrubSome() {
-			if !pause(n.life, scrubRest) {
+		for began := time.Now(); !n.fsm.ScrubSome(); began = time.Now() {
+			if !pause(n.life, min(max(scrubRestPerStep*time.Since(began), scrubRest), longestScrubRest)) {
 				return
 			}
 		}
