@@ -17,6 +17,7 @@ import (
 	"tiffin/cmd/internal/client"
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
+	"tiffin/httpd/serve"
 )
 
 func must(t *testing.T, err error) {
@@ -109,5 +110,18 @@ func TestPositionsThatAreAcknowledgedAndDroppedAreFound(t *testing.T) {
 	r.config.City.BoundaryGeoJSON = []byte(boundary)
 	if _, err := reportPositions(t.Context(), r); err == nil || !strings.Contains(err.Error(), "offline") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAConnectionThatHasLongBeenIdleIsNotUsedAgain(t *testing.T) {
+	router := httptest.NewServer(http.NotFoundHandler())
+	defer router.Close()
+	l := &line{rig: &rig{address: router.Listener.Addr().String()}}
+	defer l.close()
+	for range 2 {
+		_, err := l.call(request{method: http.MethodGet, path: "/"}, http.StatusNotFound)
+		must(t, err)
+		router.CloseClientConnections()
+		l.deadline = l.deadline.Add(-serve.IdleTimeout)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"tiffin/httpd/serve"
+
 	"github.com/valyala/fasthttp"
 )
 
@@ -59,6 +61,9 @@ func (r *request) appendTo(text []byte) []byte {
 
 // call returns the body of a reply that has the status. It is valid until the next call.
 func (l *line) call(r request, status int) (body []byte, err error) {
+	if time.Since(l.deadline) > serve.IdleTimeout/2 {
+		l.close() // or the router may have
+	}
 	if l.conn == nil {
 		if l.conn, err = l.rig.dial(); err != nil {
 			l.conn = nil
