@@ -121,3 +121,15 @@ test("a double tap on Accept does not also say that the food is ready", async (t
   await press(ticket, "Start");
   await see(ticket, "Cooking");
 });
+
+test("choosing a door that nobody delivers to is pointed out at once", async (t) => {
+  const page = await open(t, `${pages}/customer`, { geolocation: { latitude: 15, longitude: 70 }, permissions: ["geolocation"] });
+  await press(page, /Deliver to/);
+  const warning = page.getByText("Nobody delivers to this point.");
+  await press(page, "Use my location");
+  await warning.waitFor();
+  await page.context().setGeolocation({ latitude: 12.96, longitude: 77.61 });
+  await press(page, "Use my location");
+  await see(page, "12.9600, 77.6100");
+  await warning.waitFor({ state: "detached" });
+});

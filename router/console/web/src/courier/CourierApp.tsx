@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/preact-query";
+import { useState } from "preact/hooks";
 import { at, passes, reply, type Courier, type Place } from "../lib/api";
 import { useAwake } from "../lib/awake";
 import { useChime } from "../lib/chime";
@@ -26,9 +27,12 @@ export function CourierApp() {
   );
 }
 
+const lapses: Record<string, string> = { OFFER_EXPIRED: "The last offer ran out before you answered.", OFFER_WITHDRAWN: "The last offer was withdrawn." };
+
 function Shift({ courier }: { courier: Courier }) {
   const city = useCity(courier.id);
-  const cutOff = useStream(`/couriers/${courier.id}/events`);
+  const [lapse, setLapse] = useState<string>();
+  const cutOff = useStream(`/couriers/${courier.id}/events`, { message: ({ event }: { event: string }) => setLapse(lapses[event]) });
   const [wantsWork, setWantsWork] = useStored(`online.${courier.id}`, courier.status !== "OFFLINE", sessionStorage);
   const jobs = useJobs(courier.childIds);
   const online = wantsWork || jobs.length > 0; // the customer is following them
@@ -46,6 +50,7 @@ function Shift({ courier }: { courier: Courier }) {
       <Reconnecting when={cutOff || passes(failure)} />
       {!passes(failure) && <Trouble error={failure} />}
       {denied && <p class="notice bad" role="alert" children="Offers need your location. Turn it on, and allow it for this page." />}
+      {online && !offer && lapse && <p class="notice warn" role="status" children={lapse} />}
       {offer && <OfferCard key={offer.offerId} offer={offer} city={city} from={place} />}
       {(online || offer) && <Trip cityId={city.id} place={place} courier={courier} jobs={jobs} />}
       {jobs.map((job) => (

@@ -7,6 +7,7 @@ import { centreOf, CityMap } from "../ui/CityMap";
 import { Dialog, Opens } from "../ui/Dialog";
 import { Field, type Filled } from "../ui/Form";
 import { useBasket } from "./basket";
+import { useShopsNear } from "./shops";
 
 export function AddressBar() {
   const { address, city } = useBasket();
@@ -31,6 +32,8 @@ function AddressDialog({ close }: { close(): void }) {
   const [lost, setLost] = useState(false);
   const boundary = useBoundary(city.id).data;
   const start = jump ?? (boundary && centreOf(boundary));
+  const shops = useShopsNear(door);
+  const unserved = shops.isError || shops.data?.pages[0]?.restaurants.length === 0;
 
   function submit({ text }: Filled) {
     basket.moveTo(city, { lat: door.lat, lng: door.lng, text: text("text"), name: text("name"), phone: text("phone"), instructions: text("instructions") });
@@ -55,6 +58,7 @@ function AddressDialog({ close }: { close(): void }) {
       <small>
         Move the map until the pin is at your door. It is at {door.lat.toFixed(4)}, {door.lng.toFixed(4)}.
       </small>
+      {unserved && <p class="notice warn" role="alert" children="Nobody delivers to this point." />}
       <Field label="Address">
         <input name="text" required maxLength={500} autocomplete="street-address" defaultValue={basket.address.text} />
       </Field>

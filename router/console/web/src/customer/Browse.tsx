@@ -1,6 +1,5 @@
-import { useInfiniteQuery } from "@tanstack/preact-query";
 import { Link } from "wouter-preact";
-import { anyone, reply, type Listing } from "../lib/api";
+import type { Listing } from "../lib/api";
 import { count } from "../lib/format";
 import { Action } from "../ui/Form";
 import { Heading } from "../ui/Frame";
@@ -9,16 +8,10 @@ import { Empty, Loaded } from "../ui/States";
 import { AddressBar } from "./AddressBar";
 import { unitsIn, useBasket } from "./basket";
 import { CartBar } from "./Cart";
+import { useShopsNear } from "./shops";
 
 export function Browse() {
-  const { lat, lng } = useBasket().address;
-  const shops = useInfiniteQuery({
-    queryKey: ["browse", lat, lng],
-    queryFn: ({ pageParam }) => reply(anyone.GET("/restaurants", { params: { query: { lat, lng, cursor: pageParam } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.nextCursor,
-    refetchInterval: 30_000,
-  });
+  const shops = useShopsNear(useBasket().address);
   return (
     <>
       <AddressBar />
