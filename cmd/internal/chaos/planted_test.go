@@ -56,6 +56,8 @@ var plantedBugs = []plantedBug{
 	}, "crash-after-commit,kill-leader,kill-router,delay", "linearizable"},
 	{"an order reaches its kitchen before it is paid", []edit{
 		{"raftfsm/order/change.go", "		c.start()", "c.start(); c.moveAll(pay)"},
+		// Such an order has no deadline to pay by. A reply without one would end the run before any check.
+		{"httpd/view/money.go", "o.PayBy()", "max(o.PayBy(), o.PlacedAt)"},
 	}, "provider-slow", "kitchens"},
 	{"a courier's open offer is overlooked", []edit{
 		{"raftfsm/couriers.go", "if c.Offer == nil {", "if true {"},
