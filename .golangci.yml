@@ -12,6 +12,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -31,6 +32,14 @@ linters:
             - { pkg: tiffin/cmd, desc: imports run down from cmd }
             - { pkg: tiffin/cell, desc: the router reaches cells over HTTP }
             - { pkg: go.etcd.io/bbolt, desc: the router keeps no state }
+        schemas:
+          files: ["$all", "!${base-path}/router/openapi/generate/**"]
+          deny:
+            - { pkg: github.com/invopop/jsonschema, desc: only the OpenAPI file's generator needs it }
+        ops:
+          files: ["${base-path}/cmd/internal/ops/**"]
+          deny:
+            - { pkg: tiffin/cmd/internal/lab, desc: "lab may use an operator's tools, and not the reverse" }
         httpd:
           files: ["${base-path}/httpd/**"]
           deny:
@@ -44,6 +53,22 @@ linters:
             - { pkg: tiffin/router, desc: imports run down from router }
             - { pkg: tiffin/httpd, desc: imports run down from httpd }
             - { pkg: github.com/valyala/fasthttp, desc: handlers belong in httpd }
+        cell-parts:
+          files: ["${base-path}/cell/*/**"]
+          deny:
+            - { pkg: tiffin/cell$, desc: a part knows nothing of the node that wires it }
+        # Dispatch, payments and the relay reach the log through an interface that each declares.
+        cell-business:
+          files: ["${base-path}/cell/{browse,dispatch,marketplace,payments,relay,roads,surge,survey}/**", "!$test"]
+          deny:
+            - { pkg: github.com/hashicorp/raft, desc: the business knows nothing of consensus }
+            - { pkg: tiffin/cell/consensus, desc: the business knows nothing of consensus }
+            - { pkg: tiffin/cell/peer, desc: the business knows nothing of consensus }
+        cell-consensus:
+          files: ["${base-path}/cell/{clock,consensus,disk,election,membership,peer,refill,snapshots,wire}/**", "!$test"]
+          deny:
+            - { pkg: tiffin/raftfsm/order, desc: consensus knows nothing of the business }
+            - { pkg: tiffin/raftfsm/command, desc: consensus knows nothing of the business }
         raftfsm:
           files: ["${base-path}/raftfsm/**"]
           deny:
@@ -51,6 +76,32 @@ linters:
             - { pkg: tiffin/router, desc: imports run down from router }
             - { pkg: tiffin/httpd, desc: imports run down from httpd }
             - { pkg: tiffin/cell, desc: imports run down from cell }
+        # Inside raftfsm they run on: the FSM, command, state, and then the pure rules and the store side by side.
+        command:
+          files: ["${base-path}/raftfsm/command/**", "!$test"]
+          deny:
+            - { pkg: tiffin/raftfsm$, desc: imports run down from the FSM }
+            - { pkg: tiffin/raftfsm/store, desc: a command reaches records through its transaction }
+            - { pkg: github.com/hashicorp/raft, desc: only the FSM knows Raft }
+        state:
+          files: ["${base-path}/raftfsm/{state,audit}/**", "!$test"]
+          deny:
+            - { pkg: tiffin/raftfsm$, desc: imports run down from the FSM }
+            - { pkg: tiffin/raftfsm/command, desc: the state knows nothing of commands }
+            - { pkg: github.com/hashicorp/raft, desc: only the FSM knows Raft }
+        pure-rules:
+          files: ["${base-path}/raftfsm/{catalog,hours,ledger,logtime,money,order,refusal,rules}/**", "!$test"]
+          deny:
+            - { pkg: tiffin/raftfsm$, desc: imports run down from the FSM }
+            - { pkg: tiffin/raftfsm/command, desc: the rules are pure }
+            - { pkg: tiffin/raftfsm/state, desc: the rules are pure }
+            - { pkg: tiffin/raftfsm/store, desc: the rules are pure }
+        store:
+          files: ["${base-path}/raftfsm/store/**", "!$test"]
+          list-mode: lax
+          allow: [tiffin/raftfsm/store]
+          deny:
+            - { pkg: tiffin/raftfsm, desc: the store knows nothing of what it keeps }
         determinism:
           files: ["${base-path}/raftfsm/**", "!$test"]
           deny:
@@ -79,6 +130,14 @@ linters:
       statements: -1
     gocognit:
       min-complexity: 25
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${base-path}/cmd/internal/lab/lintrules/rules.go
+          failOn: all
+    lll:
+      line-length: 140
     misspell:
       locale: UK
       mode: restricted
@@ -89,6 +148,10 @@ linters:
       - { linters: [forbidigo], path-except: ^raftfsm/ }
       # Tables of cases are long without being hard to read.
       - { linters: [funlen], path: _test\.go$ }
+      # A view embeds many subjects, and v.orders.live says which of them owns the field.
+      - { linters: [staticcheck], text: QF1008, path: ^raftfsm/state/ }
+      # Every apply returns an error, since they all implement one interface.
+      - { linters: [unparam], text: \.apply - result, path: ^raftfsm/command/ }
 
 formatters:
   enable: [gofmt, goimports]

@@ -34,9 +34,9 @@ race:
 chaos: build
 	bin/tiffin chaos --duration 60s
 
-# Builds each bug of cmd/internal/chaos/planted_test.go, and sees a chaos run catch it.
+# Builds each bug of cmd/internal/lab/chaos/planted*_test.go, and sees a chaos run catch it.
 planted:
-	go test ./cmd/internal/chaos -run PlantedBugs -plant -v -timeout 30m
+	go test ./cmd/internal/lab/chaos -run PlantedBugs -plant -v -timeout 90m
 
 # The linter's cache holds absolute paths. Shared with another checkout it would report that one's files, and
 # lose every exclusion once they are gone.

@@ -1,27 +1,54 @@
 package cell
 
 import (
-	"tiffin/raftfsm"
+	"tiffin/cell/compare"
+	"tiffin/cell/replica"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
 // providerBacklogSeconds is how much work may wait for the provider's rate limit. Behind
 // more, a new order would only wait out its payment window, and hold up the next.
 const providerBacklogSeconds = 60
 
-// admit turns new orders away while the city holds all that it can. Those under way are never refused.
-func (n *Node) admit(command raftfsm.Command) error {
-	switch command.(type) {
-	case *raftfsm.MakeQuote, *raftfsm.Place, *raftfsm.OpenGroup, *raftfsm.QuoteGroup:
+// admission turns new orders away while the city holds all that it can, and all new business with money
+// while its replicas differ. Orders under way are never refused.
+type admission struct {
+	replica        *replica.Replica
+	forks          *compare.Forks
+	liveOrders     int // the city's limit
+	callsPerSecond int // the provider's limit, or 0
+}
+
+func (a *admission) check(cmd command.Command) error {
+	switch cmd.(type) {
+	case *command.MakeQuote, *command.Place, *command.OpenGroup, *command.QuoteGroup:
+		if err := a.checkNoFork(); err != nil {
+			return err
+		}
+		return a.checkRoomForOrder()
+	case *command.Refund, *command.Adjust, *command.RecordPayout:
+		return a.checkNoFork()
 	default:
 		return nil
 	}
-	var counts raftfsm.Counts
-	n.View(func(s *raftfsm.State) { counts = s.Counts() })
-	switch rate := n.config.Payments.CallsPerSecond; {
-	case max(counts.Orders, counts.Quotes) >= n.config.Limits.LiveOrders:
-		return refusal.Overload("the city holds its limit of %d live orders or open quotes", n.config.Limits.LiveOrders)
-	case rate > 0 && counts.Calls >= rate*providerBacklogSeconds:
+}
+
+func (a *admission) checkNoFork() error {
+	if a.forks.HasFork() {
+		return refusal.Shed("city: its replicas differ, and it takes no order and moves no money until a majority agrees")
+	}
+	return nil
+}
+
+func (a *admission) checkRoomForOrder() error {
+	var counts state.Counts
+	a.replica.View(func(s *state.View) { counts = s.Counts() })
+	switch {
+	case max(counts.Orders, counts.Quotes) >= a.liveOrders:
+		return refusal.Overload("the city holds its limit of %d live orders or open quotes", a.liveOrders)
+	case a.callsPerSecond > 0 && counts.Calls >= a.callsPerSecond*providerBacklogSeconds:
 		return refusal.Overload("%d orders are waiting for the payment provider", counts.Calls)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"tiffin/configs"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
@@ -26,10 +27,12 @@ func TestAFullCityShedsNewOrdersAndServesThoseUnderWay(t *testing.T) {
 			c.openKitchen()
 			placed := c.placeMany(test.fits)
 			_, err := c.leader().Submit(t.Context(), placement(atHome))
-			if refused, _ := errors.AsType[*refusal.Error](err); refused == nil || !refused.Overloaded || refused.Code != refusal.Unavailable {
+			refused, _ := errors.AsType[*refusal.Error](err)
+			if refused == nil || !refused.Overloaded || refused.Code != refusal.Unavailable {
 				t.Fatalf("one more gave %v", err)
 			}
-			c.submit(raftfsm.Request{Actor: theCustomer, Command: &raftfsm.Act{ID: order.ChildID{Order: placed[0]}, Action: order.Cancel}})
+			cancel := &command.Act{ID: order.ChildID{Order: placed[0]}, Action: order.Cancel}
+			c.submit(raftfsm.Request{Actor: theCustomer, Command: cancel})
 		})
 	}
 }

@@ -10,9 +10,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/renameio/v2"
 
+	"tiffin/cell/datadir"
 	"tiffin/cell/faults"
+	"tiffin/cell/peer"
+	"tiffin/cell/repair"
 	"tiffin/configs"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 )
@@ -21,7 +25,7 @@ func withFaults(config *configs.Node) {
 	config.Testing.FaultsFile = filepath.Join(config.DataDir, "faults.json")
 }
 
-func (m *member) suffer(t *testing.T, settings faults.Settings) {
+func (m *member) setFaults(t *testing.T, settings faults.Settings) {
 	t.Helper()
 	text, err := json.Marshal(settings)
 	must(t, err)
@@ -48,11 +52,13 @@ func TestAFollowerThatAloneLosesTheLeaderStartsNoElection(t *testing.T) {
 	c := startSteadyCell(t)
 	leader, cutOff := c.members[0], c.members[1]
 	term := leader.Status().Term
-	if mine := (Testimony{LeaderGone: true, LastIndex: 1 << 60}); cutOff.isHeir(term, mine) {
+	mine := peer.LeaderCheck{LeaderGone: true, LastIndex: 1 << 60}
+	if cutOff.elector.IsBestCandidate(t.Context(), term, mine) {
 		t.Error("its word alone was enough")
 	}
 	c.crash(c.members[2])
-	if c.addCouriers(2); leader.Status().Term != term || cutOff.testify(term).LeaderGone {
+	c.addCouriers(2)
+	if leader.Status().Term != term || cutOff.elector.CheckLeader(t.Context(), term).LeaderGone {
 		t.Error("a follower's death unseated the leader")
 	}
 }
@@ -63,26 +69,26 @@ func TestAFullDiskStopsTheNodeAndNotTheCell(t *testing.T) {
 	c.addCouriers(1)
 	c.checkReplicas()
 	victim := c.leader()
-	victim.suffer(t, faults.Settings{Disk: faults.DiskFull})
+	victim.setFaults(t, faults.Settings{Disk: faults.DiskFull})
 	eventually(t, "the write fails", func() bool {
 		c.addCouriers(1)
-		return victim.failure() != nil
+		return victim.lifetime.failure() != nil
 	})
 	c.awaitFailure(victim, victim.config.DataDir, "no space left")
 	c.wantStartRefused(victim.config, "no space left")
 
-	victim.suffer(t, faults.Settings{})
+	victim.setFaults(t, faults.Settings{})
 	c.start(victim)
 	c.checkReplicas()
 }
 
-func TestALeaderWithAStuckDiskStepsAsideAndRejoins(t *testing.T) {
+func TestALeaderWithAStuckDiskLeavesItsCellAndRejoins(t *testing.T) {
 	t.Parallel()
 	c := startCell(t, 3, withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(time.Second) })
 	c.addCouriers(1)
 	c.checkReplicas()
 	stuck := c.leader()
-	stuck.suffer(t, faults.Settings{Disk: faults.DiskStuck})
+	stuck.setFaults(t, faults.Settings{Disk: faults.DiskStuck})
 	eventually(t, "another node takes writes", func() bool {
 		c.addCouriers(1)
 		return stuck.Status().DiskStuck
@@ -90,7 +96,7 @@ func TestALeaderWithAStuckDiskStepsAsideAndRejoins(t *testing.T) {
 	if status := stuck.Status(); status.Role == "leader" || status.Leader.ID != "" || stuck.Leads() {
 		t.Errorf("it says %+v", status)
 	}
-	stuck.suffer(t, faults.Settings{})
+	stuck.setFaults(t, faults.Settings{})
 	c.checkReplicas()
 	c.makeLeader(stuck)
 	c.addCouriers(1)
@@ -100,13 +106,13 @@ func TestADiskThatStaysStuckStopsTheNode(t *testing.T) {
 	t.Parallel()
 	c := startCell(t, 1, withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(100 * time.Millisecond) })
 	only := c.leader()
-	only.suffer(t, faults.Settings{Disk: faults.DiskStuck})
+	only.setFaults(t, faults.Settings{Disk: faults.DiskStuck})
 	eventually(t, "it fails", func() bool {
 		_, err := only.Submit(t.Context(), putCourier("pune.ravi"))
 		return err != nil
 	})
 	receive(t, "the node to fail", only.Failed())
-	only.suffer(t, faults.Settings{})
+	only.setFaults(t, faults.Settings{})
 	c.awaitFailure(only, only.config.DataDir, "has not answered")
 }
 
@@ -121,15 +127,19 @@ func TestALeaderWithAWrongClockGoesByItsPeers(t *testing.T) {
 		placed := c.submit(request).PlacedID
 		wrong := c.others(c.leader())[0]
 		c.stop(wrong)
-		wrong.suffer(t, faults.Settings{ClockSkewSeconds: skew})
+		wrong.setFaults(t, faults.Settings{ClockSkewSeconds: skew})
 		c.start(wrong)
 		c.catchUp(wrong)
-		eventually(t, "it knows its skew", func() bool { return wrong.Status().ClockSkew.Round(time.Hour) == time.Duration(skew)*time.Second })
+		eventually(t, "it knows its skew", func() bool {
+			return wrong.Status().ClockSkew.Round(time.Hour) == time.Duration(skew)*time.Second
+		})
 		c.makeLeader(wrong)
-		c.submit(raftfsm.Request{Command: &raftfsm.Tick{}})
+		c.submit(raftfsm.Request{Command: &command.Tick{}})
 
-		o, later := c.awaitOrder(wrong, placed, awaitsKitchen), orderOn(wrong.Node, c.place())
-		if off := later.PlacedAt - logtime.Of(time.Now()); max(off, -off) > 600*logtime.Second || time.Until(wrong.WallClock()).Abs() > time.Hour {
+		o := c.awaitOrder(wrong, placed, awaitsKitchen)
+		later := orderOn(wrong.Node, c.place())
+		off := later.PlacedAt - logtime.Of(time.Now())
+		if max(off, -off) > 600*logtime.Second || time.Until(wrong.Clock.Now()).Abs() > time.Hour {
 			t.Errorf("with a skew of %d s, an order was placed at %s", skew, later.PlacedAt)
 		}
 		if again := c.submit(request).PlacedID; again != placed || o.Child(1).State != order.PendingAccept {
@@ -138,39 +148,11 @@ func TestALeaderWithAWrongClockGoesByItsPeers(t *testing.T) {
 	}
 }
 
-func TestTheCellsTimeIsTheMedianAndOfTwoTheEarlier(t *testing.T) {
-	for name, test := range map[string]struct {
-		members int
-		own     time.Duration
-		peers   []time.Duration
-		want    time.Duration
-	}{
-		"alone":                  {1, 7, nil, 7},
-		"ahead of one":           {3, 900, []time.Duration{5}, 5},
-		"one is ahead":           {3, 5, []time.Duration{900}, 5},
-		"behind two":             {3, -900, []time.Duration{5, 6}, 5},
-		"two of five, ahead":     {5, 900, []time.Duration{5, 900, 6, 7}, 7},
-		"two ahead, two unheard": {5, 900, []time.Duration{900, 5}, 5},
-	} {
-		machine := &machineClocks{wall: test.own}
-		agreed := &cellTime{peers: map[string]time.Duration{}, read: func() (time.Duration, time.Duration) { return machine.wall, machine.monotonic }}
-		agreed.follow([]string{"self", "a", "b", "c", "d"}[:test.members], "self")
-		agreed.hear("one without a vote", 900)
-		for i, wall := range test.peers {
-			agreed.hear(string(rune('a'+i)), wall)
-		}
-		machine.pass(100)
-		if got, _ := agreed.agreed(); got != test.want+100 || agreed.skew() != test.own-test.want {
-			t.Errorf("%s: it is %d, with a skew of %d", name, got, agreed.skew())
-		}
-	}
-}
-
 func TestCloseDoesNotWaitForAStuckDisk(t *testing.T) {
 	t.Parallel()
 	c := startCell(t, 3, withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(time.Second) })
 	stuck := c.leader()
-	stuck.suffer(t, faults.Settings{Disk: faults.DiskStuck})
+	stuck.setFaults(t, faults.Settings{Disk: faults.DiskStuck})
 	eventually(t, "a write waits for the disk", func() bool {
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 		defer cancel()
@@ -178,12 +160,13 @@ func TestCloseDoesNotWaitForAStuckDisk(t *testing.T) {
 		return err != nil
 	})
 	err := stuck.Close()
-	stuck.suffer(t, faults.Settings{})
+	stuck.setFaults(t, faults.Settings{})
 	eventually(t, "its files are closed after all", func() bool {
-		_, err := AuditFile(stuck.file(stateFile))
+		_, err := repair.AuditFile(stuck.file(datadir.StateFile))
 		return err == nil
 	})
-	if stuck.Node = nil; err == nil || !strings.Contains(err.Error(), "does not answer") {
+	stuck.Node = nil
+	if err == nil || !strings.Contains(err.Error(), "does not answer") {
 		t.Errorf("Close gave %v", err)
 	}
 }

@@ -1,10 +1,13 @@
 package cell
 
 import (
+	"tiffin/cell/internal/wait"
 	"tiffin/configs"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 const (
@@ -30,11 +33,11 @@ func withRule(name string, value int) setting {
 }
 
 func putCourier(id string) raftfsm.Request {
-	return raftfsm.Request{Command: &raftfsm.PutCourier{ID: id, Name: "Ravi"}}
+	return raftfsm.Request{Command: &command.PutCourier{ID: id, Name: "Ravi"}}
 }
 
 func hasCourier(n *Node, id string) (has bool) {
-	n.View(func(s *raftfsm.State) { has = s.Courier(id) != nil })
+	n.View(func(s *state.View) { has = s.Courier(id) != nil })
 	return has
 }
 
@@ -47,14 +50,17 @@ func menuOf(name string) []catalog.Item {
 }
 
 func placement(to catalog.Location) raftfsm.Request {
-	cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: kitchenID, ItemID: "dosa", Quantity: 1}}, Address: order.Address{Location: to}}
-	return raftfsm.Request{Actor: theCustomer, Command: &raftfsm.Place{Cart: cart, MethodID: "pm_card"}}
+	cart := &order.Cart{
+		Lines:   []order.CartLine{{RestaurantID: kitchenID, ItemID: "dosa", Quantity: 1}},
+		Address: order.Address{Location: to},
+	}
+	return raftfsm.Request{Actor: theCustomer, Command: &command.Place{Cart: cart, MethodID: "pm_card"}}
 }
 
 func (c *testCell) openKitchen() {
 	c.t.Helper()
-	c.submit(raftfsm.Request{Command: &raftfsm.PutRestaurant{ID: kitchenID, Profile: kitchenProfile()}})
-	c.submit(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: kitchenID, Items: menuOf("Dosa")}})
+	c.submit(raftfsm.Request{Command: &command.PutRestaurant{ID: kitchenID, Profile: kitchenProfile()}})
+	c.submit(raftfsm.Request{Command: &command.PutMenu{RestaurantID: kitchenID, Items: menuOf("Dosa")}})
 }
 
 func (c *testCell) place() order.ID {
@@ -64,7 +70,8 @@ func (c *testCell) place() order.ID {
 
 func (c *testCell) accept(id order.ID) {
 	c.t.Helper()
-	c.submit(raftfsm.Request{Actor: theKitchen, Command: &raftfsm.Act{ID: order.ChildID{Order: id, Seq: 1}, Action: order.Accept}})
+	accept := &command.Act{ID: order.ChildID{Order: id, Seq: 1}, Action: order.Accept}
+	c.submit(raftfsm.Request{Actor: theKitchen, Command: accept})
 }
 
 func (c *testCell) report(courierID string) {
@@ -73,19 +80,19 @@ func (c *testCell) report(courierID string) {
 }
 
 func orderOn(n *Node, id order.ID) (o *order.Order) {
-	n.View(func(s *raftfsm.State) { o = s.Order(id) })
+	n.View(func(s *state.View) { o = s.Order(id) })
 	return o
 }
 
-func offerTo(n *Node, courierID string) (offer *raftfsm.Offer) {
-	n.View(func(s *raftfsm.State) { offer = s.Courier(courierID).Offer })
+func offerTo(n *Node, courierID string) (offer *state.Offer) {
+	n.View(func(s *state.View) { offer = s.Courier(courierID).Offer })
 	return offer
 }
 
 // awaitOrder looks again only when Watch signals, so it fails if a signal is lost.
 func (c *testCell) awaitOrder(m *member, id order.ID, holds func(*order.Order) bool) *order.Order {
 	c.t.Helper()
-	changed, stop := m.watch(raftfsm.Topic{Order: id})
+	changed, stop := m.watch(state.Topic{Order: id})
 	defer stop()
 	for {
 		if o := orderOn(m.Node, id); o != nil && holds(o) {
@@ -98,11 +105,11 @@ func (c *testCell) awaitOrder(m *member, id order.ID, holds func(*order.Order) b
 func awaitsKitchen(o *order.Order) bool { return o.Child(1).State == order.PendingAccept }
 
 func isOnline(n *Node, courierID string) bool {
-	_, online := n.Position(courierID, n.Now())
+	_, online := n.Positions.Find(courierID, n.Now())
 	return online
 }
 
-func (n *Node) watch(topic raftfsm.Topic) (changed <-chan struct{}, stop func()) {
-	wake := newSignal()
-	return wake, n.Watch(topic, wake.notify)
+func (m *member) watch(topic state.Topic) (changed <-chan struct{}, stop func()) {
+	wake := wait.NewSignal()
+	return wake, m.Watch(topic, wake.Notify)
 }

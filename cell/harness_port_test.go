@@ -23,7 +23,11 @@ func bindPort(t *testing.T) *port {
 	t.Cleanup(func() { listener.Close() })
 	p := &port{listener: listener}
 	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
 			go p.forward(conn)
 		}
 	}()

@@ -34,8 +34,9 @@ func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, request.Context().Err()
 	}
 	reply := httptest.NewRecorder()
+	failuresLeft := p.failures.Add(-1)
 	switch {
-	case p.failures.Add(-1) >= 0:
+	case failuresLeft >= 0:
 		reply.WriteHeader(http.StatusTooManyRequests)
 		fmt.Fprint(reply, `{"error":{"type":"invalid_request_error","code":"rate_limit"}}`)
 	case strings.HasSuffix(request.URL.Path, "/capture"):

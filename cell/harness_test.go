@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,18 +16,21 @@ import (
 	"github.com/hashicorp/raft"
 	"go.uber.org/goleak"
 
+	"tiffin/cell/internal/wait"
+	"tiffin/cell/membership"
 	"tiffin/configs"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
-// patience is reached only by a test that fails.
-const patience = 30 * time.Second
+// testTimeout is reached only by a test that fails.
+const testTimeout = 30 * time.Second
 
 func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m,
 		goleak.IgnoreAnyFunction("tiffin/cell/internal/powercut.(*Disk).answer"),
-		goleak.IgnoreAnyFunction("tiffin/cell.(*Node).transferLeadership"), // Raft never answers a transfer that its shutdown overtook
 	)
 }
 
@@ -47,6 +51,12 @@ type member struct {
 	port   *port
 }
 
+// raftServer is how another node's transport addresses the member.
+func (m *member) raftServer() (raft.ServerID, raft.ServerAddress) {
+	self := m.config.Self()
+	return raft.ServerID(self.ID), raft.ServerAddress(self.Raft)
+}
+
 type setting func(*configs.Node)
 
 // withoutFlushes leaves the log as the only durable copy, until a snapshot or Close.
@@ -59,7 +69,8 @@ func withoutElections(config *configs.Node) {
 
 func withEagerSnapshots(config *configs.Node) {
 	config.Raft.SnapshotInterval = configs.Duration(20 * time.Millisecond)
-	config.Raft.SnapshotEntries, config.Raft.TrailingEntries = 4, 2
+	config.Raft.SnapshotEntries = 4
+	config.Raft.TrailingEntries = 2
 }
 
 func newCell(t *testing.T, size int, settings ...setting) *testCell {
@@ -73,15 +84,19 @@ func newCell(t *testing.T, size int, settings ...setting) *testCell {
 	}
 	for i, m := range c.members {
 		m.config = configs.DefaultNode()
-		m.config.ID, m.config.Members, m.config.City = listed[i].ID, listed, testCity
-		m.config.DataDir, m.config.RaftListen = t.TempDir(), "127.0.0.1:0"
+		m.config.ID = listed[i].ID
+		m.config.Members = listed
+		m.config.City = testCity
+		m.config.DataDir = t.TempDir()
+		m.config.RaftListen = "127.0.0.1:0"
 		m.config.Payments = configs.Payments{URL: "http://provider.invalid", SecretKey: "sk_test_cell"}
 		for _, apply := range settings {
 			apply(&m.config)
 		}
 	}
 	t.Cleanup(func() {
-		if c.crash(c.running()...); t.Failed() {
+		c.crash(c.running()...)
+		if t.Failed() {
 			t.Log("the nodes logged:\n" + c.logged.String())
 		}
 	})
@@ -100,11 +115,11 @@ func startSteadyCell(t *testing.T) *testCell {
 	t.Helper()
 	c := startCell(t, 3, withoutElections)
 	for _, m := range c.members {
-		eventually(t, m.config.ID+" has joined", func() bool { return !m.consensus.newcomer.asking.Load() })
+		eventually(t, m.config.ID+" has joined", func() bool { return !m.raft.Newcomer.IsAsking() })
 	}
-	first := c.members[0].config.Self()
-	standNow := &raft.TimeoutNowRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax}}
-	must(t, c.members[1].consensus.transport.TimeoutNow(raft.ServerID(first.ID), raft.ServerAddress(first.Raft), standNow, &raft.TimeoutNowResponse{}))
+	id, address := c.members[0].raftServer()
+	campaignNow := &raft.TimeoutNowRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax}}
+	must(t, c.members[1].raft.Network.TimeoutNow(id, address, campaignNow, &raft.TimeoutNowResponse{}))
 	for _, m := range c.members {
 		c.catchUp(m)
 	}
@@ -112,7 +127,8 @@ func startSteadyCell(t *testing.T) *testCell {
 }
 
 func (c *testCell) options(config configs.Node) Options {
-	return Options{Config: config, Provider: c.provider, Log: slog.New(slog.NewTextHandler(&c.logged, nil)).With("node", config.ID)}
+	log := slog.New(slog.NewTextHandler(&c.logged, nil)).With("node", config.ID)
+	return Options{Config: config, Provider: c.provider, Log: log}
 }
 
 func (c *testCell) start(members ...*member) {
@@ -121,7 +137,7 @@ func (c *testCell) start(members ...*member) {
 		node, err := Start(c.options(m.config))
 		must(c.t, err)
 		m.Node = node
-		m.port.forwardTo(node.consensus.wire.listener.Addr().String())
+		m.port.forwardTo(node.raft.Port.ListenAddr().String())
 	}
 }
 
@@ -141,8 +157,8 @@ func (c *testCell) crash(members ...*member) {
 	crashed := errors.New("crashed")
 	for _, m := range members {
 		m.port.forwardTo("")
-		m.fail(crashed)
-		eventually(c.t, "the reign ends", func() bool { return !m.Leads() })
+		m.lifetime.fail(crashed)
+		eventually(c.t, "it has stopped leading", func() bool { return !m.Leads() })
 		if err := m.Close(); !errors.Is(err, crashed) {
 			c.t.Errorf("Close after a failure = %v, want the failure", err)
 		}
@@ -156,6 +172,20 @@ func (c *testCell) running() []*member {
 
 func (c *testCell) others(than *member) []*member {
 	return slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool { return m == than })
+}
+
+func (c *testCell) otherRunning(than *member) *member {
+	return slices.DeleteFunc(c.running(), func(m *member) bool { return m == than })[0]
+}
+
+// awaitComparedStates waits out what a cell does by itself after a start.
+func (c *testCell) awaitComparedStates() {
+	c.t.Helper()
+	for _, m := range c.running() {
+		eventually(c.t, m.config.ID+" has compared its state", func() bool {
+			return m.replica.IsCompared() && m.replica.CellVersion() == state.LatestVersion
+		})
+	}
 }
 
 func (c *testCell) leader() (leader *member) {
@@ -177,7 +207,7 @@ func (c *testCell) makeLeader(next *member) {
 	eventually(c.t, self.ID+" leads", func() bool {
 		leader := c.leader()
 		if leader != next {
-			_ = leader.consensus.LeadershipTransferToServer(raft.ServerID(self.ID), raft.ServerAddress(self.Raft)).Error()
+			_ = leader.TransferLeader(c.t.Context(), self.ID)
 		}
 		return leader == next
 	})
@@ -194,7 +224,7 @@ func (c *testCell) onLeader(call func(*Node) error) {
 	must(c.t, err)
 }
 
-func (c *testCell) submit(request raftfsm.Request) (outcome raftfsm.Outcome) {
+func (c *testCell) submit(request raftfsm.Request) (outcome command.Outcome) {
 	c.t.Helper()
 	if request.Key == "" {
 		c.lastKey++
@@ -209,7 +239,7 @@ func (c *testCell) submit(request raftfsm.Request) (outcome raftfsm.Outcome) {
 
 func (c *testCell) catchUp(m *member) {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(c.t.Context(), testTimeout)
 	defer cancel()
 	must(c.t, m.WaitReady(ctx))
 }
@@ -240,7 +270,10 @@ func (c *testCell) checkReplicas() {
 		indexes := map[uint64]bool{}
 		hashes = map[[sha256.Size]byte]bool{}
 		for _, m := range c.running() {
-			m.View(func(s *raftfsm.State) { indexes[s.Applied()], hashes[s.Hash()] = true, true })
+			m.View(func(s *state.View) {
+				indexes[s.Applied()] = true
+				hashes[s.Hash()] = true
+			})
 		}
 		return len(indexes) == 1
 	})
@@ -249,13 +282,29 @@ func (c *testCell) checkReplicas() {
 	}
 }
 
+// awaitLogged waits until any node has logged a phrase.
+func (c *testCell) awaitLogged(phrase string) {
+	c.t.Helper()
+	eventually(c.t, "the log says "+phrase, func() bool { return strings.Contains(c.logged.String(), phrase) })
+}
+
+// withoutMemberChanges runs work while the leader can neither promote a member nor raise the version.
+func (m *member) withoutMemberChanges(t *testing.T, work func()) {
+	t.Helper()
+	must(t, m.leadership.Load().members.Exclusively(t.Context(), func([]membership.Health) error {
+		work()
+		return nil
+	}))
+}
+
 // eventually polls, for conditions that give no signal.
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience) // clean-ups wait too, after the test's context has ended
+	// Clean-ups wait too, after the test's own context has ended.
+	ctx, cancel := context.WithTimeout(context.Background(), testTimeout)
 	defer cancel()
 	for !holds() {
-		if !pause(ctx, 5*time.Millisecond) {
+		if !wait.Sleep(ctx, 5*time.Millisecond) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
@@ -265,7 +314,7 @@ func receive[T any](t *testing.T, what string, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(patience):
+	case <-time.After(testTimeout):
 		t.Fatalf("gave up waiting for %s", what)
 	}
 	return value

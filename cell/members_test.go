@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/raft"
 
 	"tiffin/cell/faults"
+	"tiffin/cell/peer"
 	"tiffin/configs"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -19,7 +19,9 @@ import (
 func (c *testCell) newMember(settings ...setting) *member {
 	m := &member{port: bindPort(c.t), config: c.members[0].config}
 	self := configs.Member{ID: fmt.Sprint("n", len(c.members)+1), Raft: m.port.address(), URL: "http://" + m.port.address()}
-	m.config.ID, m.config.DataDir, m.config.Members = self.ID, c.t.TempDir(), append(slices.Clone(m.config.Members), self)
+	m.config.ID = self.ID
+	m.config.DataDir = c.t.TempDir()
+	m.config.Members = append(slices.Clone(m.config.Members), self)
 	for _, apply := range settings {
 		apply(&m.config)
 	}
@@ -34,7 +36,7 @@ func (c *testCell) newMember(settings ...setting) *member {
 
 func (c *testCell) wantVoters(ids ...string) {
 	c.t.Helper()
-	if got := voterIDs(c.leader().readRoster()); !slices.Equal(got, ids) {
+	if got := peer.VoterIDs(c.leader().raft.Peers.Refresh()); !slices.Equal(got, ids) {
 		c.t.Fatalf("the voters are %v, want %v", got, ids)
 	}
 }
@@ -56,21 +58,22 @@ func TestANewMemberHasNoVoteUntilItHasCaughtUp(t *testing.T) {
 				withEagerSnapshots(&c.members[0].config)
 			}
 			c.start(c.members...)
-			if c.addCouriers(3); needsSnapshot {
+			c.addCouriers(3)
+			if needsSnapshot {
 				c.compactPast(1)
 			}
-			late := c.newMember(withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(patience) })
+			late := c.newMember(withFaults, func(config *configs.Node) { config.Raft.DiskTimeout = configs.Duration(testTimeout) })
 			c.start(late)
-			eventually(t, "it has heard the leader", func() bool { return !late.consensus.newcomer.asking.Load() })
-			late.suffer(t, faults.Settings{Disk: faults.DiskStuck, ClockSkewSeconds: 1})
-			eventually(t, "it has read its faults", func() bool { return late.faults.ClockSkew() != 0 })
+			eventually(t, "it has heard the leader", func() bool { return !late.raft.Newcomer.IsAsking() })
+			late.setFaults(t, faults.Settings{Disk: faults.DiskStuck, ClockSkewSeconds: 1})
+			eventually(t, "it has read its faults", func() bool { return late.dir.Faults.ClockSkew() != 0 })
 			c.onLeader(func(n *Node) error { return n.AddMember(t.Context(), late.config.Self()) })
 			c.addCouriers(1) // which would wait for a second voter
-			c.leader().reign.Load().promoteNewcomers()
+			c.leader().leadership.Load().members.PromoteCaughtUp(t.Context())
 			c.wantVoters("n1")
 
-			late.suffer(t, faults.Settings{})
-			eventually(t, "it has a vote", func() bool { return len(voterIDs(c.members[0].Members())) == 2 })
+			late.setFaults(t, faults.Settings{})
+			eventually(t, "it has a vote", func() bool { return len(peer.VoterIDs(c.members[0].Members())) == 2 })
 			if !hasCourier(late.Node, c.couriers[len(c.couriers)-1]) || needsSnapshot != (late.Status().Restores > 0) {
 				t.Errorf("it got its vote at %+v", late.Status())
 			}
@@ -84,7 +87,8 @@ func TestANewMemberHasNoVoteUntilItHasCaughtUp(t *testing.T) {
 func TestAddingAMemberAgainChangesNothing(t *testing.T) {
 	t.Parallel()
 	c := startCell(t, 1)
-	leader, late := c.leader(), c.newMember()
+	leader := c.leader()
+	late := c.newMember()
 	c.start(late)
 	asTyped := late.config.Self()
 	asTyped.URL += "/"
@@ -107,7 +111,7 @@ func TestOnlyAnEmptyNodeOfThisCellIsAdded(t *testing.T) {
 	empty, down := c.newMember(), c.newMember()
 	c.start(ofGoa, ofItsOwn, empty)
 	eventually(t, "it has founded a cell", func() bool {
-		return *ofItsOwn.credentials.origin.Load() != "" && *leader.credentials.origin.Load() != ""
+		return ofItsOwn.credentials.Origin() != "" && leader.credentials.Origin() != ""
 	})
 	misnamed := empty.config.Self()
 	misnamed.ID = "n9"
@@ -118,9 +122,9 @@ func TestOnlyAnEmptyNodeOfThisCellIsAdded(t *testing.T) {
 	wantFailure(t, "adding it by another id", leader.AddMember(t.Context(), misnamed), "is n4, not n9")
 	wantRefusal(t, "adding one without an address", leader.AddMember(t.Context(), configs.Member{ID: "n9"}), refusal.InvalidRequest)
 	for _, cause := range []string{"it is of another city", "it is of another cell of pune"} {
-		eventually(t, "the log says "+cause, func() bool { return strings.Contains(c.logged.String(), cause) })
+		c.awaitLogged(cause)
 	}
-	if members := leader.readRoster(); len(members) != 1 {
+	if members := leader.raft.Peers.Refresh(); len(members) != 1 {
 		t.Errorf("the members are %v", members)
 	}
 }
@@ -178,44 +182,20 @@ func TestARemovalThatWouldLoseTheMajorityIsRefused(t *testing.T) {
 func TestAReadCountsOnlyVoters(t *testing.T) {
 	t.Parallel()
 	c := startSteadyCell(t)
-	leader, learners := c.members[0], []*member{c.newMember(), c.newMember()}
-	regrouping := &leader.reign.Load().regrouping
-	regrouping.Lock() // so that they get no vote
-	defer regrouping.Unlock()
-	for _, m := range learners {
-		must(t, leader.consensus.AddNonvoter(raft.ServerID(m.config.ID), addressOf(m.config.Self()), 0, time.Minute).Error())
-	}
-	c.crash(c.members[2])
-	c.catchUp(leader) // by two of five
-
-	c.start(learners...)
-	c.checkReplicas()
-	c.crash(c.members[1])
-	wantRefusal(t, "a read that three of five would confirm", leader.CatchUp(t.Context()), refusal.Unavailable)
-}
-
-func TestANewerCommandWaitsUntilEveryMemberHasSaidThatItKnowsIt(t *testing.T) {
-	t.Parallel()
-	const newer = raftfsm.FirstReleaseCommands + 1
-	c := startSteadyCell(t)
 	leader := c.members[0]
-	eventually(t, "both have reported", func() bool {
-		return !slices.ContainsFunc(leader.others(), func(m Member) bool {
-			report, heard := leader.reports.Load(m.ID)
-			return !heard || report.(*Report).KnownCommands != raftfsm.KnownCommands()
-		})
-	})
-	wantRefusal(t, "a command that no release has", leader.checkAllKnow(raftfsm.KnownCommands()+1), refusal.WrongState)
+	learners := []*member{c.newMember(), c.newMember()}
+	// The leader would otherwise give them votes.
+	leader.withoutMemberChanges(t, func() {
+		for _, m := range learners {
+			added := leader.raft.AddNonvoter(raft.ServerID(m.config.ID), peer.RaftAddress(m.config.Self()), 0, time.Minute)
+			must(t, added.Error())
+		}
+		c.crash(c.members[2])
+		c.catchUp(leader) // by two of five
 
-	// No release is newer than this one, so the reports of one are made up, where no real one replaces them.
-	gate := &Node{config: leader.config}
-	gate.roster.Store(new(append(slices.Clone(leader.Members()), Member{Member: configs.Member{ID: "n4"}})))
-	must(t, gate.checkAllKnow(raftfsm.FirstReleaseCommands))
-	for _, id := range []string{"n2", "n3", "n4"} {
-		wantFailure(t, "with one unheard", gate.checkAllKnow(newer), id+" has not been")
-		gate.reports.Store(id, &Report{KnownCommands: newer - 1})
-		wantFailure(t, "with one not upgraded", gate.checkAllKnow(newer), id+" has not been")
-		gate.reports.Store(id, &Report{KnownCommands: newer})
-	}
-	must(t, gate.checkAllKnow(newer))
+		c.start(learners...)
+		c.checkReplicas()
+		c.crash(c.members[1])
+		wantRefusal(t, "a read that three of five would confirm", leader.CatchUp(t.Context()), refusal.Unavailable)
+	})
 }

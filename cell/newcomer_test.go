@@ -21,14 +21,18 @@ func headerOf(m *member) raft.RPCHeader {
 }
 
 func (m *member) votesFor(candidate *member) bool {
-	request, reply := &raft.RequestVoteRequest{RPCHeader: headerOf(candidate), Term: 99, LastLogIndex: 99, LastLogTerm: 98}, new(raft.RequestVoteResponse)
-	err := candidate.consensus.network.NetworkTransport.RequestVote(raft.ServerID(m.config.ID), raft.ServerAddress(m.config.Self().Raft), request, reply)
+	request := &raft.RequestVoteRequest{RPCHeader: headerOf(candidate), Term: 99, LastLogIndex: 99, LastLogTerm: 98}
+	var reply raft.RequestVoteResponse
+	id, address := m.raftServer()
+	err := candidate.raft.Network.NetworkTransport.RequestVote(id, address, request, &reply)
 	return err == nil && reply.Granted
 }
 
 func (m *member) follows(leader *member, term uint64) bool {
-	request, reply := &raft.AppendEntriesRequest{RPCHeader: headerOf(leader), Term: term}, new(raft.AppendEntriesResponse)
-	err := leader.consensus.network.NetworkTransport.AppendEntries(raft.ServerID(m.config.ID), raft.ServerAddress(m.config.Self().Raft), request, reply)
+	request := &raft.AppendEntriesRequest{RPCHeader: headerOf(leader), Term: term}
+	var reply raft.AppendEntriesResponse
+	id, address := m.raftServer()
+	err := leader.raft.Network.NetworkTransport.AppendEntries(id, address, request, &reply)
 	return err == nil && reply.Success
 }
 
@@ -49,7 +53,7 @@ func TestAWipedNodeFollowsNoOldLeaderAndElectsNobodyUntilItHasCaughtUp(t *testin
 
 	c.start(leader)
 	for range 2 {
-		eventually(t, "it has heard both", func() bool { return !wiped.consensus.newcomer.asking.Load() })
+		eventually(t, "it has heard both", func() bool { return !wiped.raft.Newcomer.IsAsking() })
 		if wiped.follows(deposed, oldTerm) || wiped.votesFor(deposed) {
 			t.Fatal("it followed an old term, or voted before catching up")
 		}
@@ -80,7 +84,7 @@ func TestTwoEmptyNodesFoundNoSecondHistory(t *testing.T) {
 		t.Error("they voted with the survivor down")
 	}
 	c.start(survivor)
-	eventually(t, "they have heard it", func() bool { return !empty[0].consensus.newcomer.asking.Load() })
+	eventually(t, "they have heard it", func() bool { return !empty[0].raft.Newcomer.IsAsking() })
 	if empty[0].votesFor(empty[1]) {
 		t.Error("they voted although the survivor has a history")
 	}

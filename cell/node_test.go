@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -89,9 +90,13 @@ func TestCloseAmidWritesKeepsThoseAcknowledged(t *testing.T) {
 		for writer := range 16 {
 			writers.Go(func() { writeUntilRefused(t, node, fmt.Sprintf("pune.r%d-w%d-", round, writer), acknowledged) })
 		}
-		go func() { writers.Wait(); close(acknowledged) }()
+		go func() {
+			writers.Wait()
+			close(acknowledged)
+		}()
 		for id := range acknowledged {
-			if c.couriers = append(c.couriers, id); len(c.couriers)%50 == 0 && c.members[0].Node != nil {
+			c.couriers = append(c.couriers, id)
+			if len(c.couriers)%50 == 0 && c.members[0].Node != nil {
 				c.stop(c.members...)
 			}
 		}
@@ -118,7 +123,8 @@ func TestCommandsThatShareAnEntryGetTheirOwnAnswers(t *testing.T) {
 	for i := range 200 {
 		writers.Go(func() {
 			id := fmt.Sprint("pune.kitchen-", i)
-			outcome, err := node.Submit(t.Context(), raftfsm.Request{Command: &raftfsm.PutRestaurant{ID: id, Profile: kitchenProfile()}})
+			put := &command.PutRestaurant{ID: id, Profile: kitchenProfile()}
+			outcome, err := node.Submit(t.Context(), raftfsm.Request{Command: put})
 			if err != nil || outcome.Restaurant.ID != id {
 				t.Errorf("putting %s gave %+v, %v", id, outcome.Restaurant, err)
 			}
@@ -133,8 +139,8 @@ func TestANodeOfAnotherCityIsKeptOut(t *testing.T) {
 	stranger := c.members[2]
 	stranger.config.City.ID = "goa"
 	c.start(c.members...)
-	eventually(t, "the refusal is logged", func() bool { return strings.Contains(c.logged.String(), "it is of another city") })
-	if !stranger.consensus.newcomer.asking.Load() || stranger.KnowsTheTime() {
+	c.awaitLogged("it is of another city")
+	if !stranger.raft.Newcomer.IsAsking() || stranger.Clock.IsKnown() {
 		t.Error("it was answered")
 	}
 }

@@ -56,7 +56,8 @@ func TestEveryAcknowledgedWriteSurvivesAPowerCut(t *testing.T) {
 func (c *testCell) writeUntilCut(disk *powercut.Disk, writes int) {
 	var mu sync.Mutex
 	var writers sync.WaitGroup
-	leader, before := c.leader().Node, len(c.couriers)
+	leader := c.leader().Node
+	before := len(c.couriers)
 	for writer := range 4 {
 		writers.Go(func() {
 			for n, cut := 0, false; !cut; n++ {
@@ -66,7 +67,8 @@ func (c *testCell) writeUntilCut(disk *powercut.Disk, writes int) {
 				if err == nil && writes > 0 {
 					c.couriers = append(c.couriers, id)
 				}
-				if writes--; writes == 0 {
+				writes--
+				if writes == 0 {
 					disk.Cut()
 				}
 				cut = writes <= 0

@@ -2,12 +2,13 @@ package cell
 
 import (
 	"context"
-	"net/rpc"
+	"errors"
 	"testing"
 
-	"tiffin/raftfsm"
+	"tiffin/cell/consensus"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
 func TestCatchUpShowsAWriteJustAcknowledged(t *testing.T) {
@@ -16,7 +17,8 @@ func TestCatchUpShowsAWriteJustAcknowledged(t *testing.T) {
 	for i := range 15 {
 		c.addCouriers(1)
 		reader := c.members[i%3]
-		if c.catchUp(reader); !hasCourier(reader.Node, c.couriers[i]) {
+		c.catchUp(reader)
+		if !hasCourier(reader.Node, c.couriers[i]) {
 			t.Fatalf("%s caught up without %s", reader.config.ID, c.couriers[i])
 		}
 	}
@@ -47,47 +49,28 @@ func TestALeaderThatHasNotNoticedItIsAloneConfirmsNothing(t *testing.T) {
 	wantRefusal(t, "CatchUp", alone.CatchUp(t.Context()), refusal.Unavailable)
 
 	ctx, giveUp := context.WithCancel(t.Context())
-	before, answered := alone.consensus.LastIndex(), make(chan error)
+	before := alone.raft.LastIndex()
+	answered := make(chan error)
 	go func() {
 		_, err := alone.Submit(ctx, putCourier("pune.ravi"))
 		answered <- err
 	}()
-	eventually(t, "the write is in the leader's log", func() bool { return alone.consensus.LastIndex() > before })
+	eventually(t, "the write is in the leader's log", func() bool { return alone.raft.LastIndex() > before })
 	giveUp()
 	wantRefusal(t, "Submit", receive(t, "an answer", answered), refusal.OutcomeUnknown)
-}
-
-func TestALeaderThatHasMovedToALaterTermDoesNotVouchForItself(t *testing.T) {
-	t.Parallel()
-	c := startSteadyCell(t)
-	deposed := c.members[0]
-	// Its reign lingers, and one follower has yet to hear of the election.
-	lingering := newQuorum(t.Context(), deposed.consensus, deposed.config, deposed.Status().Term)
-	server := deposed.consensus.GetConfiguration().Configuration().Servers[2]
-	unaware := &witness{Server: server, wake: newSignal()}
-	unaware.answered.Store(1 << 60)
-	lingering.witnesses.Store(server, unaware)
-	must(t, lingering.confirm(t.Context()))
-	c.makeLeader(c.members[1])
-	eventually(t, "it hears of the election", func() bool { return deposed.Status().Term > lingering.heartbeat.Term })
-	wantRefusal(t, "confirm", lingering.confirm(t.Context()), refusal.Unavailable)
 }
 
 func TestAReaderWhoGivesUpLeavesTheSharedConnectionOpen(t *testing.T) {
 	t.Parallel()
 	c := startSteadyCell(t)
 	follower := c.members[1]
-	link := follower.peers.link(c.members[0].config.Self())
-	connection := func() *rpc.Client {
-		link.mu.Lock()
-		defer link.mu.Unlock()
-		return link.client
-	}
-	shared := connection()
+	link := follower.raft.Peers.Link(c.members[0].config.Self())
+	must(t, follower.CatchUp(t.Context())) // which makes the connection
+	drops := link.Drops()
 	ctx, giveUp := context.WithCancel(t.Context())
 	giveUp()
 	wantRefusal(t, "CatchUp", follower.CatchUp(ctx), refusal.Unavailable)
-	if shared == nil || connection() != shared {
+	if link.Drops() != drops {
 		t.Error("the connection was dropped, and with it the calls of all other readers")
 	}
 }
@@ -97,17 +80,17 @@ func TestWatchSignalsItsOwnTopicUntilStopped(t *testing.T) {
 	c := startCell(t, 3)
 	c.openKitchen()
 	follower := c.others(c.leader())[0]
-	kitchen, stopKitchen := follower.watch(raftfsm.Topic{Party: theKitchen})
+	kitchen, stopKitchen := follower.watch(state.Topic{Party: theKitchen})
 	defer stopKitchen()
-	rival, stopRival := follower.watch(raftfsm.Topic{Party: order.Actor{Role: order.Restaurant, ID: "pune.rival"}})
+	rival, stopRival := follower.watch(state.Topic{Party: order.Actor{Role: order.Restaurant, ID: "pune.rival"}})
 	defer stopRival()
-	stopped, stop := follower.watch(raftfsm.Topic{Party: theKitchen})
+	stopped, stop := follower.watch(state.Topic{Party: theKitchen})
 	stop()
 
 	id := c.place()
 	receive(t, "the kitchen's signal", kitchen)
-	if state := orderOn(follower.Node, id).Child(1).State; state != order.PendingAccept {
-		t.Errorf("at the signal the order was %s", state)
+	if got := orderOn(follower.Node, id).Child(1).State; got != order.PendingAccept {
+		t.Errorf("at the signal the order was %s", got)
 	}
 	// Nobody reads the kitchen's channel now, which must hold up no apply.
 	c.accept(id)
@@ -115,5 +98,18 @@ func TestWatchSignalsItsOwnTopicUntilStopped(t *testing.T) {
 	c.checkReplicas()
 	if len(rival) > 0 || len(stopped) > 0 {
 		t.Errorf("another topic had %d signals, and a stopped watcher %d", len(rival), len(stopped))
+	}
+}
+
+// A quorum must follow the node's present term. Otherwise a deposed leader would count its own vote for a read.
+func TestTheQuorumOfAnEarlierTermConfirmsNothing(t *testing.T) {
+	t.Parallel()
+	only := startCell(t, 1).leader()
+	term := only.raft.CurrentTerm()
+	if err := only.raft.NewQuorum(t.Context(), term).Confirm(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if err := only.raft.NewQuorum(t.Context(), term-1).Confirm(t.Context()); !errors.Is(err, consensus.ErrNotLeader) {
+		t.Errorf("Confirm gave %v", err)
 	}
 }

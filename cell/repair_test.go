@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"tiffin/cell/backup"
+	"tiffin/cell/repair"
 )
 
 func silently(string, int64, int64) {}
@@ -25,7 +26,9 @@ func filesIn(t *testing.T, dir string) map[string][sha256.Size]byte {
 	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == dir {
 			return err
-		} else if files[path] = [sha256.Size]byte{}; entry.IsDir() {
+		}
+		files[path] = [sha256.Size]byte{}
+		if entry.IsDir() {
 			return nil
 		}
 		content, err := os.ReadFile(path)
@@ -49,31 +52,34 @@ func TestARestoreThatIsRefusedLeavesNothingBehind(t *testing.T) {
 	c := startCell(t, 1)
 	c.addCouriers(3)
 	only := c.members[0]
-	sound := only.backUp(t)
+	intact := only.backUp(t)
 	c.stop(only)
 	before := filesIn(t, only.config.DataDir)
-	_, err := Restore(only.config, bytes.NewReader(sound), silently)
-	if wantFailure(t, "Restore", err, "is not empty"); !maps.Equal(filesIn(t, only.config.DataDir), before) {
+	_, err := repair.Restore(only.config, bytes.NewReader(intact), silently)
+	wantFailure(t, "Restore", err, "is not empty")
+	if !maps.Equal(filesIn(t, only.config.DataDir), before) {
 		t.Error("the node's files changed")
 	}
 
 	only.config.DataDir = t.TempDir()
 	renamed, renumbered := only.config, only.config
-	renamed.City.ID, renumbered.City.Number = "goa", 8
-	_, err = Restore(renamed, bytes.NewReader(sound), silently)
+	renamed.City.ID = "goa"
+	renumbered.City.Number = 8
+	_, err = repair.Restore(renamed, bytes.NewReader(intact), silently)
 	wantFailure(t, "Restore in another city", err, "it is of the city pune")
-	_, err = Restore(renumbered, bytes.NewReader(sound), silently)
+	_, err = repair.Restore(renumbered, bytes.NewReader(intact), silently)
 	wantFailure(t, "Restore under another number", err, "it is of the city pune")
-	flipped := func(at int) []byte { return slices.Concat(sound[:at], []byte{^sound[at]}, sound[at+1:]) }
-	for _, damaged := range [][]byte{nil, sound[:len(sound)/2], sound[:len(sound)-1], flipped(len(sound) / 2), flipped(len(sound) - 1)} {
-		_, err = Restore(only.config, bytes.NewReader(damaged), silently)
+	flipped := func(at int) []byte { return slices.Concat(intact[:at], []byte{^intact[at]}, intact[at+1:]) }
+	middle, last := len(intact)/2, len(intact)-1
+	for _, damaged := range [][]byte{nil, intact[:middle], intact[:last], flipped(middle), flipped(last)} {
+		_, err = repair.Restore(only.config, bytes.NewReader(damaged), silently)
 		wantFailure(t, "Restore of a damaged backup", err, "the backup cannot be used")
 		if left := filesIn(t, only.config.DataDir); len(left) > 0 {
 			t.Fatalf("left behind: %v", slices.Collect(maps.Keys(left)))
 		}
 	}
 
-	_, err = Restore(only.config, bytes.NewReader(sound), silently)
+	_, err = repair.Restore(only.config, bytes.NewReader(intact), silently)
 	must(t, err)
 	c.start(only)
 	c.addCouriers(1)
@@ -85,24 +91,28 @@ func TestRecoverNeedsAStoppedNodeAndAgreement(t *testing.T) {
 	c := startCell(t, 3, withoutFlushes)
 	c.addCouriers(3)
 	c.checkReplicas()
-	survivor, notAgreed := c.members[0], errors.New("not agreed")
-	var told Survivor
-	decline := func(s Survivor) error { told = s; return notAgreed }
-	_, err := Recover(survivor.config, silently, decline)
+	survivor := c.members[0]
+	notAgreed := errors.New("not agreed")
+	var told repair.Survivor
+	decline := func(s repair.Survivor) error {
+		told = s
+		return notAgreed
+	}
+	_, err := repair.Recover(survivor.config, silently, decline)
 	wantFailure(t, "Recover of a running node", err, "has been stopped")
 	c.addCouriers(1)
 	c.checkReplicas()
 
 	c.crash(c.members...)
 	before := filesIn(t, survivor.config.DataDir)
-	if _, err := Recover(survivor.config, silently, decline); !errors.Is(err, notAgreed) || told.Tail == 0 || told.StateOf == 0 {
+	if _, err := repair.Recover(survivor.config, silently, decline); !errors.Is(err, notAgreed) || told.Tail == 0 || told.StateOf == 0 {
 		t.Errorf("Recover = %v, having told of %+v", err, told)
 	}
 	if !maps.Equal(filesIn(t, survivor.config.DataDir), before) {
 		t.Error("the node's files changed")
 	}
 
-	_, err = Recover(survivor.config, silently, func(Survivor) error { return nil })
+	_, err = repair.Recover(survivor.config, silently, func(repair.Survivor) error { return nil })
 	must(t, err)
 	c.start(survivor)
 	c.wantVoters("n1")
@@ -115,18 +125,18 @@ func TestCompactShrinksTheFilesAndKeepsTheState(t *testing.T) {
 	only := c.members[0]
 	for range 5 { // each flush leaves pages free
 		c.addCouriers(4)
-		must(t, only.fsm.Flush())
+		must(t, only.replica.Flush())
 	}
-	_, err := Compact(only.config.DataDir, silently)
+	_, err := repair.Compact(only.config.DataDir, silently)
 	wantFailure(t, "Compact of a running node", err, "has been stopped")
 	c.stop(only)
 
-	before, _, err := AuditDirectory(only.config.DataDir)
+	before, _, err := repair.AuditDirectory(only.config.DataDir)
 	must(t, err)
 	names := slices.Sorted(maps.Keys(filesIn(t, only.config.DataDir)))
-	sizes, err := Compact(only.config.DataDir, silently)
+	sizes, err := repair.Compact(only.config.DataDir, silently)
 	must(t, err)
-	after, _, err := AuditDirectory(only.config.DataDir)
+	after, _, err := repair.AuditDirectory(only.config.DataDir)
 	must(t, err)
 	if sizes.After >= sizes.Before || after.Hash != before.Hash {
 		t.Errorf("the sizes are %+v, and the hash went from %s to %s", sizes, before.Hash, after.Hash)
@@ -152,10 +162,12 @@ func TestWritesGoOnWhileABackupsReaderStalls(t *testing.T) {
 	must(t, err)
 
 	c.addCouriers(3)
-	must(t, only.fsm.Flush())
-	eventually(t, "the backup has let go of the state", func() bool { return !only.backingUp.Load() })
+	must(t, only.replica.Flush())
+	eventually(t, "the backup has let go of the state", func() bool { return !only.backups.isBusy.Load() })
 	couriers := 0
-	must(t, backup.Read(io.MultiReader(bytes.NewReader(head), stalled), func(backup.Manifest) error { return nil }, func(key string, _ []byte) error {
+	whole := io.MultiReader(bytes.NewReader(head), stalled)
+	acceptAny := func(backup.Manifest) error { return nil }
+	must(t, backup.Read(whole, acceptAny, func(key string, _ []byte) error {
 		if strings.HasPrefix(key, "couriers/") {
 			couriers++
 		}

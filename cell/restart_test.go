@@ -8,7 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 // sagaStage is where a fifth of the orders stand at the crash, and how they end if nobody touches them again.
@@ -46,12 +48,18 @@ func TestARestartRearmsEveryDeadlineAndRepeatsNoCall(t *testing.T) {
 	c.stepTo(noon.Plus(5400))
 	wantCalls := 0
 	for _, stage := range []sagaStage{
-		{authorising, "timeout", 2}, {undecided, "timeout", 2}, {capturing, "no_courier", 3}, {cooking, "no_courier", 3}, {collected, "timeout", 3},
+		{authorising, "timeout", 2},
+		{undecided, "timeout", 2},
+		{capturing, "no_courier", 3},
+		{cooking, "no_courier", 3},
+		{collected, "timeout", 3},
 	} {
 		wantCalls += stage.calls * perStage
 		for _, id := range stage.orders {
 			o := orderOn(only.Node, id)
-			if p := o.Payments[0]; !o.Settled() || o.Child(1).Reason != stage.reason || p.Calls != stage.calls || p.Intent.Captured != p.Refunded() {
+			p := o.Payments[0]
+			isRefunded := p.Intent.Captured == p.Refunded()
+			if !o.Settled() || o.Child(1).Reason != stage.reason || p.Calls != stage.calls || !isRefunded {
 				t.Fatalf("want the reason %q after %d calls, got %+v with %+v", stage.reason, stage.calls, o.Children, p)
 			}
 		}
@@ -59,7 +67,8 @@ func TestARestartRearmsEveryDeadlineAndRepeatsNoCall(t *testing.T) {
 
 	first, sent := map[string]providerCall{}, map[string]int{}
 	for _, call := range c.provider.received() {
-		if sent[call.key]++; sent[call.key] == 1 {
+		sent[call.key]++
+		if sent[call.key] == 1 {
 			first[call.key] = call
 		} else if call != first[call.key] {
 			t.Fatalf("%+v was repeated as %+v", first[call.key], call)
@@ -75,28 +84,29 @@ func TestARestartRearmsEveryDeadlineAndRepeatsNoCall(t *testing.T) {
 	}
 }
 
-func countsOn(n *Node) (counts raftfsm.Counts) {
-	n.View(func(s *raftfsm.State) { counts = s.Counts() })
+func countsOn(n *Node) (counts state.Counts) {
+	n.View(func(s *state.View) { counts = s.Counts() })
 	return counts
 }
 
+type submitFunc func(raftfsm.Request) (command.Outcome, error)
+
 // together runs steps side by side, so that they share log entries.
-func (c *testCell) together(count int, step func(i int, submit func(raftfsm.Request) (raftfsm.Outcome, error)) error) {
+func (c *testCell) together(count int, step func(i int, submit submitFunc) error) {
 	c.t.Helper()
 	leader := c.leader()
 	var group errgroup.Group
 	group.SetLimit(100)
+	submit := func(request raftfsm.Request) (command.Outcome, error) { return leader.Submit(c.t.Context(), request) }
 	for i := range count {
-		group.Go(func() error {
-			return step(i, func(request raftfsm.Request) (raftfsm.Outcome, error) { return leader.Submit(c.t.Context(), request) })
-		})
+		group.Go(func() error { return step(i, submit) })
 	}
 	must(c.t, group.Wait())
 }
 
 func (c *testCell) placeMany(count int) []order.ID {
 	ids := make([]order.ID, count)
-	c.together(count, func(i int, submit func(raftfsm.Request) (raftfsm.Outcome, error)) error {
+	c.together(count, func(i int, submit submitFunc) error {
 		outcome, err := submit(placement(atHome))
 		ids[i] = outcome.PlacedID
 		return err
@@ -106,8 +116,9 @@ func (c *testCell) placeMany(count int) []order.ID {
 
 func (c *testCell) actOnAll(ids []order.ID, actions ...order.Action) {
 	for _, action := range actions {
-		c.together(len(ids), func(i int, submit func(raftfsm.Request) (raftfsm.Outcome, error)) error {
-			_, err := submit(raftfsm.Request{Actor: theKitchen, Command: &raftfsm.Act{ID: order.ChildID{Order: ids[i]}, Action: action}})
+		c.together(len(ids), func(i int, submit submitFunc) error {
+			act := &command.Act{ID: order.ChildID{Order: ids[i]}, Action: action}
+			_, err := submit(raftfsm.Request{Actor: theKitchen, Command: act})
 			return err
 		})
 	}
@@ -116,18 +127,21 @@ func (c *testCell) actOnAll(ids []order.ID, actions ...order.Action) {
 // collectAll gives each order a courier of its own.
 func (c *testCell) collectAll(ids []order.ID) {
 	leader := c.leader()
-	c.together(len(ids), func(i int, submit func(raftfsm.Request) (raftfsm.Outcome, error)) error {
-		courier, child := order.Actor{Role: order.Courier, ID: fmt.Sprint("pune.courier-", i)}, order.ChildID{Order: ids[i], Seq: 1}
+	c.together(len(ids), func(i int, submit submitFunc) error {
+		courier := order.Actor{Role: order.Courier, ID: fmt.Sprint("pune.courier-", i)}
+		child := order.ChildID{Order: ids[i], Seq: 1}
 		if _, err := submit(putCourier(courier.ID)); err != nil {
 			return err
 		}
-		if _, err := submit(raftfsm.Request{Command: &raftfsm.Round{Proposals: []raftfsm.Proposal{{CourierID: courier.ID, Drops: []raftfsm.Drop{{Child: child}}}}}}); err != nil {
+		proposal := state.Proposal{CourierID: courier.ID, Drops: []state.Drop{{Child: child}}}
+		if _, err := submit(raftfsm.Request{Command: &command.Round{Proposals: []state.Proposal{proposal}}}); err != nil {
 			return err
 		}
-		if _, err := submit(raftfsm.Request{Actor: courier, Command: &raftfsm.AnswerOffer{OfferID: offerTo(leader.Node, courier.ID).ID, Accept: true}}); err != nil {
+		accept := &command.AnswerOffer{OfferID: offerTo(leader.Node, courier.ID).ID, Accept: true}
+		if _, err := submit(raftfsm.Request{Actor: courier, Command: accept}); err != nil {
 			return err
 		}
-		_, err := submit(raftfsm.Request{Actor: courier, Command: &raftfsm.Act{ID: child, Action: order.Collect}})
+		_, err := submit(raftfsm.Request{Actor: courier, Command: &command.Act{ID: child, Action: order.Collect}})
 		return err
 	})
 }

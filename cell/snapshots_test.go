@@ -1,8 +1,11 @@
 package cell
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +14,7 @@ import (
 
 	"tiffin/configs"
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/state"
 )
 
 // compactPast writes until the running nodes have dropped an index from their logs.
@@ -38,15 +42,15 @@ func (c *testCell) leaveBehind() *member {
 	c.stop(straggler)
 	// The leader keeps offering one batch, which it may have made a little later.
 	c.addCouriers(3)
-	c.compactPast(c.leader().consensus.LastIndex())
+	c.compactPast(c.leader().raft.LastIndex())
 	return straggler
 }
 
 func (m *member) file(name string) string { return filepath.Join(m.config.DataDir, name) }
 
-func (m *member) holdsReceivedSnapshot(t *testing.T) bool {
+func (m *member) storesAWholeSnapshot(t *testing.T) bool {
 	t.Helper()
-	newestFirst, err := m.consensus.snapshots.List()
+	newestFirst, err := m.raft.Snapshots.List()
 	must(t, err)
 	return len(newestFirst) > 0 && raftfsm.HoldsState(newestFirst[0].Size)
 }
@@ -59,7 +63,7 @@ func TestARestartAfterCompactionKeepsEveryWrite(t *testing.T) {
 	c := startCell(t, 1, withEagerSnapshots, withoutFlushes)
 	only := c.members[0]
 	c.compactPast(5)
-	if only.holdsReceivedSnapshot(t) {
+	if only.storesAWholeSnapshot(t) {
 		t.Error("the node's own snapshot is a copy of its state")
 	}
 	c.crash(only)
@@ -84,34 +88,39 @@ func TestANodeLeftBehindIsSentTheStateAndCanThenLead(t *testing.T) {
 	straggler.config.Raft.TrailingEntries = 1000
 	node, err := Start(c.options(straggler.config))
 	must(t, err)
-	oldLog := node.consensus.LastIndex()
+	oldLog := node.raft.LastIndex()
 	straggler.Node = node
-	restored, stop := straggler.watch(raftfsm.Topic{Party: theKitchen})
+	restored, stop := straggler.watch(state.Topic{Party: theKitchen})
 	defer stop()
-	straggler.port.forwardTo(node.consensus.wire.listener.Addr().String())
+	straggler.port.forwardTo(node.raft.Port.ListenAddr().String())
 
 	receive(t, "the signal that anything may have changed", restored)
 	c.checkReplicas()
-	if !straggler.holdsReceivedSnapshot(t) {
-		t.Fatal("it caught up without a snapshot")
+	eventually(t, "it has the snapshot", func() bool { return straggler.Status().SnapshotIndex > oldLog })
+	if straggler.storesAWholeSnapshot(t) {
+		t.Fatal("it keeps a second copy of the state")
 	}
 	eventually(t, "its old log is gone", func() bool {
-		first, err := straggler.consensus.log.FirstIndex()
+		first, err := straggler.raft.Logs.FirstIndex()
 		return err == nil && (first == 0 || first > oldLog)
 	})
 
 	c.addCouriers(2)
 	// The first batch after the snapshot, as the leader sends it again if the reply is lost.
-	newestFirst, err := straggler.consensus.snapshots.List()
+	newestFirst, err := straggler.raft.Snapshots.List()
 	must(t, err)
-	leader, self := c.leader(), straggler.config.Self()
+	leader := c.leader()
 	again := &raft.AppendEntriesRequest{
-		RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(leader.config.ID), Addr: []byte(leader.config.Self().Raft)},
-		Term:      leader.Status().Term, PrevLogEntry: newestFirst[0].Index, PrevLogTerm: newestFirst[0].Term,
+		RPCHeader:    headerOf(leader),
+		Term:         leader.Status().Term,
+		PrevLogEntry: newestFirst[0].Index,
+		PrevLogTerm:  newestFirst[0].Term,
 	}
 	c.checkReplicas()
 	var reply raft.AppendEntriesResponse
-	if err := leader.consensus.network.NetworkTransport.AppendEntries(raft.ServerID(self.ID), raft.ServerAddress(self.Raft), again, &reply); err != nil || !reply.Success && reply.Term == again.Term {
+	id, address := straggler.raftServer()
+	err = leader.raft.Network.NetworkTransport.AppendEntries(id, address, again, &reply)
+	if err != nil || (!reply.Success && reply.Term == again.Term) {
 		t.Errorf("it answered the repeat with %+v, %v", reply, err)
 	}
 	c.crash(straggler)
@@ -122,22 +131,29 @@ func TestANodeLeftBehindIsSentTheStateAndCanThenLead(t *testing.T) {
 	c.checkReplicas()
 }
 
-func TestANodeThatDiedBeforeInstallingASnapshotInstallsItAtStart(t *testing.T) {
+// The first release stored a snapshot whole, and installed it afterwards.
+func TestASnapshotThatWasStoredAndNotInstalledIsInstalledAtStart(t *testing.T) {
 	t.Parallel()
 	c := startCell(t, 3, withEagerSnapshots)
 	straggler := c.leaveBehind()
-	stateBefore, err := os.ReadFile(straggler.file("state.db"))
+	leader := c.leader()
+	newestFirst, err := leader.raft.Snapshots.List()
 	must(t, err)
-	straggler.takeNoSnapshots()
-	c.start(straggler)
-	c.checkReplicas()
-	received := straggler.Status().SnapshotIndex
-	c.crash(c.members...)
-	must(t, os.WriteFile(straggler.file("state.db"), stateBefore, 0o600))
+	meta := newestFirst[0]
+	exported, _, err := leader.replica.ExportVersion1()
+	must(t, err)
+	defer exported.Close()
+	files, err := raft.NewFileSnapshotStore(straggler.config.DataDir, 1, io.Discard)
+	must(t, err)
+	sink, err := files.Create(meta.Version, meta.Index, meta.Term, meta.Configuration, meta.ConfigurationIndex, leader.raft.Network)
+	must(t, err)
+	_, err = io.Copy(sink, exported)
+	must(t, errors.Join(err, sink.Close()))
+	c.crash(c.running()...)
 
 	c.start(straggler)
-	if applied := straggler.Status().Applied; applied < received {
-		t.Errorf("alone, it starts at entry %d, behind its snapshot at %d", applied, received)
+	if applied := straggler.Status().Applied; applied < meta.Index {
+		t.Errorf("alone, it starts at entry %d, behind its snapshot at %d", applied, meta.Index)
 	}
 	c.start(c.others(straggler)...)
 	c.addCouriers(1)
@@ -155,4 +171,18 @@ func TestStartClearsAwayAHalfReceivedSnapshot(t *testing.T) {
 		t.Errorf("it is still there (%v)", err)
 	}
 	c.checkReplicas()
+}
+
+func TestAFollowerGivesTheStateIfTheLeaderCannot(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 3, withEagerSnapshots)
+	straggler := c.leaveBehind()
+	leader := c.leader()
+	leader.port.forwardTo("") // it still reaches the others, and keeps the connections that it has
+	c.start(straggler)
+	eventually(t, "it has every courier", func() bool { return hasCourier(straggler.Node, c.couriers[len(c.couriers)-1]) })
+	took := `msg="took the state of a peer" node=` + straggler.config.ID + " peer=" + leader.config.ID
+	if strings.Contains(c.logged.String(), took) {
+		t.Error("the leader gave it after all")
+	}
 }

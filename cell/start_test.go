@@ -8,6 +8,7 @@ import (
 
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 
+	"tiffin/cell/datadir"
 	"tiffin/cell/disk"
 	"tiffin/configs"
 )
@@ -71,7 +72,9 @@ func TestStartRefusesAnotherCitysDirectory(t *testing.T) {
 	t.Parallel()
 	c, only := usedDirectory(t)
 	renamed, renumbered, recoined := only.config, only.config, only.config
-	renamed.City.ID, renumbered.City.Number, recoined.City.Currency = "goa", 8, "EUR"
+	renamed.City.ID = "goa"
+	renumbered.City.Number = 8
+	recoined.City.Currency = "EUR"
 	refuseAll := func() {
 		for _, config := range []configs.Node{renamed, renumbered, recoined} {
 			c.wantStartRefused(config, only.config.DataDir, "holds the city pune (number 7, INR)", "pune.toml")
@@ -97,7 +100,8 @@ func TestStartRefusesAnotherMembersDirectory(t *testing.T) {
 	t.Parallel()
 	c, only := usedDirectory(t)
 	renamed := only.config
-	renamed.ID, renamed.Members = "n9", []configs.Member{{ID: "n9", Raft: only.config.Self().Raft}}
+	renamed.ID = "n9"
+	renamed.Members = []configs.Member{{ID: "n9", Raft: only.config.Self().Raft}}
 	c.wantStartRefused(renamed, only.config.DataDir, "of the member n1", "n9")
 	c.start(only)
 	c.checkReplicas()
@@ -106,9 +110,14 @@ func TestStartRefusesAnotherMembersDirectory(t *testing.T) {
 func TestListingMoreMembersInTheFileAddsNone(t *testing.T) {
 	t.Parallel()
 	c, only := usedDirectory(t)
-	only.config.Members = []configs.Member{only.config.Self(), {ID: "n2", Raft: bindPort(t).address()}, {ID: "n3", Raft: bindPort(t).address()}}
+	only.config.Members = []configs.Member{
+		only.config.Self(),
+		{ID: "n2", Raft: bindPort(t).address()},
+		{ID: "n3", Raft: bindPort(t).address()},
+	}
 	c.start(only)
-	if c.addCouriers(1); len(only.Members()) != 1 {
+	c.addCouriers(1)
+	if len(only.Members()) != 1 {
 		t.Errorf("the members are %v", only.Members())
 	}
 }
@@ -144,7 +153,7 @@ func TestStartNamesTheSettingThatIsWrong(t *testing.T) {
 func TestAFirstStartThatWasCutShortIsMadeAgain(t *testing.T) {
 	t.Parallel()
 	c := newCell(t, 1)
-	logs, err := raftboltdb.NewBoltStore(c.members[0].file(logFile))
+	logs, err := raftboltdb.NewBoltStore(c.members[0].file(datadir.LogFile))
 	must(t, err)
 	must(t, errors.Join(logs.SetUint64(disk.TermKey, 1), logs.Close()))
 	c.start(c.members...)

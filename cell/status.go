@@ -1,56 +1,74 @@
 package cell
 
 import (
+	"context"
+	"os"
 	"strings"
-	"time"
 
-	"github.com/hashicorp/raft"
-
+	"tiffin/cell/datadir"
+	"tiffin/cell/peer"
+	"tiffin/cell/roads"
 	"tiffin/configs"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/state"
 )
 
-// Status is a node's view of its cell.
-type Status struct {
-	Role                         string
-	Leader                       configs.Member // zero if none is known
-	Term, Applied, SnapshotIndex uint64
-	Restores                     uint64        // states taken from a peer since the node started
-	ClockSkew                    time.Duration // how far this host's clock is ahead of the cell's
-	DiskStuck                    bool
-}
-
-// Status needs no leader.
-func (n *Node) Status() Status {
-	status := Status{
-		Role:          strings.ToLower(n.consensus.State().String()),
+// Status is this node's view of its cell. It needs no leader.
+func (n *Node) Status() peer.Status {
+	status := peer.Status{
+		Role:          strings.ToLower(n.raft.State().String()),
 		Leader:        n.Leader(),
-		Term:          n.consensus.CurrentTerm(),
-		SnapshotIndex: n.consensus.snapshotIndex(),
-		Restores:      n.restores.Load(),
-		ClockSkew:     n.time.skew(),
-		DiskStuck:     n.isAside(),
+		Term:          n.raft.CurrentTerm(),
+		SnapshotIndex: n.raft.SnapshotIndex(),
+		Restores:      n.replica.Restores(),
+		ClockSkew:     n.Clock.Skew(),
+		DiskStuck:     n.raft.IsSuspended(),
+		Fork:          n.Fork(),
+		LastForkAt:    n.forks.LastAt(),
 	}
-	// Raft itself, waiting for the disk, has yet to notice.
-	if status.DiskStuck {
+	// Raft keeps its old role while it waits for the disk, and for a while after it has lost an election.
+	hasLostElection := status.Role == "candidate" && status.Leader.ID != ""
+	if status.DiskStuck || hasLostElection {
 		status.Role = "follower"
 	}
-	n.View(func(s *raftfsm.State) { status.Applied = s.Applied() })
+	n.View(func(s *state.View) {
+		status.Applied = s.Applied()
+		status.CellVersion = s.Version()
+	})
 	return status
 }
 
-// Leader is the member that this node takes for the leader, or zero.
-func (n *Node) Leader() configs.Member {
-	_, id := n.consensus.LeaderWithID()
-	if id == "" || n.isAside() {
-		return configs.Member{}
+// Report is Status with what else peers and operators ask about a node. It needs no leader.
+func (n *Node) Report() peer.Report {
+	free, size := n.dir.Space()
+	report := peer.Report{
+		ID:                   n.config.ID,
+		Release:              configs.Release(),
+		Status:               n.Status(),
+		Members:              n.raft.Peers.Refresh(),
+		Catching:             n.raft.Newcomer.IsCatchingUp(),
+		HasBelonged:          n.raft.HasHistory(),
+		LatestVersion:        state.LatestVersion,
+		StateCompared:        n.replica.IsCompared(),
+		DiskFreeBytes:        uint64(free),
+		DiskBytes:            uint64(size),
+		CertificateExpiresAt: n.Identity().ExpiresAt(),
 	}
-	leader, known := findMember(n.Members(), string(id))
-	if !known { // a node that is catching up has yet to hear who the members are
-		leader, _ = findMember(membersOf(raft.Configuration{}, n.config.Members), string(id))
+	if file, err := os.Stat(n.dir.File(datadir.StateFile)); err == nil {
+		report.StateBytes = file.Size()
 	}
-	return leader.Member
+	return report
+}
+
+// Fork says whether this node's state is known to differ from a peer's.
+func (n *Node) Fork() peer.Fork { return n.forks.Current() }
+
+// Audits asks every member for its audit of a checkpoint.
+func (n *Node) Audits(ctx context.Context, checkpoint uint64) []peer.Audit {
+	return n.comparer.Audits(ctx, checkpoint)
 }
 
 // Identity is the node's certificate, or nil without TLS.
-func (n *Node) Identity() *configs.Identity { return n.credentials.identity }
+func (n *Node) Identity() *configs.Identity { return n.credentials.Identity() }
+
+// MapsStats says how the maps provider is doing.
+func (n *Node) MapsStats() roads.Stats { return n.city.roads.Stats() }

@@ -1,14 +1,19 @@
 package cell
 
 import (
+	"encoding/binary"
+	"errors"
+	"path/filepath"
 	"testing"
 	"time"
 
+	"tiffin/cell/datadir"
 	"tiffin/configs"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
+	"tiffin/raftfsm/store"
 )
 
 var noon = logtime.Of(time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC))
@@ -32,7 +37,7 @@ func TestAnAcceptWindowRunsOutOnTheRealClock(t *testing.T) {
 	c.openKitchen()
 	ended := c.awaitOrder(only, c.place(), (*order.Order).Settled)
 	at := map[order.EventKind]logtime.Time{}
-	only.View(func(s *raftfsm.State) {
+	only.View(func(s *state.View) {
 		for _, event := range s.History(ended, 0) {
 			at[event.Kind] = event.At
 		}
@@ -60,17 +65,18 @@ func TestALeaderThatWasFrozenExtendsOpenWindows(t *testing.T) {
 	c.openKitchen()
 	only := c.members[0]
 	waiting := c.awaitOrder(only, c.place(), awaitsKitchen)
-	only.reign.Load().clock.advanceTo(waiting.NextAlarm().Plus(60))
+	only.leadership.Load().logClock.AdvanceTo(waiting.NextAlarm().Plus(60))
 	c.accept(waiting.ID())
-	if state := orderOn(only.Node, waiting.ID()).Child(1).State; state != order.Accepted {
-		t.Errorf("the child is %s", state)
+	if got := orderOn(only.Node, waiting.ID()).Child(1).State; got != order.Accepted {
+		t.Errorf("the child is %s", got)
 	}
 }
 
 func TestStepClockDoesAllThatIsDueBeforeItReturns(t *testing.T) {
 	t.Parallel()
 	c := newCell(t, 1, withVirtualClock)
-	options, only := c.options(c.members[0].config), c.members[0]
+	only := c.members[0]
+	options := c.options(only.config)
 	options.InMemory = true
 	var err error
 	only.Node, err = Start(options)
@@ -80,7 +86,8 @@ func TestStepClockDoesAllThatIsDueBeforeItReturns(t *testing.T) {
 	ignored, accepted := c.place(), c.place()
 
 	c.stepTo(noon.Plus(299))
-	if child := orderOn(only.Node, ignored).Child(1); child.State != order.PendingAccept || child.Alarms.Deadline != noon.Plus(300) {
+	child := orderOn(only.Node, ignored).Child(1)
+	if child.State != order.PendingAccept || child.Alarms.Deadline != noon.Plus(300) {
 		t.Fatalf("a second early, the child is %s until %s", child.State, child.Alarms.Deadline)
 	}
 	c.accept(accepted)
@@ -94,7 +101,8 @@ func TestStepClockDoesAllThatIsDueBeforeItReturns(t *testing.T) {
 	if offerTo(only.Node, c.couriers[0]) == nil {
 		t.Error("the courier has no offer")
 	}
-	if c.stepTo(noon.Plus(400)); isOnline(only.Node, c.couriers[0]) || offerTo(only.Node, c.couriers[0]) != nil {
+	c.stepTo(noon.Plus(400))
+	if isOnline(only.Node, c.couriers[0]) || offerTo(only.Node, c.couriers[0]) != nil {
 		t.Error("a silent courier is still online, or still has an offer")
 	}
 }
@@ -109,8 +117,46 @@ func TestAVirtualClockNeverGoesBack(t *testing.T) {
 		t.Errorf("under a new leader, a step back gave %s, want %s", now, later)
 	}
 	for _, m := range c.running() {
-		if c.catchUp(m); m.Now() != later {
+		c.catchUp(m)
+		if m.Now() != later {
 			t.Errorf("on %s it is %s, want %s", m.config.ID, m.Now(), later)
 		}
 	}
+}
+
+func TestALeaderWorksOffAnOutageByItself(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	c.openKitchen()
+	only := c.members[0]
+	waiting := c.awaitOrder(only, c.place(), awaitsKitchen)
+	only.leadership.Load().logClock.AdvanceTo(waiting.NextAlarm().Plus(60))
+	extended := c.awaitOrder(only, waiting.ID(), func(o *order.Order) bool { return o.Version > waiting.Version })
+	if !awaitsKitchen(extended) || extended.NextAlarm() <= waiting.NextAlarm().Plus(60) {
+		t.Errorf("the child is %s until %s", extended.Child(1).State, extended.NextAlarm())
+	}
+}
+
+func TestALeaderSetsAsideAnOrderThatItCouldNotIndex(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1)
+	c.openKitchen()
+	only := c.members[0]
+	broken := c.awaitOrder(only, c.place(), awaitsKitchen).ID()
+	c.stop(only)
+	records, err := store.Open(filepath.Join(only.config.DataDir, datadir.StateFile))
+	must(t, err)
+	key := string(binary.BigEndian.AppendUint64(nil, uint64(broken)))
+	o := store.Get[order.Order](records, store.LiveOrders, key)
+	o.Quote.Plan.Parts = nil
+	records.Put(store.LiveOrders, key, o)
+	records.Freeze()
+	must(t, errors.Join(records.Flush(), records.Close()))
+
+	c.start(only)
+	c.awaitOrder(only, c.place(), awaitsKitchen)
+	eventually(t, "the order is set aside in the log", func() (logged bool) {
+		only.View(func(s *state.View) { logged = s.SetAsideInLog(broken) })
+		return logged
+	})
 }

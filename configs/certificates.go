@@ -22,7 +22,8 @@ func (c Certificates) Load() (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("ca_file: %s holds no PEM certificate", c.CAFile)
 		}
 	}
@@ -66,19 +67,20 @@ func (c *Certificates) complete(f *file, table string) {
 	}
 }
 
-// checkOwn holds the certificate to what its peers will ask of it.
+// checkOwn checks this process's certificate in the way that its peers will.
 func (c Certificates) checkOwn(name string) error {
 	config, err := c.Load()
 	if err != nil {
 		return err
 	}
-	pair, between := config.Certificates[0], x509.NewCertPool()
+	pair := config.Certificates[0]
+	intermediates := x509.NewCertPool()
 	for _, encoded := range pair.Certificate[1:] {
 		if issuer, err := x509.ParseCertificate(encoded); err == nil {
-			between.AddCert(issuer)
+			intermediates.AddCert(issuer)
 		}
 	}
-	// Accept takes no wildcard.
+	// Identity.Accept wants the exact name, so a wildcard will not do.
 	if !slices.Contains(pair.Leaf.DNSNames, name) {
 		return fmt.Errorf("it is for %v, not %s", pair.Leaf.DNSNames, name)
 	}
@@ -86,9 +88,10 @@ func (c Certificates) checkOwn(name string) error {
 	if name != RouterName {
 		uses = append(uses, x509.ExtKeyUsageServerAuth)
 	}
-	// Given several uses at once, Verify is content with any one.
+	// Each use is verified by itself, since Verify passes a certificate that has any one of a list.
 	for _, use := range uses {
-		if _, err := pair.Leaf.Verify(x509.VerifyOptions{Roots: config.RootCAs, Intermediates: between, KeyUsages: []x509.ExtKeyUsage{use}}); err != nil {
+		options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: intermediates, KeyUsages: []x509.ExtKeyUsage{use}}
+		if _, err := pair.Leaf.Verify(options); err != nil {
 			return err
 		}
 	}

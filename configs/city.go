@@ -38,7 +38,7 @@ func (c *City) Zone() *time.Location {
 	return zone
 }
 
-// StartOf is the first instant in the city of a date, whatever zone that is given in.
+// StartOf returns the instant at which a calendar date begins in the city. The date's own time zone is ignored.
 func (c *City) StartOf(date time.Time) time.Time {
 	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, c.Zone())
 	// Where the clocks go forward at midnight, that time does not exist.
@@ -70,10 +70,11 @@ func (c *City) complete(f *file) {
 	}
 	if f.require("boundary", c.Boundary, "the path of a GeoJSON file") {
 		c.Boundary = f.resolve(c.Boundary)
-		var err error
-		if c.BoundaryGeoJSON, err = readText(c.Boundary); err != nil {
+		text, err := readText(c.Boundary)
+		if err != nil {
 			f.refuse("boundary", "%s: %w", c.Boundary, err)
 		}
+		c.BoundaryGeoJSON = text
 	}
 	if len(c.Rules) == 0 {
 		c.Rules = nil // an empty table is not saved, and must load back equal

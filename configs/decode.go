@@ -15,8 +15,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// No real key is this long, and every secret worth keeping is longer. What
-// exceeds it may be a secret pasted on a line of its own, so it is not shown.
+// longestShownKey is longer than any real key, and shorter than a good secret. A longer
+// "key" may be a secret pasted on a line of its own, so errors do not show it.
 const longestShownKey = 30
 
 // keyAtLineStart finds the key of a line that the parser gave up on, and the
@@ -33,7 +33,8 @@ func (f *file) decode(config any) {
 		return
 	}
 	schema := reflect.TypeOf(config).Elem()
-	if f.refuseBareTimes(document, schema, ""); len(f.problems) > 0 {
+	f.refuseBareTimes(document, schema, "")
+	if len(f.problems) > 0 {
 		return
 	}
 	err := toml.NewDecoder(bytes.NewReader(f.text)).DisallowUnknownFields().Decode(config)

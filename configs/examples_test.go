@@ -128,9 +128,11 @@ func TestExampleRouter(t *testing.T) {
 	s := newSite(t)
 	wantEqual(t, s.router(), configs.Router{
 		Listen: "127.0.0.1:8080", RetryFor: configs.Duration(4 * time.Second), AttemptTimeout: configs.Duration(2 * time.Second), CacheMiB: 256,
-		MonitorListen: "127.0.0.1:7003", TLS: configs.TLS{Certificates: s.certificates("router")}, Log: configs.Log{Level: "info", Format: "text"},
-		Limits: configs.DefaultRouter().Limits,
-		Auth:   configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
+		MonitorListen: "127.0.0.1:7003",
+		TLS:           configs.TLS{Certificates: s.certificates("router")},
+		Log:           configs.Log{Level: "info", Format: "text"},
+		Limits:        configs.DefaultRouter().Limits,
+		Auth:          configs.Auth{Secret: jwtSecret, SecretFile: s.path("jwt.secret")},
 		Cells: []configs.Cell{{
 			CityFile: s.path("blr.toml"), City: s.city(),
 			Nodes: []string{"https://10.0.0.11:7000", "https://10.0.0.12:7000", "https://10.0.0.13:7000"},
@@ -154,7 +156,11 @@ func TestExamplesShowTheRealDefaults(t *testing.T) {
 	router.HTTPS = configs.HTTPS{CertFile: s.path("https.pem"), KeyFile: s.path("https.key")}
 	router.Auth, router.Limits.AddressHeader = node.Auth, "X-Forwarded-For"
 	router.CORSOrigins, router.Cells[0].StripePublishableKey = []string{"https://app.example.com"}, "pk_test_example"
-	router.Console = configs.Console{TileURL: "https://tiles.example.com/{z}/{x}/{y}.png", TileCredit: "© OpenStreetMap contributors", DemoURL: "http://127.0.0.1:40000"}
+	router.Console = configs.Console{
+		TileURL:    "https://tiles.example.com/{z}/{x}/{y}.png",
+		TileCredit: "© OpenStreetMap contributors",
+		DemoURL:    "http://127.0.0.1:40000",
+	}
 	wantEqual(t, s.node(), node)
 	wantEqual(t, s.router(), router)
 }
@@ -263,7 +269,8 @@ func TestLoadingTidiesValues(t *testing.T) {
 	s.edit("node.toml", "[raft]", "[testing]\nvirtual_clock = 2030-01-01T05:30:00+05:30")
 	s.edit("node.toml", "[maps]", "[maps]\nosrm_url = 'https://maps.example/bicycle/'")
 
-	s.edit("router.toml", "#cors_origins = ", `cors_origins = ["HTTPS://App.Example.com:443/", "capacitor://localhost", "http://[::1]:3000", "*"] #`)
+	s.edit("router.toml", "#cors_origins = ",
+		`cors_origins = ["HTTPS://App.Example.com:443/", "capacitor://localhost", "http://[::1]:3000", "*"] #`)
 	wantEqual(t, s.router().CORSOrigins, []string{"https://app.example.com", "capacitor://localhost", "http://[::1]:3000", "*"})
 
 	node := s.node()

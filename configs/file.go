@@ -12,7 +12,7 @@ import (
 )
 
 // file is a configuration file being loaded. It gathers problems, so that an
-// operator can mend them all before the next try.
+// operator can fix them all before the next try.
 type file struct {
 	path     string // absolute
 	text     []byte
@@ -42,7 +42,8 @@ func load[T any](path string, config T, complete func(*T, *file)) (T, error) {
 	if err != nil {
 		return none, err
 	}
-	if f.decode(&config); len(f.problems) == 0 {
+	f.decode(&config)
+	if len(f.problems) == 0 {
 		complete(&config, f)
 	}
 	if len(f.problems) > 0 {

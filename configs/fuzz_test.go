@@ -57,12 +57,16 @@ func FuzzLoadCity(f *testing.F) {
 
 func FuzzLoadRouter(f *testing.F) {
 	const cell = "[[cells]]\ncity = 'blr.toml'\nnodes = ['http://127.0.0.1:7000/']\n"
-	fuzzLoad(f, configs.LoadRouter, "retry_for = '4s'\n"+fuzzedAuth+cell, cell+"[auth]\njwt_secret = @@", cell+"[auth]\njwt_secret_file = '@@'")
+	fuzzLoad(f, configs.LoadRouter,
+		"retry_for = '4s'\n"+fuzzedAuth+cell,
+		cell+"[auth]\njwt_secret = @@",
+		cell+"[auth]\njwt_secret_file = '@@'")
 }
 
 func FuzzLoadNode(f *testing.F) {
 	const node = "id = 'a'\ncity = 'blr.toml'\ndata_dir = 'data'\n" + fuzzedAuth +
 		"[[members]]\nid = 'a'\nraft = '127.0.0.1:7001'\nurl = 'http://127.0.0.1:7000'\n[payments]\nsecret_key_file = 'stripe.secret'\n"
 	fuzzLoad(f, configs.LoadNode, node, node+"webhook_secret = \"@@\n",
-		node+"[webhooks]\nallow_networks = ['127.0.0.1']\ntimeout = '1s'\n[kafka]\nbrokers = ['127.0.0.1:9092']\nsasl = 'PLAIN'\nusername = 'u'\npassword = '@@'\n")
+		node+"[webhooks]\nallow_networks = ['127.0.0.1']\ntimeout = '1s'\n"+
+			"[kafka]\nbrokers = ['127.0.0.1:9092']\nsasl = 'PLAIN'\nusername = 'u'\npassword = '@@'\n")
 }

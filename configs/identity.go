@@ -14,13 +14,14 @@ import (
 // RouterName is the name in a router's certificate. Operators' tools use one like it to reach a node.
 const RouterName = "router.tiffin.internal"
 
-// CellName is the name in the certificates of a city's nodes. They are checked by it, so a host can move.
+// CellName is the name in the certificates of a city's nodes. Peers check this name and not
+// the host's, so a node can move to another host.
 func CellName(city string) string { return city + ".cell.tiffin.internal" }
 
-// TLS is how nodes and routers know each other.
+// TLS holds the certificates by which nodes and routers authenticate each other.
 type TLS struct {
 	Certificates
-	AllowPlaintext bool `toml:"allow_plaintext,omitempty"` // beyond loopback
+	AllowPlaintext bool `toml:"allow_plaintext,omitempty"` // permits plain TCP beyond loopback
 }
 
 // isOn tells whether there are certificates.
@@ -37,7 +38,7 @@ func (t *TLS) complete(f *file, name string) {
 	if len(f.problems) == before {
 		t.Certificates.complete(f, "tls")
 	}
-	// A city that did not load leaves no name to hold the certificate to.
+	// If the city's file did not load, there is no name to check the certificate against.
 	if len(f.problems) == before && name != CellName("") {
 		if err := t.checkOwn(name); err != nil {
 			f.refuse("tls.cert_file", "its peers would refuse it: %w", err)
@@ -45,7 +46,7 @@ func (t *TLS) complete(f *file, name string) {
 	}
 }
 
-// checkURL refuses a node's URL whose scheme says otherwise than the certificates do.
+// checkURL refuses a node's URL that is https without certificates, or http with them.
 func (t TLS) checkURL(f *file, key, scheme string) {
 	if t.isOn() && scheme != "https" {
 		f.refuse(key, "must start with https://, since [tls] names certificates")
@@ -62,7 +63,7 @@ func (t TLS) checkListen(f *file, key, address string) {
 	}
 }
 
-// IsLoopback tells whether a name or an address is this machine's alone.
+// IsLoopback tells whether a host name or address can be reached only from this machine.
 func IsLoopback(host string) bool {
 	ip, _ := netip.ParseAddr(host)
 	return host == "localhost" || ip.IsLoopback()
@@ -80,7 +81,7 @@ type Identity struct {
 	readAt  time.Time
 }
 
-// Identity returns nil if there are no files.
+// Identity loads the files. It returns nil if none are named.
 func (c Certificates) Identity() (*Identity, error) {
 	if c == (Certificates{}) {
 		return nil, nil
@@ -89,7 +90,8 @@ func (c Certificates) Identity() (*Identity, error) {
 	return &Identity{files: c, current: current, readAt: time.Now()}, err
 }
 
-// latest keeps what it has while the files are half replaced.
+// latest returns the TLS configuration, and rereads the files now and then. If they do not load,
+// as happens while they are being replaced, it keeps the configuration that it has.
 func (i *Identity) latest() *tls.Config {
 	i.mu.Lock()
 	defer i.mu.Unlock()
@@ -102,7 +104,7 @@ func (i *Identity) latest() *tls.Config {
 	return i.current.Clone()
 }
 
-// ExpiresAt is the end of its own certificate, or zero without one.
+// ExpiresAt returns when the process's certificate expires, or the zero time if it has none.
 func (i *Identity) ExpiresAt() time.Time {
 	if i == nil {
 		return time.Time{}
@@ -110,17 +112,21 @@ func (i *Identity) ExpiresAt() time.Time {
 	return i.latest().Certificates[0].Leaf.NotAfter
 }
 
-// Accept secures a connection that has come in, which must show a certificate with one of the names, if any are given.
-// The handshake is part of its first read.
+// Accept wraps an incoming connection in TLS. If names are given, the peer must show a certificate
+// with one of them. The handshake happens during the first read.
 func (i *Identity) Accept(conn net.Conn, names ...string) net.Conn {
 	if i == nil {
 		return conn
 	}
 	config := i.latest()
 	if len(names) > 0 {
-		config.ClientAuth, config.ClientCAs, config.SessionTicketsDisabled = tls.RequireAndVerifyClientCert, config.RootCAs, true
+		config.ClientAuth = tls.RequireAndVerifyClientCert
+		config.ClientCAs = config.RootCAs
+		config.SessionTicketsDisabled = true
+		isAllowed := func(name string) bool { return slices.Contains(names, name) }
 		config.VerifyConnection = func(state tls.ConnectionState) error {
-			if theirs := state.PeerCertificates[0].DNSNames; !slices.ContainsFunc(theirs, func(name string) bool { return slices.Contains(names, name) }) {
+			theirs := state.PeerCertificates[0].DNSNames
+			if !slices.ContainsFunc(theirs, isAllowed) {
 				return fmt.Errorf("its certificate is for %v, and none of %v", theirs, names)
 			}
 			return nil
@@ -166,7 +172,7 @@ func (i *Identity) Dial(ctx context.Context, city, address string, timeout time.
 	return abruptConn{conn.(*tls.Conn)}, nil
 }
 
-// abruptConn closes without a farewell, which would wait for a frozen peer.
+// abruptConn closes without sending TLS's close alert, since that write would block on a frozen peer.
 type abruptConn struct{ *tls.Conn }
 
 func (c abruptConn) Close() error { return c.NetConn().Close() }

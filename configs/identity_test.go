@@ -43,7 +43,10 @@ func onlyFor(use x509.ExtKeyUsage) func(*x509.Certificate) {
 // issue has the certificate sign itself if the issuer is the zero pair.
 func (p pair) issue(name string, adjust func(*x509.Certificate)) pair {
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: name}, DNSNames: []string{name}, NotBefore: time.Now().AddDate(0, 0, -2), NotAfter: time.Now().AddDate(1, 0, 0),
+		Subject:     pkix.Name{CommonName: name},
+		DNSNames:    []string{name},
+		NotBefore:   time.Now().AddDate(0, 0, -2),
+		NotAfter:    time.Now().AddDate(1, 0, 0),
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	}
 	if adjust != nil {
@@ -86,12 +89,14 @@ func tlsFiles(stem string) string {
 
 func TestWithoutTLSANodeListensOnlyOnLoopback(t *testing.T) {
 	for host, beyond := range map[string]bool{
-		"127.0.0.1": false, "[::1]": false, "localhost": false, "": true, "0.0.0.0": true, "[::]": true, "10.0.0.11": true, "localhost.example.com": true,
+		"127.0.0.1": false, "[::1]": false, "localhost": false,
+		"": true, "0.0.0.0": true, "[::]": true, "10.0.0.11": true, "localhost.example.com": true,
 	} {
 		for key, other := range map[string]string{"listen": "raft_listen", "raft_listen": "listen"} {
 			s := newSite(t)
 			s.edit("node.toml", tlsFiles("node"), "")
-			s.write("node.toml", key+" = '"+host+":1'\n"+other+" = '127.0.0.1:2'\n"+strings.ReplaceAll(s.read("node.toml"), "https://10.", "http://10."))
+			plaintext := strings.ReplaceAll(s.read("node.toml"), "https://10.", "http://10.")
+			s.write("node.toml", key+" = '"+host+":1'\n"+other+" = '127.0.0.1:2'\n"+plaintext)
 			if beyond {
 				_, err := configs.LoadNode(s.path("node.toml"))
 				wantError(t, err, ": "+key+": "+host+":1 is beyond loopback", "tls.allow_plaintext")

@@ -11,7 +11,7 @@ type Log struct {
 	Format string `toml:"format"` // text or json
 }
 
-// Threshold is Level, which loading has checked.
+// Threshold returns Level as a slog level. Loading has already checked that it is one.
 func (l Log) Threshold() (level slog.Level) {
 	_ = level.UnmarshalText([]byte(l.Level))
 	return level
@@ -21,7 +21,8 @@ func (l *Log) complete(f *file) {
 	if new(slog.Level).UnmarshalText([]byte(l.Level)) != nil {
 		f.refuse("log.level", `must be "debug", "info", "warn" or "error", not %q`, l.Level)
 	}
-	if l.Format = strings.ToLower(l.Format); l.Format != "text" && l.Format != "json" {
+	l.Format = strings.ToLower(l.Format)
+	if l.Format != "text" && l.Format != "json" {
 		f.refuse("log.format", `must be "text" or "json", not %q`, l.Format)
 	}
 }

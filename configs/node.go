@@ -44,17 +44,17 @@ type Member struct {
 
 // Raft tunes replication and storage.
 type Raft struct {
-	ElectionTimeout  Duration `toml:"election_timeout"`  // silence from the leader that starts an election
+	ElectionTimeout  Duration `toml:"election_timeout"`  // an election starts after twice this long without a leader
 	SnapshotInterval Duration `toml:"snapshot_interval"` // how often to see whether a snapshot is due
 	SnapshotEntries  uint64   `toml:"snapshot_entries"`  // new log entries that make one due
 	TrailingEntries  uint64   `toml:"trailing_entries"`  // log entries kept behind it, for slow followers
 	FlushInterval    Duration `toml:"flush_interval"`    // how long applied state gathers in memory
-	DiskTimeout      Duration `toml:"disk_timeout"`      // a wait for the disk after which the node steps aside
+	DiskTimeout      Duration `toml:"disk_timeout"`      // how long the disk may stall before the node steps aside
 }
 
 // Limits bounds what a node takes on.
 type Limits struct {
-	LiveOrders int `toml:"live_orders"` // and as many open quotes
+	LiveOrders int `toml:"live_orders"` // the most live orders, and also the most open quotes
 }
 
 // Testing holds settings that have no place in production.
@@ -138,21 +138,24 @@ func completeMembers(f *file, members []Member, security TLS) {
 	ids, addresses := map[string]string{}, map[string]string{}
 	for i := range members {
 		m := &members[i]
-		if key := entryKey("members", i, "id"); memberID.MatchString(m.ID) {
-			f.claim(ids, key, m.ID)
+		idKey := entryKey("members", i, "id")
+		if memberID.MatchString(m.ID) {
+			f.claim(ids, idKey, m.ID)
 		} else {
-			f.refuse(key, "%q must be 1 to 64 letters, digits, '-', '_' or '.'", m.ID)
+			f.refuse(idKey, "%q must be 1 to 64 letters, digits, '-', '_' or '.'", m.ID)
 		}
-		if key := entryKey("members", i, "raft"); f.checkDialable(key, m.Raft, `"host:port"`) {
-			f.claim(addresses, key, strings.ToLower(m.Raft))
+		raftKey := entryKey("members", i, "raft")
+		if f.checkDialable(raftKey, m.Raft, `"host:port"`) {
+			f.claim(addresses, raftKey, strings.ToLower(m.Raft))
 		}
-		if key := entryKey("members", i, "url"); f.completeNodeURL(key, &m.URL, security) {
-			f.claim(addresses, key, strings.ToLower(HostPort(m.URL)))
+		urlKey := entryKey("members", i, "url")
+		if f.completeNodeURL(urlKey, &m.URL, security) {
+			f.claim(addresses, urlKey, strings.ToLower(HostPort(m.URL)))
 		}
 	}
 }
 
-// Check holds a member that is added to a running cell to the rules of one in a file.
+// Check applies the rules for a member in a node's file to one that is being added to a running cell.
 func (m *Member) Check(security TLS) error {
 	f := &file{path: "member"}
 	if !memberID.MatchString(m.ID) {

@@ -20,7 +20,7 @@ func (p *Payments) complete(f *file) {
 	p.URL = strings.TrimRight(p.URL, "/")
 	f.checkServiceURL("payments.url", p.URL, "https://api.stripe.com")
 	f.loadSecret("payments.secret_key", &p.SecretKey, &p.SecretKeyFile)
-	if p.WebhookSecretFile+fromEnvironment("payments.webhook_secret") != "" {
+	if p.WebhookSecretFile != "" || fromEnvironment("payments.webhook_secret") != "" {
 		f.loadSecret("payments.webhook_secret", &p.WebhookSecret, &p.WebhookSecretFile)
 	}
 	if p.CallsPerSecond < 0 {

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// Webhooks says where a node may send them, and how hard.
+// Webhooks says where a node may send webhooks, and how many at once.
 type Webhooks struct {
-	AllowNetworks []string `toml:"allow_networks,omitempty"` // private ones that it may reach, such as "10.2.0.0/16"
+	AllowNetworks []string `toml:"allow_networks,omitempty"` // private networks that it may reach, such as "10.2.0.0/16"
 	Timeout       Duration `toml:"timeout"`                  // for one attempt
 	Concurrency   int      `toml:"concurrency"`              // attempts under way at one of the city's endpoints
 }
 
-// Allowed is AllowNetworks, which loading has checked.
+// Allowed returns AllowNetworks parsed. Loading has already checked them.
 func (w Webhooks) Allowed() (networks []netip.Prefix) {
 	for _, text := range w.AllowNetworks {
 		networks = append(networks, netip.MustParsePrefix(text))
@@ -78,12 +78,14 @@ func (k *Kafka) complete(f *file) {
 			f.refuse(key, "%q must be 1 to 249 letters, digits, '-', '_' or '.'", name)
 		}
 	}
-	if checkTopic("kafka.topic", k.Topic); k.NotificationsTopic != "" {
+	checkTopic("kafka.topic", k.Topic)
+	if k.NotificationsTopic != "" {
 		checkTopic("kafka.notifications_topic", k.NotificationsTopic)
 	}
 	k.Certificates.complete(f, "kafka")
-	k.TLS, k.SASL = k.TLS || k.Certificates != (Certificates{}), strings.ToLower(k.SASL)
-	if k.SASL+k.Username+k.Password+k.PasswordFile == "" {
+	k.TLS = k.TLS || k.Certificates != (Certificates{})
+	k.SASL = strings.ToLower(k.SASL)
+	if k.SASL == "" && k.Username == "" && k.Password == "" && k.PasswordFile == "" {
 		return
 	}
 	if !slices.Contains([]string{SASLPlain, SASLScram256, SASLScram512}, k.SASL) {

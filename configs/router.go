@@ -29,7 +29,7 @@ type HTTPS struct {
 	KeyFile  string `toml:"key_file,omitempty"`
 }
 
-// Certificates is the same files.
+// Certificates returns the same two files in the form that can be loaded.
 func (h HTTPS) Certificates() Certificates {
 	return Certificates{CertFile: h.CertFile, KeyFile: h.KeyFile}
 }
@@ -71,7 +71,12 @@ func DefaultRouter() Router {
 		CacheMiB:       256,
 		Log:            Log{Level: "info", Format: "text"},
 		Limits: CallerLimits{
-			RequestsPerSecond: 50, StaffRequestsPerSecond: 2000, AddressRequestsPerSecond: 2000, Streams: 50, StaffStreams: 1000, ClientTimeout: Duration(30 * time.Second),
+			RequestsPerSecond:        50,
+			StaffRequestsPerSecond:   2000,
+			AddressRequestsPerSecond: 2000,
+			Streams:                  50,
+			StaffStreams:             1000,
+			ClientTimeout:            Duration(30 * time.Second),
 		},
 	}
 }
@@ -106,15 +111,18 @@ func (r *Router) complete(f *file) {
 	}
 	cities, addresses := map[string]string{}, map[string]string{}
 	for i := range r.Cells {
-		cell, key := &r.Cells[i], entryKey("cells", i, "city")
-		var ok bool
-		if cell.City, ok = f.loadCity(key, &cell.CityFile); ok {
+		cell := &r.Cells[i]
+		key := entryKey("cells", i, "city")
+		city, ok := f.loadCity(key, &cell.CityFile)
+		if ok {
+			cell.City = city
 			f.claim(cities, key, fmt.Sprintf("the city id %q", cell.City.ID))
 			f.claim(cities, key, fmt.Sprintf("the city number %d", cell.City.Number))
 		}
 		cell.completeNodes(f, i, r.TLS, addresses)
 		if key := cell.StripePublishableKey; key != "" && !strings.HasPrefix(key, "pk_") {
-			f.refuse(entryKey("cells", i, "stripe_publishable_key"), "must start with pk_. It is shown to everybody, so never give a secret key here")
+			f.refuse(entryKey("cells", i, "stripe_publishable_key"),
+				"must start with pk_. It is shown to everybody, so never give a secret key here")
 		}
 	}
 }
@@ -124,7 +132,8 @@ func (c *Cell) completeNodes(f *file, entry int, security TLS, addresses map[str
 		f.refuse(entryKey("cells", entry, "nodes"), `missing; list the cell's nodes, such as ["https://10.0.0.1:7000"]`)
 	}
 	for i := range c.Nodes {
-		if key := fmt.Sprintf("cells.nodes (entry %d, node %d)", entry+1, i+1); f.completeNodeURL(key, &c.Nodes[i], security) {
+		key := fmt.Sprintf("cells.nodes (entry %d, node %d)", entry+1, i+1)
+		if f.completeNodeURL(key, &c.Nodes[i], security) {
 			f.claim(addresses, key, strings.ToLower(HostPort(c.Nodes[i])))
 		}
 	}

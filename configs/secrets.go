@@ -16,7 +16,7 @@ const shortestJWTSecret = 32
 type Auth struct {
 	Secret     string `toml:"jwt_secret,omitempty"`
 	SecretFile string `toml:"jwt_secret_file,omitempty"`
-	// These check tokens and sign none, while a key is replaced.
+	// Tokens signed with these keys are accepted too, which allows a key to be replaced. Nothing is signed with them.
 	OtherSecretFiles []string `toml:"other_jwt_secret_files,omitempty"`
 	OtherSecrets     []string `toml:"-"`
 
@@ -48,10 +48,12 @@ func LoadAuth(path string) (Auth, error) {
 func (a *Auth) complete(f *file) {
 	checkLength := func(key, secret string) {
 		if len(secret) < shortestJWTSecret {
-			f.refuse(key, "the secret must have at least %d bytes, not %d; make one with `openssl rand -hex 32`", shortestJWTSecret, len(secret))
+			f.refuse(key, "the secret must have at least %d bytes, not %d; make one with `openssl rand -hex 32`",
+				shortestJWTSecret, len(secret))
 		}
 	}
-	if key := "auth.jwt_secret"; f.loadSecret(key, &a.Secret, &a.SecretFile) {
+	key := "auth.jwt_secret"
+	if f.loadSecret(key, &a.Secret, &a.SecretFile) {
 		if a.SecretFile != "" {
 			key += "_file"
 		} else if fromEnvironment(key) != "" {
@@ -66,15 +68,23 @@ func (a *Auth) complete(f *file) {
 			a.OtherSecrets = append(a.OtherSecrets, secret)
 		}
 	}
-	if a.JWKSURL+a.Issuer+a.Audience == "" {
+	if a.JWKSURL == "" && a.Issuer == "" && a.Audience == "" {
 		return
 	}
-	// Whoever could answer in its place could make any token.
-	if u, err := url.Parse(a.JWKSURL); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())) {
+	if !isSafeKeyURL(a.JWKSURL) {
 		f.refuse("auth.jwks_url", `must be an https URL with no user name, such as "https://id.example.com/jwks.json"`)
 	}
 	f.require("auth.issuer", a.Issuer, "the iss of the identity provider's tokens")
 	f.require("auth.audience", a.Audience, "the aud of those that are meant for Tiffin")
+}
+
+// isSafeKeyURL requires https beyond loopback, since whoever can answer for the URL can forge any token.
+func isSafeKeyURL(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.User != nil {
+		return false
+	}
+	return u.Scheme == "https" || (u.Scheme == "http" && IsLoopback(u.Hostname()))
 }
 
 // secretKeys is every secret, each of which the environment may give instead.
@@ -91,8 +101,8 @@ func SetsSecret(entry string) bool {
 
 func fromEnvironment(key string) string { return strings.TrimSpace(os.Getenv(variableOf(key))) }
 
-// loadSecret settles a secret that is given by the environment, under key or in the file
-// named under key_file, and reports whether there is one.
+// loadSecret takes a secret from the environment, from under key, or from the file
+// named under key_file. It reports whether there is one.
 func (f *file) loadSecret(key string, secret, secretFile *string) (ok bool) {
 	switch fileKey := key + "_file"; {
 	case fromEnvironment(key) != "":
@@ -117,7 +127,8 @@ func (f *file) readSecret(key string, path *string) (secret string, ok bool) {
 		f.refuse(key, "cannot read the file that it names: %w (a relative path starts from %s)", err, filepath.Dir(f.path))
 		return "", false
 	}
-	if secret = strings.TrimSpace(string(text)); secret == "" {
+	secret = strings.TrimSpace(string(text))
+	if secret == "" {
 		f.refuse(key, "%s is empty", *path)
 	}
 	return secret, secret != ""

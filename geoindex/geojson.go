@@ -162,15 +162,17 @@ func (r *zoneReader) readRing(positions geoRing, path string) (orb.Ring, error) 
 	if len(positions) < 4 {
 		return nil, fmt.Errorf("%s: a ring needs at least 4 positions, the last repeating the first, and this has %d", path, len(positions))
 	}
-	if r.vertices += len(positions); r.vertices > maxVertices {
+	r.vertices += len(positions)
+	if r.vertices > maxVertices {
 		return nil, fmt.Errorf("more than %d vertices: simplify the boundary", maxVertices)
 	}
 	vertices := make(orb.Ring, len(positions))
 	for i, position := range positions {
-		var err error
-		if vertices[i], err = readPosition(position); err != nil {
+		vertex, err := readPosition(position)
+		if err != nil {
 			return nil, fmt.Errorf("%s[%d]: %w", path, i, err)
 		}
+		vertices[i] = vertex
 	}
 	if !vertices.Closed() {
 		return nil, fmt.Errorf("%s: the ring is not closed: its last position must repeat its first", path)

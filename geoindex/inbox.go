@@ -6,11 +6,11 @@ import (
 	"github.com/uber/h3-go/v4"
 )
 
-// With this many reports waiting, reporters wait too.
+// inboxLimit is how many reports may wait before a reporter must put them into the tree itself.
 const inboxLimit = 256
 
-// inbox holds reports until the tree is next read. If each
-// took the lock instead, reporters and searchers would take turns, and
+// inbox holds reports until the tree is next read. If each report
+// took the tree's lock instead, reporters and searchers would take turns, and
 // spend longer waking each other than working.
 type inbox struct {
 	mu      sync.Mutex

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/uber/h3-go/v4"
 )
 
 // A pass over all couriers lets go of the lock after about this many, so that it
@@ -39,12 +41,18 @@ func (x *Index) Report(p Position) {
 	if p.Point.Check() != nil {
 		return
 	}
-	if x.inbox.add(report{occupant{vectorOf(p.Point), p}, p.Point.cell(leafResolution)}) >= inboxLimit {
+	x.enqueue(p, p.Point.cell(leafResolution))
+}
+
+// enqueue puts a valid position in the inbox, and empties the inbox if it is full.
+func (x *Index) enqueue(p Position, cell h3.Cell) {
+	waiting := x.inbox.add(report{occupant{vectorOf(p.Point), p}, cell})
+	if waiting >= inboxLimit {
 		x.catchUp()
 	}
 }
 
-// catchUp comes before every read, which therefore sees all earlier reports.
+// catchUp moves waiting reports into the tree. Every read calls it first, and so sees all earlier reports.
 func (x *Index) catchUp() {
 	if !x.inbox.isEmpty() {
 		x.mu.Lock()
@@ -56,7 +64,7 @@ func (x *Index) catchUp() {
 // applyInbox needs the write lock.
 func (x *Index) applyInbox() {
 	for _, r := range x.inbox.take() {
-		if old, known := x.tree.seats[r.ID]; !known || !r.At.Before(old.occupant().At) {
+		if old, known := x.tree.slots[r.ID]; !known || !r.At.Before(old.occupant().At) {
 			x.tree.put(r.occupant, r.cell, old)
 		}
 	}
@@ -67,7 +75,7 @@ func (x *Index) Find(id string, now time.Time) (Position, bool) {
 	x.catchUp()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	if s, known := x.tree.seats[id]; known && s.occupant().At.After(x.liveAfter(now)) {
+	if s, known := x.tree.slots[id]; known && s.occupant().At.After(x.liveAfter(now)) {
 		return s.occupant().Position, true
 	}
 	return Position{}, false
@@ -88,7 +96,8 @@ func (x *Index) since(t time.Time) []Position {
 	return positions
 }
 
-// Live returns the positions that are live, as since does.
+// Live returns the positions that are live, in no particular order. A courier who reports
+// during the call may be left out, or appear twice.
 func (x *Index) Live(now time.Time) []Position { return x.since(x.liveAfter(now).Add(1)) }
 
 // Expire frees the positions that are no longer live. Find and Nearest skip
@@ -97,9 +106,9 @@ func (x *Index) Expire(now time.Time) {
 	liveAfter := x.liveAfter(now)
 	x.eachNode(&x.mu, func(n *node) {
 		// Backwards, since a removal moves the last occupant.
-		for slot, o := range slices.Backward(n.occupants) {
+		for i, o := range slices.Backward(n.occupants) {
 			if !o.At.After(liveAfter) {
-				x.tree.remove(seat{n, slot})
+				x.tree.remove(slot{n, i})
 			}
 		}
 	})
@@ -111,7 +120,7 @@ func (x *Index) Len() int {
 	x.catchUp()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return len(x.tree.seats)
+	return len(x.tree.slots)
 }
 
 func (x *Index) liveAfter(now time.Time) time.Time {

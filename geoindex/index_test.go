@@ -177,7 +177,8 @@ func TestConcurrentUse(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if x.Expire(noon); x.Len() != couriers {
+	x.Expire(noon)
+	if x.Len() != couriers {
 		t.Errorf("%d positions are left, want %d", x.Len(), couriers)
 	}
 }

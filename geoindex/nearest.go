@@ -25,7 +25,14 @@ func (x *Index) Nearest(origin Point, n int, withinMeters float64, now time.Time
 		return nil
 	}
 	var room [48]candidate
-	s := search{place: vectorOf(origin), n: n, liveAfter: x.liveAfter(now), wanted: wanted, best: room[:0], reachSquaredChord: squaredChordCovering(withinMeters)}
+	s := search{
+		place:             vectorOf(origin),
+		n:                 n,
+		liveAfter:         x.liveAfter(now),
+		wanted:            wanted,
+		best:              room[:0],
+		reachSquaredChord: squaredChordCovering(withinMeters),
+	}
 
 	x.catchUp()
 	x.mu.RLock()
@@ -41,7 +48,8 @@ type search struct {
 	liveAfter time.Time
 	wanted    func(Position) bool
 
-	// They are sorted by their chords, which cost far less than metres. Any that rounding could put among the first n stays.
+	// best holds the nearest couriers so far, sorted by chord, which is far cheaper to compute than metres.
+	// It may hold more than n, since a near tie could come out the other way in metres.
 	best []candidate
 
 	// The reach is how far away a courier can be and still matter: the radius
@@ -103,7 +111,8 @@ func (s *search) consider(c candidate) {
 	for ; at > 0 && s.best[at-1].squaredChord > c.squaredChord; at-- {
 		s.best[at] = s.best[at-1]
 	}
-	if s.best[at] = c; len(s.best) < s.n {
+	s.best[at] = c
+	if len(s.best) < s.n {
 		return
 	}
 	reach := math.Sqrt(s.best[s.n-1].squaredChord) + chordSlack

@@ -45,7 +45,7 @@ func (z *Zone) shapeNear(bounds orb.Bound) (shape orb.MultiPolygon) {
 	return shape
 }
 
-// tile is a box, with at least as much of two zones as lies in it.
+// tile is a box, with the parts of two zones that lie in it. The parts may reach beyond the box.
 type tile struct {
 	bounds orb.Bound
 	a, b   orb.MultiPolygon
@@ -56,10 +56,12 @@ func (t tile) findOverlap() (Point, bool) {
 	flat := planeAround(t.bounds.Center())
 	withMargin := flat.pad(t.bounds, probeMeters)
 	// Clipping overwrites what it is given.
-	if t.a = clip.MultiPolygon(withMargin, t.a.Clone()); len(t.a) == 0 {
+	t.a = clip.MultiPolygon(withMargin, t.a.Clone())
+	if len(t.a) == 0 {
 		return Point{}, false
 	}
-	if t.b = clip.MultiPolygon(withMargin, t.b.Clone()); len(t.b) == 0 {
+	t.b = clip.MultiPolygon(withMargin, t.b.Clone())
+	if len(t.b) == 0 {
 		return Point{}, false
 	}
 	corner := flat.toMeters(t.bounds.Max)
@@ -77,7 +79,8 @@ func (t tile) findOverlap() (Point, bool) {
 		longerAxis = 1
 	}
 	first, second := t, t
-	first.bounds.Max[longerAxis], second.bounds.Min[longerAxis] = flat.origin[longerAxis], flat.origin[longerAxis]
+	first.bounds.Max[longerAxis] = flat.origin[longerAxis]
+	second.bounds.Min[longerAxis] = flat.origin[longerAxis]
 	if at, found := first.findOverlap(); found {
 		return at, true
 	}

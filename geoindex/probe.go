@@ -14,7 +14,7 @@ const (
 )
 
 // probeOverlap looks for a point well inside two small shapes that are given in metres.
-// Whatever they share is bounded by pieces of their edges, so it looks beside each piece.
+// Whatever they share is bounded by pieces of their edges, so it tries a point on either side of each piece.
 func probeOverlap(a, b orb.MultiPolygon) (orb.Point, bool) {
 	edges := slices.Concat(edgesOf(a), edgesOf(b))
 	for _, e := range edges {
@@ -31,8 +31,8 @@ func probeOverlap(a, b orb.MultiPolygon) (orb.Point, bool) {
 	return orb.Point{}, false
 }
 
-// covers may say either of a point on a border. planar.MultiPolygonContains would work
-// out each ring's bounds anew for every point.
+// covers reports whether p is in shape. On a border it may answer either way.
+// planar.MultiPolygonContains would work out each ring's bounds again for every point.
 func covers(shape orb.MultiPolygon, p orb.Point) bool {
 	surrounds := func(vertices orb.Ring) bool {
 		return (&stretch{vertices: orb.LineString(vertices)}).crossingsEastOf(p)%2 == 1

@@ -18,7 +18,9 @@ func TestAnImportedIndexFindsTheSameCouriers(t *testing.T) {
 			}
 		}
 		for _, p := range moves(positions)[:300] {
-			if got, want := follower.Nearest(p.Point, 5, 5000, noon, nil), leader.Nearest(p.Point, 5, 5000, noon, nil); len(got) != 5 || !slices.Equal(got, want) {
+			got := follower.Nearest(p.Point, 5, 5000, noon, nil)
+			want := leader.Nearest(p.Point, 5, 5000, noon, nil)
+			if len(got) != 5 || !slices.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 		}

@@ -20,7 +20,7 @@ const leafResolution = 9
 type tree struct {
 	root  node
 	nodes map[h3.Cell]*node
-	seats map[string]seat // by courier ID
+	slots map[string]slot // by courier ID
 }
 
 type node struct {
@@ -40,26 +40,26 @@ type occupant struct {
 	Position
 }
 
-// seat is where the tree holds a courier.
-type seat struct {
-	leaf *node
-	slot int
+// slot is where the tree holds a courier.
+type slot struct {
+	leaf  *node
+	index int
 }
 
-func (s seat) occupant() *occupant { return &s.leaf.occupants[s.slot] }
+func (s slot) occupant() *occupant { return &s.leaf.occupants[s.index] }
 
 func newTree() tree {
-	return tree{nodes: make(map[h3.Cell]*node), seats: make(map[string]seat)}
+	return tree{nodes: make(map[h3.Cell]*node), slots: make(map[string]slot)}
 }
 
-// put seats a courier in a leaf cell, taking it from its old seat, if it has one.
-func (t *tree) put(o occupant, cell h3.Cell, old seat) {
+// put places a courier in a leaf cell, taking it from its old slot, if it has one.
+func (t *tree) put(o occupant, cell h3.Cell, old slot) {
 	leaf := old.leaf
 	if leaf != nil && leaf.cell == cell {
 		*old.occupant() = o
 	} else {
 		leaf = t.nodeFor(cell, leafResolution)
-		t.seats[o.ID] = seat{leaf, len(leaf.occupants)}
+		t.slots[o.ID] = slot{leaf, len(leaf.occupants)}
 		leaf.occupants = append(leaf.occupants, o)
 		// Last, so that ancestors which the two leaves share are not pruned.
 		if old.leaf != nil {
@@ -87,18 +87,18 @@ func (t *tree) nodeFor(cell h3.Cell, resolution int) *node {
 	return n
 }
 
-func (t *tree) remove(s seat) {
-	delete(t.seats, s.occupant().ID)
+func (t *tree) remove(s slot) {
+	delete(t.slots, s.occupant().ID)
 	t.vacate(s)
 }
 
-// vacate gives a seat to its leaf's last occupant, and drops the nodes that
+// vacate gives a slot to its leaf's last occupant, and drops the nodes that
 // this leaves empty.
-func (t *tree) vacate(s seat) {
+func (t *tree) vacate(s slot) {
 	leaf, last := s.leaf, len(s.leaf.occupants)-1
-	if s.slot != last {
+	if s.index != last {
 		*s.occupant() = leaf.occupants[last]
-		t.seats[s.occupant().ID] = s
+		t.slots[s.occupant().ID] = s
 	}
 	leaf.occupants = slices.Delete(leaf.occupants, last, last+1)
 

@@ -76,14 +76,17 @@ func (z *Zone) Contains(p Point) bool {
 	return false
 }
 
-// Covers tells whether the zone may have some point of a box, and whether it is sure to have them all.
+// Covers compares the zone with a box. If some is false, no point of the box is in the zone.
+// If all is true, every point of it is.
 func (z *Zone) Covers(southWest, northEast Point) (some, all bool) {
 	box := orb.Bound{Min: orb.Point{southWest.Lng, southWest.Lat}, Max: orb.Point{northEast.Lng, northEast.Lat}}
 	if !z.bounds.Intersects(box) {
 		return false, false
 	}
+	mayCrossBox := func(border ring) bool { return border.mayCross(box) }
 	for i := range z.polygons {
-		if p := &z.polygons[i]; p.outline.mayCross(box) || slices.ContainsFunc(p.holes, func(hole ring) bool { return hole.mayCross(box) }) {
+		p := &z.polygons[i]
+		if p.outline.mayCross(box) || slices.ContainsFunc(p.holes, mayCrossBox) {
 			return true, false
 		}
 	}
@@ -93,7 +96,11 @@ func (z *Zone) Covers(southWest, northEast Point) (some, all bool) {
 
 func (r *ring) mayCross(box orb.Bound) bool {
 	for i := range r.stretches {
-		for j, s := 1, &r.stretches[i]; j < len(s.vertices) && s.bounds.Intersects(box); j++ {
+		s := &r.stretches[i]
+		if !s.bounds.Intersects(box) {
+			continue
+		}
+		for j := 1; j < len(s.vertices); j++ {
 			if s.vertices[j-1 : j+1].Bound().Pad(borderDegrees).Intersects(box) {
 				return true
 			}
@@ -102,8 +109,8 @@ func (r *ring) mayCross(box orb.Bound) bool {
 	return false
 }
 
-// corners are those of the smallest box around the zone.
-func (z *Zone) corners() (southWest, northEast Point) {
+// Bounds returns the corners of the smallest box around the zone.
+func (z *Zone) Bounds() (southWest, northEast Point) {
 	return Point{Lat: z.bounds.Bottom(), Lng: z.bounds.Left()}, Point{Lat: z.bounds.Top(), Lng: z.bounds.Right()}
 }
 
@@ -166,12 +173,14 @@ func (s *stretch) crossingsEastOf(point orb.Point) int {
 	return crossings
 }
 
-// RandomPoint fails only for a zone that fills almost none of its bounds.
+// RandomPoint returns a point in the zone. It fails only for a zone that fills almost none of its bounds.
 func (z *Zone) RandomPoint(random *rand.Rand) (p Point, found bool) {
 	const tries = 100_000
-	low, high := z.corners()
+	low, high := z.Bounds()
 	for range tries {
-		if p = (Point{Lat: low.Lat + random.Float64()*(high.Lat-low.Lat), Lng: low.Lng + random.Float64()*(high.Lng-low.Lng)}); z.Contains(p) {
+		p.Lat = low.Lat + random.Float64()*(high.Lat-low.Lat)
+		p.Lng = low.Lng + random.Float64()*(high.Lng-low.Lng)
+		if z.Contains(p) {
 			return p, true
 		}
 	}

@@ -62,7 +62,7 @@ func TestContains(t *testing.T) {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
-	if southWest, northEast := zone.corners(); southWest != (Point{-5, 0}) || northEast != (Point{10, 30}) {
+	if southWest, northEast := zone.Bounds(); southWest != (Point{-5, 0}) || northEast != (Point{10, 30}) {
 		t.Errorf("the bounds are %v to %v", southWest, northEast)
 	}
 }
@@ -119,7 +119,7 @@ func TestParseZoneAccepts(t *testing.T) {
 	for name, geoJSON := range acceptedZones {
 		t.Run(name, func(t *testing.T) {
 			zone := mustParse(t, geoJSON)
-			if _, northEast := zone.corners(); !zone.Contains(Point{5, 5}) || northEast != (Point{10, 10}) {
+			if _, northEast := zone.Bounds(); !zone.Contains(Point{5, 5}) || northEast != (Point{10, 10}) {
 				t.Errorf("got a zone that reaches %v, want the square", northEast)
 			}
 		})
@@ -154,7 +154,10 @@ func TestParseZoneRefuses(t *testing.T) {
 		{polygonOf(`[[0,0],[1e999,0],[1,1],[0,0]]`), "needs numbers"},
 		{polygonOf(`[[34,-118],[35,-118],[35,-117],[34,-118]]`), "longitude comes first"},
 		{polygonOf(`[[724000,6176000],[1,0],[1,1],[724000,6176000]]`), "projected metres"},
-		{`{"type":"FeatureCollection","features":[null,{"type":"Feature","geometry":` + polygonOf(`[]`) + `}]}`, "features[1].geometry.coordinates[0]"},
+		{
+			`{"type":"FeatureCollection","features":[null,{"type":"Feature","geometry":` + polygonOf(`[]`) + `}]}`,
+			"features[1].geometry.coordinates[0]",
+		},
 		{polygonOf(half + `,` + half), "more than 200000 vertices"},
 		{nested(maxNesting + 1), "nested too deeply"},
 		{nested(20_000), "nested too deeply"},

@@ -9,16 +9,28 @@ import (
 	"tiffin/httpd/auth"
 	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
+func init() {
+	handle(api.GetRestaurantSuspension, getAccess(order.Restaurant))
+	handle(api.SuspendRestaurant, suspend(order.Restaurant))
+	handle(api.RevokeRestaurantTokens, revokeTokens(order.Restaurant))
+	handle(api.GetCourierSuspension, getAccess(order.Courier))
+	handle(api.SuspendCourier, suspend(order.Courier))
+	handle(api.RevokeCourierTokens, revokeTokens(order.Courier))
+}
+
+// admit identifies the caller, and checks that they may use the route in this city.
 func (s *Server) admit(ctx *fasthttp.RequestCtx, route *api.Route) (auth.Caller, error) {
-	switch caller, err := serve.Admit(ctx, route, s.verifier); {
-	case errors.Is(err, auth.ErrExpired) && !s.node.KnowsTheTime():
+	caller, err := serve.Admit(ctx, route, s.verifier)
+	switch {
+	case errors.Is(err, auth.ErrExpired) && !s.node.Clock.IsKnown():
 		return caller, refusal.New(refusal.Unavailable, "by this node's clock the token has expired, and it has heard no peer's")
 	case err != nil:
 		return caller, err
@@ -29,16 +41,18 @@ func (s *Server) admit(ctx *fasthttp.RequestCtx, route *api.Route) (auth.Caller,
 	}
 }
 
-// checkAccess refuses a restaurant or courier whom an operator has shut out. A token that has no date counts as old.
+// checkAccess refuses a restaurant or courier who is suspended, or whose token has been revoked. A token without an
+// iat counts as issued before any revocation.
 func (s *Server) checkAccess(caller *auth.Caller) error {
 	if caller.Role != order.Restaurant && caller.Role != order.Courier {
 		return nil
 	}
 	var access catalog.Access
-	s.node.View(func(state *raftfsm.State) { access = state.Access(caller.Actor) })
+	s.node.View(func(city *state.View) { access = city.Access(caller.Actor) })
 	switch {
 	case access.RevokedAt != 0 && logtime.Of(caller.IssuedAt) <= access.RevokedAt:
-		return refusal.New(refusal.Unauthenticated, "Authorization: the token has been revoked; a new one needs an iat after %s", access.RevokedAt)
+		return refusal.New(refusal.Unauthenticated,
+			"Authorization: the token has been revoked; a new one needs an iat after %s", access.RevokedAt)
 	case access.Suspended:
 		return refusal.New(refusal.Forbidden, "Authorization: %s is suspended", caller.ID)
 	default:
@@ -46,32 +60,34 @@ func (s *Server) checkAccess(caller *auth.Caller) error {
 	}
 }
 
-func getAccess(role order.Role) handler {
-	return func(c *call) (any, error) {
-		party := order.Actor{Role: role, ID: c.param("id")}
-		return c.readLatest(func(v view.Viewer) (any, error) { return v.State.Access(party), v.State.CheckParty(party) })
+func getAccess(role order.Role) func(*call, api.None) (catalog.Access, error) {
+	return func(c *call, _ api.None) (catalog.Access, error) {
+		party := c.partyInPath(role)
+		return readLatest(c, func(v view.Viewer) (catalog.Access, error) {
+			return v.State.Access(party), v.State.CheckParty(party)
+		})
 	}
 }
 
-func suspend(role order.Role) handler {
-	return func(c *call) (any, error) {
-		var body api.SuspensionBody
-		if err := c.decode(&body); err != nil {
-			return nil, err
-		} else if body.Suspended == nil {
-			return nil, refusal.New(refusal.InvalidRequest, "suspended: is required")
+func suspend(role order.Role) func(*call, api.SuspensionBody) (catalog.Access, error) {
+	return func(c *call, body api.SuspensionBody) (catalog.Access, error) {
+		if body.Suspended == nil {
+			return catalog.Access{}, refusal.New(refusal.InvalidRequest, "suspended: is required")
 		}
-		outcome, err := c.submit(&raftfsm.SetAccess{Party: order.Actor{Role: role, ID: c.param("id")}, Suspended: *body.Suspended})
-		return outcome.Access, err
+		return c.setAccess(&command.SetAccess{Party: c.partyInPath(role), Suspended: *body.Suspended})
 	}
 }
 
-func revokeTokens(role order.Role) handler {
-	return func(c *call) (any, error) {
-		if err := c.decode(&struct{}{}); err != nil {
-			return nil, err
-		}
-		outcome, err := c.submit(&raftfsm.SetAccess{Party: order.Actor{Role: role, ID: c.param("id")}, Revoke: true})
-		return outcome.Access, err
+func revokeTokens(role order.Role) func(*call, api.None) (catalog.Access, error) {
+	return func(c *call, _ api.None) (catalog.Access, error) {
+		return c.setAccess(&command.SetAccess{Party: c.partyInPath(role), Revoke: true})
 	}
+}
+
+func (c *call) setAccess(cmd *command.SetAccess) (catalog.Access, error) {
+	outcome, err := c.submit(cmd)
+	if err != nil {
+		return catalog.Access{}, err
+	}
+	return *outcome.Access, nil
 }

@@ -7,99 +7,122 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
 
-// A page is read in pieces, so that it holds up no apply for long.
+// A page is read in pieces of this many orders, so that the state's read lock never delays an apply for long.
 const archivedPerRead = 10
 
-func getArchive(c *call) (any, error) {
-	day, err := time.Parse("2006-1-2", c.query("before"))
-	if err != nil {
-		return nil, refusal.New(refusal.InvalidRequest, "before: must be a date such as 2030-01-31, not %.40q", c.query("before"))
-	}
-	cursor, cursorErr := c.numberCursor()
-	bare, bareErr := c.truth("withoutPersonal")
-	if err := cmp.Or(c.onlyParameters("before", "cursor", "withoutPersonal"), cursorErr, bareErr); err != nil {
-		return nil, err
-	}
-	before, next, delivered := logtime.Of(c.config.City.StartOf(day)), order.ID(cursor), uint64(0)
-	page := api.ArchivePage[api.ArchivedOrder]{Kept: map[string]int{}}
-	_, err = c.readLatest(func(v view.Viewer) (any, error) {
-		delivered = v.State.FeedDelivered()
-		return nil, nil
-	})
-	for read := 0; err == nil && read < raftfsm.OrdersPerBatch && (read == 0 || next != 0); read += archivedPerRead {
-		_, err = c.look(func(v view.Viewer) (any, error) {
-			orders := v.State.Orders(next, archivedPerRead)
-			next = 0
-			for _, o := range orders {
-				// Ids rise with time, though a restore may have made them run a little ahead of it.
-				if o.ID() >= order.FirstIDAt(before.Plus(24*60*60)) {
-					next = 0
-					break
-				}
-				if next = o.ID() + 1; v.State.LastChange(o) >= before {
-					continue
-				}
-				if why := v.State.WhyKeep(o, delivered); why != "" {
-					page.Kept[why]++
-					continue
-				}
-				if bare {
-					o = withoutPersonal(o)
-				}
-				page.Orders = append(page.Orders, v.Archived(o, c.config.City.Timezone))
-			}
-			return nil, nil
-		})
-	}
-	page.NextCursor = formatNumberCursor(uint64(next))
-	return page, err
+func init() {
+	handle(api.GetArchive, getArchive)
+	handle(api.RemoveArchived, removeArchived)
+	handle(api.Erase, erase)
 }
 
-func withoutPersonal(o *order.Order) *order.Order {
+type archivePage = api.ArchivePage[api.ArchivedOrder]
+
+// archiveScan collects one page of old orders.
+type archiveScan struct {
+	before          logtime.Time // only orders that have not changed since then are copied
+	delivered       uint64       // the position in the feed up to which every consumer has been served
+	withoutPersonal bool
+	timezone        string
+
+	next order.ID // where to go on, or 0 at the end
+	page archivePage
+}
+
+func getArchive(c *call, _ api.None) (archivePage, error) {
+	day, err := time.Parse("2006-1-2", c.query("before"))
+	if err != nil {
+		return archivePage{}, refusal.New(refusal.InvalidRequest, "before: must be a date such as 2030-01-31, not %.40q", c.query("before"))
+	}
+	cursor, cursorErr := c.numberCursor()
+	withoutPersonal, personalErr := c.queryBool("withoutPersonal")
+	if err := cmp.Or(c.refuseUnknownParameters(), cursorErr, personalErr); err != nil {
+		return archivePage{}, err
+	}
+	if err := c.catchUp(); err != nil {
+		return archivePage{}, err
+	}
+	scan := archiveScan{
+		before:          logtime.Of(c.config.City.StartOf(day)),
+		delivered:       command.SurveyFeed(c.node.View).Delivered,
+		withoutPersonal: withoutPersonal,
+		timezone:        c.config.City.Timezone,
+		next:            order.ID(cursor),
+		page:            archivePage{Kept: map[string]int{}},
+	}
+	for read := 0; read < command.OrdersPerBatch; read += archivedPerRead {
+		c.view(scan.readSome)
+		if scan.next == 0 {
+			break
+		}
+	}
+	scan.page.NextCursor = formatNumberCursor(uint64(scan.next))
+	return scan.page, nil
+}
+
+func (s *archiveScan) readSome(v view.Viewer) {
+	// Ids rise with time, but a restore may have made them run a little ahead of it, so the scan goes a day further.
+	end := order.FirstIDAt(s.before.Plus(24 * 60 * 60))
+	orders := v.State.Orders(s.next, archivedPerRead)
+	s.next = 0
+	for _, o := range orders {
+		if o.ID() >= end {
+			s.next = 0
+			return
+		}
+		s.next = o.ID() + 1
+		if v.State.LastChange(o) >= s.before {
+			continue
+		}
+		if why := v.State.WhyKeep(o, s.delivered); why != "" {
+			s.page.Kept[why]++
+			continue
+		}
+		if s.withoutPersonal {
+			o = withoutPersonalData(o)
+		}
+		s.page.Orders = append(s.page.Orders, v.Archived(o, s.timezone))
+	}
+}
+
+func withoutPersonalData(o *order.Order) *order.Order {
 	for _, member := range o.Quote.Members() {
-		o, _ = o.Without(member.CustomerID)
+		o, _ = o.WithoutPersonalData(member.CustomerID)
 	}
 	return o
 }
 
-func removeArchived(c *call) (any, error) {
-	var body api.Removal
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
-	command := &raftfsm.RemoveArchived{}
+func removeArchived(c *call, body api.Removal) (api.Removed, error) {
+	cmd := &command.RemoveArchived{}
 	for i, copied := range body.Orders {
 		id, err := order.ParseID(copied.OrderID)
 		if err != nil || id.Seq != 0 {
-			return nil, refusal.New(refusal.InvalidRequest, "orders[%d].orderId: %.40q is no order's id", i, copied.OrderID)
+			return api.Removed{}, refusal.New(refusal.InvalidRequest, "orders[%d].orderId: %.40q is no order's id", i, copied.OrderID)
 		}
-		command.Orders = append(command.Orders, raftfsm.Copied{ID: id.Order, Version: copied.Version, Entries: copied.Entries})
+		cmd.Orders = append(cmd.Orders, command.ArchivedOrder{ID: id.Order, Version: copied.Version, Entries: copied.Entries})
 	}
-	outcome, err := c.submit(command)
+	outcome, err := c.submit(cmd)
 	if err != nil {
-		return nil, err
+		return api.Removed{}, err
 	}
 	return api.Removed{Removed: outcome.Batch.Done, Kept: outcome.Batch.Left}, nil
 }
 
-func erase(c *call) (any, error) {
-	var body api.ErasureBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
+func erase(c *call, body api.ErasureBody) (api.Erased, error) {
 	from, err := strconv.ParseUint(cmp.Or(body.Cursor, "0"), 10, 64)
 	if err != nil {
-		return nil, errBadCursor
+		return api.Erased{}, errBadCursor
 	}
-	outcome, err := c.submit(&raftfsm.Erase{CustomerID: body.CustomerID, From: order.ID(from)})
+	outcome, err := c.submit(&command.Erase{CustomerID: body.CustomerID, From: order.ID(from)})
 	if err != nil {
-		return nil, err
+		return api.Erased{}, err
 	}
-	return api.Erased{Erased: outcome.Batch.Done, Unsettled: outcome.Batch.Left, NextCursor: formatNumberCursor(uint64(outcome.Batch.Next))}, nil
+	batch := outcome.Batch
+	return api.Erased{Erased: batch.Done, Unsettled: batch.Left, NextCursor: formatNumberCursor(uint64(batch.Next))}, nil
 }

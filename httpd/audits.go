@@ -5,30 +5,32 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/refusal"
 )
 
-func startAudit(c *call) (any, error) {
-	if err := c.decode(&struct{}{}); err != nil {
-		return nil, err
-	}
-	outcome, err := c.submit(&raftfsm.Checkpoint{})
+func init() {
+	handle(api.StartAudit, startAudit)
+	handle(api.GetAudit, getAudit)
+}
+
+func startAudit(c *call, _ api.None) (api.Audit, error) {
+	outcome, err := c.submit(&command.Checkpoint{})
 	return api.Audit{AuditID: strconv.FormatUint(outcome.Checkpoint, 10)}, err
 }
 
-func getAudit(c *call) (any, error) {
-	checkpoint, _ := strconv.ParseUint(c.param("auditId"), 10, 64)
-	_, err := c.readReplica(func(v view.Viewer) (any, error) {
+func getAudit(c *call, _ api.None) (api.Audit, error) {
+	id := c.param("auditId")
+	checkpoint, _ := strconv.ParseUint(id, 10, 64) // A malformed id is treated as one that does not exist.
+	reply, err := readReplica(c, func(v view.Viewer) (api.Audit, error) {
 		if checkpoint == 0 || checkpoint > v.State.Checkpoints() {
-			return nil, refusal.New(refusal.NotFound, "auditId: there is no audit %.40q", c.param("auditId"))
+			return api.Audit{}, refusal.New(refusal.NotFound, "auditId: there is no audit %.40q", id)
 		}
-		return nil, nil
+		return api.Audit{AuditID: id}, nil
 	})
 	if err != nil {
-		return nil, err
+		return api.Audit{}, err
 	}
-	reply := api.Audit{AuditID: c.param("auditId")}
 	for _, replica := range c.node.Audits(c.Running, checkpoint) {
 		shown := api.ReplicaAudit{Node: replica.Node, Pending: replica.Pending, Failure: replica.Failure}
 		if !replica.Pending && replica.Failure == "" {

@@ -9,63 +9,81 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/rules"
 )
 
+// clockStepTimeout is shorter than the Timeout of api.StepClock, so that the node answers before a router gives up.
 const clockStepTimeout = 50 * time.Second
 
-func getRules(c *call) (any, error) {
-	return c.readLatest(func(v view.Viewer) (any, error) { return v.State.Rules(), nil })
+func init() {
+	handle(api.GetRules, getRules)
+	handle(api.PatchRules, patchRules)
+	handle(api.PauseCity, pauseCity)
+	handle(api.GetCityPause, getCityPause)
+	handle(api.PutCoupon, putCoupon)
+	handle(api.GetCoupon, getCoupon)
+	handle(api.StepClock, stepClock)
 }
 
-func patchRules(c *call) (any, error) {
-	// One spelling, so that a repeat under the same key is the same request.
-	patch := jsontext.Value(bytes.Clone(api.JSONText(c.http.PostBody())))
+func getRules(c *call, _ api.None) (rules.Rules, error) {
+	return readLatest(c, func(v view.Viewer) (rules.Rules, error) { return *v.State.Rules(), nil })
+}
+
+func patchRules(c *call, body api.RawJSON) (rules.Rules, error) {
+	// The patch is put in one canonical spelling, so that a repeat under the same key is the same request.
+	patch := jsontext.Value(bytes.Clone(api.JSONText(body)))
 	if err := patch.Format(jsontext.ReorderRawObjects(true)); err != nil {
-		return nil, refusal.OfJSON(err)
+		return rules.Rules{}, refusal.OfJSON(err)
 	}
-	outcome, err := c.submit(&raftfsm.PatchRules{Patch: patch})
+	outcome, err := c.submit(&command.PatchRules{Patch: patch})
 	if err != nil {
-		return nil, err
+		return rules.Rules{}, err
 	}
-	return c.look(func(v view.Viewer) (any, error) { return v.State.RulesAt(outcome.RulesVersion), nil })
+	return readLocal(c, func(v view.Viewer) (rules.Rules, error) { return *v.State.RulesAt(outcome.RulesVersion), nil })
 }
 
-func stepClock(c *call) (any, error) {
-	var body api.Clock
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(c.Running, clockStepTimeout)
-	defer cancel()
-	step, err := c.node.StepClock(ctx, body.Now, !body.SkipDispatch)
-	return api.Stepped{Now: step.Now, Couriers: step.Couriers}, err
+func pauseCity(c *call, body api.PauseBody) (api.PauseBody, error) {
+	return body, c.setPause("", body)
 }
 
-func putCoupon(c *call) (any, error) {
-	var body api.CouponBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
+func getCityPause(c *call, _ api.None) (catalog.Pause, error) {
+	return readLatest(c, func(v view.Viewer) (catalog.Pause, error) {
+		if pause := v.State.CityPause(); pause.HoldsAt(v.Now) {
+			return pause, nil
+		}
+		return catalog.Pause{}, nil
+	})
+}
+
+func putCoupon(c *call, body api.CouponBody) (api.Coupon, error) {
 	terms, err := body.Terms()
 	if err != nil {
-		return nil, err
+		return api.Coupon{}, err
 	}
-	outcome, err := c.submit(&raftfsm.PutCoupon{Code: catalog.CouponCode(c.param("code")), Terms: terms})
+	outcome, err := c.submit(&command.PutCoupon{Code: catalog.CouponCode(c.param("code")), Terms: terms})
 	if err != nil {
-		return nil, err
+		return api.Coupon{}, err
 	}
 	return view.Coupon(outcome.Coupon), nil
 }
 
-func getCoupon(c *call) (any, error) {
-	return c.readLatest(func(v view.Viewer) (any, error) {
-		coupon := v.State.Coupon(c.param("code"))
+func getCoupon(c *call, _ api.None) (api.Coupon, error) {
+	code := c.param("code")
+	return readLatest(c, func(v view.Viewer) (api.Coupon, error) {
+		coupon := v.State.Coupon(code)
 		if coupon == nil {
-			return nil, refusal.New(refusal.NotFound, "code: there is no coupon %.100q", c.param("code"))
+			return api.Coupon{}, refusal.New(refusal.NotFound, "code: there is no coupon %.100q", code)
 		}
 		return view.Coupon(coupon), nil
 	})
+}
+
+func stepClock(c *call, body api.Clock) (api.Stepped, error) {
+	ctx, cancel := context.WithTimeout(c.Running, clockStepTimeout)
+	defer cancel()
+	step, err := c.node.StepClock(ctx, body.Now, !body.SkipDispatch)
+	return api.Stepped{Now: step.Now, Couriers: step.Couriers}, err
 }

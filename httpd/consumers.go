@@ -1,142 +1,172 @@
 package httpd
 
 import (
+	"cmp"
 	"encoding/base64"
-	"net/http"
 	"slices"
 	"strings"
 
 	"tiffin/cell/relay"
 	"tiffin/httpd/api"
-	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
-// consumerID is Kafka on a route without a name.
-func (c *call) consumerID() (raftfsm.ConsumerID, error) {
-	owner, err := c.feedOwner()
-	return raftfsm.ConsumerID{RestaurantID: owner, Name: c.param("name")}, err
+func init() {
+	handle(api.ListWebhooks, listWebhooks)
+	handle(api.PutWebhook, putWebhook)
+	handle(api.GetWebhook, getConsumer)
+	handle(api.RemoveWebhook, removeConsumer)
+	handle(api.ReplayWebhook, replayConsumer)
+	handle(api.ListWebhookAttempts, listAttempts)
+	handle(api.ListRestaurantWebhooks, listWebhooks)
+	handle(api.PutRestaurantWebhook, putWebhook)
+	handle(api.GetRestaurantWebhook, getConsumer)
+	handle(api.RemoveRestaurantWebhook, removeConsumer)
+	handle(api.ReplayRestaurantWebhook, replayConsumer)
+	handle(api.ListRestaurantWebhookAttempts, listAttempts)
+	handle(api.GetKafka, getConsumer)
+	handle(api.RemoveKafka, removeConsumer)
+	handle(api.ReplayKafka, replayConsumer)
+	handle(api.ListKafkaAttempts, listAttempts)
 }
 
-func (c *call) ofConsumer(read func(view.Viewer, *raftfsm.Consumer) any) reading {
-	return func(v view.Viewer) (any, error) {
-		id, err := c.consumerID()
-		if err != nil {
-			return nil, err
-		}
-		consumer := v.State.Consumer(id)
-		if consumer == nil {
-			return nil, raftfsm.NoConsumer(id)
-		}
-		return read(v, consumer), nil
-	}
+// consumerID returns the webhook that the path names. On a path without a name, that is the id of Kafka.
+func (c *call) consumerID() (state.ConsumerID, error) {
+	owner, err := c.feedOwner()
+	return state.ConsumerID{RestaurantID: owner, Name: c.param("name")}, err
 }
 
-func showConsumer(v view.Viewer, consumer *raftfsm.Consumer) any { return v.Consumer(consumer) }
-
-func getConsumer(c *call) (any, error) { return c.readLatest(c.ofConsumer(showConsumer)) }
-
-func listWebhooks(c *call) (any, error) {
-	owner, err := c.feedOwner()
+// consumer looks up the consumer that the path names.
+func (c *call) consumer(v view.Viewer) (*state.Consumer, error) {
+	id, err := c.consumerID()
 	if err != nil {
 		return nil, err
 	}
-	return c.readLatest(func(v view.Viewer) (any, error) {
+	consumer := v.State.Consumer(id)
+	if consumer == nil {
+		return nil, state.NoConsumer(id)
+	}
+	return consumer, nil
+}
+
+func (c *call) showConsumer(v view.Viewer) (api.Consumer, error) {
+	consumer, err := c.consumer(v)
+	if err != nil {
+		return api.Consumer{}, err
+	}
+	return v.Consumer(consumer), nil
+}
+
+// changeConsumer submits a command, and returns the consumer as it is afterwards.
+func (c *call) changeConsumer(cmd command.Command) (api.Consumer, error) {
+	if _, err := c.submit(cmd); err != nil {
+		return api.Consumer{}, err
+	}
+	return readLocal(c, c.showConsumer)
+}
+
+func getConsumer(c *call, _ api.None) (api.Consumer, error) {
+	return readLatest(c, c.showConsumer)
+}
+
+func listWebhooks(c *call, _ api.None) (api.Webhooks, error) {
+	owner, err := c.feedOwner()
+	if err != nil {
+		return api.Webhooks{}, err
+	}
+	return readLatest(c, func(v view.Viewer) (api.Webhooks, error) {
 		var list api.Webhooks
 		for _, webhook := range v.State.Webhooks(owner) {
 			list.Webhooks = append(list.Webhooks, v.Consumer(webhook))
 		}
-		return list, checkOwner(v, owner)
+		return list, checkFeedOwner(v, owner)
 	})
 }
 
-func putWebhook(c *call) (any, error) {
+func putWebhook(c *call, body api.WebhookBody) (api.Consumer, error) {
 	id, err := c.consumerID()
 	if err != nil {
-		return nil, err
+		return api.Consumer{}, err
 	}
-	var body api.WebhookBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
+	endpoint, err := c.endpointOf(&body)
+	if err != nil {
+		return api.Consumer{}, err
 	}
-	command := &raftfsm.PutWebhook{ID: id, OverlapSeconds: body.OverlapSeconds}
-	if command.Endpoint, err = c.endpointOf(&body); err != nil {
-		return nil, err
-	}
-	return c.changeConsumer(command)
+	return c.changeConsumer(&command.PutWebhook{ID: id, Endpoint: endpoint, OverlapSeconds: body.OverlapSeconds})
 }
 
-func (c *call) changeConsumer(command raftfsm.Command) (any, error) {
-	if _, err := c.submit(command); err != nil {
-		return nil, err
+func (c *call) endpointOf(body *api.WebhookBody) (state.Endpoint, error) {
+	url := strings.TrimSpace(body.URL)
+	if err := relay.CheckURL(url, c.config.Webhooks); err != nil {
+		return state.Endpoint{}, err
 	}
-	return c.look(c.ofConsumer(showConsumer))
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(body.Secret), "whsec_"))
+	if err != nil {
+		return state.Endpoint{}, refusal.New(refusal.InvalidRequest,
+			"secret: must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)")
+	}
+	kinds, err := parseEventKinds(body.Events)
+	return state.Endpoint{URL: url, Key: key, Kinds: kinds}, err
 }
 
-func (c *call) endpointOf(body *api.WebhookBody) (endpoint raftfsm.Endpoint, err error) {
-	endpoint.URL = strings.TrimSpace(body.URL)
-	if err := relay.CheckURL(endpoint.URL, c.config.Webhooks); err != nil {
-		return endpoint, err
-	}
-	if endpoint.Key, err = base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(body.Secret), "whsec_")); err != nil {
-		return endpoint, refusal.New(refusal.InvalidRequest, "secret: must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)")
-	}
-	for _, name := range body.Events {
-		// A message's type will do as well as its event.
-		kind, known := order.ParseEventKind(strings.ToUpper(name[strings.LastIndex(name, ".")+1:]))
+// parseEventKinds accepts each event by its name or by its message type, and returns the kinds sorted and without repeats.
+func parseEventKinds(names []string) ([]uint8, error) {
+	var kinds []uint8
+	for _, name := range names {
+		afterLastDot := name[strings.LastIndex(name, ".")+1:]
+		kind, known := order.ParseEventKind(strings.ToUpper(afterLastDot))
 		if !known {
-			return endpoint, refusal.New(refusal.InvalidRequest, "events: there is no event %.40q; list each by its name or type, such as NOTIFICATION or order.delivered", name)
+			return nil, refusal.New(refusal.InvalidRequest,
+				"events: there is no event %.40q; list each by its name or type, such as NOTIFICATION or order.delivered", name)
 		}
-		endpoint.Kinds = append(endpoint.Kinds, uint8(kind))
+		kinds = append(kinds, uint8(kind))
 	}
-	endpoint.Kinds = slices.Compact(slices.Sorted(slices.Values(endpoint.Kinds)))
-	return endpoint, nil
+	slices.Sort(kinds)
+	return slices.Compact(kinds), nil
 }
 
-func removeConsumer(c *call) (any, error) {
-	id, err := c.consumerID()
-	if err == nil {
-		err = c.decode(&struct{}{})
-	}
-	if err == nil && id == raftfsm.Kafka && len(c.config.Kafka.Brokers) > 0 {
-		err = refusal.New(refusal.WrongState, "path: the leader would publish everything again; first take [kafka] out of every node's file")
-	}
-	if err == nil {
-		_, err = c.submit(&raftfsm.RemoveConsumer{ID: id})
-	}
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, err
-}
-
-func replayConsumer(c *call) (any, error) {
+func removeConsumer(c *call, _ api.None) (api.None, error) {
 	id, err := c.consumerID()
 	if err != nil {
-		return nil, err
+		return api.None{}, err
 	}
-	var body api.Replay
-	if err := c.decode(&body); err != nil {
-		return nil, err
+	if id == state.Kafka && len(c.config.Kafka.Brokers) > 0 {
+		return api.None{}, refusal.New(refusal.WrongState,
+			"path: the leader would publish everything again; first take [kafka] out of every node's file")
 	}
+	_, err = c.submit(&command.RemoveConsumer{ID: id})
+	return api.None{}, err
+}
+
+func replayConsumer(c *call, body api.Replay) (api.Consumer, error) {
+	id, err := c.consumerID()
+	if err != nil {
+		return api.Consumer{}, err
+	}
+	hasCursor, hasTime := body.Cursor != "", body.Since != 0
 	position, err := c.feedPosition(body.Cursor)
-	if (body.Cursor == "") == (body.Since == 0) || body.Cursor != "" && err != nil {
-		return nil, refusal.New(refusal.InvalidRequest, `cursor: give either cursor, which is a message's id, a nextCursor or "0" for the start, or else since, which is a time`)
+	if hasCursor == hasTime || hasCursor && err != nil {
+		return api.Consumer{}, refusal.New(refusal.InvalidRequest,
+			`cursor: give either cursor, which is a message's id, a nextCursor or "0" for the start, or else since, which is a time`)
 	}
-	return c.changeConsumer(&raftfsm.Rewind{ID: id, Position: position, Since: body.Since})
+	return c.changeConsumer(&command.Rewind{ID: id, Position: position, Since: body.Since})
 }
 
-func listAttempts(c *call) (any, error) {
-	limit, err := serve.Limit(c.http, raftfsm.AttemptsKept, raftfsm.AttemptsKept)
-	if err != nil {
-		return nil, err
+func listAttempts(c *call, _ api.None) (api.Attempts, error) {
+	limit, limitErr := c.limit()
+	onlyFailed, failedErr := c.queryBool("failed")
+	if err := cmp.Or(limitErr, failedErr); err != nil {
+		return api.Attempts{}, err
 	}
-	failed, err := c.truth("failed")
-	if err != nil {
-		return nil, err
-	}
-	return c.readLatest(c.ofConsumer(func(v view.Viewer, consumer *raftfsm.Consumer) any {
-		return v.Attempts(v.State.Attempts(consumer.ID, failed, limit))
-	}))
+	return readLatest(c, func(v view.Viewer) (api.Attempts, error) {
+		consumer, err := c.consumer(v)
+		if err != nil {
+			return api.Attempts{}, err
+		}
+		return v.Attempts(v.State.Attempts(consumer.ID, onlyFailed, limit)), nil
+	})
 }

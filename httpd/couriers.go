@@ -1,99 +1,74 @@
 package httpd
 
 import (
-	"net/http"
 	"strconv"
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-func putCourier(c *call) (any, error) {
-	var body api.CourierBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
-	_, err := c.submit(&raftfsm.PutCourier{ID: c.param("id"), Name: body.Name, Capacity: body.Capacity})
-	return api.SavedCourier{ID: c.param("id"), CourierBody: body}, err
+func init() {
+	handle(api.PutCourier, putCourier)
+	handle(api.GetCourier, getCourier)
+	handle(api.ReportPosition, reportPosition)
+	handle(api.DeclareShift, declareShift)
+	handle(api.AcceptOffer, acceptOffer)
+	handle(api.DeclineOffer, declineOffer)
 }
 
-func getCourier(c *call) (any, error) {
-	party, err := c.party(order.Courier)
+func putCourier(c *call, body api.CourierBody) (api.SavedCourier, error) {
+	id := c.param("id")
+	_, err := c.submit(&command.PutCourier{ID: id, Name: body.Name, Capacity: body.Capacity})
+	return api.SavedCourier{ID: id, CourierBody: body}, err
+}
+
+func getCourier(c *call, _ api.None) (api.Courier, error) {
+	party, err := c.authorisedParty(order.Courier)
 	if err != nil {
-		return nil, err
+		return api.Courier{}, err
 	}
-	_, online := c.node.Position(party.ID, c.node.Now())
-	return c.readLatest(func(v view.Viewer) (any, error) {
+	_, online := c.node.Positions.Find(party.ID, c.node.Now())
+	return readLatest(c, func(v view.Viewer) (api.Courier, error) {
 		courier := v.State.Courier(party.ID)
 		if courier == nil {
-			return nil, raftfsm.NoParty(party)
+			return api.Courier{}, state.NoParty(party)
 		}
 		return v.Courier(courier, online), nil
 	})
 }
 
-func reportPosition(c *call) (any, error) {
-	courier, err := c.party(order.Courier)
-	if err != nil {
-		return nil, err
-	}
-	var body api.Position
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
+func reportPosition(c *call, body api.Position) (api.None, error) {
 	at, err := body.Location("")
 	if err != nil {
-		return nil, err
+		return api.None{}, err
 	}
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, c.node.ReportPosition(courier.ID, at)
+	return api.None{}, c.node.ReportPosition(c.param("id"), at)
 }
 
-func answerOffer(accept bool) handler {
-	return func(c *call) (any, error) {
-		if _, err := c.party(order.Courier); err != nil {
-			return nil, err
-		}
-		if err := c.decode(&struct{}{}); err != nil {
-			return nil, err
-		}
-		offerID, err := strconv.ParseUint(c.param("offerId"), 10, 64)
-		if err != nil {
-			offerID = 0 // which no offer has
-		}
-		outcome, err := c.submit(&raftfsm.AnswerOffer{OfferID: offerID, Accept: accept})
-		return api.Answered{OfferID: c.param("offerId"), ChildIDs: view.IDs(outcome.Jobs)}, err
-	}
-}
-
-func declareShift(c *call) (any, error) {
-	courier, err := c.party(order.Courier)
-	if err != nil {
-		return nil, err
-	}
-	var body api.Shift
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
-	command := &raftfsm.DeclareShift{CourierID: courier.ID, Shift: raftfsm.Shift{Start: body.StartsAt, End: body.EndsAt}}
+func declareShift(c *call, body api.Shift) (api.Shift, error) {
+	cmd := &command.DeclareShift{CourierID: c.param("id"), Shift: state.Shift{Start: body.StartsAt, End: body.EndsAt}}
 	if body.From != nil {
 		from, err := body.From.Location("from.")
 		if err != nil {
-			return nil, err
+			return body, err
 		}
-		command.From = &from
+		cmd.From = &from
 	}
-	_, err = c.submit(command)
+	_, err := c.submit(cmd)
 	return body, err
 }
 
-func reassign(c *call) (any, error) {
-	var body api.ReassignBody
-	id, err := c.decodeForOrder(&body)
+func acceptOffer(c *call, _ api.None) (api.Answered, error)  { return c.answerOffer(true) }
+func declineOffer(c *call, _ api.None) (api.Answered, error) { return c.answerOffer(false) }
+
+func (c *call) answerOffer(accept bool) (api.Answered, error) {
+	offerID, err := strconv.ParseUint(c.param("offerId"), 10, 64)
 	if err != nil {
-		return nil, err
+		offerID = 0 // No offer has this id, so the command is refused as for any unknown offer.
 	}
-	return c.intervene(&raftfsm.Reassign{ID: id, CourierID: body.CourierID, Reason: body.Reason})
+	outcome, err := c.submit(&command.AnswerOffer{OfferID: offerID, Accept: accept})
+	return api.Answered{OfferID: c.param("offerId"), ChildIDs: view.IDs(outcome.Jobs)}, err
 }

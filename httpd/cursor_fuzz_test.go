@@ -13,7 +13,8 @@ func FuzzListPlace(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		// Few mutations of a cursor are still base64, so the text is tried inside one too.
 		for _, cursor := range []string{text, base64.RawURLEncoding.EncodeToString([]byte(text))} {
-			switch place, err := parseListPlace(cursor); {
+			place, err := parseListPlace(cursor)
+			switch {
 			case err != nil && !errors.Is(err, errBadCursor):
 				t.Errorf("%q is refused with %v", cursor, err)
 			case err == nil && cursor != "" && (place.String() != cursor || place.At <= 0 || place.At.Clock().Year() > 9999):

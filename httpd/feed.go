@@ -9,58 +9,59 @@ import (
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
-	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
-	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
-const (
-	usualEvents, mostEvents = 100, 1000
-	// A page is read in pieces, so that it holds up no apply for long.
-	eventsPerRead = 128
-)
+// A page is read in pieces of this many events, so that the state's read lock never delays an apply for long.
+const eventsPerRead = 128
 
-// FormatMessage is what a node's relay sends.
-func FormatMessage(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) relay.Message {
+func init() {
+	handle(api.GetFeed, getFeed)
+	handle(api.GetRestaurantFeed, getFeed)
+}
+
+// FormatMessage turns an entry of the feed into the message that a node's relay sends.
+func FormatMessage(s *state.View, entry state.FeedEntry, restaurantID string) relay.Message {
 	message := view.Message(s, entry, restaurantID)
 	return relay.Message{ID: message.ID, Type: message.Type, Body: serve.Encode(message)}
 }
 
-// feedOwner is the restaurant in the path, or "" on a city's route.
+// feedOwner returns the restaurant that the path names, or "" for the city's own feed and consumers.
 func (c *call) feedOwner() (restaurantID string, err error) {
 	if c.route.City == api.CityInID {
 		return "", nil
 	}
-	restaurant, err := c.party(order.Restaurant)
+	restaurant, err := c.authorisedParty(order.Restaurant)
 	return restaurant.ID, err
 }
 
-func checkOwner(v view.Viewer, restaurantID string) error {
+func checkFeedOwner(v view.Viewer, restaurantID string) error {
 	if restaurantID == "" {
 		return nil
 	}
 	return v.State.CheckParty(order.Actor{Role: order.Restaurant, ID: restaurantID})
 }
 
-func getFeed(c *call) (any, error) {
+func getFeed(c *call, _ api.None) (api.Feed, error) {
 	owner, err := c.feedOwner()
 	if err != nil {
-		return nil, err
+		return api.Feed{}, err
 	}
-	limit, err := serve.Limit(c.http, usualEvents, mostEvents)
+	limit, err := c.limit()
 	if err != nil {
-		return nil, err
+		return api.Feed{}, err
 	}
 	after, err := c.feedStart(owner)
 	if err != nil {
-		return nil, err
+		return api.Feed{}, err
 	}
 	page := api.Feed{More: true}
 	for page.More && len(page.Events) < limit {
-		c.node.View(func(s *raftfsm.State) {
+		c.node.View(func(s *state.View) {
 			for _, entry := range s.Feed(owner, after, min(limit-len(page.Events), eventsPerRead)) {
-				page.Events, after = append(page.Events, view.Message(s, entry, owner)), entry.Position
+				page.Events = append(page.Events, view.Message(s, entry, owner))
+				after = entry.Position
 			}
 			page.More = len(s.Feed(owner, after, 1)) > 0
 		})
@@ -69,34 +70,36 @@ func getFeed(c *call) (any, error) {
 	return page, nil
 }
 
-// feedStart takes the cursor before the time, so that a caller can leave since in as they page.
-func (c *call) feedStart(owner string) (after uint64, err error) {
-	if err := c.onlyParameters("cursor", "since", "limit", "stale"); err != nil {
+// feedStart returns the position after which a page starts. The cursor takes precedence over the time, so that a
+// caller can leave since in the URL while paging.
+func (c *call) feedStart(owner string) (uint64, error) {
+	if err := c.refuseUnknownParameters(); err != nil {
 		return 0, err
 	}
-	if after, err = c.feedPosition(cmp.Or(c.query("cursor"), "0")); err != nil {
+	cursor := c.query("cursor")
+	after, err := c.feedPosition(cmp.Or(cursor, "0"))
+	if err != nil {
 		return 0, errBadCursor
 	}
-	var since logtime.Time
-	// A + that was not escaped arrives as a space.
-	if text := c.query("since"); text != "" {
-		if err := since.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "+"))); err != nil {
-			return 0, refusal.New(refusal.InvalidRequest, "since: %v", err)
-		}
+	since, err := c.queryTime("since", 0)
+	if err != nil {
+		return 0, err
 	}
-	_, err = c.readLatest(func(v view.Viewer) (any, error) {
-		if since != 0 && c.query("cursor") == "" {
+	return readLatest(c, func(v view.Viewer) (uint64, error) {
+		if since != 0 && cursor == "" {
 			after = v.State.PositionBefore(since)
 		}
-		if stale, _ := c.wantsStale(); !stale && v.State.CheckPosition(after) != nil {
-			return nil, v.State.CheckPosition(after)
+		// A replica that is behind cannot tell whether a position exists.
+		if stale, _ := c.wantsStale(); !stale {
+			if err := v.State.CheckPosition(after); err != nil {
+				return 0, err
+			}
 		}
-		return nil, checkOwner(v, owner)
+		return after, checkFeedOwner(v, owner)
 	})
-	return after, err
 }
 
-// feedPosition reads a cursor, or the id of the last message that a consumer has had.
+// feedPosition reads a cursor, or the id of the last message that a consumer has received.
 func (c *call) feedPosition(text string) (uint64, error) {
 	return strconv.ParseUint(strings.TrimPrefix(text, c.config.City.ID+"-"), 10, 64)
 }

@@ -5,100 +5,98 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
+func init() {
+	handle(api.OpenGroup, openGroup)
+	handle(api.GetGroup, getGroup)
+	handle(api.JoinGroup, joinGroup)
+	handle(api.RemoveGroupMember, removeGroupMember)
+	handle(api.PutGroupItems, putGroupItems)
+	handle(api.QuoteGroup, quoteGroup)
+}
+
+// groupID returns the group that the path names.
 func (c *call) groupID() (order.ID, error) {
 	id, err := order.ParseID(c.param("id"))
 	if err != nil || id.Seq != 0 {
-		return 0, raftfsm.NoGroup(c.param("id"))
+		return 0, state.NoGroup(c.param("id"))
 	}
 	return id.Order, nil
 }
 
-// decodeForGroup reads the body of a write to the group in the path, and returns its id.
-func (c *call) decodeForGroup(into any) (order.ID, error) {
-	if err := c.decode(into); err != nil {
-		return 0, err
-	}
-	return c.groupID()
-}
-
-func (c *call) submitToGroup(command raftfsm.Command) (any, error) {
-	outcome, err := c.submit(command)
+func (c *call) submitToGroup(cmd command.Command) (api.Membership, error) {
+	outcome, err := c.submit(cmd)
 	if err != nil {
-		return nil, err
+		return api.Membership{}, err
 	}
 	return view.Membership(outcome.Membership), nil
 }
 
-func openGroup(c *call) (any, error) {
-	var body api.GroupBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
+func openGroup(c *call, body api.GroupBody) (api.Membership, error) {
 	address, err := body.CheckedAddress()
 	if err != nil {
-		return nil, err
+		return api.Membership{}, err
 	}
-	return c.submitToGroup(&raftfsm.OpenGroup{Address: address, DeliverAt: body.DeliverAt, Name: body.Name})
+	return c.submitToGroup(&command.OpenGroup{Address: address, DeliverAt: body.DeliverAt, Name: body.Name})
 }
 
-func getGroup(c *call) (any, error) {
+func getGroup(c *call, _ api.None) (api.Group, error) {
 	id, err := c.groupID()
 	if err != nil {
-		return nil, err
+		return api.Group{}, err
 	}
-	return c.readLatest(func(v view.Viewer) (any, error) {
+	return readLatest(c, func(v view.Viewer) (api.Group, error) {
 		group := v.State.Group(id)
-		if group == nil || v.Now >= group.ExpiresAt || !v.Actor.IsStaff() && group.MemberOf(v.Actor.ID) == nil {
-			return nil, raftfsm.NoGroup(id.String())
+		exists := group != nil && v.Now < group.ExpiresAt
+		mayRead := exists && (v.Actor.IsStaff() || group.MemberOf(v.Actor.ID) != nil)
+		if !mayRead {
+			return api.Group{}, state.NoGroup(id.String())
 		}
 		return v.Group(group), nil
 	})
 }
 
-func joinGroup(c *call) (any, error) {
-	var body api.JoinBody
-	id, err := c.decodeForGroup(&body)
+func joinGroup(c *call, body api.JoinBody) (api.Membership, error) {
+	id, err := c.groupID()
 	if err != nil {
-		return nil, err
+		return api.Membership{}, err
 	}
-	return c.submitToGroup(&raftfsm.JoinGroup{ID: id, Invitation: body.Invitation, Name: body.Name})
+	return c.submitToGroup(&command.JoinGroup{ID: id, Invitation: body.Invitation, Name: body.Name})
 }
 
-func removeGroupMember(c *call) (any, error) {
-	id, err := c.decodeForGroup(&struct{}{})
+func removeGroupMember(c *call, _ api.None) (api.Membership, error) {
+	id, err := c.groupID()
 	if err != nil {
-		return nil, err
+		return api.Membership{}, err
 	}
-	member, _ := strconv.Atoi(c.param("member")) // nobody is member 0
-	return c.submitToGroup(&raftfsm.RemoveMember{ID: id, Member: member})
+	member, _ := strconv.Atoi(c.param("member")) // A malformed number becomes 0, which no member has.
+	return c.submitToGroup(&command.RemoveMember{ID: id, Member: member})
 }
 
-func putGroupItems(c *call) (any, error) {
-	var body api.GroupItemsBody
-	id, err := c.decodeForGroup(&body)
+func putGroupItems(c *call, body api.GroupItemsBody) (api.Membership, error) {
+	id, err := c.groupID()
 	if err != nil {
-		return nil, err
+		return api.Membership{}, err
 	}
 	lines, err := body.Lines()
 	if err != nil {
-		return nil, err
+		return api.Membership{}, err
 	}
-	command := &raftfsm.PutGroupItems{ID: id, Lines: lines, SameCard: body.PaymentMethodID == nil, SaveCard: body.SaveCard}
-	if !command.SameCard {
-		command.MethodID = *body.PaymentMethodID
+	cmd := &command.PutGroupItems{ID: id, Lines: lines, SameCard: body.PaymentMethodID == nil, SaveCard: body.SaveCard}
+	if !cmd.SameCard {
+		cmd.MethodID = *body.PaymentMethodID
 	}
-	return c.submitToGroup(command)
+	return c.submitToGroup(cmd)
 }
 
-func quoteGroup(c *call) (any, error) {
-	var body api.GroupQuoteBody
-	id, err := c.decodeForGroup(&body)
+func quoteGroup(c *call, body api.GroupQuoteBody) (api.Quote, error) {
+	id, err := c.groupID()
 	if err != nil {
-		return nil, err
+		return api.Quote{}, err
 	}
-	return c.submitQuote(&raftfsm.QuoteGroup{ID: id, Coupon: body.Coupon, Tip: body.Tip, AllOrNothing: body.AllOrNothing})
+	return c.submitQuote(&command.QuoteGroup{ID: id, Coupon: body.Coupon, Tip: body.Tip, AllOrNothing: body.AllOrNothing})
 }

@@ -8,11 +8,12 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/cell/peer"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 )
 
-// Monitor is a server of the node's probes and metrics alone.
+// Monitor returns a server that serves only the node's probes and metrics.
 func (s *Server) Monitor() *serve.Server {
 	return serve.NewMonitor(serve.Healthy, s.readiness, s.metrics.show, s.log)
 }
@@ -22,10 +23,11 @@ func (s *Server) admitOperator(ctx *fasthttp.RequestCtx) error {
 	return err
 }
 
-// liveness names the leader and the voters too, for routers.
+// liveness answers the probe, and tells routers who the leader and the voters are.
 func (s *Server) liveness(ctx *fasthttp.RequestCtx) {
 	serve.Healthy(ctx)
-	if s.nameLeader(ctx); s.node.Leader().ID == "" {
+	s.nameLeader(ctx)
+	if s.node.Leader().ID == "" {
 		return
 	}
 	var urls []string
@@ -37,7 +39,7 @@ func (s *Server) liveness(ctx *fasthttp.RequestCtx) {
 	ctx.Response.Header.Set(api.HeaderMembers, strings.Join(urls, " "))
 }
 
-// readiness means that the node has a leader, and all that the leader has committed.
+// readiness succeeds if the node has a leader, and has applied everything that the leader has committed.
 func (s *Server) readiness(ctx *fasthttp.RequestCtx) {
 	if err := s.node.CatchUp(context.Background()); err != nil {
 		serve.Refuse(ctx, err)
@@ -49,8 +51,21 @@ func (s *Server) readiness(ctx *fasthttp.RequestCtx) {
 func (s *Server) status(ctx *fasthttp.RequestCtx) {
 	status := s.node.Status()
 	serve.Reply(ctx, http.StatusOK, api.NodeStatus{
-		ID: s.config.ID, City: s.config.City.ID, Role: status.Role, Leader: status.Leader.ID,
-		Term: status.Term, AppliedIndex: status.Applied, SnapshotIndex: status.SnapshotIndex,
-		Restores: status.Restores, ClockSkewSeconds: status.ClockSkew.Round(time.Millisecond).Seconds(), DiskStuck: status.DiskStuck,
+		ID:               s.config.ID,
+		City:             s.config.City.ID,
+		Role:             status.Role,
+		Leader:           status.Leader.ID,
+		Term:             status.Term,
+		AppliedIndex:     status.Applied,
+		SnapshotIndex:    status.SnapshotIndex,
+		CellVersion:      status.CellVersion,
+		Restores:         status.Restores,
+		ClockSkewSeconds: status.ClockSkew.Round(time.Millisecond).Seconds(),
+		DiskStuck:        status.DiskStuck,
+		Forks:            showForks(status),
 	})
+}
+
+func showForks(status peer.Status) api.Forks {
+	return api.Forks{Fork: string(status.Fork), LastForkAt: status.LastForkAt}
 }

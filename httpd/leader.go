@@ -34,11 +34,12 @@ func newLeaderClient(identity *configs.Identity, city string) *fasthttp.Client {
 	}
 }
 
-// passToLeader serves a caller who came straight to a follower. A router is only told
-// where the leader is, which saves a hop from then on and rules out loops.
+// passToLeader forwards the request of a caller who came straight to a follower. A router's request is refused instead,
+// with the leader's address in a header. That saves the router a hop from then on, and rules out loops.
 func (c *call) passToLeader() error {
 	leader := c.node.Leader()
-	if leader.ID == "" || leader.ID == c.config.ID || len(c.http.Request.Header.Peek(api.HeaderRequestID)) > 0 {
+	alreadyForwarded := len(c.http.Request.Header.Peek(api.HeaderRequestID)) > 0
+	if leader.ID == "" || leader.ID == c.config.ID || alreadyForwarded {
 		return errNotLeader
 	}
 	request := fasthttp.AcquireRequest()
@@ -54,5 +55,6 @@ func (c *call) passToLeader() error {
 	if c.http.IsGet() || errors.Is(err, errNotLeader) || errors.Is(err, fasthttp.ErrNoFreeConns) {
 		return errNotLeader
 	}
-	return refusal.New(refusal.OutcomeUnknown, "the leader did not answer, and the write may have been applied; repeat it with the same %s", api.HeaderIdempotencyKey)
+	return refusal.New(refusal.OutcomeUnknown,
+		"the leader did not answer, and the write may have been applied; repeat it with the same %s", api.HeaderIdempotencyKey)
 }

@@ -11,67 +11,84 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
 const (
 	maxStatementLines = 50_000
-	// A statement is read in pieces, so that it holds up no apply for long.
+	// A statement is read in pieces of this many lines, so that the state's read lock never delays an apply for long.
 	linesPerRead = 200
 )
 
-func getCityLedger(c *call) (any, error) {
-	return c.readLatest(func(v view.Viewer) (any, error) { return v.Books(), nil })
+func init() {
+	handle(api.GetCityLedger, getCityLedger)
+	handle(api.GetOrderLedger, getOrderLedger)
+	handle(api.PayRestaurant, recordPayout(order.Restaurant))
+	handle(api.PayCourier, recordPayout(order.Courier))
+	handle(api.GetRestaurantStatement, getStatement(order.Restaurant))
+	handle(api.GetCourierStatement, getStatement(order.Courier))
 }
 
-func getOrderLedger(c *call) (any, error) {
-	return c.readLatest(c.ofOrder(func(v view.Viewer, o *order.Order) any { return v.Entries(o) }))
+func getCityLedger(c *call, _ api.None) (api.Books, error) {
+	return readLatest(c, func(v view.Viewer) (api.Books, error) { return v.Books(), nil })
 }
 
-func recordPayout(role order.Role) handler {
-	return func(c *call) (any, error) {
-		var body api.PayoutBody
-		if err := c.decode(&body); err != nil {
-			return nil, err
-		}
-		outcome, err := c.submit(&raftfsm.RecordPayout{Party: order.Actor{Role: role, ID: c.param("id")}, Amount: body.Amount, Reference: body.Reference})
+func getOrderLedger(c *call, _ api.None) (api.Entries, error) {
+	return readOrder(c, view.Viewer.Entries)
+}
+
+func recordPayout(role order.Role) func(*call, api.PayoutBody) (api.Payout, error) {
+	return func(c *call, body api.PayoutBody) (api.Payout, error) {
+		outcome, err := c.submit(&command.RecordPayout{Party: c.partyInPath(role), Amount: body.Amount, Reference: body.Reference})
 		if err != nil {
-			return nil, err
+			return api.Payout{}, err
 		}
-		return api.Payout{EntryID: strconv.FormatUint(outcome.Payout.Entry, 10), PayoutBody: body, Balance: outcome.Payout.Balance}, nil
+		payout := outcome.Payout
+		return api.Payout{EntryID: strconv.FormatUint(payout.Entry, 10), PayoutBody: body, Balance: payout.Balance}, nil
 	}
 }
 
-func getStatement(role order.Role) handler {
-	return func(c *call) (any, error) {
-		party, err := c.party(role)
-		if err != nil {
-			return nil, err
+func getStatement(role order.Role) func(*call, api.None) (api.Statement, error) {
+	return func(c *call, _ api.None) (api.Statement, error) {
+		party, partyErr := c.authorisedParty(role)
+		asCSV, formatErr := c.wantsCSV()
+		first, last, daysErr := c.statementDays()
+		if err := cmp.Or(partyErr, formatErr, daysErr); err != nil {
+			return api.Statement{}, err
 		}
-		asCSV, err := c.wantsCSV()
-		if err != nil {
-			return nil, err
+		statement := api.Statement{
+			ID:       party.ID,
+			Currency: c.config.City.Currency,
+			From:     first.Format(time.DateOnly),
+			To:       last.Format(time.DateOnly),
 		}
-		first, last, err := c.days()
-		if err != nil {
-			return nil, err
+		from := c.config.City.StartOf(first)
+		until := c.config.City.StartOf(last.AddDate(0, 0, 1))
+		err := c.fillStatement(&statement, party, max(logtime.Of(from), 0), logtime.Of(until))
+		if err == nil && asCSV {
+			err = c.writeCSV(&statement, from)
 		}
-		statement := &api.Statement{ID: party.ID, Currency: c.config.City.Currency, From: first.Format(time.DateOnly), To: last.Format(time.DateOnly)}
-		from, until := c.config.City.StartOf(first), c.config.City.StartOf(last.AddDate(0, 0, 1))
-		if err := c.fill(statement, party, max(logtime.Of(from), 0), logtime.Of(until)); err != nil || !asCSV {
-			return statement, err
-		}
-		file, err := view.StatementCSV(statement, cmp.Or(statement.ArchivedUntil, logtime.Of(from)).Clock().In(from.Location()))
-		if err == nil {
-			c.http.SetContentType("text/csv; charset=utf-8")
-			c.http.Response.Header.Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s_%s_%s.csv"`, party.ID, statement.From, statement.To))
-			c.http.Response.SetBodyRaw(file)
-		}
-		return nil, err
+		return statement, err
 	}
+}
+
+// writeCSV replies with a statement as a file. from is the start of the first day, in the city's time zone.
+func (c *call) writeCSV(statement *api.Statement, from time.Time) error {
+	opening := cmp.Or(statement.ArchivedUntil, logtime.Of(from))
+	file, err := view.StatementCSV(statement, opening.Clock().In(from.Location()))
+	if err != nil {
+		return err
+	}
+	disposition := fmt.Sprintf(`attachment; filename="%s_%s_%s.csv"`, statement.ID, statement.From, statement.To)
+	c.http.SetContentType("text/csv; charset=utf-8")
+	c.http.Response.Header.Set("Content-Disposition", disposition)
+	c.http.Response.SetBodyRaw(file)
+	c.replyWritten = true
+	return nil
 }
 
 func (c *call) wantsCSV() (bool, error) {
@@ -87,50 +104,60 @@ func (c *call) wantsCSV() (bool, error) {
 	}
 }
 
-// days reads the dates from and to. By default they are the month so far.
-func (c *call) days() (first, last time.Time, err error) {
+// statementDays reads the query parameters from and to. By default they cover the current month up to today.
+func (c *call) statementDays() (first, last time.Time, err error) {
 	var checker refusal.Checker
-	date := func(field, usual string) time.Time {
-		text := cmp.Or(c.query(field), usual)
+	date := func(field, fallback string) time.Time {
+		text := cmp.Or(c.query(field), fallback)
 		day, err := time.Parse("2006-1-2", text)
 		if err != nil {
 			checker.Fail(field, "must be a date such as 2030-01-31, not %.40q", text)
 		}
 		return day
 	}
-	last = date("to", c.node.Now().Clock().In(c.config.City.Zone()).Format(time.DateOnly))
-	if first = date("from", last.Format("2006-01")+"-01"); first.After(last) {
+	today := c.node.Now().Clock().In(c.config.City.Zone())
+	last = date("to", today.Format(time.DateOnly))
+	first = date("from", last.Format("2006-01")+"-01")
+	if first.After(last) {
 		checker.Fail("from", "%s is after to, which is %s", first.Format(time.DateOnly), last.Format(time.DateOnly))
 	}
 	return first, last, checker.Err()
 }
 
-// fill adds a party's lines from one time up to another.
-func (c *call) fill(statement *api.Statement, party order.Actor, from, until logtime.Time) error {
-	var lines []raftfsm.StatementLine
-	_, err := c.readLatest(func(v view.Viewer) (any, error) {
-		if archived := v.State.Archived().Until; until <= archived {
+// fillStatement adds a party's balances, and their lines from one time up to another.
+func (c *call) fillStatement(statement *api.Statement, party order.Actor, from, until logtime.Time) error {
+	lines, err := readLatest(c, func(v view.Viewer) ([]state.StatementLine, error) {
+		archived := v.State.Archived().Until
+		if until <= archived {
 			return nil, refusal.New(refusal.InvalidRequest, "to: the ledger has been archived up to %s", archived)
-		} else if from < archived {
-			from, statement.ArchivedUntil = archived, archived
+		}
+		if from < archived {
+			from = archived
+			statement.ArchivedUntil = archived
 		}
 		statement.OpeningBalance = v.State.Owed(party)
-		if lines = v.State.Statement(party, from, 0, linesPerRead); len(lines) > 0 {
+		lines := v.State.Statement(party, from, 0, linesPerRead)
+		if len(lines) > 0 {
 			statement.OpeningBalance = lines[0].Balance - lines[0].Amount
 		}
-		return nil, v.State.CheckParty(party)
+		return lines, v.State.CheckParty(party)
 	})
-	for statement.ClosingBalance = statement.OpeningBalance; err == nil && len(lines) > 0; {
+	if err != nil {
+		return err
+	}
+	statement.ClosingBalance = statement.OpeningBalance
+	for len(lines) > 0 {
 		for i := range lines {
 			if lines[i].Entry.At >= until {
 				return nil
-			} else if len(statement.Lines) == maxStatementLines {
+			}
+			if len(statement.Lines) == maxStatementLines {
 				return refusal.New(refusal.TooLarge, "from, to: the statement has more than %d lines; ask for fewer days", maxStatementLines)
 			}
 			view.AddLine(statement, &lines[i])
 		}
 		last := lines[len(lines)-1]
-		c.node.View(func(s *raftfsm.State) { lines = s.Statement(party, last.Entry.At, last.Number+1, linesPerRead) })
+		c.node.View(func(s *state.View) { lines = s.Statement(party, last.Entry.At, last.Number+1, linesPerRead) })
 	}
-	return err
+	return nil
 }

@@ -1,45 +1,68 @@
 package httpd
 
 import (
-	"net/http"
 	"time"
 
-	"tiffin/cell"
+	"tiffin/cell/membership"
 	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
 	"tiffin/raftfsm/refusal"
 )
 
-func getCell(c *call) (any, error) {
-	healths := c.node.Healths(c.Running)
-	reply := api.Cell{City: c.config.City.ID, Leader: c.node.Leader().ID, FailuresTolerable: cell.FailuresTolerable(healths)}
-	var furthest uint64
-	for i := range healths {
-		furthest = max(furthest, healths[i].Report.Applied)
-	}
-	for i := range healths {
-		reply.Members = append(reply.Members, showMember(&healths[i], furthest))
-	}
-	return c.look(func(v view.Viewer) (any, error) {
-		pause := v.State.CityPause()
-		reply.Backlog, reply.OrdersPaused, reply.PaymentsPaused = v.Backlog(), pause.HoldsAt(v.Now), v.State.Revival().PaymentsPaused
-		reply.PlacedOrders = v.State.Counts().Placed
-		return reply, nil
-	})
+func init() {
+	handle(api.GetCell, getCell)
+	handle(api.AddCellMember, addCellMember)
+	handle(api.RemoveCellMember, removeCellMember)
+	handle(api.TransferLeader, transferLeader)
 }
 
-func showMember(health *cell.Health, furthest uint64) api.Node {
+func getCell(c *call, _ api.None) (api.Cell, error) {
+	healths := c.node.Healths(c.Running)
+	reply := api.Cell{City: c.config.City.ID, Leader: c.node.Leader().ID, FailuresTolerable: membership.FailuresTolerable(healths)}
+	var highestApplied uint64
+	for i := range healths {
+		highestApplied = max(highestApplied, healths[i].Report.Applied)
+	}
+	for i := range healths {
+		reply.Members = append(reply.Members, showMember(&healths[i], highestApplied))
+	}
+	c.view(func(v view.Viewer) {
+		pause := v.State.CityPause()
+		reply.Backlog = v.Backlog()
+		reply.OrdersPaused = pause.HoldsAt(v.Now)
+		reply.PaymentsPaused = v.State.Revival().PaymentsPaused
+		reply.PlacedOrders = v.State.Counts().Placed
+		reply.CellVersion = v.State.Version()
+	})
+	return reply, nil
+}
+
+func showMember(health *membership.Health, highestApplied uint64) api.Node {
 	report := &health.Report
 	shown := api.Node{
-		ID: health.ID, NodeBody: api.NodeBody{Raft: health.Raft, URL: health.URL}, Role: report.Role, Voter: health.Voter, Failure: health.Failure,
-		Release: report.Release, Term: report.Term, AppliedIndex: report.Applied, LagEntries: furthest - report.Applied,
-		DiskFreeBytes: report.DiskFreeBytes, DiskBytes: report.DiskBytes, StateBytes: report.StateBytes,
-		ClockSkewSeconds: report.ClockSkew.Round(time.Millisecond).Seconds(), CertificateExpiresAt: report.CertificateExpiresAt,
+		ID:                   health.ID,
+		NodeBody:             api.NodeBody{Raft: health.Raft, URL: health.URL},
+		Role:                 report.Role,
+		Voter:                health.Voter,
+		Failure:              health.Failure,
+		Release:              report.Release,
+		LatestCellVersion:    health.LatestVersion(),
+		Term:                 report.Term,
+		AppliedIndex:         report.Applied,
+		LagEntries:           highestApplied - report.Applied,
+		DiskFreeBytes:        report.DiskFreeBytes,
+		DiskBytes:            report.DiskBytes,
+		StateBytes:           report.StateBytes,
+		ClockSkewSeconds:     report.ClockSkew.Round(time.Millisecond).Seconds(),
+		CertificateExpiresAt: report.CertificateExpiresAt,
+		Forks:                showForks(report.Status),
 	}
 	switch {
 	case health.Failure != "":
-		shown.Role, shown.LagEntries = "down", 0
+		shown.Role = "down"
+		shown.LagEntries = 0
+		shown.LatestCellVersion = 0
 	case report.DiskStuck:
 		shown.Role = "stuck"
 	case report.Catching || !health.Voter:
@@ -48,30 +71,18 @@ func showMember(health *cell.Health, furthest uint64) api.Node {
 	return shown
 }
 
-func addCellMember(c *call) (any, error) {
-	var body api.NodeBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, c.node.AddMember(c.Running, configs.Member{ID: c.param("member"), Raft: body.Raft, URL: body.URL})
+func addCellMember(c *call, body api.NodeBody) (api.None, error) {
+	member := configs.Member{ID: c.param("member"), Raft: body.Raft, URL: body.URL}
+	return api.None{}, c.node.AddMember(c.Running, member)
 }
 
-func removeCellMember(c *call) (any, error) {
-	if err := c.decode(&struct{}{}); err != nil {
-		return nil, err
-	}
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, c.node.RemoveMember(c.Running, c.param("member"))
+func removeCellMember(c *call, _ api.None) (api.None, error) {
+	return api.None{}, c.node.RemoveMember(c.Running, c.param("member"))
 }
 
-func transferLeader(c *call) (any, error) {
-	var body api.LeaderBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	} else if body.Member == "" {
-		return nil, refusal.New(refusal.InvalidRequest, "member: is required")
+func transferLeader(c *call, body api.LeaderBody) (api.None, error) {
+	if body.Member == "" {
+		return api.None{}, refusal.New(refusal.InvalidRequest, "member: is required")
 	}
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, c.node.TransferLeader(c.Running, body.Member)
+	return api.None{}, c.node.TransferLeader(c.Running, body.Member)
 }

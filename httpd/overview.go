@@ -9,38 +9,51 @@ import (
 	browsing "tiffin/cell/browse"
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
-	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
+// How much a city's map shows at most.
 const (
-	usualParties, mostParties = 100, 1000
-
 	mappedCouriers = 1000
 	mappedOrders   = 500
 	demandSeconds  = 3600
 )
 
-// pageOf is one page of restaurants or couriers whose id or name contains the parameter q.
-func pageOf[Party any](c *call, all func(*raftfsm.State) iter.Seq[*Party], label func(*Party) (id, name string)) (page []*Party, next *string, err error) {
-	limit, limitErr := serve.Limit(c.http, usualParties, mostParties)
-	if err := cmp.Or(c.onlyParameters("q", "cursor", "limit"), limitErr); err != nil {
+func init() {
+	handle(api.ListRestaurants, listRestaurants)
+	handle(api.ListCouriers, listCouriers)
+	handle(api.GetMap, getMap)
+}
+
+// pageOfParties returns one page of the restaurants or couriers whose id or name contains the query parameter q.
+func pageOfParties[Party any](
+	c *call,
+	all func(*state.View) iter.Seq[*Party],
+	idAndName func(*Party) (id, name string),
+) (page []*Party, nextCursor *string, err error) {
+	limit, limitErr := c.limit()
+	if err := cmp.Or(c.refuseUnknownParameters(), limitErr); err != nil {
 		return nil, nil, err
 	}
-	c.node.View(func(s *raftfsm.State) { page = slices.Collect(all(s)) })
+	c.node.View(func(s *state.View) { page = slices.Collect(all(s)) })
+
+	from := c.query("cursor")
+	wanted := strings.ToLower(strings.TrimSpace(c.query("q")))
+	page = slices.DeleteFunc(page, func(party *Party) bool {
+		id, name := idAndName(party)
+		if id < from {
+			return true
+		}
+		return wanted != "" && !strings.Contains(strings.ToLower(id+"\n"+name), wanted)
+	})
 	idOf := func(party *Party) string {
-		id, _ := label(party)
+		id, _ := idAndName(party)
 		return id
 	}
-	from, wanted := c.query("cursor"), strings.ToLower(strings.TrimSpace(c.query("q")))
-	page = slices.DeleteFunc(page, func(party *Party) bool {
-		id, name := label(party)
-		return id < from || wanted != "" && !strings.Contains(strings.ToLower(id+"\n"+name), wanted)
-	})
 	slices.SortFunc(page, func(a, b *Party) int { return cmp.Compare(idOf(a), idOf(b)) })
 	if len(page) > limit {
 		return page[:limit], new(idOf(page[limit])), nil
@@ -48,90 +61,106 @@ func pageOf[Party any](c *call, all func(*raftfsm.State) iter.Seq[*Party], label
 	return page, nil, nil
 }
 
-func listRestaurants(c *call) (any, error) {
-	page, next, err := pageOf(c, (*raftfsm.State).Restaurants, func(r *catalog.Restaurant) (string, string) { return r.ID, r.Profile.Name })
+func listRestaurants(c *call, _ api.None) (api.Shops, error) {
+	idAndName := func(restaurant *catalog.Restaurant) (string, string) { return restaurant.ID, restaurant.Profile.Name }
+	page, next, err := pageOfParties(c, (*state.View).Restaurants, idAndName)
 	if err != nil {
-		return nil, err
+		return api.Shops{}, err
 	}
 	matches := make([]browsing.Match, len(page))
 	for i, restaurant := range page {
 		matches[i].Restaurant = restaurant
 	}
-	matches = c.node.Rate(matches, c.node.MomentOf(c.node.Now()))
-	return c.look(func(v view.Viewer) (any, error) {
-		shops := api.Shops{NextCursor: next}
+	matches = c.node.Marketplace.FillAvailability(matches, c.node.Marketplace.MomentOf(c.node.Now()))
+
+	shops := api.Shops{NextCursor: next}
+	c.view(func(v view.Viewer) {
 		for i := range matches {
 			shop := api.Shop{Listing: listing(&matches[i]), Location: matches[i].Restaurant.Profile.Location}
-			for range v.State.Kitchen(shop.ID) {
-				shop.LiveChildren++
-			}
+			shop.LiveChildren = v.State.KitchenSize(shop.ID)
 			shops.Restaurants = append(shops.Restaurants, shop)
 		}
-		return shops, nil
 	})
+	return shops, nil
 }
 
-func listCouriers(c *call) (any, error) {
-	page, next, err := pageOf(c, (*raftfsm.State).Couriers, func(courier *raftfsm.Courier) (string, string) { return courier.ID, courier.Name })
+func listCouriers(c *call, _ api.None) (api.Fleet, error) {
+	idAndName := func(courier *state.Courier) (string, string) { return courier.ID, courier.Name }
+	page, next, err := pageOfParties(c, (*state.View).Couriers, idAndName)
 	if err != nil {
-		return nil, err
+		return api.Fleet{}, err
 	}
-	return c.look(func(v view.Viewer) (any, error) {
-		fleet := api.Fleet{NextCursor: next}
+	fleet := api.Fleet{NextCursor: next}
+	c.view(func(v view.Viewer) {
 		for _, listed := range page {
-			_, online := c.node.Position(listed.ID, v.Now)
+			_, online := c.node.Positions.Find(listed.ID, v.Now)
 			fleet.Couriers = append(fleet.Couriers, v.Courier(v.State.Courier(listed.ID), online))
 		}
-		return fleet, nil
 	})
+	return fleet, nil
 }
 
-func getMap(c *call) (any, error) {
-	centre, err := api.ParseLocation(c.query("lat"), c.query("lng"))
+func getMap(c *call, _ api.None) (api.CityMap, error) {
+	centre, err := c.queryPoint()
 	if err != nil {
-		return nil, err
+		return api.CityMap{}, err
 	}
-	var reply api.CityMap
-	reply.Demand, reply.Since = c.demand()
-	online := c.node.Nearest(centre, mappedCouriers)
-	return c.look(func(v view.Viewer) (any, error) {
+	ordersByArea, since := c.countRecentOrders()
+	reply := api.CityMap{Demand: showDemand(ordersByArea), Since: since}
+	online := c.node.Positions.Nearest(centre, mappedCouriers)
+	c.view(func(v view.Viewer) {
 		for _, seen := range online {
-			// A follower may hear of a position before it has applied the courier.
-			if courier := v.State.Courier(seen.ID); courier != nil {
-				reply.Couriers = append(reply.Couriers, api.Sighting{ID: courier.ID, Name: courier.Name, Status: v.Courier(courier, true).Status, Location: catalog.Location(seen.Point)})
+			courier := v.State.Courier(seen.ID)
+			if courier == nil {
+				continue // A follower may hear of a position before it has applied the entry that adds the courier.
 			}
+			reply.Couriers = append(reply.Couriers, api.Sighting{
+				ID:       courier.ID,
+				Name:     courier.Name,
+				Status:   v.Courier(courier, true).Status,
+				Location: catalog.Location(seen.Point),
+			})
 		}
-		return reply, nil
 	})
+	return reply, nil
 }
 
-// demand counts the newest orders by the area of their doors.
-func (c *call) demand() (cells []api.Demand, since logtime.Time) {
-	const ordersAtATime = 50 // since reading holds up applies
+// countRecentOrders counts the newest orders by the area of their address, and returns how far back it went.
+func (c *call) countRecentOrders() (byArea map[geoindex.Point]int, since logtime.Time) {
+	const ordersPerRead = 50 // Reading holds up applies, so it is done in pieces.
+	byArea = map[geoindex.Point]int{}
 	since = c.node.Now().Plus(-demandSeconds)
-	areas := map[geoindex.Point]int{}
-	for from, read, done := order.ID(0), 0, false; !done; {
+	var next order.ID
+	counted := 0
+	for {
 		var found []*order.Order
-		c.node.View(func(s *raftfsm.State) { found, from = s.Find(raftfsm.Search{}, from, ordersAtATime) })
+		c.node.View(func(s *state.View) { found, next = s.Find(state.Search{}, next, ordersPerRead) })
 		recent := slices.DeleteFunc(found, func(o *order.Order) bool { return o.PlacedAt < since })
 		for _, o := range recent {
 			if !o.AddressErased {
-				areas[geoindex.Area(geoindex.Point(o.Quote.Address.Location))]++
+				byArea[geoindex.Area(geoindex.Point(o.Quote.Address.Location))]++
 			}
 		}
-		read += len(recent)
-		if done = from == 0 || len(recent) == 0; !done && read >= mappedOrders {
-			since, done = recent[len(recent)-1].PlacedAt, true
+		if next == 0 || len(recent) == 0 {
+			return byArea, since
+		}
+		counted += len(recent)
+		if counted >= mappedOrders {
+			return byArea, recent[len(recent)-1].PlacedAt
 		}
 	}
-	for area, orders := range areas {
+}
+
+func showDemand(ordersByArea map[geoindex.Point]int) []api.Demand {
+	var cells []api.Demand
+	for area, orders := range ordersByArea {
 		id, corners := geoindex.AreaOutline(area)
-		cell := api.Demand{Cell: id, Orders: orders}
+		demand := api.Demand{Cell: id, Orders: orders}
 		for _, corner := range corners {
-			cell.Corners = append(cell.Corners, catalog.Location(corner))
+			demand.Corners = append(demand.Corners, catalog.Location(corner))
 		}
-		cells = append(cells, cell)
+		cells = append(cells, demand)
 	}
 	slices.SortFunc(cells, func(a, b api.Demand) int { return cmp.Compare(a.Cell, b.Cell) })
-	return cells, since
+	return cells
 }

@@ -1,98 +1,113 @@
 package httpd
 
 import (
+	"cmp"
 	"context"
-	"net/http"
 
 	"tiffin/httpd/api"
-	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
-const usualRecords, mostRecords = 100, 500
+func init() {
+	handle(api.RefundChild, refundChild)
+	handle(api.SettleDebt, adjust(order.SettleDebt))
+	handle(api.WriteOffDebt, adjust(order.WriteOffDebt))
+	handle(api.RepayRefund, adjust(order.RepayRefund))
+	handle(api.ChargeBack, adjust(order.ChargeBack))
+	handle(api.CheckPayment, checkPayment)
+	handle(api.ReceiveStripeEvent, receiveStripeEvent)
+	handle(api.ListCards, listCards)
+	handle(api.ForgetCard, forgetCard)
+	handle(api.ListDebts, listDebts)
+	handle(api.ListPayments, listPayments)
+}
 
-func refund(c *call) (any, error) {
-	var body api.MoneyBody
-	id, err := c.decodeForOrder(&body)
+func refundChild(c *call, body api.MoneyBody) (api.Refund, error) {
+	id, err := c.orderID()
 	if err != nil {
-		return nil, err
+		return api.Refund{}, err
 	}
 	if body.Amount == nil {
-		return nil, refusal.New(refusal.InvalidRequest, "amount: is required")
+		return api.Refund{}, refusal.New(refusal.InvalidRequest, "amount: is required")
 	}
-	outcome, err := c.submit(&raftfsm.Refund{ID: id, Amount: *body.Amount, Reason: body.Reason, CustomerID: body.CustomerID})
+	outcome, err := c.submit(&command.Refund{ID: id, Amount: *body.Amount, Reason: body.Reason, CustomerID: body.CustomerID})
 	if err != nil {
-		return nil, err
+		return api.Refund{}, err
 	}
-	done := outcome.Refunded
-	return api.Refund{RefundID: done.RefundID, OrderID: id.Order.String(), ChildID: done.ID.String(), Amount: *body.Amount, Refunded: done.Total, Refundable: done.Left}, nil
+	refunded := outcome.Refunded
+	return api.Refund{
+		RefundID:   refunded.RefundID,
+		OrderID:    id.Order.String(),
+		ChildID:    refunded.ID.String(),
+		Amount:     *body.Amount,
+		Refunded:   refunded.Total,
+		Refundable: refunded.Left,
+	}, nil
 }
 
-func adjust(kind order.Adjustment) handler {
-	return func(c *call) (any, error) {
-		var body api.MoneyBody
-		id, err := c.decodeForOrder(&body)
+func adjust(kind order.Adjustment) func(*call, api.MoneyBody) (api.Adjusted, error) {
+	return func(c *call, body api.MoneyBody) (api.Adjusted, error) {
+		id, err := c.orderID()
 		if err != nil {
-			return nil, err
+			return api.Adjusted{}, err
 		}
-		command := &raftfsm.Adjust{ID: id, Kind: kind, Reason: body.Reason, CustomerID: body.CustomerID}
+		cmd := &command.Adjust{ID: id, Kind: kind, Reason: body.Reason, CustomerID: body.CustomerID}
 		if body.Amount != nil {
-			if command.Amount = *body.Amount; command.Amount == 0 {
-				return nil, refusal.New(refusal.InvalidRequest, "amount: must not be 0; leave it out for all that is open")
+			if *body.Amount == 0 {
+				return api.Adjusted{}, refusal.New(refusal.InvalidRequest, "amount: must not be 0; leave it out for all that is open")
 			}
+			cmd.Amount = *body.Amount
 		}
-		outcome, err := c.submit(command)
+		outcome, err := c.submit(cmd)
 		if err != nil {
-			return nil, err
+			return api.Adjusted{}, err
 		}
-		done := outcome.Adjusted
-		return api.Adjusted{OrderID: id.Order.String(), Amount: done.Amount, Debt: done.Debt, RefundDue: done.RefundDue}, nil
+		adjusted := outcome.Adjusted
+		return api.Adjusted{OrderID: id.Order.String(), Amount: adjusted.Amount, Debt: adjusted.Debt, RefundDue: adjusted.RefundDue}, nil
 	}
 }
 
-// checkPayment has the payment looked up. A customer's word counts only while the provider
-// waits for them, so that no app can use up the provider's rate limit.
-func checkPayment(c *call) (any, error) {
-	id, err := c.decodeForOrder(&struct{}{})
-	if err == nil {
-		_, err = c.submit(&raftfsm.HearNotice{ID: id, Notice: order.Notice{OfHold: !c.caller.IsStaff()}})
-	}
-	c.http.SetStatusCode(http.StatusAccepted)
-	return nil, err
-}
-
-func hearProvider(c *call) (any, error) {
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, c.node.HearProvider(context.Background(), c.http.PostBody(), string(c.http.Request.Header.Peek(api.HeaderStripeSignature)))
-}
-
-func listCards(c *call) (any, error) {
-	return c.readLatest(func(v view.Viewer) (any, error) { return v.Cards(), nil })
-}
-
-func forgetCard(c *call) (any, error) {
-	if err := c.decode(&struct{}{}); err != nil {
-		return nil, err
-	}
-	_, err := c.submit(&raftfsm.ForgetCard{MethodID: c.param("paymentMethodId")})
-	c.http.SetStatusCode(http.StatusNoContent)
-	return nil, err
-}
-
-// pageOfOrders reads one page of a list that runs in order of id.
-func (c *call) pageOfOrders(list func(*raftfsm.State, order.ID, int) []*order.Order, show func(view.Viewer, []*order.Order, *string) any) (any, error) {
-	limit, err := serve.Limit(c.http, usualRecords, mostRecords)
+// checkPayment has the payment looked up at the provider. A customer's request counts only while the provider is
+// waiting for that customer, so that an app cannot use up the provider's rate limit.
+func checkPayment(c *call, _ api.None) (api.None, error) {
+	id, err := c.orderID()
 	if err != nil {
-		return nil, err
+		return api.None{}, err
 	}
-	cursor, err := c.numberCursor()
-	if err != nil {
-		return nil, err
+	_, err = c.submit(&command.HearNotice{ID: id, Notice: order.Notice{OfHold: !c.caller.IsStaff()}})
+	return api.None{}, err
+}
+
+func receiveStripeEvent(c *call, body api.RawJSON) (api.None, error) {
+	signature := string(c.http.Request.Header.Peek(api.HeaderStripeSignature))
+	return api.None{}, c.node.SubmitWebhook(context.Background(), body, signature)
+}
+
+func listCards(c *call, _ api.None) (api.Cards, error) {
+	return readLatest(c, func(v view.Viewer) (api.Cards, error) { return v.Cards(), nil })
+}
+
+func forgetCard(c *call, _ api.None) (api.None, error) {
+	_, err := c.submit(&command.ForgetCard{MethodID: c.param("paymentMethodId")})
+	return api.None{}, err
+}
+
+// readPageOfOrders reads one page of a list of orders that is sorted by id, and has show make the reply.
+func readPageOfOrders[Page any](
+	c *call,
+	list func(city *state.View, from order.ID, limit int) []*order.Order,
+	show func(v view.Viewer, orders []*order.Order, nextCursor *string) Page,
+) (page Page, err error) {
+	limit, limitErr := c.limit()
+	cursor, cursorErr := c.numberCursor()
+	if err := cmp.Or(limitErr, cursorErr); err != nil {
+		return page, err
 	}
-	return c.readLatest(func(v view.Viewer) (any, error) {
+	return readLatest(c, func(v view.Viewer) (Page, error) {
 		orders := list(v.State, order.ID(cursor), limit+1)
 		if len(orders) <= limit {
 			return show(v, orders, nil), nil
@@ -101,25 +116,29 @@ func (c *call) pageOfOrders(list func(*raftfsm.State, order.ID, int) []*order.Or
 	})
 }
 
-func listDebts(c *call) (any, error) {
-	return c.pageOfOrders((*raftfsm.State).UnsquaredOrders, func(v view.Viewer, orders []*order.Order, next *string) any {
-		page := api.Debts{Currency: v.State.City().Currency, NextCursor: next}
-		for _, o := range orders {
-			page.Debts = append(page.Debts, view.Debts(o)...)
-		}
-		return page
-	})
+func listDebts(c *call, _ api.None) (api.Debts, error) {
+	return readPageOfOrders(c, (*state.View).OrdersWithBalanceDue, showDebts)
 }
 
-func listPayments(c *call) (any, error) {
-	return c.pageOfOrders((*raftfsm.State).Orders, func(v view.Viewer, orders []*order.Order, next *string) any {
-		page := api.PaymentRecords{NextCursor: next}
-		if last := v.State.Archived().LastID; last != 0 {
-			page.LastArchived = last.String()
-		}
-		for _, o := range orders {
-			page.Payments = append(page.Payments, v.PaymentRecords(o)...)
-		}
-		return page
-	})
+func showDebts(v view.Viewer, orders []*order.Order, nextCursor *string) api.Debts {
+	page := api.Debts{Currency: v.State.City().Currency, NextCursor: nextCursor}
+	for _, o := range orders {
+		page.Debts = append(page.Debts, view.Debts(o)...)
+	}
+	return page
+}
+
+func listPayments(c *call, _ api.None) (api.PaymentRecords, error) {
+	return readPageOfOrders(c, (*state.View).Orders, showPayments)
+}
+
+func showPayments(v view.Viewer, orders []*order.Order, nextCursor *string) api.PaymentRecords {
+	page := api.PaymentRecords{NextCursor: nextCursor}
+	if last := v.State.Archived().LastID; last != 0 {
+		page.LastArchived = last.String()
+	}
+	for _, o := range orders {
+		page.Payments = append(page.Payments, v.PaymentRecords(o)...)
+	}
+	return page
 }

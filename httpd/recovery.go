@@ -5,59 +5,84 @@ import (
 	"net"
 	"net/http/httputil"
 
+	"tiffin/cell/peer"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
 
-func getBackup(c *call) (any, error) {
-	if _, err := c.readLatest(func(view.Viewer) (any, error) { return nil, nil }); err != nil {
-		return nil, err
+func init() {
+	handle(api.GetBackup, getBackup)
+	handle(api.GetRecovery, getRecovery)
+	handle(api.ResumePayments, resumePayments)
+}
+
+func getBackup(c *call, _ api.None) (api.None, error) {
+	if err := c.catchUp(); err != nil {
+		return api.None{}, err
+	}
+	if stale, _ := c.wantsStale(); !stale && c.node.Fork() != peer.NoFork {
+		return api.None{}, refusal.Shed("city: its replicas differ, so this backup could be of a wrong state")
 	}
 	backup, err := c.node.StartBackup()
 	if err != nil {
-		return nil, err
+		return api.None{}, err
 	}
 	running := c.Running
-	c.Streams.TakeOver(c.http, func(conn net.Conn) {
-		defer backup.Close()
-		defer serve.CloseOnEnd(running, conn)()
-		if to := (serve.Patient{Conn: conn, For: api.BackupPatience}); send(conn, []byte(api.BackupHead)) {
-			chunks := httputil.NewChunkedWriter(to)
-			if _, err := io.Copy(chunks, backup); err == nil && chunks.Close() == nil {
-				send(conn, []byte("\r\n"))
-			}
-		}
-	}, func() { _ = backup.Close() })
-	return nil, nil
+	closeBackup := func() { _ = backup.Close() }
+	transfer := func(conn net.Conn) {
+		defer closeBackup()
+		stopWatching := serve.CloseOnEnd(running, conn)
+		defer stopWatching()
+		sendBackup(conn, backup)
+	}
+	c.Streams.TakeOver(c.http, transfer, closeBackup)
+	return api.None{}, nil
 }
 
-func getRecovery(c *call) (any, error) { return c.readLatest(showRecovery) }
+// sendBackup writes the whole reply. After an error it leaves out the last chunk, so that the caller notices.
+func sendBackup(conn net.Conn, backup io.Reader) {
+	if !send(conn, []byte(api.BackupHead)) {
+		return
+	}
+	chunks := httputil.NewChunkedWriter(serve.TimeoutConn{Conn: conn, Timeout: api.BackupIdleTimeout})
+	if _, err := io.Copy(chunks, backup); err != nil {
+		return
+	}
+	if err := chunks.Close(); err != nil {
+		return
+	}
+	send(conn, []byte("\r\n"))
+}
 
-func showRecovery(v view.Viewer) (any, error) {
-	revival := v.State.Revival()
-	if revival.At == 0 {
+func getRecovery(c *call, _ api.None) (api.Recovery, error) {
+	return readLatest(c, showRecovery)
+}
+
+func showRecovery(v view.Viewer) (api.Recovery, error) {
+	recovery := v.State.Revival()
+	if recovery.At == 0 {
 		return api.Recovery{}, nil
 	}
 	return api.Recovery{
-		At: revival.At, StateOf: revival.StateOf, PaymentsPaused: revival.PaymentsPaused, LostFrom: revival.LostFrom.String(), LostUntil: revival.LostUntil.String(),
+		At:             recovery.At,
+		StateOf:        recovery.StateOf,
+		PaymentsPaused: recovery.PaymentsPaused,
+		LostFrom:       recovery.LostFrom.String(),
+		LostUntil:      recovery.LostUntil.String(),
 	}, nil
 }
 
-func resumePayments(c *call) (any, error) {
-	var body api.ResumeBody
-	if err := c.decode(&body); err != nil {
-		return nil, err
-	}
+func resumePayments(c *call, body api.ResumeBody) (api.Recovery, error) {
 	last, err := order.ParseID(body.LastOrderID)
 	if body.LastOrderID != "" && (err != nil || last.Order.CityNumber() != c.config.City.Number) {
-		return nil, refusal.New(refusal.InvalidRequest, "lastOrderId: %.40q is no id of this city's", body.LastOrderID)
+		return api.Recovery{}, refusal.New(refusal.InvalidRequest, "lastOrderId: %.40q is no id of this city's", body.LastOrderID)
 	}
-	if _, err := c.submit(&raftfsm.ResumePayments{LastID: last.Order}); err != nil {
-		return nil, err
+	if _, err := c.submit(&command.ResumePayments{LastID: last.Order}); err != nil {
+		return api.Recovery{}, err
 	}
-	return c.look(showRecovery)
+	return readLocal(c, showRecovery)
 }

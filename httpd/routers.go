@@ -14,28 +14,32 @@ import (
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
-// These do for many requests at once what a router would otherwise ask one by one. They grant nothing that those would not.
+// The handlers in this file do for many requests at once what a router would otherwise ask for one by one. They allow
+// nothing that the ordinary handlers would refuse.
 
-const mostAnswerBytes = 4 << 20
+// maxAnswerBytes bounds the reply to a batch. Requests beyond it get an empty answer, and are sent again by themselves.
+const maxAnswerBytes = 4 << 20
 
+// forRouters wraps a handler that is not an operation of the API.
 func (s *Server) forRouters(handle func(*fasthttp.RequestCtx) error) fasthttp.RequestHandler {
 	return func(ctx *fasthttp.RequestCtx) {
 		defer func() {
-			if s.nameLeader(ctx); s.hasFailed() {
-				_ = recover() // of a read that met the damage
+			s.nameLeader(ctx)
+			if s.hasFailed() {
+				_ = recover() // A read that meets the damaged state may have panicked.
 				serve.Refuse(ctx, errFailed)
 			}
 		}()
-		err := error(errNotFounded)
-		if s.node.Founded() {
-			err = handle(ctx)
+		if !s.node.Founded() {
+			serve.Refuse(ctx, errNotFounded)
+			return
 		}
-		if err != nil {
+		if err := handle(ctx); err != nil {
 			serve.Refuse(ctx, err)
 		}
 	}
@@ -43,39 +47,72 @@ func (s *Server) forRouters(handle func(*fasthttp.RequestCtx) error) fasthttp.Re
 
 func (s *Server) board(ctx *fasthttp.RequestCtx) error {
 	now := s.node.Now()
-	matches, cityRules := s.node.RateAll(now)
-	board, digest := api.Board{At: now, Rules: *cityRules, Restaurants: make([]api.Standing, len(matches)), Zones: map[string][]byte{}}, sha256.New()
+	matches, cityRules := s.node.Marketplace.AllAvailability(now)
+	board := api.Board{At: now, Rules: *cityRules, Restaurants: make([]api.BoardRestaurant, len(matches)), Zones: map[string][]byte{}}
+	zonesDigest := sha256.New()
 	for i := range matches {
-		m, profile := &matches[i], &matches[i].Restaurant.Profile
-		board.Restaurants[i] = api.Standing{Listing: listing(m), Location: profile.Location, RadiusMeters: profile.RadiusMeters, HasZone: len(profile.Zone) > 0, LeadSeconds: m.LeadSeconds}
-		if board.Restaurants[i].ETAMinutes = 0; len(profile.Zone) > 0 {
-			board.Zones[m.ID] = profile.Zone
-			digest.Write(slices.Concat([]byte(m.ID), s.node.ZoneDigest(m.Restaurant)))
+		match := &matches[i]
+		profile := &match.Restaurant.Profile
+		standing := api.BoardRestaurant{
+			Listing:      listing(match),
+			Location:     profile.Location,
+			RadiusMeters: profile.RadiusMeters,
+			HasZone:      len(profile.Zone) > 0,
+			LeadSeconds:  match.LeadSeconds,
+		}
+		standing.ETAMinutes = 0 // The router works it out for each point.
+		board.Restaurants[i] = standing
+		if standing.HasZone {
+			board.Zones[match.ID] = profile.Zone
+			zonesDigest.Write(slices.Concat([]byte(match.ID), s.node.Marketplace.ZoneDigest(match.Restaurant)))
 		}
 	}
-	if board.ZonesDigest = hex.EncodeToString(digest.Sum(nil)); board.ZonesDigest == serve.Query(ctx, "zones") {
+	board.ZonesDigest = hex.EncodeToString(zonesDigest.Sum(nil))
+	if board.ZonesDigest == serve.Query(ctx, "zones") {
 		board.Zones = nil
 	}
 	return gob.NewEncoder(ctx).Encode(&board)
 }
 
-// answerEach has answer append what a caller who is let in gets, or nothing.
-func (s *Server) answerEach(ctx *fasthttp.RequestCtx, tally *serve.Tally, status int, answer func(text []byte, caller order.Actor, id, body []byte) []byte) error {
-	answers, text := ctx.Response.SwapBody(nil)[:0], make([]byte, 0, 4<<10)
-	for rest := ctx.PostBody(); len(rest) > 0; {
-		var token, id, body []byte
-		for _, part := range [...]*[]byte{&token, &id, &body} {
-			var err error
-			if *part, rest, err = msgp.ReadBytesZC(rest); err != nil {
-				return refusal.New(refusal.InvalidRequest, "body: is no batch")
-			}
+// batchedRequest is one request of a batch. Its fields point into the batch's body.
+type batchedRequest struct{ token, id, body []byte }
+
+// readBatchedRequest reads the first request of a batch, and returns the rest of the batch.
+func readBatchedRequest(batch []byte) (request batchedRequest, rest []byte, err error) {
+	rest = batch
+	for _, field := range [...]*[]byte{&request.token, &request.id, &request.body} {
+		*field, rest, err = msgp.ReadBytesZC(rest)
+		if err != nil {
+			return request, nil, refusal.New(refusal.InvalidRequest, "body: is no batch")
 		}
-		text = text[:0]
-		if caller, err := s.verifier.Verify(string(token)); err == nil && caller.MayEnter(s.config.City.ID) && s.checkAccess(&caller) == nil && len(answers) < mostAnswerBytes {
-			text = answer(text, caller.Actor, id, body)
+	}
+	return request, rest, nil
+}
+
+// batchHandler appends the answer to one request of a batch. It appends nothing unless the request simply succeeds.
+type batchHandler func(text []byte, caller order.Actor, request batchedRequest) []byte
+
+// answerBatch calls handle for each request whose caller is admitted, and counts each success with the given status.
+func (s *Server) answerBatch(ctx *fasthttp.RequestCtx, counter *serve.ReplyCounter, status int, handle batchHandler) error {
+	answers := ctx.Response.SwapBody(nil)[:0]
+	answer := make([]byte, 0, 4<<10)
+	batch := ctx.PostBody()
+	for len(batch) > 0 {
+		request, rest, err := readBatchedRequest(batch)
+		if err != nil {
+			return err
 		}
-		if answers = msgp.AppendBytes(answers, text); len(text) > 0 {
-			tally.Count(status, time.Since(ctx.Time()))
+		batch = rest
+
+		answer = answer[:0]
+		caller, err := s.verifier.Verify(string(request.token))
+		admitted := err == nil && caller.MayEnter(s.config.City.ID) && s.checkAccess(&caller) == nil
+		if admitted && len(answers) < maxAnswerBytes {
+			answer = handle(answer, caller.Actor, request)
+		}
+		answers = msgp.AppendBytes(answers, answer)
+		if len(answer) > 0 {
+			counter.Count(status, time.Since(ctx.Time()))
 		}
 	}
 	ctx.Response.SwapBody(answers)
@@ -86,15 +123,26 @@ func (s *Server) takePositions(ctx *fasthttp.RequestCtx) error {
 	if !s.node.Leads() {
 		return errNotLeader
 	}
-	return s.answerEach(ctx, s.metrics.positions, fasthttp.StatusNoContent, func(text []byte, caller order.Actor, id, body []byte) []byte {
-		var position api.Position
-		if caller.Role != order.Courier || caller.ID != string(id) || api.Decode(body, &position) != nil {
-			return text
-		} else if at, err := position.Location(""); err != nil || !s.node.NotePosition(caller.ID, at) {
-			return text
-		}
-		return append(text, 1)
-	})
+	return s.answerBatch(ctx, s.metrics.positions, api.ReportPosition.Status, s.takePosition)
+}
+
+func (s *Server) takePosition(text []byte, caller order.Actor, request batchedRequest) []byte {
+	if caller.Role != order.Courier || caller.ID != string(request.id) {
+		return text
+	}
+	position, err := api.ReportPosition.Decode(request.body)
+	if err != nil {
+		return text
+	}
+	at, err := position.Location("")
+	if err != nil {
+		return text
+	}
+	noted := s.node.TryReportPosition(caller.ID, at)
+	if !noted {
+		return text
+	}
+	return append(text, 1) // The reply has no body, so any byte will do to show the success.
 }
 
 func (s *Server) showOrders(ctx *fasthttp.RequestCtx) error {
@@ -104,18 +152,21 @@ func (s *Server) showOrders(ctx *fasthttp.RequestCtx) error {
 		}
 	}
 	now := s.node.Now()
-	return s.answerEach(ctx, s.metrics.orders, fasthttp.StatusOK, func(text []byte, caller order.Actor, named, _ []byte) []byte {
-		var shown api.Order
-		if id, err := order.ParseID(string(named)); err == nil {
-			s.node.View(func(state *raftfsm.State) {
-				if o := state.Order(id.Order); o != nil && len(o.Visible(caller, id)) > 0 {
-					shown = view.Viewer{State: state, Actor: caller, Now: now}.Order(o)
-				}
-			})
+	showOrder := func(text []byte, caller order.Actor, request batchedRequest) []byte {
+		id, err := order.ParseID(string(request.id))
+		if err != nil {
+			return text
 		}
+		var shown api.Order
+		s.node.View(func(city *state.View) {
+			if o := city.Order(id.Order); o != nil && len(o.Visible(caller, id)) > 0 {
+				shown = view.Viewer{State: city, Actor: caller, Now: now}.Order(o)
+			}
+		})
 		if shown.OrderID == "" {
 			return text
 		}
 		return append(api.AppendJSON(text, shown), '\n')
-	})
+	}
+	return s.answerBatch(ctx, s.metrics.orders, api.GetOrder.Status, showOrder)
 }

@@ -4,9 +4,10 @@ package httpd
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,8 +25,9 @@ import (
 const (
 	// routerHeaderBytes is room for what a router adds to an app's request.
 	routerHeaderBytes = 512
-	// gatePatience is within a router's attempt, so that waiting here puts no outcome in doubt.
-	gatePatience = time.Second
+	// admissionTimeout is shorter than a router's timeout for one attempt, so that waiting for admission never leaves the
+	// outcome of a write unknown.
+	admissionTimeout = time.Second
 )
 
 var (
@@ -36,41 +38,46 @@ var (
 // Server serves one node.
 type Server struct {
 	*serve.Server
-	node     *cell.Node
-	config   configs.Node
-	log      *slog.Logger
-	verifier *auth.Verifier
-	metrics  *metrics
-	leader   *fasthttp.Client
-	gate     *serve.Gate
-	handler  fasthttp.RequestHandler
-	streams  sync.Map // of *stream
-	woken    chan *stream
-	spare    atomic.Int32 // goroutines that wait on woken
+	node        *cell.Node
+	config      configs.Node
+	log         *slog.Logger
+	verifier    *auth.Verifier
+	metrics     *metrics
+	leader      *fasthttp.Client
+	admission   *serve.Admission
+	handler     fasthttp.RequestHandler
+	streams     sync.Map     // of *stream
+	woken       chan *stream // hands a stream to an idle worker
+	idleWorkers atomic.Int32 // the goroutines that are waiting on woken
 }
 
 // New returns a node's server. It does not listen yet.
 func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error) {
-	verifier, err := auth.NewVerifier(config.Auth, node.WallClock, log)
+	if err := checkHandlers(api.Routes); err != nil {
+		return nil, err
+	}
+	verifier, err := auth.NewVerifier(config.Auth, node.Clock.Now, log)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{
-		node: node, config: config, log: log, verifier: verifier,
-		metrics: newMetrics(node, config.City.ID),
-		leader:  newLeaderClient(node.Identity(), config.City.ID),
-		gate:    serve.NewGate(),
-		woken:   make(chan *stream),
+		node:      node,
+		config:    config,
+		log:       log,
+		verifier:  verifier,
+		metrics:   newMetrics(node, config.City.ID),
+		leader:    newLeaderClient(node.Identity(), config.City.ID),
+		admission: serve.NewAdmission(),
+		woken:     make(chan *stream),
 	}
 	mux := serve.NewMux()
-	for i := range api.Routes {
-		route := &api.Routes[i]
-		mux.Handle(route.Method, route.Path, s.serving(route, handlers[route.Name]))
+	for _, route := range api.Routes {
+		mux.Handle(route.Method, route.Pattern(), s.serving(route))
 	}
 	mux.GET(api.BoardPath, s.forRouters(s.board))
 	mux.POST(api.PositionsPath, s.forRouters(s.takePositions))
 	mux.POST(api.OrdersPath, s.forRouters(s.showOrders))
-	mux.GET(serve.TrunkPath, func(ctx *fasthttp.RequestCtx) { s.ServeTrunk(ctx) })
+	mux.GET(serve.SessionPath, func(ctx *fasthttp.RequestCtx) { s.ServeSession(ctx) })
 	mux.GET("/livez", s.liveness)
 	mux.GET("/readyz", s.readiness)
 	mux.GET("/metrics", s.metrics.show)
@@ -83,7 +90,7 @@ func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error
 	return s, nil
 }
 
-// Serve answers until Shutdown: with TLS, to routers and the city's own nodes alone.
+// Serve answers requests until Shutdown. With TLS it accepts only routers and the city's own nodes.
 func (s *Server) Serve(listener net.Listener) error {
 	return s.Server.Serve(s.node.Identity().Listen(listener, configs.RouterName, configs.CellName(s.config.City.ID)))
 }
@@ -94,26 +101,41 @@ func (s *Server) UseKeys(keys configs.Auth) error { return s.verifier.Use(keys) 
 // Handler answers requests without a network. It cannot serve streams.
 func (s *Server) Handler() fasthttp.RequestHandler { return s.handler }
 
-func (s *Server) serving(route *api.Route, handle handler) fasthttp.RequestHandler {
-	tally := s.metrics.ofRoute(route.Name)
+// serving returns the mux's handler for a route.
+func (s *Server) serving(route *api.Route) fasthttp.RequestHandler {
+	handle := handlers[route]
+	counter := s.metrics.ofRoute(route)
 	return func(ctx *fasthttp.RequestCtx) {
 		began := time.Now()
 		c := &call{Server: s, http: ctx, route: route}
-		switch reply, err := c.answer(handle); {
-		case err != nil:
+		reply, err := c.answer(handle)
+		if err != nil {
 			serve.Refuse(ctx, err)
-		case reply != nil && route.Creates:
-			serve.Reply(ctx, http.StatusCreated, reply)
-		case reply != nil:
-			serve.Reply(ctx, http.StatusOK, reply)
+		} else if reply != nil {
+			serve.Reply(ctx, route.Status, reply)
+			allowCaching(ctx, route.Cache)
 		}
 		s.nameLeader(ctx)
 		took := time.Since(began)
-		tally.Count(ctx.Response.StatusCode(), took)
+		counter.Count(ctx.Response.StatusCode(), took)
 		serve.LogReply(s.log, ctx, ctx.Request.Header.Peek(api.HeaderRequestID), took)
 	}
 }
 
+// allowCaching adds the headers that say how long a successful reply may be kept.
+func allowCaching(ctx *fasthttp.RequestCtx, caching api.Caching) {
+	switch caching {
+	case api.CacheBriefly:
+		ctx.Response.Header.Set(fasthttp.HeaderCacheControl, api.BrowseCaching)
+	case api.CacheForever:
+		ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "public, max-age=31536000, immutable")
+		digest := sha256.Sum256(ctx.Response.Body())
+		etag := fmt.Sprintf(`"%x"`, digest[:12])
+		serve.SetETag(ctx, etag, string(ctx.Request.Header.Peek(fasthttp.HeaderIfNoneMatch)))
+	}
+}
+
+// nameLeader adds the header that tells a router where the leader is.
 func (s *Server) nameLeader(ctx *fasthttp.RequestCtx) {
 	if leader := s.node.Leader().URL; leader != "" {
 		ctx.Response.Header.Set(api.HeaderLeader, leader)
@@ -129,31 +151,35 @@ func (s *Server) hasFailed() bool {
 	}
 }
 
-// disown replaces whatever a node has made of a request while it was failing. It may rest on a damaged state.
-func (c *call) disown() error {
+// discardReply drops the reply of a node that failed while it was answering, since that reply may rest on a damaged
+// state. It returns the refusal to send instead.
+func (c *call) discardReply() error {
 	c.http.Response.Reset()
 	if c.http.IsGet() {
 		return errFailed
 	}
-	return refusal.New(refusal.OutcomeUnknown, "this node has failed, and the write may have been applied; repeat it with the same %s", api.HeaderIdempotencyKey)
+	return refusal.New(refusal.OutcomeUnknown,
+		"this node has failed, and the write may have been applied; repeat it with the same %s", api.HeaderIdempotencyKey)
 }
 
+// answer makes the checks that every route shares, and then calls the handler or passes the request to the leader.
 func (c *call) answer(handle handler) (reply any, err error) {
 	if c.hasFailed() {
 		return nil, errFailed
 	}
-	pass, err := c.gate.Enter(c.http, c.route, gatePatience)
+	permit, err := c.admission.Enter(c.http, c.route, admissionTimeout)
 	if err != nil {
 		return nil, err
 	}
-	defer pass.Leave()
+	defer permit.Leave()
 	defer func() {
 		if c.hasFailed() {
-			_ = recover() // of a read that met the damage
-			reply, err = nil, c.disown()
+			_ = recover() // A read that meets the damaged state may have panicked.
+			reply, err = nil, c.discardReply()
 		}
 	}()
-	if c.caller, err = c.admit(c.http, c.route); err != nil {
+	c.caller, err = c.admit(c.http, c.route)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.checkCity(); err != nil {
@@ -162,7 +188,7 @@ func (c *call) answer(handle handler) (reply any, err error) {
 	if stale, _ := c.wantsStale(); c.route.Leader && !stale && !c.node.Leads() {
 		return nil, c.passToLeader()
 	}
-	if !c.node.Founded() && c.route.Name != "getCell" {
+	if !c.node.Founded() && !c.route.ServedBeforeFirstLeader {
 		return nil, errNotFounded
 	}
 	return handle(c)

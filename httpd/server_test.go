@@ -1,20 +1,22 @@
 package httpd
 
 import (
-	"maps"
-	"slices"
 	"testing"
 
 	"tiffin/httpd/api"
 )
 
 func TestEachRouteHasAHandlerAndThereIsNoOther(t *testing.T) {
-	var routes []string
-	for _, route := range api.Routes {
-		routes = append(routes, route.Name)
+	if err := checkHandlers(api.Routes); err != nil {
+		t.Error(err)
 	}
-	slices.Sort(routes)
-	if handled := slices.Sorted(maps.Keys(handlers)); !slices.Equal(routes, handled) {
-		t.Errorf("the routes are\n%v\nand the handlers\n%v", routes, handled)
+	if len(handlers) != len(api.Routes) {
+		t.Errorf("there are %d handlers for %d routes", len(handlers), len(api.Routes))
+	}
+}
+
+func TestARouteWithoutAHandlerIsReported(t *testing.T) {
+	if checkHandlers([]*api.Route{{Name: "forgotten"}}) == nil {
+		t.Error("the route was accepted")
 	}
 }

@@ -1,125 +1,70 @@
 package httpd
 
 import (
-	"cmp"
 	"strings"
-	"time"
 
 	"tiffin/httpd/api"
-	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
-	"tiffin/raftfsm/refusal"
 )
 
-// searchTime is how long a search may go on before it gives a short page. It is well within a router's attempt.
-const searchTime = 500 * time.Millisecond
-
-// findOrders gives one page of a search, newest first.
-func (c *call) findOrders(search raftfsm.Search) (page api.Orders, err error) {
-	limit, err := serve.Limit(c.http, api.UsualOrders, api.MostOrders)
-	if err != nil {
-		return page, err
-	}
-	cursor, err := c.numberCursor()
-	if err != nil {
-		return page, err
-	}
-	next := order.ID(cursor)
-	step := func(v view.Viewer) (any, error) {
-		var found []*order.Order
-		found, next = v.State.Find(search, next, limit-len(page.Orders))
-		for _, o := range found {
-			page.Orders = append(page.Orders, v.Order(o))
-		}
-		return nil, nil
-	}
-	_, err = c.readLatest(step)
-	for began := time.Now(); err == nil && next != 0 && len(page.Orders) < limit && time.Since(began) < searchTime; {
-		_, err = c.look(step)
-	}
-	page.NextCursor = formatNumberCursor(uint64(next))
-	return page, err
+func init() {
+	handle(api.AddNote, addNote)
+	handle(api.ClearFlag, clearFlag)
+	handle(api.Force, force)
+	handle(api.Reassign, reassign)
 }
 
-func searchOrders(c *call) (any, error) {
-	search, err := c.search()
+func addNote(c *call, body api.NoteBody) (api.Acted, error) {
+	id, err := c.orderID()
 	if err != nil {
-		return nil, err
+		return api.Acted{}, err
 	}
-	page, err := c.findOrders(search)
-	return api.Found[api.Order]{Orders: page.Orders, NextCursor: page.NextCursor}, err
+	return c.intervene(&command.AddNote{ID: id, Text: body.Text})
 }
 
-func (c *call) search() (search raftfsm.Search, err error) {
-	unknown := c.onlyParameters("customerId", "restaurantId", "courierId", "flagged", "flag", "stuck", "live", "city", "cursor", "limit", "stale")
-	var checker refusal.Checker
-	flag := strings.ToLower(c.query("flag"))
-	raftfsm.CheckFlag(&checker, flag)
-	flagged, flaggedErr := c.truth("flagged")
-	stuck, stuckErr := c.truth("stuck")
-	live, liveErr := c.truth("live")
-	if err := cmp.Or(unknown, checker.Err(), flaggedErr, stuckErr, liveErr); err != nil {
-		return search, err
+func clearFlag(c *call, body api.ClearFlagBody) (api.Acted, error) {
+	id, err := c.orderID()
+	if err != nil {
+		return api.Acted{}, err
 	}
-	// The shortest first.
-	for _, role := range []order.Role{order.Customer, order.Courier, order.Restaurant} {
-		if id := c.query(role.String() + "Id"); id != "" {
-			search.Lists = append(search.Lists, raftfsm.OrdersOf(order.Actor{Role: role, ID: id}))
-		}
-	}
-	if flagged || flag != "" {
-		search.Lists = append(search.Lists, raftfsm.FlaggedOrders)
-	}
-	now := c.node.Now()
-	search.Live = live || stuck
-	search.Wants = func(o *order.Order) bool { return (flag == "" || o.Flagged(flag)) && (!stuck || o.Stuck(now)) }
-	return search, nil
+	return c.intervene(&command.ClearFlag{ID: id, Flag: strings.ToLower(body.Flag), Reason: body.Reason})
 }
 
-func addNote(c *call) (any, error) {
-	var body api.NoteBody
-	id, err := c.decodeForOrder(&body)
+func force(c *call, body api.ForceBody) (api.Acted, error) {
+	id, err := c.orderID()
 	if err != nil {
-		return nil, err
-	}
-	return c.intervene(&raftfsm.AddNote{ID: id, Text: body.Text})
-}
-
-func clearFlag(c *call) (any, error) {
-	var body api.ClearFlagBody
-	id, err := c.decodeForOrder(&body)
-	if err != nil {
-		return nil, err
-	}
-	return c.intervene(&raftfsm.ClearFlag{ID: id, Flag: strings.ToLower(body.Flag), Reason: body.Reason})
-}
-
-func force(c *call) (any, error) {
-	var body api.ForceBody
-	id, err := c.decodeForOrder(&body)
-	if err != nil {
-		return nil, err
+		return api.Acted{}, err
 	}
 	forcing, err := order.ParseForcing(body.State, body.Fault)
 	if err != nil {
-		return nil, err
+		return api.Acted{}, err
 	}
-	outcome, err := c.submit(&raftfsm.Force{ID: id, Forcing: forcing, Reason: body.Reason})
+	outcome, err := c.submit(&command.Force{ID: id, Forcing: forcing, Reason: body.Reason})
 	if err != nil {
-		return nil, err
+		return api.Acted{}, err
 	}
-	if forcing.Fault != "" { // the reply then says what is refunded
+	if forcing.Fault != "" {
+		// An ending with a fault is shown as a cancellation is, with what is refunded.
 		return view.Acted(order.Cancel, outcome.Acted), nil
 	}
-	return view.Acted(0, outcome.Acted), nil
+	return view.Acted(view.NoAction, outcome.Acted), nil
 }
 
-func (c *call) intervene(command raftfsm.Command) (any, error) {
-	outcome, err := c.submit(command)
+func reassign(c *call, body api.ReassignBody) (api.Acted, error) {
+	id, err := c.orderID()
 	if err != nil {
-		return nil, err
+		return api.Acted{}, err
 	}
-	return view.Acted(0, outcome.Acted), nil
+	return c.intervene(&command.Reassign{ID: id, CourierID: body.CourierID, Reason: body.Reason})
+}
+
+// intervene submits a command of support's, and returns the state in which it left the order.
+func (c *call) intervene(cmd command.Command) (api.Acted, error) {
+	outcome, err := c.submit(cmd)
+	if err != nil {
+		return api.Acted{}, err
+	}
+	return view.Acted(view.NoAction, outcome.Acted), nil
 }

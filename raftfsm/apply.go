@@ -1,186 +1,129 @@
 package raftfsm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"runtime/debug"
-	"slices"
 
-	"tiffin/raftfsm/catalog"
-	"tiffin/raftfsm/logtime"
-	"tiffin/raftfsm/order"
+	"github.com/hashicorp/raft"
+
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 	"tiffin/raftfsm/store"
 )
 
-//msgp:ignore txn
+// maxBacklog bounds the changes that wait in memory for a slow disk.
+const maxBacklog = 250_000
 
-// Outcome is what a command did: enough to give the same reply again to a repeat.
-type Outcome struct {
-	RulesVersion int                 `msg:"1,omitempty"`
-	Restaurant   *catalog.Restaurant `msg:"2,omitempty"`
-	MenuVersion  int                 `msg:"3,omitempty"`
-	Quote        *order.Quote        `msg:"4,omitempty"`
-	PlacedID     order.ID            `msg:"5,omitempty"`
-	Acted        *Acted              `msg:"6,omitempty"`
-	Jobs         []order.ChildID     `msg:"7"`
-	Coupon       *Coupon             `msg:"8,omitempty"`
-	Refunded     *Refunded           `msg:"9,omitempty"`
-	Adjusted     *Adjusted           `msg:"10,omitempty"`
-	Payout       *Payout             `msg:"11,omitempty"`
-	Checkpoint   uint64              `msg:"12,omitempty"`
-	Membership   *Membership         `msg:"13,omitempty"`
-	Access       *catalog.Access     `msg:"14,omitempty"`
-	Batch        *Batch              `msg:"15,omitempty"`
+// Apply applies one entry, as ApplyBatch does.
+func (f *FSM) Apply(entry *raft.Log) any { return f.ApplyBatch([]*raft.Log{entry})[0] }
 
-	// Placed is the order as it was placed. It is worked out again from PlacedID, not stored twice.
-	Placed *order.Order `msg:"-"`
+// ApplyBatch applies entries. It answers each with a []command.Result, or
+// with nil if the state had it already or the FSM has halted.
+func (f *FSM) ApplyBatch(entries []*raft.Log) []any {
+	results := make([]any, len(entries))
+	changes, backlog := f.applyAll(entries, results)
+	f.notify(changes)
+	if backlog > maxBacklog {
+		_ = f.Flush() // a failure halts the FSM
+	}
+	return results
 }
 
-// applyEntry fails only if this replica cannot go on.
-func (s *State) applyEntry(entry []byte, log *slog.Logger) (results []Result, err error) {
+func (f *FSM) applyAll(entries []*raft.Log, results []any) (changes state.Changes, backlog int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for i, entry := range entries {
+		// Raft replays from its last snapshot, and the file may be further on.
+		if entry.Index <= f.state.Applied() || f.isHalted() {
+			continue
+		}
+		checkpoints := f.state.Checkpoints()
+		result, err := f.applyEntry(entry)
+		if err != nil {
+			f.halt(fmt.Errorf("log entry %d: %w", entry.Index, err))
+			break
+		}
+		results[i] = result
+		if f.state.Checkpoints() != checkpoints {
+			f.reportCheckpoint()
+		}
+	}
+	return f.state.TakeChanges(), f.state.Store().Backlog()
+}
+
+// applyEntry fails only if this replica cannot go on. The caller holds mu for writing.
+func (f *FSM) applyEntry(entry *raft.Log) (results any, err error) {
+	records := f.state.Store()
+	records.OpenJournal()
+	defer records.CloseJournal()
+	if entry.Type == raft.LogCommand {
+		results, err = f.applyRequests(entry.Data)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if f.options.Diverges != nil && f.options.Diverges() {
+		f.state.WriteStrayRecord(entry.Index)
+	}
+	if err := f.state.FinishEntry(entry.Index); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// applyRequests answers each request of an entry. A panic that reaches it becomes its error.
+func (f *FSM) applyRequests(entry []byte) (results []command.Result, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			if fault, damaged := cause.(store.Fault); damaged {
-				err = fault
-			} else {
-				err = fmt.Errorf("%v\n%s", cause, debug.Stack())
-			}
+		switch cause := recover().(type) {
+		case nil:
+		case store.Fault:
+			err = cause
+		default:
+			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
 	at, requests, err := unpack(entry)
 	if err != nil {
 		return nil, err
 	}
-	before := s.meta.Now
-	s.meta.Now = max(before, at)
-	results = make([]Result, len(requests))
+	previous := f.state.Now()
+	f.state.AdvanceTime(at)
+	results = make([]command.Result, len(requests))
 	for i := range requests {
-		results[i] = s.applyRequest(&requests[i], before, log)
-		if trace := requests[i].envelope.Trace; trace != "" && log.Enabled(context.Background(), slog.LevelDebug) {
-			refused, _ := errors.AsType[*refusal.Error](results[i].Err)
-			log.Debug("applied", "request", trace, "command", reflect.TypeOf(requests[i].command).Elem().Name(), "refusal", cmp.Or(refused, &refusal.Error{}).Code)
-		}
-		// A silence is made up for once, and only by the request that ends it.
-		before = s.meta.Now
+		request := &requests[i]
+		results[i] = command.Apply(f.state, request.command, &request.envelope, previous, f.options.Log)
+		f.logApplied(request, results[i].Err)
+		// Only the entry's first request follows a silence in the log, so an outage is made up for once.
+		previous = f.state.Now()
 	}
 	return results, nil
 }
 
-func (s *State) applyRequest(request *decoded, before logtime.Time, log *slog.Logger) Result {
-	if result, repeated := s.recall(&request.envelope); repeated {
-		return result
+func (f *FSM) logApplied(request *loggedRequest, err error) {
+	log := f.options.Log
+	if request.envelope.Trace == "" || !log.Enabled(context.Background(), slog.LevelDebug) {
+		return
 	}
-	t := &txn{State: s, envelope: &request.envelope, now: s.meta.Now, before: before}
-	result := Result{Err: t.stage(request.command, log)}
-	if result.Err == nil {
-		t.commit()
-		result.Outcome = t.outcome
+	var code refusal.Code
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		code = refused.Code
 	}
-	s.remember(&request.envelope, result)
-	return result
+	log.Debug("applied", "request", request.envelope.Trace, "command", command.NameOf(request.command), "refusal", code)
 }
 
-// txn stages one command. Until commit it only reads the state, so a refusal at any
-// point leaves nothing behind.
-type txn struct {
-	*State
-	*envelope
-	now    logtime.Time
-	before logtime.Time // the time of the previous request
-
-	orders      edits[order.ID, *order.Change]
-	fleet       edits[string, *Courier]
-	offerEvents []order.Event
-	writes      []func()
-	outcome     Outcome
-}
-
-// stage turns a bug in a command into a refusal. Every replica meets the same bug, so
-// they stay in step, where a crash would stop them all again on each replay.
-func (t *txn) stage(command Command, log *slog.Logger) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if fault, damaged := cause.(store.Fault); damaged {
-				panic(fault)
-			}
-			log.Error("a command panicked and was refused", "request", t.Trace, "command", fmt.Sprintf("%T", command), "cause", cause, "stack", string(debug.Stack()))
-			err = refusal.New(refusal.Internal, "the request could not be applied, and changed nothing")
-		}
-	}()
-	if err := command.apply(t); err != nil {
-		return err
+// reportCheckpoint hands a copy of the state to OnCheckpoint. The caller holds mu for writing.
+func (f *FSM) reportCheckpoint() {
+	if f.options.OnCheckpoint == nil {
+		return
 	}
-	t.freeCouriers()
-	t.followBundles()
-	for _, change := range t.orders.inOrder {
-		change.Finish()
+	copied, err := f.copyState()
+	if err != nil {
+		f.halt(err)
+		return
 	}
-	return nil
-}
-
-// later stages a write.
-func (t *txn) later(write func()) { t.writes = append(t.writes, write) }
-
-// edit returns the staged change to an order, or nil if there is no such order.
-func (t *txn) edit(id order.ID) *order.Change {
-	if change, staged := t.orders.byKey[id]; staged {
-		return change
-	}
-	o := t.Order(id)
-	if o == nil {
-		return nil
-	}
-	return t.orders.add(id, order.Edit(o, t.settingOf(o.RulesVersion, t.now)))
-}
-
-// editCourier returns the staged copy of a courier, or nil if there is no such courier.
-func (t *txn) editCourier(id string) *Courier {
-	if courier, staged := t.fleet.byKey[id]; staged {
-		return courier
-	}
-	courier := t.Courier(id)
-	if courier == nil {
-		return nil
-	}
-	return t.fleet.add(id, courier.clone())
-}
-
-func (t *txn) commit() {
-	for _, write := range t.writes {
-		write()
-	}
-	for _, change := range t.orders.inOrder {
-		t.putChange(change)
-	}
-	for i := range t.offerEvents {
-		// The order has only just been put, so nobody has read it yet.
-		o := t.orders.byKey[t.offerEvents[i].Subject.Order].Order
-		o.Offers = append(slices.Clip(o.Offers), t.appendEvent(&t.offerEvents[i], nil))
-	}
-	for _, courier := range t.fleet.inOrder {
-		t.putCourier(courier)
-	}
-}
-
-// edits keeps staged records in the order in which they were first touched, since the
-// order of a map would differ between replicas.
-type edits[K comparable, V any] struct {
-	byKey   map[K]V
-	inOrder []V
-}
-
-//msgp:ignore edits
-
-func (e *edits[K, V]) add(key K, value V) V {
-	if e.byKey == nil {
-		e.byKey = map[K]V{}
-	}
-	e.byKey[key] = value
-	e.inOrder = append(e.inOrder, value)
-	return value
+	f.options.OnCheckpoint(copied)
 }

@@ -1,114 +1,102 @@
 package raftfsm
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
+	"tiffin/raftfsm/internal/panics"
+	"tiffin/raftfsm/state"
 	"tiffin/raftfsm/store"
 )
 
-//msgp:ignore Copy
-
-// Checkpoint has every replica set aside a Copy of its state, all at the same entry.
-type Checkpoint struct{}
-
-func (*Checkpoint) check() error { return nil }
-
-func (*Checkpoint) apply(t *txn) error {
-	t.later(func() { t.meta.Checkpoints++ })
-	t.outcome.Checkpoint = t.meta.Checkpoints + 1
-	return nil
-}
-
-// Checkpoints is how many there have been, which numbers them from 1.
-func (s *State) Checkpoints() uint64 { return s.meta.Checkpoints }
-
-// Copy is a state that stands still while applies go on. It must be read or closed, once.
+// Copy is a state that stands still while applies go on. Exactly one of Read, Hash and Close must be called, once.
 type Copy struct {
-	Checkpoint uint64 // the last one before it
+	Checkpoint uint64 // the number of the last checkpoint before it
+	HashOnly   bool   // that checkpoint asked only for a hash
+	Applied    uint64
 	fsm        *FSM
 	records    *store.Store
 }
 
-// copyState needs mu, for writing.
+// copyState returns the state as it is. The caller holds mu for writing.
 func (f *FSM) copyState() (*Copy, error) {
-	records, err := f.state.store.Fork()
-	return &Copy{Checkpoint: f.state.meta.Checkpoints, fsm: f, records: records}, err
+	records, err := f.state.Store().Fork()
+	if err != nil {
+		return nil, err
+	}
+	return &Copy{
+		Checkpoint: f.state.Checkpoints(),
+		HashOnly:   f.state.CheckpointIsHashOnly(),
+		Applied:    f.state.Applied(),
+		fsm:        f,
+		records:    records,
+	}, nil
 }
 
 // Close gives the copy up unread.
 func (c *Copy) Close() error { return c.records.Close() }
 
 // Read calls read, which may take its time. Damage that it meets halts the FSM.
-func (c *Copy) Read(read func(*State)) error {
+func (c *Copy) Read(read func(*state.View)) error {
 	return c.use(func() error { return readState(c.records, read) })
 }
 
-func (c *Copy) use(use func() error) error {
-	err := use()
+// Hash returns what View.Hash would, without the memory that loading a second state would take.
+func (c *Copy) Hash() (hash [sha256.Size]byte, err error) {
+	err = c.use(func() error {
+		return panics.AsError(func() { hash = state.HashOf(c.records) })
+	})
+	return hash, err
+}
+
+// use runs work and then closes the copy. If work finds the file damaged, the FSM halts.
+func (c *Copy) use(work func() error) error {
+	err := work()
 	if errors.Is(err, store.ErrDamaged) {
 		c.fsm.halt(err)
 	}
 	return errors.Join(err, c.Close())
 }
 
-// ScrubSome reads a little more of the file while applies go on, and tells whether it has come to the end. Damage halts the FSM.
-func (f *FSM) ScrubSome() (done bool) {
-	f.flushing.Lock()
-	defer f.flushing.Unlock()
-	if f.isHalted() {
-		return true
-	}
-	done, err := f.state.store.ScrubSome()
-	if err != nil {
-		f.halt(err)
-	}
-	return done || err != nil
-}
-
-func (f *FSM) withSoundFile(use func(*store.Store) error) error {
+// withCheckedFile calls work with a copy of the store, once its whole file has been checked for damage.
+func (f *FSM) withCheckedFile(work func(*store.Store) error) error {
 	f.mu.Lock()
-	now, err := f.copyState()
+	copied, err := f.copyState()
 	f.mu.Unlock()
 	if err != nil {
 		return err
 	}
-	return now.use(func() error {
-		if err := now.records.Scrub(); err != nil {
+	return copied.use(func() error {
+		if err := copied.records.Scrub(); err != nil {
 			return err
 		}
-		return use(now.records)
+		return work(copied.records)
 	})
 }
 
 // ReadFile calls read with the state in a file that no node has open. It changes nothing.
-func ReadFile(path string, read func(*State)) error {
+func ReadFile(path string, read func(*state.View)) error {
 	file, err := store.OpenReadOnly(path)
 	if err != nil {
 		return err
 	}
 	records, err := file.Fork()
 	if err == nil {
-		err = errors.Join(readState(records, read), records.Close())
+		err = readState(records, read)
+		err = errors.Join(err, records.Close())
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func readState(records *store.Store, read func(*State)) error {
-	state, err := loadState(records)
+func readState(records *store.Store, read func(*state.View)) error {
+	loaded, err := state.Load(records)
 	if err != nil {
 		return err
 	}
-	return caught(func() { read(state) })
-}
-
-// errorOf is a recovered panic, or nil for none.
-func errorOf(cause any) error {
-	if err, is := cause.(error); is || cause == nil {
-		return err
-	}
-	return fmt.Errorf("%v", cause)
+	return panics.AsError(func() { read(loaded.View()) })
 }

@@ -1,32 +1,17 @@
-// Package raftfsm is a city's replicated state machine: the commands of the Raft log,
-// what each does, and the state that they leave.
-//
-// An apply is a pure function of the state and the command. It reads no clock, network,
-// randomness or local config, and never depends on the order of a map.
 package raftfsm
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 
-	"github.com/hashicorp/raft"
-	"github.com/tinylib/msgp/msgp"
-
+	"tiffin/raftfsm/internal/panics"
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/state"
 	"tiffin/raftfsm/store"
 )
-
-//go:generate go tool msgp -io=false -tests=false -unexported -file . -o codec_gen.go
-//msgp:replace logtime.Time with:int64
-//msgp:replace order.ID with:uint64
-//msgp:replace order.Action with:uint8
-//msgp:replace order.Adjustment with:uint8
-//msgp:ignore FSM Options Point Changes Result
-
-// maxBacklog bounds the memory of changes that wait for a slow disk.
-const maxBacklog = 250_000
 
 // Options configures an FSM.
 type Options struct {
@@ -34,13 +19,17 @@ type Options struct {
 	Path string
 	Log  *slog.Logger
 	// OnChange is told what has changed, once it can be read. It must not block.
-	OnChange func(Changes)
+	OnChange func(state.Changes)
 	// OnHalt is told, once, why the FSM can apply nothing more. It must not block.
 	OnHalt func(error)
 	// OnCheckpoint is given the state after each entry with a Checkpoint. It must not block.
 	OnCheckpoint func(*Copy)
 	// At is called at each Point, for a tester to crash there, or to fail or stall a flush.
 	At func(Point) error
+	// Diverges is asked at each entry, for a tester to have this replica alone write a stray record.
+	Diverges func() bool
+	// MakeRoom is told the size of a peer's state file before that is written to disk, and may refuse it.
+	MakeRoom func(bytes int64) error
 }
 
 // Point is a moment at which a crash leaves the files out of step with each other.
@@ -50,40 +39,18 @@ type Point string
 const (
 	BeforeFlush   Point = "before-flush"
 	AfterFlush    Point = "after-flush"
-	BeforeRestore Point = "before-restore" // Raft has stored a snapshot that the state lacks
-	BeforeSwap    Point = "before-swap"    // its file is ready to replace the state's
+	BeforeRestore Point = "before-restore" // a peer's state is about to be received
+	BeforeSwap    Point = "before-swap"    // the peer's file is ready to replace this node's
 )
-
-func (f *FSM) at(point Point) error {
-	if f.options.At == nil {
-		return nil
-	}
-	return f.options.At(point)
-}
-
-// Changes says who should look at the state again.
-type Changes struct {
-	Topics    []Topic
-	Outbox    []PaymentID  // these have a frozen provider call
-	Consumers []ConsumerID // these have been added, changed or removed by hand
-	Dispatch  bool         // a child wants a courier, or a courier came free
-	Restored  bool         // anything may have changed
-}
-
-// Result is the answer to one request. Err is a *refusal.Error.
-type Result struct {
-	Outcome Outcome
-	Err     error
-}
 
 // FSM applies the log. It implements raft.BatchingFSM.
 type FSM struct {
 	options Options
 
-	// flushing is taken before mu, by whoever writes, copies or replaces the file.
-	flushing sync.Mutex
-	mu       sync.RWMutex
-	state    *State
+	receiving sync.Mutex // held while a peer's state is received
+	flushing  sync.Mutex // taken before mu, by whoever writes, copies or replaces the file
+	mu        sync.RWMutex
+	state     *state.State
 
 	haltOnce sync.Once
 	halted   chan struct{}
@@ -93,98 +60,31 @@ var errHalted = errors.New("the state machine has halted")
 
 // Open loads the state that was last flushed. Raft then replays the rest.
 func Open(options Options) (*FSM, error) {
-	state, err := openState(options.Path)
+	loaded, err := state.Open(options.Path)
 	if err != nil {
 		return nil, err
 	}
-	return &FSM{options: options, state: state, halted: make(chan struct{})}, nil
+	f := &FSM{options: options, state: loaded, halted: make(chan struct{})}
+	if options.Path != "" {
+		_ = os.Remove(f.incomingPath()) // a crash may have cut a transfer short
+	}
+	return f, nil
 }
 
-// View calls read with the state, between two applies. It must be quick, and must not
-// call the FSM. Records never change, so read may keep those it is given.
-func (f *FSM) View(read func(*State)) {
+// View calls read with the state, between two applies. read must be quick, and must not
+// call the FSM. Records never change, so it may keep those that it is given.
+func (f *FSM) View(read func(*state.View)) {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
 	defer func() {
 		if cause := recover(); cause != nil {
-			if fault, damaged := cause.(store.Fault); damaged {
+			if fault, isDamage := cause.(store.Fault); isDamage {
 				f.halt(fault)
 			}
 			panic(cause)
 		}
 	}()
-	read(f.state)
-}
-
-// Apply applies one entry.
-func (f *FSM) Apply(entry *raft.Log) any { return f.ApplyBatch([]*raft.Log{entry})[0] }
-
-// ApplyBatch gives each entry a []Result, or nil if it was not applied now.
-func (f *FSM) ApplyBatch(entries []*raft.Log) []any {
-	results := make([]any, len(entries))
-	changes, backlog := f.applyAll(entries, results)
-	f.notify(changes)
-	if backlog > maxBacklog {
-		_ = f.Flush() // a failure halts the FSM
-	}
-	return results
-}
-
-func (f *FSM) applyAll(entries []*raft.Log, results []any) (changes Changes, backlog int) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	state := f.state
-	for i, entry := range entries {
-		// Raft replays from its last snapshot, and the file may be further on.
-		if entry.Index <= state.meta.Applied || f.isHalted() {
-			continue
-		}
-		checkpoints := state.meta.Checkpoints
-		if entry.Type == raft.LogCommand {
-			applied, err := state.applyEntry(entry.Data, f.options.Log)
-			if err != nil {
-				f.halt(fmt.Errorf("log entry %d: %w", entry.Index, err))
-				break
-			}
-			results[i] = applied
-		}
-		state.meta.Applied = entry.Index
-		state.store.Put(store.Meta, metaKey, new(state.meta))
-		if state.meta.Checkpoints != checkpoints && f.options.OnCheckpoint != nil {
-			if now, err := f.copyState(); err != nil {
-				f.halt(err)
-			} else {
-				f.options.OnCheckpoint(now)
-			}
-		}
-	}
-	changes, state.changes = state.changes, Changes{}
-	return changes, state.store.Backlog()
-}
-
-func (f *FSM) notify(changes Changes) {
-	if f.options.OnChange != nil {
-		f.options.OnChange(changes)
-	}
-}
-
-// halt stops all applying and flushing: skipping an entry would fork this replica.
-func (f *FSM) halt(cause error) {
-	f.haltOnce.Do(func() {
-		close(f.halted)
-		if f.options.OnHalt != nil {
-			f.options.OnHalt(cause)
-		}
-	})
-}
-
-func (f *FSM) isHalted() bool {
-	select {
-	case <-f.halted:
-		return true
-	default:
-		return false
-	}
+	read(f.state.View())
 }
 
 // Flush makes everything applied so far durable, with its applied index, in one
@@ -193,12 +93,14 @@ func (f *FSM) Flush() error {
 	f.flushing.Lock()
 	defer f.flushing.Unlock()
 	f.mu.Lock()
-	records, halted := f.state.store, f.isHalted()
-	frozen := !halted && records.Freeze()
-	f.mu.Unlock()
-	if halted {
+	if f.isHalted() {
+		f.mu.Unlock()
 		return errHalted
-	} else if !frozen {
+	}
+	records := f.state.Store()
+	hasChanges := records.Freeze()
+	f.mu.Unlock()
+	if !hasChanges {
 		return nil
 	}
 	err := f.at(BeforeFlush)
@@ -216,6 +118,33 @@ func (f *FSM) Flush() error {
 	return f.at(AfterFlush)
 }
 
+// ScrubSome checks a little more of the file while applies go on, and tells whether it has come to the end.
+// Damage halts the FSM.
+func (f *FSM) ScrubSome() (done bool) {
+	f.flushing.Lock()
+	defer f.flushing.Unlock()
+	if f.isHalted() {
+		return true
+	}
+	done, err := f.state.Store().ScrubSome()
+	if err != nil {
+		f.halt(err)
+		return true
+	}
+	return done
+}
+
+// Revive prepares a restored or recovered state to run as a new cell, and flushes it. Raft must not be running.
+func (f *FSM) Revive(origin string, now logtime.Time, fromBackup bool) error {
+	f.mu.Lock()
+	err := panics.AsError(func() { f.state.Revive(origin, now, fromBackup) })
+	f.mu.Unlock()
+	if err != nil {
+		return fmt.Errorf("reviving the state: %w", err)
+	}
+	return f.Flush()
+}
+
 // Close closes the file without flushing.
 func (f *FSM) Close() error {
 	f.flushing.Lock()
@@ -223,15 +152,37 @@ func (f *FSM) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.haltOnce.Do(func() { close(f.halted) })
-	return f.state.store.Close()
+	return f.state.Store().Close()
 }
 
-// Hash digests every record. Replicas at the same index have the same hash, although
-// their files differ. It reads all of history.
-func (s *State) Hash() [sha256.Size]byte {
-	digest := sha256.New()
-	for key, value := range s.store.Everything {
-		digest.Write(msgp.AppendBytes(msgp.AppendString(nil, key), value.Bytes()))
+func (f *FSM) at(point Point) error {
+	if f.options.At == nil {
+		return nil
 	}
-	return [sha256.Size]byte(digest.Sum(nil))
+	return f.options.At(point)
+}
+
+func (f *FSM) notify(changes state.Changes) {
+	if f.options.OnChange != nil {
+		f.options.OnChange(changes)
+	}
+}
+
+// halt stops all applying and flushing, since skipping an entry would fork this replica.
+func (f *FSM) halt(cause error) {
+	f.haltOnce.Do(func() {
+		close(f.halted)
+		if f.options.OnHalt != nil {
+			f.options.OnHalt(cause)
+		}
+	})
+}
+
+func (f *FSM) isHalted() bool {
+	select {
+	case <-f.halted:
+		return true
+	default:
+		return false
+	}
 }

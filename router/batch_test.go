@@ -31,7 +31,8 @@ func TestABatchAnswersWhatItCanAndTheRestGoAlone(t *testing.T) {
 		}
 		_, _ = w.Write(msgp.AppendBytes(nil, answer))
 	})
-	r, read := startRouter(t, nil, cellOf("blr", 1, node)), "GET /orders/"+orderIn(1)
+	r := startRouter(t, nil, cellOf("blr", 1, node))
+	read := "GET /orders/" + orderIn(1)
 	var first sync.WaitGroup
 	first.Go(func() {
 		text, _ := io.ReadAll(r.open(read, "", "Authorization", "Bearer slow").body)
@@ -42,6 +43,6 @@ func TestABatchAnswersWhatItCanAndTheRestGoAlone(t *testing.T) {
 	<-arrived
 	r.open(read, "", "Authorization", "Bearer good").wantText(t, "together")
 	r.open(read, "", "Authorization", "Bearer bad").wantText(t, "alone")
-	// One that needs no leader must not wait with those that do.
+	// A stale read needs no leader, so it must not wait in a batch with reads that do.
 	r.open(read+"?stale=true", "", "Authorization", "Bearer good").wantText(t, "alone")
 }

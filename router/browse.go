@@ -15,108 +15,130 @@ import (
 	"tiffin/router/board"
 )
 
-// No two customers stand at the same point, so a cache of replies does little for browsing. Once a city is browsed
-// often, the router keeps its whole board instead, and makes first pages by itself.
+// No two customers stand at the same point, so a cache of replies does little for browsing. Once a city is
+// browsed often, the router keeps its board, a snapshot of all its restaurants, and builds first pages from that.
 const (
-	busyBrowses = 20 // within a board's life
+	// busyBrowses is how many requests within boardLife make a city's board worth fetching.
+	busyBrowses = 20
+	boardLife   = 2 * api.BrowseLife
 	// A board is fetched again well before it is too old, so that nobody waits for one.
-	boardLife, boardRenewal = 2 * api.BrowseLife, api.BrowseLife
-	// A city whose board could not be had, or did not fit, is browsed at its nodes for a while.
+	boardRenewal = api.BrowseLife
+	// If a board cannot be fetched or does not fit, the city's nodes answer for this long before the next try.
 	boardRetry = 10 * time.Second
 )
 
 // boards holds the boards of the cities that are busy, within a number of bytes.
 type boards struct {
-	timing *timing
-	room   atomic.Int64
-	byCity sync.Map // of *boardKeeper
+	timing    *timing
+	freeBytes atomic.Int64
+	byCity    sync.Map // of *boardSlot
 }
 
-type boardKeeper struct {
-	current  atomic.Pointer[keptBoard]
+// boardSlot holds one city's board, and counts the requests that found none.
+type boardSlot struct {
+	current  atomic.Pointer[cachedBoard]
 	fetching atomic.Bool
 
 	mu       sync.Mutex
 	misses   int
-	missedAt time.Time // the first of them
+	missedAt time.Time // when the first of those misses happened
 }
 
-type keptBoard struct {
+type cachedBoard struct {
 	*board.Board
 	askedAt time.Time
 }
 
-// answer tells whether it has. Any other request is left to a node, and so is every mistake.
+// answer replies to a request for a first page from the city's board, and reports whether it did.
+// Every other request, and every invalid one, is left to a node.
 func (b *boards) answer(ctx *fasthttp.RequestCtx, c *city, at geoindex.Point) bool {
-	query, plain := ctx.QueryArgs(), 2
+	query := ctx.QueryArgs()
+	knownParameters := 2 // the parameters lat and lng
 	limit, err := serve.Limit(ctx, api.UsualListings, api.MostListings)
 	if query.Has("limit") {
-		plain++
+		knownParameters++
 	}
 	orderable := string(query.Peek("orderable")) == "true"
 	if orderable {
-		plain++
+		knownParameters++
 	}
-	if err != nil || query.Len() != plain || limit > api.UsualListings {
+	if err != nil || query.Len() != knownParameters || limit > api.UsualListings {
 		return false
 	}
 	found, known := b.byCity.Load(c)
 	if !known {
-		found, _ = b.byCity.LoadOrStore(c, new(boardKeeper))
+		found, _ = b.byCity.LoadOrStore(c, new(boardSlot))
 	}
-	keeper, now := found.(*boardKeeper), b.timing.now()
-	kept := keeper.current.Load()
-	fresh := kept != nil && now.Sub(kept.askedAt) < boardLife
-	if (fresh && now.Sub(kept.askedAt) >= boardRenewal || !fresh && keeper.isBusy(now)) && keeper.fetching.CompareAndSwap(false, true) {
-		go b.fetch(c, keeper)
+	slot := found.(*boardSlot)
+	now := b.timing.now()
+	cached := slot.current.Load()
+	fresh := cached != nil && now.Sub(cached.askedAt) < boardLife
+	var wanted bool
+	if fresh {
+		wanted = now.Sub(cached.askedAt) >= boardRenewal
+	} else {
+		wanted = slot.countMiss(now) > busyBrowses
+	}
+	if wanted && slot.fetching.CompareAndSwap(false, true) {
+		go b.fetch(c, slot)
 	}
 	if !fresh {
 		return false
 	}
-	serve.ReplyWith(ctx, fasthttp.StatusOK, func(text []byte) []byte { return kept.AppendPage(text, at, limit, orderable) })
+	serve.ReplyWith(ctx, fasthttp.StatusOK, func(text []byte) []byte { return cached.AppendPage(text, at, limit, orderable) })
 	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, api.BrowseCaching)
 	return true
 }
 
-func (k *boardKeeper) isBusy(now time.Time) bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if now.Sub(k.missedAt) >= boardLife {
-		k.misses, k.missedAt = 0, now
+// countMiss records a request that found no fresh board, and returns how many there have been lately.
+func (s *boardSlot) countMiss(now time.Time) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now.Sub(s.missedAt) >= boardLife {
+		s.misses = 0
+		s.missedAt = now
 	}
-	k.misses++
-	return k.misses > busyBrowses
+	s.misses++
+	return s.misses
 }
 
-func (b *boards) fetch(c *city, keeper *boardKeeper) {
-	next, earlier := &keptBoard{askedAt: b.timing.now()}, new(board.Board)
-	if kept := keeper.current.Load(); kept != nil {
-		earlier = kept.Board
+// fetch renews a city's board, and arranges for it to be dropped unless it is renewed again.
+func (b *boards) fetch(c *city, slot *boardSlot) {
+	next := &cachedBoard{askedAt: b.timing.now()}
+	earlier := new(board.Board)
+	if cached := slot.current.Load(); cached != nil {
+		earlier = cached.Board
 	}
 	var sent api.Board
-	err := gob.NewDecoder(bytes.NewReader(c.askOnce(fasthttp.MethodGet, api.BoardPath+"?zones="+earlier.ZonesDigest, nil))).Decode(&sent)
+	body := c.askOnce(fasthttp.MethodGet, api.BoardPath+"?zones="+earlier.ZonesDigest, nil)
+	err := gob.NewDecoder(bytes.NewReader(body)).Decode(&sent)
 	if err == nil {
 		next.Board, err = board.New(&sent, earlier)
 	}
-	if err != nil || !b.replace(keeper, next) {
-		time.AfterFunc(boardRetry, func() { keeper.fetching.Store(false) })
+	stored := err == nil && b.replace(slot, next)
+	if !stored {
+		time.AfterFunc(boardRetry, func() { slot.fetching.Store(false) })
 		return
 	}
-	keeper.fetching.Store(false)
+	slot.fetching.Store(false)
 	time.AfterFunc(2*boardLife, func() {
-		if keeper.current.CompareAndSwap(next, nil) {
-			b.room.Add(next.Bytes)
+		if slot.current.CompareAndSwap(next, nil) {
+			b.freeBytes.Add(next.Bytes)
 		}
 	})
 }
 
-func (b *boards) replace(keeper *boardKeeper, next *keptBoard) (fits bool) {
-	if earlier := keeper.current.Load(); b.room.Add(-next.Bytes) < 0 && (earlier == nil || b.room.Load()+earlier.Bytes < 0) {
-		b.room.Add(next.Bytes)
+// replace stores a city's next board if it fits in memory once the current one is gone.
+func (b *boards) replace(slot *boardSlot, next *cachedBoard) (fits bool) {
+	current := slot.current.Load()
+	left := b.freeBytes.Add(-next.Bytes)
+	if left < 0 && (current == nil || b.freeBytes.Load()+current.Bytes < 0) {
+		b.freeBytes.Add(next.Bytes)
 		return false
 	}
-	if earlier := keeper.current.Swap(next); earlier != nil {
-		b.room.Add(earlier.Bytes)
+	earlier := slot.current.Swap(next)
+	if earlier != nil {
+		b.freeBytes.Add(earlier.Bytes)
 	}
 	return true
 }

@@ -44,7 +44,7 @@ func TestAListIsKeptBrieflyAndAMenuForGood(t *testing.T) {
 func TestConcurrentMissesShareOneRequestWithinALimitOfMemory(t *testing.T) {
 	const limit = 1 << 20
 	caches, _ := newCaches(2*limit, &timing{now: time.Now})
-	menus := caches["getMenu"]
+	menus := caches[api.GetMenu.Cache]
 	var loads atomic.Int64
 	ask := func(uri string, meanwhile func()) {
 		var ctx fasthttp.RequestCtx
@@ -70,18 +70,19 @@ func TestConcurrentMissesShareOneRequestWithinALimitOfMemory(t *testing.T) {
 	for n := range 200 {
 		ask(fmt.Sprint("/", n), func() {})
 	}
-	if menus.replies.CleanUp(); menus.replies.WeightedSize() > limit {
+	menus.replies.CleanUp()
+	if menus.replies.WeightedSize() > limit {
 		t.Errorf("it holds %d bytes", menus.replies.WeightedSize())
 	}
 }
 
 func TestBoardsStayWithinTheirShareOfMemory(t *testing.T) {
 	_, kept := newCaches(400, &timing{now: time.Now})
-	var one, other boardKeeper
-	weighing := func(bytes int64) *keptBoard { return &keptBoard{Board: &board.Board{Bytes: bytes}} }
+	var one, other boardSlot
+	weighing := func(bytes int64) *cachedBoard { return &cachedBoard{Board: &board.Board{Bytes: bytes}} }
 	equal(t, "the first", kept.replace(&one, weighing(70)), true)
 	equal(t, "a second city's", kept.replace(&other, weighing(70)), false)
 	equal(t, "the first one's next", kept.replace(&one, weighing(90)), true)
 	equal(t, "one that is too large", kept.replace(&one, weighing(101)), false)
-	equal(t, "room", kept.room.Load(), 10)
+	equal(t, "room", kept.freeBytes.Load(), 10)
 }

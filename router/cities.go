@@ -18,42 +18,52 @@ import (
 func (d *directory) describe(cell *configs.Cell) {
 	c := &cell.City
 	digits, _ := currency.GetDigits(c.Currency)
-	city := api.City{ID: c.ID, Number: c.Number, Name: c.Name, Currency: c.Currency, Timezone: c.Timezone, CurrencyDigits: int(digits), StripePublishableKey: cell.StripePublishableKey}
+	city := api.City{
+		ID:                   c.ID,
+		Number:               c.Number,
+		Name:                 c.Name,
+		Currency:             c.Currency,
+		Timezone:             c.Timezone,
+		CurrencyDigits:       int(digits),
+		StripePublishableKey: cell.StripePublishableKey,
+	}
 	d.list.Cities = append(d.list.Cities, city)
 	city.Boundary = api.JSONText(c.BoundaryGeoJSON)
-	// The boundary has been parsed, by a reader that is as lenient as this.
+	// This cannot fail: the boundary has already been parsed, with the same lenient options.
 	d.described[c.ID], _ = json.Marshal(city, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// listCities answers from the configuration, and so while a city's cell is down too.
-func (r *Router) listCities(ctx *fasthttp.RequestCtx) {
-	serve.Reply(ctx, fasthttp.StatusOK, r.cities.Load().list)
+// listCities answers from the configuration, so it works even while a city's cell is down.
+func (r *Router) listCities(*fasthttp.RequestCtx) (api.Cities, error) {
+	return r.cities.Load().list, nil
 }
 
 func (r *Router) getCity(ctx *fasthttp.RequestCtx) {
-	city, found := r.cities.Load().described[serve.Param(ctx, "id")]
+	id := serve.Param(ctx, "id")
+	city, found := r.cities.Load().described[id]
 	if !found {
-		serve.Refuse(ctx, whyNoCity(ctx, &api.Route{City: api.CityInID}))
+		serve.Refuse(ctx, noCity(id))
 		return
 	}
 	ctx.SetContentType("application/json")
 	ctx.Response.SetBodyRaw(city)
 }
 
-// getTraffic is this router's own count. Each of several knows only what it has answered.
-func (r *Router) getTraffic(ctx *fasthttp.RequestCtx) {
-	id := serve.Param(ctx, "id")
-	caller, err := serve.Admit(ctx, serve.ForOperators, r.verifier)
-	switch city := r.cities.Load().byID[id]; {
-	case err != nil:
-		serve.Refuse(ctx, err)
-	case city == nil:
-		serve.Refuse(ctx, whyNoCity(ctx, &api.Route{City: api.CityInID}))
-	case !caller.MayEnter(id):
-		serve.Refuse(ctx, auth.NotIn(id))
-	default:
-		traffic := city.tally.Traffic()
-		traffic.RouterID = strings.TrimSuffix(r.idPrefix, "-")
-		serve.Reply(ctx, fasthttp.StatusOK, traffic)
+// getTraffic reports the replies that this router has given for a city. Other routers' replies are not included.
+func (r *Router) getTraffic(ctx *fasthttp.RequestCtx) (api.Traffic, error) {
+	caller, err := serve.Admit(ctx, &api.GetTraffic.Route, r.verifier)
+	if err != nil {
+		return api.Traffic{}, err
 	}
+	id := serve.Param(ctx, "id")
+	city := r.cities.Load().byID[id]
+	if city == nil {
+		return api.Traffic{}, noCity(id)
+	}
+	if !caller.MayEnter(id) {
+		return api.Traffic{}, auth.NotIn(id)
+	}
+	traffic := city.replies.Traffic()
+	traffic.RouterID = strings.TrimSuffix(r.idPrefix, "-")
+	return traffic, nil
 }

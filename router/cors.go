@@ -15,7 +15,7 @@ const (
 	exposedHeaders = "Date, ETag, Location, Retry-After, Content-Disposition, " + api.HeaderRequestID
 )
 
-// allowedOrigin is "" unless the request comes from a page that may read the reply.
+// allowedOrigin returns the value for Access-Control-Allow-Origin, or "" if the caller's page may not read the reply.
 func (d *directory) allowedOrigin(ctx *fasthttp.RequestCtx) string {
 	origin := string(ctx.Request.Header.Peek(fasthttp.HeaderOrigin))
 	switch {
@@ -37,8 +37,10 @@ func (r *Router) withCORS(answer fasthttp.RequestHandler) fasthttp.RequestHandle
 			answer(ctx)
 			return
 		}
-		origin, header := cities.allowedOrigin(ctx), &ctx.Response.Header
-		if origin != "" && ctx.IsOptions() && len(ctx.Request.Header.Peek(fasthttp.HeaderAccessControlRequestMethod)) > 0 {
+		origin := cities.allowedOrigin(ctx)
+		header := &ctx.Response.Header
+		isPreflight := ctx.IsOptions() && len(ctx.Request.Header.Peek(fasthttp.HeaderAccessControlRequestMethod)) > 0
+		if origin != "" && isPreflight {
 			ctx.SetStatusCode(fasthttp.StatusNoContent)
 			header.Set(fasthttp.HeaderAccessControlAllowMethods, allowedMethods)
 			header.Set(fasthttp.HeaderAccessControlAllowHeaders, allowedHeaders)
@@ -46,7 +48,7 @@ func (r *Router) withCORS(answer fasthttp.RequestHandler) fasthttp.RequestHandle
 		} else {
 			answer(ctx)
 		}
-		// Even on a reply without an origin, or a cache would give that to a page.
+		// A reply to a request without an origin needs Vary too, or a cache would serve it to a page.
 		header.Add(fasthttp.HeaderVary, fasthttp.HeaderOrigin)
 		if origin != "" {
 			header.Set(fasthttp.HeaderAccessControlAllowOrigin, origin)

@@ -30,15 +30,18 @@ func TestOnlyConfiguredOriginsMayReadReplies(t *testing.T) {
 		equal(t, line, r.open(line, "", "Origin", app).header.Get(allowOrigin), app)
 	}
 
-	equal(t, "a body that is never read", r.open("POST /quotes", strings.Repeat(" ", api.MaxLargeBodyBytes+1), "Origin", app).header.Get(allowOrigin), "*")
+	tooLarge := r.open("POST /quotes", strings.Repeat(" ", api.MaxLargeBodyBytes+1), "Origin", app)
+	equal(t, "a body that is never read", tooLarge.header.Get(allowOrigin), "*")
 
 	asked := r.open("OPTIONS /orders", "", "Origin", app, "Access-Control-Request-Method", "POST")
 	equal(t, "a preflight", asked.status, http.StatusNoContent)
 	equal(t, "it allows a key", strings.Contains(asked.header.Get("Access-Control-Allow-Headers"), api.HeaderIdempotencyKey), true)
-	r.open("OPTIONS /orders", "", "Origin", "https://other.example", "Access-Control-Request-Method", "POST").wantProblem(t, 405, refusal.WrongMethod, "method")
+	r.open("OPTIONS /orders", "", "Origin", "https://other.example", "Access-Control-Request-Method", "POST").
+		wantProblem(t, 405, refusal.WrongMethod, "method")
 
 	config.CORSOrigins = []string{"*"}
 	must(t, r.reload(config))
 	equal(t, "for every site", r.open("GET /cities", "", "Origin", "https://other.example").header.Get(allowOrigin), "*")
-	equal(t, "for the demo's controls", r.open("OPTIONS /console/demo/token", "", "Origin", app, "Access-Control-Request-Method", "POST").header.Get(allowOrigin), "")
+	demo := r.open("OPTIONS /console/demo/token", "", "Origin", app, "Access-Control-Request-Method", "POST")
+	equal(t, "for the demo's controls", demo.header.Get(allowOrigin), "")
 }

@@ -21,24 +21,33 @@ import (
 // directory finds the city that a request is for. It never changes once it is made.
 type directory struct {
 	all        []*city          // by rising number
-	boundaries []*geoindex.Zone // of those
+	boundaries []*geoindex.Zone // in the same order as all
 	byID       map[string]*city
 	byNumber   map[int]*city
 
 	list      api.Cities
-	described map[string][]byte
-	caches    map[string]*cache // by route
-	boards    *boards           // nil without them
+	described map[string][]byte // each city's JSON with its boundary, by id
+	caches    map[api.Caching]*cache
+	boards    *boards // nil if caching is off
 	console   *console.Console
-	origins   []string // whose pages may call
+	origins   []string // the origins whose pages may call the API
 }
 
-// newDirectory shares with an earlier one the cities that stay.
+// newDirectory builds a directory from a configuration. Cities that earlier has too are reused, with their connections.
 func newDirectory(config configs.Router, earlier *directory, newCity func(*configs.City) *city) (*directory, error) {
-	d := &directory{byID: map[string]*city{}, byNumber: map[int]*city{}, described: map[string][]byte{}, console: console.New(&config), origins: config.CORSOrigins}
-	cells := slices.SortedFunc(slices.Values(config.Cells), func(a, b configs.Cell) int { return cmp.Compare(a.City.Number, b.City.Number) })
+	d := &directory{
+		byID:      map[string]*city{},
+		byNumber:  map[int]*city{},
+		described: map[string][]byte{},
+		console:   console.New(&config),
+		origins:   config.CORSOrigins,
+	}
+	cells := slices.SortedFunc(slices.Values(config.Cells), func(a, b configs.Cell) int {
+		return cmp.Compare(a.City.Number, b.City.Number)
+	})
 	var err error
-	if d.boundaries, err = ParseBoundaries(cells); err != nil {
+	d.boundaries, err = ParseBoundaries(cells)
+	if err != nil {
 		return nil, err
 	}
 	for _, cell := range cells {
@@ -46,15 +55,18 @@ func newDirectory(config configs.Router, earlier *directory, newCity func(*confi
 		if c == nil {
 			c = newCity(&cell.City)
 		} else if c.number != cell.City.Number {
-			return nil, fmt.Errorf("%s: number: is %d, and was %d; it is part of every order's id, and can never change", cell.City.File, cell.City.Number, c.number)
+			return nil, fmt.Errorf("%s: number: is %d, and was %d; it is part of every order's id, and can never change",
+				cell.City.File, cell.City.Number, c.number)
 		}
-		d.all, d.byID[c.id], d.byNumber[c.number] = append(d.all, c), c, c
+		d.all = append(d.all, c)
+		d.byID[c.id] = c
+		d.byNumber[c.number] = c
 		d.describe(&cell)
 	}
 	return d, nil
 }
 
-// ParseBoundaries refuses cities that overlap. They may share a border.
+// ParseBoundaries parses each city's boundary. It refuses cities that overlap, though they may share a border.
 func ParseBoundaries(cells []configs.Cell) ([]*geoindex.Zone, error) {
 	boundaries := make([]*geoindex.Zone, len(cells))
 	var problems []error
@@ -68,8 +80,10 @@ func ParseBoundaries(cells []configs.Cell) ([]*geoindex.Zone, error) {
 		for j, other := range boundaries[:i] {
 			if other == nil {
 				continue
-			} else if at, overlap := boundary.Overlaps(other); overlap {
-				problems = append(problems, fmt.Errorf("%s: boundary: %s overlaps %s, as at latitude %.5f, longitude %.5f", city.File, city.ID, cells[j].City.ID, at.Lat, at.Lng))
+			}
+			if at, overlap := boundary.Overlaps(other); overlap {
+				problems = append(problems, fmt.Errorf("%s: boundary: %s overlaps %s, as at latitude %.5f, longitude %.5f",
+					city.File, city.ID, cells[j].City.ID, at.Lat, at.Lng))
 			}
 		}
 		boundaries[i] = boundary
@@ -77,23 +91,26 @@ func ParseBoundaries(cells []configs.Cell) ([]*geoindex.Zone, error) {
 	return boundaries, errors.Join(problems...)
 }
 
-// locate returns nil if the request names no city; answerWithoutCity works out why.
+// locate finds the city that a request is for and, if the request is browsing, the point that it asks about.
+// The city is nil if the request names none; answerWithoutCity works out why.
 func (d *directory) locate(ctx *fasthttp.RequestCtx, route *api.Route) (c *city, browsed geoindex.Point) {
 	switch route.City {
 	case api.CityInID:
 		c = d.byID[serve.Param(ctx, "id")]
 	case api.CityInPartyID:
 		c = d.byID[catalog.CityOf(serve.Param(ctx, "id"))]
-	case api.CityInOrderID:
+	case api.CityInOrderID, api.CityInGroupID:
 		c = d.ofOrder(serve.Param(ctx, "id"))
 	case api.CityInQuery:
 		id := serve.Query(ctx, "city")
-		if c = d.byID[id]; id == "" && len(d.all) == 1 {
+		c = d.byID[id]
+		if id == "" && len(d.all) == 1 {
 			c = d.all[0]
 		}
 	case api.CityAtQueryPoint:
 		if at, err := api.ParseLocation(serve.Query(ctx, "lat"), serve.Query(ctx, "lng")); err == nil {
-			c, browsed = d.around(at.Lat, at.Lng), geoindex.Point(at)
+			c = d.around(at.Lat, at.Lng)
+			browsed = geoindex.Point(at)
 		}
 	case api.CityOfCheckout:
 		c = d.ofCheckout(ctx.PostBody())
@@ -114,7 +131,8 @@ func (d *directory) ofCheckout(body []byte) *city {
 		QuoteID string    `json:"quoteId"`
 		Address api.Point `json:"address"`
 	}
-	switch err := json.Unmarshal(api.JSONText(body), &checkout); {
+	err := json.Unmarshal(api.JSONText(body), &checkout)
+	switch {
 	case err != nil:
 		return nil
 	case checkout.QuoteID != "":
@@ -125,7 +143,7 @@ func (d *directory) ofCheckout(body []byte) *city {
 	return d.around(*checkout.Address.Lat, *checkout.Address.Lng)
 }
 
-// around gives a point on a shared border to the city with the lowest number.
+// around returns the city that contains a point. A point on a shared border belongs to the lowest-numbered city.
 func (d *directory) around(lat, lng float64) *city {
 	for i, boundary := range d.boundaries {
 		if boundary.Contains(geoindex.Point{Lat: lat, Lng: lng}) {
@@ -139,7 +157,7 @@ func (d *directory) closeIdleConnections() {
 	for _, c := range d.all {
 		for _, n := range c.nodes() {
 			n.client.CloseIdleConnections()
-			n.dropTrunk()
+			n.closeSession()
 		}
 	}
 }

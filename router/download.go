@@ -12,26 +12,29 @@ import (
 	"tiffin/httpd/serve"
 )
 
-// download passes a node's chunks on as they come. Unlike a stream, it cannot go on from another node.
+// download relays a backup from a node as it arrives. Unlike an event stream, it cannot resume from another node.
 func (r *Router) download(ctx *fasthttp.RequestCtx, city *city, id []byte) {
 	request := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(request)
 	serve.CopyHead(request, ctx, id)
 
-	running := r.front.Running
-	terms := search{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
-	switch from, result := city.openFeed(running, terms, request, &ctx.Response); {
+	running := r.server.Running
+	policy := retryPolicy{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout}
+	from, result := city.openUpstream(running, policy, request, &ctx.Response)
+	switch {
 	case from != nil:
 		head := r.completeHead(ctx, api.BackupHead, string(id))
-		r.front.Streams.TakeOver(ctx, func(caller net.Conn) {
+		r.server.Streams.TakeOver(ctx, func(caller net.Conn) {
 			defer from.conn.Close()
 			defer serve.CloseOnEnd(running, from.conn)()
 			defer serve.CloseOnEnd(running, caller)()
-			reply := io.MultiReader(strings.NewReader(head), bytes.NewReader(from.messages.buffer), serve.Patient{Conn: from.conn, For: api.BackupPatience})
-			_, _ = io.Copy(serve.Patient{Conn: caller, For: r.timing.callerTimeout}, reply) // the caller sees that the last chunk is missing
+			rest := serve.TimeoutConn{Conn: from.conn, Timeout: api.BackupIdleTimeout}
+			reply := io.MultiReader(strings.NewReader(head), bytes.NewReader(from.messages.buffer), rest)
+			// After a failure the last chunk is missing, which tells the caller.
+			_, _ = io.Copy(serve.TimeoutConn{Conn: caller, Timeout: r.timing.callerTimeout}, reply)
 		}, func() { _ = from.conn.Close() })
 	case result == answered:
-		holdBack(&ctx.Response.Header)
+		removeInternalHeaders(&ctx.Response.Header)
 	default:
 		refuseUnavailable(ctx, city)
 	}

@@ -31,7 +31,13 @@ func TestWhatIsPassedOn(t *testing.T) {
 	})
 	r := startRouter(t, nil, cellOf("blr", 1, node))
 	const uri = "/restaurants/blr.dosa/items/a%2F..%2Fb/availability?x=%41+b&&y"
-	passed := []string{"Authorization", "Bearer x", "Idempotency-Key", `"k"`, "Content-Type", "text/odd", "If-None-Match", `"6"`, "Last-Event-ID", "4"}
+	passed := []string{
+		"Authorization", "Bearer x",
+		"Idempotency-Key", `"k"`,
+		"Content-Type", "text/odd",
+		"If-None-Match", `"6"`,
+		"Last-Event-ID", "4",
+	}
 	got := r.open("PUT "+uri, "the body", slices.Concat(passed, []string{api.HeaderRequestID, "forged", "Cookie", "a=b", "Te", "trailers"})...)
 
 	seen := node.seen()[0]
@@ -87,8 +93,9 @@ func TestFollowsAndRemembersTheLeader(t *testing.T) {
 }
 
 func TestIgnoresALeaderOutsideTheCity(t *testing.T) {
-	stranger, follower := startNode(t, says("stranger")), func(url string) *fakeNode { return startNode(t, refuses(refusal.Unavailable, url)) }
-	r := startRouter(t, nil, cellOf("blr", 1, follower(stranger.url), startNode(t, says("done"))), cellOf("del", 2, stranger))
+	stranger := startNode(t, says("stranger"))
+	follower := startNode(t, refuses(refusal.Unavailable, stranger.url))
+	r := startRouter(t, nil, cellOf("blr", 1, follower, startNode(t, says("done"))), cellOf("del", 2, stranger))
 	r.open(aWrite, "").wantText(t, "done")
 	equal(t, "requests to the stranger", len(stranger.seen()), 0)
 }
@@ -127,7 +134,7 @@ func TestTheTwoKindsOf503(t *testing.T) {
 		write refusal.Code
 	}{
 		"no leader":          {unavailable, refusal.Unavailable},
-		"a node is in doubt": {refuses(refusal.OutcomeUnknown, ""), refusal.OutcomeUnknown},
+		"a node cannot tell": {refuses(refusal.OutcomeUnknown, ""), refusal.OutcomeUnknown},
 		"no answer":          {hangsUp, refusal.OutcomeUnknown},
 		"half an answer":     {cutShort, refusal.OutcomeUnknown},
 		"a 503 with no code": {unreadable, refusal.OutcomeUnknown},
@@ -141,7 +148,7 @@ func TestTheTwoKindsOf503(t *testing.T) {
 	}
 }
 
-func TestALaterRefusalSettlesADoubtOnlyIfItCameFromTheLog(t *testing.T) {
+func TestALaterRefusalSettlesAnUnknownOutcomeOnlyIfItCameFromTheLog(t *testing.T) {
 	for code, want := range map[refusal.Code]refusal.Code{
 		refusal.WrongState:      refusal.WrongState,
 		refusal.Unauthenticated: refusal.OutcomeUnknown,
@@ -151,7 +158,7 @@ func TestALaterRefusalSettlesADoubtOnlyIfItCameFromTheLog(t *testing.T) {
 		node := startNode(t, refuses(refusal.OutcomeUnknown, ""), refuses(code, ""))
 		got := startRouter(t, nil, cellOf("blr", 1, node)).open(aWrite, "")
 		if text := got.text(t); !strings.Contains(text, `"code":"`+string(want)+`"`) {
-			t.Errorf("after a doubt and %s: got %s, want %s", code, text, want)
+			t.Errorf("after an unknown outcome and %s: got %s, want %s", code, text, want)
 		}
 	}
 }
@@ -169,7 +176,7 @@ func TestAFrozenNodeHoldsUpOneRequestOnly(t *testing.T) {
 	}
 }
 
-func TestAWriteThatTimedOutIsInDoubt(t *testing.T) {
+func TestAWriteThatTimedOutHasAnUnknownOutcome(t *testing.T) {
 	r := startRouter(t, func(timing *timing) {
 		fiveRounds(timing)
 		timing.attemptTimeout = 100 * time.Millisecond
@@ -179,7 +186,8 @@ func TestAWriteThatTimedOutIsInDoubt(t *testing.T) {
 }
 
 func TestStepClockOutlastsTheAttemptTimeout(t *testing.T) {
-	r := startRouter(t, func(timing *timing) { timing.retryFor, timing.attemptTimeout = 1, 1 }, cellOf("blr", 1, startNode(t, says("stepped"))))
+	impossiblyShort := func(timing *timing) { timing.retryFor, timing.attemptTimeout = 1, 1 }
+	r := startRouter(t, impossiblyShort, cellOf("blr", 1, startNode(t, says("stepped"))))
 	r.open("POST /cities/blr/clock", "").wantText(t, "stepped")
 }
 
@@ -192,7 +200,10 @@ func TestAStalePooledConnectionIsInvisible(t *testing.T) {
 
 func TestOneCitysTroubleStaysThere(t *testing.T) {
 	stuck, release := make(chan struct{}), make(chan struct{})
-	blr := startNode(t, func(http.ResponseWriter, *http.Request) { close(stuck); <-release })
+	blr := startNode(t, func(http.ResponseWriter, *http.Request) {
+		close(stuck)
+		<-release
+	})
 	r := startRouter(t, nil, cellOf("blr", 1, blr), cellOf("del", 2, startNode(t, says("del"))))
 	r.cities.Load().byID["blr"].nodes()[0].client.SetMaxConns(1)
 	defer close(release)
@@ -214,7 +225,7 @@ func TestReachesANodeOverIPv6(t *testing.T) {
 	r.open(aStream, "").wantText(t, "six")
 }
 
-// BenchmarkHop counts the caller and the node too, which share the process.
+// BenchmarkHop measures a request through the router. It includes the caller and the node, which share the process.
 func BenchmarkHop(b *testing.B) {
 	listener, body := listen(b), make([]byte, 2<<10)
 	url := "http://" + listener.Addr().String()

@@ -29,8 +29,8 @@ import (
 const (
 	secret = "a secret of at least thirty-two bytes"
 
-	// patience is a wait that only a failing test reaches.
-	patience = time.Minute
+	// testTimeout is a wait that only a failing test reaches.
+	testTimeout = time.Minute
 )
 
 // received is a request as a node saw it.
@@ -53,17 +53,18 @@ func startNode(t testing.TB, handlers ...http.HandlerFunc) *fakeNode {
 
 func startNodeOn(t testing.TB, listener net.Listener, livez http.HandlerFunc, handlers ...http.HandlerFunc) *fakeNode {
 	n := &fakeNode{url: "http://" + listener.Addr().String()}
-	server := &httptest.Server{Listener: listener, Config: &http.Server{BaseContext: func(net.Listener) context.Context { return t.Context() }}}
+	testContext := func(net.Listener) context.Context { return t.Context() }
+	server := &httptest.Server{Listener: listener, Config: &http.Server{BaseContext: testContext}}
 	server.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/livez":
 			livez(w, r)
-		case serve.TrunkPath:
+		case serve.SessionPath:
 			conn, _, _ := http.NewResponseController(w).Hijack()
-			_, _ = io.WriteString(conn, serve.TrunkHead)
-			trunk := serve.NewTrunk(conn, false, patience)
-			context.AfterFunc(t.Context(), func() { _ = trunk.Close() })
-			_ = (&http.Server{Handler: server.Config.Handler, BaseContext: server.Config.BaseContext}).Serve(trunk)
+			_, _ = io.WriteString(conn, serve.SessionHead)
+			session := serve.NewSession(conn, false, testTimeout)
+			context.AfterFunc(t.Context(), func() { _ = session.Close() })
+			_ = (&http.Server{Handler: server.Config.Handler, BaseContext: server.Config.BaseContext}).Serve(session)
 		default:
 			body, _ := io.ReadAll(r.Body)
 			n.mu.Lock()
@@ -152,13 +153,18 @@ func startTunedRouter(t testing.TB, cacheMiB int64, adjust func(*timing), cells 
 }
 
 func configOf(cells ...configs.Cell) configs.Router {
-	return configs.Router{RetryFor: configs.Duration(patience), AttemptTimeout: configs.Duration(patience), Auth: configs.Auth{Secret: secret}, Cells: cells}
+	return configs.Router{
+		RetryFor:       configs.Duration(testTimeout),
+		AttemptTimeout: configs.Duration(testTimeout),
+		Auth:           configs.Auth{Secret: secret},
+		Cells:          cells,
+	}
 }
 
 func startConfigured(t testing.TB, config configs.Router, adjust func(*timing)) *testRouter {
 	logged := &lockedText{}
 	timing := newTiming(config)
-	timing.heartbeat, timing.membersInterval = patience, patience
+	timing.heartbeat, timing.membersInterval = testTimeout, testTimeout
 	if adjust != nil {
 		adjust(timing)
 	}
@@ -166,7 +172,7 @@ func startConfigured(t testing.TB, config configs.Router, adjust func(*timing)) 
 	must(t, err)
 	listener, served := listen(t), make(chan error)
 	go func() { served <- r.Serve(listener) }()
-	client := &http.Client{Transport: &http.Transport{}, Timeout: patience}
+	client := &http.Client{Transport: &http.Transport{}, Timeout: testTimeout}
 	t.Cleanup(func() {
 		client.CloseIdleConnections()
 		must(t, r.Shutdown(context.WithoutCancel(t.Context())))
@@ -175,7 +181,7 @@ func startConfigured(t testing.TB, config configs.Router, adjust func(*timing)) 
 	return &testRouter{Router: r, t: t, address: listener.Addr().String(), client: client, logged: logged}
 }
 
-// fiveRounds stops the clock, but for pauses, each of which uses up a fifth of the retries.
+// fiveRounds makes the clock move only in pauses, each of which uses up a fifth of the time for retries.
 func fiveRounds(timing *timing) {
 	var elapsed atomic.Int64
 	start := time.Now()

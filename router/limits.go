@@ -20,11 +20,11 @@ import (
 
 const (
 	burstSeconds = 4
-	// mostCallers bounds memory. One who is forgotten merely has a fresh allowance.
-	mostCallers = 500_000
+	// maxCallers bounds the limiter's memory. A caller who is evicted merely gets a fresh allowance.
+	maxCallers = 500_000
 )
 
-// limiter holds each caller to their share: by their token, or without a valid one by their address.
+// limiter limits each caller's requests and streams. It knows callers by their token or, without a valid one, by address.
 type limiter struct {
 	limits     atomic.Pointer[configs.CallerLimits]
 	timing     *timing
@@ -34,7 +34,7 @@ type limiter struct {
 	streams map[order.Actor]int
 }
 
-// allowanceKey has the rate in it, so that a reload takes effect at once.
+// allowanceKey identifies a caller's allowance. It includes the rate, so that a reload takes effect at once.
 type allowanceKey struct {
 	caller    order.Actor
 	address   netip.Addr
@@ -43,12 +43,16 @@ type allowanceKey struct {
 }
 
 func newLimiter(timing *timing) *limiter {
-	return &limiter{timing: timing, streams: map[order.Actor]int{}, allowances: otter.Must(&otter.Options[allowanceKey, *rate.Limiter]{MaximumSize: mostCallers})}
+	return &limiter{
+		timing:     timing,
+		streams:    map[order.Actor]int{},
+		allowances: otter.Must(&otter.Options[allowanceKey, *rate.Limiter]{MaximumSize: maxCallers}),
+	}
 }
 
 func (l *limiter) admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) error {
 	limits := l.limits.Load()
-	if limits.RequestsPerSecond|limits.StaffRequestsPerSecond|limits.AddressRequestsPerSecond == 0 {
+	if limits.RequestsPerSecond == 0 && limits.StaffRequestsPerSecond == 0 && limits.AddressRequestsPerSecond == 0 {
 		return nil
 	}
 	caller, err := serve.Identify(ctx, route, verifier)
@@ -59,7 +63,8 @@ func (l *limiter) admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *au
 	case caller.IsStaff():
 		key.perSecond = limits.StaffRequestsPerSecond
 	case caller.Role != order.Customer:
-		// A router knows of no revocation, and a stolen tablet must not use up the share of the one that replaces it.
+		// A router does not know which tokens are revoked. Each token gets its own allowance, so that a stolen
+		// tablet cannot use up the allowance of the one that replaces it.
 		key.issuedAt = caller.IssuedAt.Unix()
 	}
 	if key.perSecond == 0 {
@@ -75,16 +80,19 @@ func (l *limiter) admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *au
 	return nil
 }
 
-// addressOf believes only a header's last entry, which is the load balancer's own. One home may hold a whole /64.
+// addressOf returns the address by which a caller is limited. It trusts only the header's last entry, which the
+// load balancer added. An IPv6 address is cut to its /64, because one home may hold all of that.
 func addressOf(ctx *fasthttp.RequestCtx, header string) netip.Addr {
 	address, _ := netip.AddrFromSlice(ctx.RemoteIP())
 	if lines := ctx.Request.Header.PeekAll(header); header != "" && len(lines) > 0 {
-		last := lines[len(lines)-1]
-		if named, err := netip.ParseAddr(string(bytes.TrimSpace(last[bytes.LastIndexByte(last, ',')+1:]))); err == nil {
+		line := lines[len(lines)-1]
+		lastEntry := bytes.TrimSpace(line[bytes.LastIndexByte(line, ',')+1:])
+		if named, err := netip.ParseAddr(string(lastEntry)); err == nil {
 			address = named
 		}
 	}
-	if address = address.Unmap(); address.Is6() {
+	address = address.Unmap()
+	if address.Is6() {
 		home, _ := address.Prefix(64)
 		return home.Addr()
 	}
@@ -94,7 +102,8 @@ func addressOf(ctx *fasthttp.RequestCtx, header string) netip.Addr {
 // openStream counts a stream until leave is called. A bad token is left for a node to refuse.
 func (l *limiter) openStream(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) (leave func(), refused error) {
 	caller, _ := serve.Identify(ctx, route, verifier)
-	who, most := caller.Actor, l.limits.Load().Streams
+	who := caller.Actor
+	most := l.limits.Load().Streams
 	if who.IsStaff() {
 		most = l.limits.Load().StaffStreams
 	}
@@ -110,7 +119,8 @@ func (l *limiter) openStream(ctx *fasthttp.RequestCtx, route *api.Route, verifie
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.streams[who]--; l.streams[who] == 0 {
+		l.streams[who]--
+		if l.streams[who] == 0 {
 			delete(l.streams, who)
 		}
 	}, nil

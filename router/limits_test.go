@@ -18,7 +18,7 @@ import (
 
 const forwardedFor = "X-Forwarded-For"
 
-// startLimited stops the clock, which only advance moves.
+// startLimited starts a router with limits, on a clock that only advance moves.
 func startLimited(t *testing.T, limits configs.CallerLimits, node *fakeNode) (r *testRouter, advance func(time.Duration)) {
 	config := configOf(cellOf("blr", 1, node))
 	config.Limits = limits
@@ -42,7 +42,7 @@ func (r reply) wantLimited(t testing.TB) {
 	equal(t, "Retry-After", r.header.Get("Retry-After"), "1")
 }
 
-// wantAllowance uses up what a caller may ask for now.
+// wantAllowance checks that a caller may make exactly this many requests before being limited.
 func (r *testRouter) wantAllowance(requests int, headers ...string) {
 	r.t.Helper()
 	for range requests {
@@ -127,8 +127,10 @@ func TestAStreamsPlaceIsFreedWhenItEnds(t *testing.T) {
 	r.open("GET "+uri, "").wantLimited(t)
 	must(t, leaving.Close())
 	// The router learns that a caller has gone only by writing to it.
-	for deadline := time.Now().Add(patience); r.open("GET "+uri, "").status != http.StatusOK; {
-		if events <- event("2"); time.Now().After(deadline) {
+	deadline := time.Now().Add(testTimeout)
+	for r.open("GET "+uri, "").status != http.StatusOK {
+		events <- event("2")
+		if time.Now().After(deadline) {
 			t.Fatal("the place of a caller who left is still taken")
 		}
 	}

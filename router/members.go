@@ -11,37 +11,40 @@ import (
 	"tiffin/httpd/api"
 )
 
-// A city's nodes are those in the router's file, and the voters that any of them has named since.
-
+// nodes returns the nodes in the router's file, followed by the other voters that those have reported.
 func (c *city) nodes() []*node { return *c.members.Load() }
 
-// configure also starts the scouts of a city that is new.
+// configure sets the city's nodes from the router's file, and starts its background watchers if it is new.
 func (c *city) configure(ctx context.Context, urls []string) {
-	c.regroup(func() {
-		// The file may now name another cell, whose place the old one's voters would keep.
+	c.updateMembers(func() {
+		// A changed file may name a different cell, so the voters of the old one must be forgotten.
 		if !slices.Equal(c.configured, urls) {
-			c.configured, c.discovered = urls, nil
+			c.configured = urls
+			c.discovered = nil
 		}
 	})
-	if c.stopScouts == nil {
-		ctx, c.stopScouts = context.WithCancel(ctx)
-		go c.scout(ctx)
+	if c.stopWatchers == nil {
+		ctx, c.stopWatchers = context.WithCancel(ctx)
+		go c.watchForFrozenNodes(ctx)
 		go c.followMembers(ctx)
 	}
 }
 
-// regroup keeps each node that stays, with its connections.
-func (c *city) regroup(change func()) {
-	c.regrouping.Lock()
-	defer c.regrouping.Unlock()
+// updateMembers runs change under the lock, and rebuilds the list of nodes. A node that stays keeps its connections.
+func (c *city) updateMembers(change func()) {
+	c.membersMu.Lock()
+	defer c.membersMu.Unlock()
 	change()
 	var nodes []*node
 	for _, url := range slices.Concat(c.configured, c.discovered) {
-		if known := nodeAt(c.nodes(), url); known == nil && nodeAt(nodes, url) == nil {
-			nodes = append(nodes, newNode(url, c.id, c.identity, c.log))
-		} else if nodeAt(nodes, url) == nil {
-			nodes = append(nodes, known)
+		if nodeAt(nodes, url) != nil {
+			continue
 		}
+		n := nodeAt(c.nodes(), url)
+		if n == nil {
+			n = newNode(url, c.id, c.identity, c.log)
+		}
+		nodes = append(nodes, n)
 	}
 	c.members.Store(&nodes)
 }
@@ -55,23 +58,24 @@ func nodeAt(nodes []*node, url string) *node {
 	return nil
 }
 
-// followMembers asks now and then, and at once when a reply has named a leader who is a stranger.
+// followMembers refreshes the list of members regularly, and at once when a reply names an unknown leader.
 func (c *city) followMembers(ctx context.Context) {
 	ticks := time.NewTicker(c.timing.membersInterval)
 	defer ticks.Stop()
 	for {
 		select {
 		case <-ticks.C:
-		case <-c.heardOfStranger:
+		case <-c.unknownLeader:
 		case <-ctx.Done():
 			return
 		}
 		c.askForMembers()
-		time.Sleep(roundPause) // a leader may stay a stranger
+		time.Sleep(roundPause) // the leader may remain unknown, which must not cause a busy loop
 	}
 }
 
-// askForMembers asks every node, which keeps the metric of each true. It believes the leader before the rest.
+// askForMembers asks the nodes who the voters are, and trusts the leader's answer over the others.
+// It asks every node, which also keeps each one's node_up metric current.
 func (c *city) askForMembers() {
 	var voters []string
 	asked := c.members.Load()
@@ -80,15 +84,19 @@ func (c *city) askForMembers() {
 			continue
 		}
 		var reply fasthttp.Response
-		if err := n.ask(&reply, c.timing.attemptTimeout); err != nil {
+		if err := n.getLivez(&reply, c.timing.attemptTimeout); err != nil {
 			n.markDown(err)
-		} else if named := strings.Fields(string(reply.Header.Peek(api.HeaderMembers))); voters == nil || strings.EqualFold(string(reply.Header.Peek(api.HeaderLeader)), n.url) {
-			voters = append([]string(nil), named...)
+			continue
+		}
+		isLeader := strings.EqualFold(string(reply.Header.Peek(api.HeaderLeader)), n.url)
+		if voters == nil || isLeader {
+			named := strings.Fields(string(reply.Header.Peek(api.HeaderMembers)))
+			voters = append([]string(nil), named...) // nil if the node names none
 		}
 	}
 	if voters != nil {
-		c.regroup(func() {
-			if c.members.Load() == asked { // or a reload has overtaken the answers
+		c.updateMembers(func() {
+			if c.members.Load() == asked { // otherwise a reload has made the answers out of date
 				c.discovered = voters
 			}
 		})

@@ -20,10 +20,10 @@ var errMessageTooLarge = errors.New("a stream's message is too large")
 // half written never reaches the caller.
 type messageReader struct {
 	buffer  []byte
-	whole   int  // buffer[:whole] is whole messages
-	scanned int  // buffer[:scanned] is whole lines, already looked at
-	open    bool // a message has begun after whole
-	openID  string
+	whole   int    // buffer[:whole] is whole messages
+	scanned int    // buffer[:scanned] is whole lines, already looked at
+	open    bool   // an unfinished message follows buffer[:whole]
+	openID  string // the id or mark in that message
 
 	position string // the last id or mark in a whole message; empty before the first
 }
@@ -36,18 +36,19 @@ func (m *messageReader) take() []byte {
 			return m.buffer[:m.whole]
 		}
 		m.scanned += len(line) + 1
-		m.note(line)
+		m.scanLine(line)
 		if !m.open {
 			m.whole = m.scanned
 			if m.openID != "" {
-				m.position, m.openID = m.openID, ""
+				m.position = m.openID
+				m.openID = ""
 			}
 		}
 	}
 }
 
-// note follows a line. Comments and retry lines outside a message need no blank line.
-func (m *messageReader) note(line []byte) {
+// scanLine tracks whether a message is open, and its id. A comment or retry line outside a message is complete by itself.
+func (m *messageReader) scanLine(line []byte) {
 	switch {
 	case len(line) == 0:
 		m.open = false
@@ -63,7 +64,8 @@ func (m *messageReader) note(line []byte) {
 // fill drops what was taken and reads once. The buffer grows while reads fill it, and
 // shrinks again once the stream is quiet.
 func (m *messageReader) fill(from io.Reader) error {
-	rest, wasFull := m.buffer[m.whole:], len(m.buffer) == cap(m.buffer)
+	rest := m.buffer[m.whole:]
+	wasFull := len(m.buffer) == cap(m.buffer)
 	switch {
 	case len(rest) >= maxMessageBytes:
 		return errMessageTooLarge
@@ -74,7 +76,8 @@ func (m *messageReader) fill(from io.Reader) error {
 	default:
 		m.buffer = append(m.buffer[:0], rest...)
 	}
-	m.scanned, m.whole = m.scanned-m.whole, 0
+	m.scanned -= m.whole
+	m.whole = 0
 	n, err := from.Read(m.buffer[len(m.buffer):cap(m.buffer)])
 	m.buffer = m.buffer[:len(m.buffer)+n]
 	return err

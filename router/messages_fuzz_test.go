@@ -11,7 +11,8 @@ import (
 func passOn(t *testing.T, stream string, pieceBytes int) (passed, position string) {
 	var messages messageReader
 	var out strings.Builder
-	for from := strings.NewReader(stream); ; {
+	from := strings.NewReader(stream)
+	for {
 		unread := from.Len()
 		err := messages.fill(io.LimitReader(from, int64(pieceBytes)))
 		out.Write(messages.take())
@@ -28,7 +29,8 @@ func FuzzMessageReader(f *testing.F) {
 	f.Add("event: position\ndata: "+strings.Repeat("x", 2*idleBufferBytes)+"\n\nid: 1\n: at 2\n\n", uint16(idleBufferBytes))
 	f.Fuzz(func(t *testing.T, stream string, piece uint16) {
 		passed, position := passOn(t, stream, int(piece)+1)
-		if !strings.HasPrefix(stream, passed) || passed != "" && !strings.HasSuffix(passed, "\n") || strings.Contains(stream[len(passed):], "\n\n") {
+		endsMidLine := passed != "" && !strings.HasSuffix(passed, "\n")
+		if !strings.HasPrefix(stream, passed) || endsMidLine || strings.Contains(stream[len(passed):], "\n\n") {
 			t.Fatalf("passed on %q", passed)
 		}
 		ended := strings.LastIndex("\n\n"+passed, "\n\n")

@@ -21,22 +21,25 @@ type metrics struct {
 	seconds      *prometheus.HistogramVec
 	streams      prometheus.Gauge
 	configLoaded prometheus.Gauge
-	nowhere      *serve.Tally // of requests that are for no one city
+	noCity       *serve.ReplyCounter // counts the replies that belong to no single city
 }
 
 func newMetrics(r *Router) *metrics {
 	registry, show := serve.NewRegistry()
 	add := promauto.With(registry)
 	m := &metrics{
-		router: r, show: show,
-		replies: add.NewCounterVec(prometheus.CounterOpts{Name: "tiffin_router_replies_total", Help: "Replies by city and status."}, []string{"city", "status"}),
+		router: r,
+		show:   show,
+		replies: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "tiffin_router_replies_total", Help: "Replies by city and status.",
+		}, []string{"city", "status"}),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "tiffin_router_reply_seconds", Help: "Time to a reply, or to the start of a stream.", Buckets: serve.ReplyBuckets,
 		}, []string{"city"}),
 		streams:      add.NewGauge(prometheus.GaugeOpts{Name: "tiffin_router_open_streams", Help: "Open event streams."}),
 		configLoaded: add.NewGauge(prometheus.GaugeOpts{Name: "tiffin_router_config_loaded", Help: "0 if the last reload was refused."}),
 	}
-	m.nowhere = m.tallyOf("")
+	m.noCity = m.counterFor("")
 	registry.MustRegister(m)
 	return m
 }
@@ -49,7 +52,7 @@ func (m *metrics) Describe(to chan<- *prometheus.Desc) {
 func (m *metrics) Collect(to chan<- prometheus.Metric) {
 	for _, c := range m.router.cities.Load().all {
 		for _, n := range c.nodes() {
-			to <- prometheus.MustNewConstMetric(nodeUp, prometheus.GaugeValue, serve.Truth(!n.down.Load()), c.id, n.url)
+			to <- prometheus.MustNewConstMetric(nodeUp, prometheus.GaugeValue, serve.BoolGauge(!n.down.Load()), c.id, n.url)
 		}
 	}
 	for use, identity := range map[string]*configs.Identity{"https": m.router.toApps, "tls": m.router.toCells} {
@@ -59,6 +62,6 @@ func (m *metrics) Collect(to chan<- prometheus.Metric) {
 	}
 }
 
-func (m *metrics) tallyOf(city string) *serve.Tally {
-	return serve.NewTally(m.replies, m.seconds, city)
+func (m *metrics) counterFor(city string) *serve.ReplyCounter {
+	return serve.NewReplyCounter(m.replies, m.seconds, city)
 }

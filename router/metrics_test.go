@@ -46,7 +46,8 @@ func selfSigned(t testing.TB, until time.Time) configs.Certificates {
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "all.pem")
-	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
+	text = append(text, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	must(t, os.WriteFile(path, text, 0o600))
 	return configs.Certificates{CAFile: path, CertFile: path, KeyFile: path}
 }
@@ -116,9 +117,10 @@ func TestTheDebugLogHasRepliesAndNoToken(t *testing.T) {
 		conn := r.dial()
 		equal(t, "refused", conn.send(broken).status >= http.StatusBadRequest, true)
 		must(t, conn.Conn.(*net.TCPConn).CloseWrite())
-		_, _ = io.Copy(io.Discard, conn) // the note of a broken connection comes before its end
+		_, _ = io.Copy(io.Discard, conn) // the router logs a broken connection before it closes it
 	}
-	if logged := r.logged.String(); strings.Contains(logged, "hush") || !strings.Contains(logged, "path=/restaurants/blr.dosa/events status=200") {
+	logged := r.logged.String()
+	if strings.Contains(logged, "hush") || !strings.Contains(logged, "path=/restaurants/blr.dosa/events status=200") {
 		t.Errorf("the log must have the replies and no token:\n%s", logged)
 	}
 }

@@ -1,15 +1,13 @@
 package router
 
 import (
-	"strings"
-
 	"github.com/valyala/fasthttp"
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
 // answerWithoutCity answers a request that no node can be asked about. It checks in the
@@ -26,18 +24,17 @@ func (r *Router) answerWithoutCity(ctx *fasthttp.RequestCtx, route *api.Route) {
 	serve.Reply(ctx, fasthttp.StatusOK, api.Listings{})
 }
 
-// whyNoCity is nil only for browsing outside every city, which is no mistake.
+// whyNoCity returns the refusal for a request whose city was not found. It is nil for browsing outside every city, which is valid.
 func whyNoCity(ctx *fasthttp.RequestCtx, route *api.Route) error {
 	id := serve.Param(ctx, "id")
 	switch route.City {
 	case api.CityInID:
-		return refusal.New(refusal.NotFound, "id: there is no city %.40q", id)
+		return noCity(id)
 	case api.CityInPartyID:
 		return refuseParty(route, id)
+	case api.CityInGroupID:
+		return state.NoGroup(id)
 	case api.CityInOrderID:
-		if strings.HasPrefix(route.Path, "/groups/") {
-			return raftfsm.NoGroup(id)
-		}
 		return refusal.New(refusal.NotFound, "id: there is no order %.40q", id)
 	case api.CityInQuery:
 		if id := serve.Query(ctx, "city"); id != "" {
@@ -51,13 +48,7 @@ func whyNoCity(ctx *fasthttp.RequestCtx, route *api.Route) error {
 		_, err := serve.Limit(ctx, 1, 1)
 		return err
 	case api.CityOfCheckout:
-		switch route.Name {
-		case "quote":
-			return refuseCart(ctx.PostBody())
-		case "openGroup":
-			return refuseGroup(ctx.PostBody())
-		}
-		return refuseCheckout(ctx.PostBody())
+		return route.NoCityError(ctx.PostBody())
 	}
 	return refusal.New(refusal.Internal, "path: the router cannot find this route's city")
 }
@@ -67,48 +58,13 @@ func refuseParty(route *api.Route, id string) error {
 	if route.Method == fasthttp.MethodPut {
 		malformed.Code = refusal.InvalidRequest
 	}
-	if catalog.CheckID(&malformed, "id", id); malformed.Err() != nil {
+	catalog.CheckID(&malformed, "id", id)
+	if malformed.Err() != nil {
 		return malformed.Err()
 	}
 	return refusal.New(refusal.NotFound, "id: there is no city %q, so no %q", catalog.CityOf(id), id)
 }
 
-func refuseCart(body []byte) error {
-	var cart api.Cart
-	if err := api.Decode(body, &cart); err != nil {
-		return err
-	}
-	if _, err := cart.Checked(); err != nil {
-		return err
-	}
-	return outsideEveryCity()
-}
-
-func refuseGroup(body []byte) error {
-	var group api.GroupBody
-	if err := api.Decode(body, &group); err != nil {
-		return err
-	}
-	if _, err := group.CheckedAddress(); err != nil {
-		return err
-	}
-	return outsideEveryCity()
-}
-
-func refuseCheckout(body []byte) error {
-	var checkout api.Checkout
-	if err := api.Decode(body, &checkout); err != nil {
-		return err
-	}
-	switch _, cart, err := checkout.Checked(); {
-	case err != nil:
-		return err
-	case cart == nil:
-		return refusal.New(refusal.NotFound, "quoteId: there is no quote %.40q", checkout.QuoteID)
-	}
-	return outsideEveryCity()
-}
-
-func outsideEveryCity() error {
-	return refusal.New(refusal.OutOfZone, "address: lies outside every city")
+func noCity(id string) error {
+	return refusal.New(refusal.NotFound, "id: there is no city %.40q", id)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxConnsPerNode = 4096 // for requests; streams share one besides
+	maxConnsPerNode = 4096 // for ordinary requests; streams share one more
 	maxReplyBytes   = 64 << 20
 )
 
@@ -39,20 +39,20 @@ type node struct {
 	down    atomic.Bool
 	probing atomic.Bool
 
-	begun, ended atomic.Uint64 // callers' requests
-	conns        sync.Map      // of *pooledConn, idle or not
+	begun, ended atomic.Uint64 // counts of callers' requests
+	conns        sync.Map      // every open *pooledConn, idle or not
 
-	trunk    atomic.Pointer[serve.Trunk]
-	trunking *semaphore.Weighted // held while one is set up
+	session      atomic.Pointer[serve.Session]
+	sessionSetup *semaphore.Weighted // held while a session is set up
 
-	// As the scout last saw it.
+	// What watchForFrozenNodes saw at its last check.
 	endedBefore uint64
 	wasWaiting  bool
 }
 
 func newNode(url, city string, identity *configs.Identity, log *slog.Logger) *node {
 	address := configs.HostPort(url)
-	n := &node{url: url, address: address, log: log.With("node", url), trunking: semaphore.NewWeighted(1)}
+	n := &node{url: url, address: address, log: log.With("node", url), sessionSetup: semaphore.NewWeighted(1)}
 	n.connect = func(ctx context.Context, timeout time.Duration) (net.Conn, error) {
 		return identity.Dial(ctx, city, address, timeout)
 	}
@@ -93,7 +93,7 @@ func (c *pooledConn) Close() error {
 
 // hangUp fails every request that waits on the node. fasthttp has no other way to cancel one.
 func (n *node) hangUp() {
-	n.dropTrunk()
+	n.closeSession()
 	for conn := range n.conns.Range {
 		_ = conn.(*pooledConn).Close()
 	}
@@ -106,8 +106,8 @@ func (n *node) send(request *fasthttp.Request, reply *fasthttp.Response, timeout
 	return n.client.DoTimeout(request, reply, timeout)
 }
 
-// ask sends a probe.
-func (n *node) ask(reply *fasthttp.Response, timeout time.Duration) error {
+// getLivez requests /livez, whose reply names the leader and the voters.
+func (n *node) getLivez(reply *fasthttp.Response, timeout time.Duration) error {
 	var request fasthttp.Request
 	request.SetRequestURI("/livez")
 	request.URI().SetHost(n.address)
@@ -117,12 +117,13 @@ func (n *node) ask(reply *fasthttp.Response, timeout time.Duration) error {
 func (n *node) markDown(cause error) {
 	// After a restart every pooled connection is stale, and each would cost an attempt.
 	n.client.CloseIdleConnections()
-	if !n.down.Swap(true) {
+	wasDown := n.down.Swap(true)
+	if !wasDown {
 		n.log.Warn("a node does not answer", "cause", cause)
 	}
 }
 
-// usable tells whether the node is up. If it is not, it has the node probed.
+// usable reports whether the node is up. If it is down, a probe is started in the background.
 func (n *node) usable(probeTimeout time.Duration) bool {
 	if !n.down.Load() {
 		return true
@@ -134,7 +135,7 @@ func (n *node) usable(probeTimeout time.Duration) bool {
 }
 
 func (n *node) probe(timeout time.Duration) {
-	if n.ask(new(fasthttp.Response), timeout) != nil {
+	if n.getLivez(new(fasthttp.Response), timeout) != nil {
 		// A refused connection fails at once, and must not be dialled again for every request.
 		time.AfterFunc(roundPause, func() { n.probing.Store(false) })
 		return

@@ -2,6 +2,7 @@ package router
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"tiffin/httpd/api"
+	"tiffin/raftfsm/refusal"
 	"tiffin/router/openapi"
 )
 
@@ -45,4 +47,16 @@ func TestAnyoneGetsTheDescriptionWhileEveryCityIsDown(t *testing.T) {
 	equal(t, "its type", got.header.Get("Content-Type"), "application/json")
 	equal(t, "it is the file", got.text(t) == string(openapi.Document), true)
 	equal(t, "asking again", r.open("GET /openapi.json", "", "If-None-Match", got.header.Get("ETag")).status, http.StatusNotModified)
+}
+
+func TestTheReferencePageBringsItsOwnFiles(t *testing.T) {
+	r := startRouter(t, nil, cellOf("blr", 1, deadNode(t)))
+	page := r.open("GET /docs", "")
+	equal(t, "its policy", strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none';"), true)
+	links := regexp.MustCompile(`(?:src|href)="([^"]+)"`).FindAllStringSubmatch(page.text(t), -1)
+	equal(t, "it has links", len(links) > 0, true)
+	for _, link := range links {
+		equal(t, link[1], r.open("GET "+link[1], "").status, http.StatusOK)
+	}
+	r.open("GET /docs/missing.js", "").wantProblem(t, 404, refusal.NotFound, "path")
 }

@@ -5,15 +5,16 @@ import (
 	"time"
 )
 
-// outage follows a city that has no leader. Waiting hides an election, but once one has
-// had its time, waiting only delays the refusal and piles requests up.
+// outage tracks how long a city has been without a leader. Retrying hides an election from callers, but
+// once an election should have finished, retrying only delays the refusal and piles up requests.
 type outage struct {
 	current atomic.Pointer[spanOfFailures]
 }
 
 type spanOfFailures struct{ first, last time.Time }
 
-// noteFailure notes that no node could serve a request. After a lull, nothing is known of what came between.
+// noteFailure records that no node could serve a request. If the previous failure was lull or longer ago,
+// a new outage begins, because the city may have been healthy in between.
 func (o *outage) noteFailure(now time.Time, lull time.Duration) {
 	next := &spanOfFailures{first: now, last: now}
 	if span := o.current.Load(); span != nil && now.Sub(span.last) < lull {
@@ -23,7 +24,7 @@ func (o *outage) noteFailure(now time.Time, lull time.Duration) {
 }
 
 func (o *outage) end() {
-	if o.current.Load() != nil { // a store on every reply would contend
+	if o.current.Load() != nil { // storing on every reply would make the cores contend
 		o.current.Store(nil)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"tiffin/router/apipage"
 	"tiffin/router/console"
 )
 
@@ -14,17 +15,20 @@ func isForConsole(ctx *fasthttp.RequestCtx) bool {
 
 func (r *Router) showConsole(ctx *fasthttp.RequestCtx) { r.cities.Load().console.Answer(ctx) }
 
-func toConsole(ctx *fasthttp.RequestCtx) {
-	// Redirect would spell out a scheme and a host, which a load balancer may have changed.
-	ctx.Response.Header.Set(fasthttp.HeaderLocation, console.Path)
+func toConsole(ctx *fasthttp.RequestCtx) { redirect(ctx, console.Path) }
+
+func redirect(ctx *fasthttp.RequestCtx, path string) {
+	// ctx.Redirect would write out a scheme and a host, which a load balancer may have changed.
+	ctx.Response.Header.Set(fasthttp.HeaderLocation, path)
 	ctx.SetStatusCode(fasthttp.StatusFound)
 }
 
-// orToConsole forgives a missing last slash. The mux cannot hold that path beside the console's own.
-func orToConsole(notFound fasthttp.RequestHandler) fasthttp.RequestHandler {
+// orAddLastSlash redirects a page's path that lacks its last slash. The mux cannot register both forms of a path.
+func orAddLastSlash(notFound fasthttp.RequestHandler) fasthttp.RequestHandler {
 	return func(ctx *fasthttp.RequestCtx) {
-		if string(ctx.Path())+"/" == console.Path {
-			toConsole(ctx)
+		path := string(ctx.Path()) + "/"
+		if path == console.Path || path == apipage.Path {
+			redirect(ctx, path)
 		} else {
 			notFound(ctx)
 		}

@@ -13,8 +13,9 @@ func TestEveryScreenIsTheAppUnderAStrictPolicy(t *testing.T) {
 	for _, path := range []string{"/", "/console", "/console/", "/console/kitchen/blr.dosa", "/console/orders/12"} {
 		page := r.open("GET "+path, "")
 		equal(t, path, strings.HasPrefix(page.text(t), "<!doctype html>"), true)
-		equal(t, "its policy", page.header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "+
-			"connect-src 'self'; frame-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+		equal(t, "its policy", page.header.Get("Content-Security-Policy"),
+			"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "+
+				"connect-src 'self'; frame-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
 	}
 	script := r.open("GET /console/app.js", "")
 	equal(t, "a script's type", strings.Contains(script.header.Get("Content-Type"), "javascript"), true)
@@ -26,10 +27,15 @@ func TestEveryScreenIsTheAppUnderAStrictPolicy(t *testing.T) {
 
 func TestThePolicyAdmitsOnlyTheHostsThatAreConfigured(t *testing.T) {
 	config := configOf(cellOf("blr", 1, deadNode(t)))
-	config.Console.TileURL, config.Cells[0].StripePublishableKey = "https://tiles.example.com/{z}/{x}/{y}.png?key=1", "pk_test_1"
+	config.Console.TileURL = "https://tiles.example.com/{z}/{x}/{y}.png?key=1"
+	config.Cells[0].StripePublishableKey = "pk_test_1"
 	r := startConfigured(t, config, nil)
 	policy := r.open("GET /console/", "").header.Get("Content-Security-Policy")
-	for _, part := range []string{"img-src 'self' data: https://tiles.example.com;", "script-src 'self' https://js.stripe.com", "connect-src 'self' https://api.stripe.com;"} {
+	for _, part := range []string{
+		"img-src 'self' data: https://tiles.example.com;",
+		"script-src 'self' https://js.stripe.com",
+		"connect-src 'self' https://api.stripe.com;",
+	} {
 		equal(t, part, strings.Contains(policy, part), true)
 	}
 	equal(t, "the key is told", strings.Contains(r.open("GET /cities", "").text(t), `"stripePublishableKey":"pk_test_1"`), true)
@@ -41,8 +47,9 @@ func TestTheDemosControlsAreOnlyForItsOwnPages(t *testing.T) {
 	config.Console.DemoURL = controls.url
 	r := startConfigured(t, config, nil)
 	r.open("POST /console/demo/token", "{}", "Content-Type", "text/plain").wantProblem(t, 403, refusal.Forbidden, "request")
-	r.dial().send("POST /console/demo/token HTTP/1.1\r\nHost: rebound.example\r\nContent-Type: application/json\r\nContent-Length: 2\r\n\r\n{}").
-		wantProblem(t, 403, refusal.Forbidden, "request")
+	const rebound = "POST /console/demo/token HTTP/1.1\r\nHost: rebound.example\r\n" +
+		"Content-Type: application/json\r\nContent-Length: 2\r\n\r\n{}"
+	r.dial().send(rebound).wantProblem(t, 403, refusal.Forbidden, "request")
 	equal(t, "requests passed on", len(controls.seen()), 0)
 	r.open("POST /console/demo/token", "{}", "Content-Type", "application/json").wantText(t, "a token")
 	equal(t, "its path", controls.seen()[0].uri, "/demo/token")

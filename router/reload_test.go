@@ -22,7 +22,7 @@ func (r *testRouter) reload(config configs.Router) error {
 	return r.Reload(func() (configs.Router, error) { return config, nil })
 }
 
-// rawConn is one connection, which unlike a client's is never replaced unseen.
+// rawConn is a single connection to the router. An http.Client would silently replace one that was closed.
 type rawConn struct {
 	net.Conn
 	t       testing.TB
@@ -33,7 +33,7 @@ func (r *testRouter) dial() rawConn {
 	conn, err := net.Dial("tcp", r.address)
 	must(r.t, err)
 	r.t.Cleanup(func() { _ = conn.Close() })
-	must(r.t, conn.SetDeadline(time.Now().Add(patience)))
+	must(r.t, conn.SetDeadline(time.Now().Add(testTimeout)))
 	return rawConn{conn, r.t, bufio.NewReader(conn)}
 }
 
@@ -41,7 +41,7 @@ func (c rawConn) send(text string) reply {
 	c.t.Helper()
 	_, err := io.WriteString(c, text)
 	must(c.t, err)
-	response, err := http.ReadResponse(c.replies, nil) //nolint:bodyclose // with its connection
+	response, err := http.ReadResponse(c.replies, nil) //nolint:bodyclose // it is closed with its connection
 	must(c.t, err)
 	return reply{response.StatusCode, response.Header, response.Body}
 }
@@ -101,7 +101,8 @@ func TestARefusedReloadChangesNothing(t *testing.T) {
 	must(t, os.WriteFile(badFile, []byte("listen = "), 0o600))
 	changed := func(keysURL string, cells ...configs.Cell) func() (configs.Router, error) {
 		config := configOf(cells...)
-		config.Auth, config.Limits.RequestsPerSecond = configs.Auth{Secret: "another " + secret, JWKSURL: keysURL}, 1
+		config.Auth = configs.Auth{Secret: "another " + secret, JWKSURL: keysURL}
+		config.Limits.RequestsPerSecond = 1
 		return func() (configs.Router, error) { return config, nil }
 	}
 	r := startRouter(t, fiveRounds, blr)
@@ -139,7 +140,7 @@ func TestAReloadReplacesTheKeys(t *testing.T) {
 // membership is what some nodes say of their cell.
 type membership struct{ voters atomic.Pointer[[]string] }
 
-// set makes the first the leader.
+// set replaces the voters. The first of them is the leader.
 func (m *membership) set(voters ...*fakeNode) {
 	urls := cellOf("", 0, voters...).Nodes
 	m.voters.Store(&urls)
@@ -172,7 +173,7 @@ func TestALeaderThatIsNotInTheFileIsFound(t *testing.T) {
 	var cell membership
 	listed, added := cell.start(t, "listed"), cell.start(t, "added")
 	cell.set(added, listed)
-	r := startRouter(t, func(timing *timing) { timing.membersInterval = 2 * patience }, cellOf("blr", 1, listed))
+	r := startRouter(t, func(timing *timing) { timing.membersInterval = 2 * testTimeout }, cellOf("blr", 1, listed))
 	r.open(aWrite, "").wantText(t, "added")
 	r.wantNodes(listed, added)
 }

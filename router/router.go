@@ -1,8 +1,8 @@
-// Package router is the front door for every city. It finds the city that a request is
+// Package router is the entry point for every city. It finds the city that a request is
 // for and a node that will serve it, and hides elections and dead nodes from the caller.
 //
-// It keeps no durable state, and the nodes have the last word on tokens and bodies, so any
-// number of routers can stand side by side.
+// It keeps no durable state, and the nodes make the final check of tokens and bodies, so any
+// number of routers can run side by side.
 package router
 
 import (
@@ -18,17 +18,15 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"tiffin/configs"
+	"tiffin/geoindex"
 	"tiffin/httpd/api"
 	"tiffin/httpd/auth"
 	"tiffin/httpd/serve"
-	"tiffin/raftfsm/refusal"
-	"tiffin/router/console"
-	"tiffin/router/openapi"
 )
 
 // Router passes requests on to the cells of its configuration.
 type Router struct {
-	front    *serve.Server
+	server   *serve.Server
 	cities   atomic.Pointer[directory]
 	verifier *auth.Verifier
 	limiter  *limiter
@@ -38,8 +36,8 @@ type Router struct {
 
 	toApps, toCells *configs.Identity
 
-	scouting   context.Context // outlasts the requests that Shutdown waits for
-	stopScouts context.CancelFunc
+	watching     context.Context // runs the cities' watchers, and outlasts the requests that Shutdown waits for
+	stopWatchers context.CancelFunc
 
 	idPrefix string // random, so that no other router or run makes the same request ids
 	idCount  atomic.Uint64
@@ -52,54 +50,51 @@ func New(config configs.Router, log *slog.Logger) (*Router, error) {
 
 func newRouter(config configs.Router, timing *timing, log *slog.Logger) (_ *Router, err error) {
 	r := &Router{timing: timing, limiter: newLimiter(timing), log: log, idPrefix: rand.Text()[:16] + "-"}
-	if r.toApps, err = config.HTTPS.Certificates().Identity(); err != nil {
+	r.toApps, err = config.HTTPS.Certificates().Identity()
+	if err != nil {
 		return nil, err
 	}
-	if r.toCells, err = config.TLS.Identity(); err != nil {
+	r.toCells, err = config.TLS.Identity()
+	if err != nil {
 		return nil, err
 	}
-	if r.verifier, err = auth.NewVerifier(configs.Auth{Secret: config.Auth.Secret}, time.Now, log); err != nil {
+	r.verifier, err = auth.NewVerifier(configs.Auth{Secret: config.Auth.Secret}, time.Now, log)
+	if err != nil {
 		return nil, err
 	}
 	r.metrics = newMetrics(r)
-	r.scouting, r.stopScouts = context.WithCancel(context.Background())
+	r.watching, r.stopWatchers = context.WithCancel(context.Background())
 	r.cities.Store(&directory{})
 	if err := r.Reload(func() (configs.Router, error) { return config, nil }); err != nil {
-		r.stopScouts()
+		r.stopWatchers()
 		return nil, err
 	}
 
-	r.front = serve.NewServer(r.withCORS(r.newMux().Handler), serve.Limits{ClientTimeout: time.Duration(config.Limits.ClientTimeout)}, log)
+	limits := serve.Limits{ClientTimeout: time.Duration(config.Limits.ClientTimeout)}
+	r.server = serve.NewServer(r.withCORS(r.newMux().Handler), limits, log)
 	return r, nil
 }
 
 func (r *Router) newMux() *paths.Router {
 	mux := serve.NewMux()
-	for i := range api.Routes {
-		route := &api.Routes[i]
-		mux.Handle(route.Method, route.Path, func(ctx *fasthttp.RequestCtx) { r.handle(ctx, route) })
+	for _, route := range api.Routes {
+		mux.Handle(route.Method, route.Pattern(), func(ctx *fasthttp.RequestCtx) { r.handle(ctx, route) })
 	}
-	mux.GET("/cities", serve.Guarded(r.admitAnyone, r.listCities))
-	mux.GET("/cities/{id}", serve.Guarded(r.admitAnyone, r.getCity))
-	mux.GET("/cities/{id}/traffic", serve.Guarded(r.admitAnyone, r.getTraffic))
-	mux.GET("/openapi.json", serve.Guarded(r.admitAnyone, serve.NewFile("application/json", openapi.Document).Answer))
-	mux.GET("/", toConsole)
-	mux.NotFound = orToConsole(mux.NotFound)
-	for _, method := range []string{fasthttp.MethodGet, fasthttp.MethodHead, fasthttp.MethodPost} {
-		mux.Handle(method, console.Path+"{name:*}", serve.Guarded(r.admitAnyone, r.showConsole))
+	own := r.ownHandlers()
+	for _, route := range api.RouterRoutes {
+		if own[route] == nil {
+			panic("router: the operation " + route.Name + " has no handler; add one to ownHandlers")
+		}
+		mux.Handle(route.Method, route.Pattern(), own[route])
 	}
-	// Readiness ignores the cells: one city's outage must not take the router from the rest.
-	mux.GET("/livez", serve.Healthy)
-	mux.GET("/readyz", serve.Healthy)
-	mux.GET("/metrics", serve.Guarded(r.admitOperator, r.metrics.show))
-	serve.AddProfiler(mux, r.admitOperator)
+	mux.NotFound = orAddLastSlash(mux.NotFound)
 	return mux
 }
 
-// Reload takes on the cities, keys, origins, console and callers' limits of a configuration, or else changes nothing.
-// It touches no connection, and empties the caches. Only one may run at a time.
+// Reload applies a configuration's cities, keys, origins, console and limits. If it fails, nothing changes.
+// It empties the caches and leaves connections alone. Only one Reload may run at a time.
 func (r *Router) Reload(load func() (configs.Router, error)) (err error) {
-	defer func() { r.metrics.configLoaded.Set(serve.Truth(err == nil)) }()
+	defer func() { r.metrics.configLoaded.Set(serve.BoolGauge(err == nil)) }()
 	config, err := load()
 	if err != nil {
 		return err
@@ -115,21 +110,21 @@ func (r *Router) Reload(load func() (configs.Router, error)) (err error) {
 	r.limiter.limits.Store(&config.Limits)
 	next.caches, next.boards = newCaches(config.CacheMiB<<20, r.timing)
 	for _, cell := range config.Cells {
-		next.byID[cell.City.ID].configure(r.scouting, cell.Nodes)
+		next.byID[cell.City.ID].configure(r.watching, cell.Nodes)
 	}
 	r.cities.Store(next)
 	for _, c := range before.all {
 		if next.byID[c.id] != c {
-			c.stopScouts()
+			c.stopWatchers()
 		}
 	}
 	return nil
 }
 
 // Serve answers on listener until Shutdown, and then returns nil.
-func (r *Router) Serve(listener net.Listener) error { return r.front.Serve(r.toApps.Listen(listener)) }
+func (r *Router) Serve(listener net.Listener) error { return r.server.Serve(r.toApps.Listen(listener)) }
 
-// Monitor is a server of the router's probes and metrics alone.
+// Monitor returns a server that offers only the router's probes and metrics.
 func (r *Router) Monitor() *serve.Server {
 	return serve.NewMonitor(serve.Healthy, serve.Healthy, r.metrics.show, r.log)
 }
@@ -139,40 +134,30 @@ func (r *Router) Monitor() *serve.Server {
 func (r *Router) Shutdown(ctx context.Context) error {
 	defer r.cities.Load().closeIdleConnections()
 	defer r.verifier.Close()
-	defer r.stopScouts()
-	return r.front.Shutdown(ctx)
-}
-
-func (r *Router) admitAnyone(ctx *fasthttp.RequestCtx) error {
-	return r.limiter.admit(ctx, &api.Route{}, r.verifier)
-}
-
-// admitOperator guards what concerns every city.
-func (r *Router) admitOperator(ctx *fasthttp.RequestCtx) error {
-	caller, err := serve.Admit(ctx, serve.ForOperators, r.verifier)
-	if err == nil && len(caller.Cities) > 0 {
-		return refusal.New(refusal.Forbidden, "Authorization: the token is confined to some cities")
-	}
-	return err
+	defer r.stopWatchers()
+	return r.server.Shutdown(ctx)
 }
 
 func (r *Router) handle(ctx *fasthttp.RequestCtx, route *api.Route) {
 	var space [64]byte
 	id := strconv.AppendUint(append(space[:0], r.idPrefix...), r.idCount.Add(1), 36)
 
-	tally := r.metrics.nowhere
+	replies := r.metrics.noCity
 	if err := r.limiter.admit(ctx, route, r.verifier); err != nil {
 		serve.Refuse(ctx, err)
-	} else if city := r.answer(ctx, route, id); city != nil {
-		tally = city.tally
+	} else {
+		city := r.answer(ctx, route, id)
+		if city != nil {
+			replies = city.replies
+		}
 	}
 	ctx.Response.Header.SetBytesV(api.HeaderRequestID, id)
 	took := time.Since(ctx.Time())
-	tally.Count(ctx.Response.StatusCode(), took)
+	replies.Count(ctx.Response.StatusCode(), took)
 	serve.LogReply(r.log, ctx, id, took)
 }
 
-// answer returns the city that the request was for, if any.
+// answer replies to a request, and returns the city that it was for, if any.
 func (r *Router) answer(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) *city {
 	cities := r.cities.Load()
 	city, point := cities.locate(ctx, route)
@@ -187,15 +172,28 @@ func (r *Router) answer(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) *
 		r.openStream(ctx, route, city, string(id))
 	case route.Download:
 		r.download(ctx, city, id)
-	case route.City == api.CityAtQueryPoint && cities.boards != nil && cities.boards.answer(ctx, city, point):
-	case cities.caches[route.Name] != nil:
-		cities.caches[route.Name].answer(ctx, func() { r.forward(ctx, route, city, id) })
 	default:
-		if together := city.batchers.of(ctx, route); together != nil {
-			together.answer(ctx, city, func() { r.forward(ctx, route, city, id) })
-		} else {
-			r.forward(ctx, route, city, id)
-		}
+		r.answerOrdinary(ctx, route, cities, city, point, id)
 	}
 	return city
+}
+
+// answerOrdinary gives an ordinary reply by the cheapest means: a board, a cache, a batch, or a request of its own.
+func (r *Router) answerOrdinary(
+	ctx *fasthttp.RequestCtx, route *api.Route, cities *directory, city *city, point geoindex.Point, id []byte,
+) {
+	if route.City == api.CityAtQueryPoint && cities.boards != nil {
+		replied := cities.boards.answer(ctx, city, point)
+		if replied {
+			return
+		}
+	}
+	forward := func() { r.forward(ctx, route, city, id) }
+	if cache := cities.caches[route.Cache]; cache != nil {
+		cache.answer(ctx, forward)
+	} else if batcher := city.batchers.forRequest(ctx, route); batcher != nil {
+		batcher.answer(ctx, city, forward)
+	} else {
+		forward()
+	}
 }

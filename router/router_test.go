@@ -14,7 +14,8 @@ import (
 )
 
 func cartAt(lat, lng float64) string {
-	return fmt.Sprintf(`{"items":[{"restaurantId":"blr.dosa","menuVersion":1,"itemId":"masala","quantity":1}],"address":{"lat":%v,"lng":%v}}`, lat, lng)
+	const items = `[{"restaurantId":"blr.dosa","menuVersion":1,"itemId":"masala","quantity":1}]`
+	return fmt.Sprintf(`{"items":%s,"address":{"lat":%v,"lng":%v}}`, items, lat, lng)
 }
 
 func TestEveryRouteReachesItsCity(t *testing.T) {
@@ -30,7 +31,7 @@ func TestEveryRouteReachesItsCity(t *testing.T) {
 				id = city
 			case api.CityInPartyID:
 				id = city + ".some.one"
-			case api.CityInOrderID:
+			case api.CityInOrderID, api.CityInGroupID:
 				id = orderIn(number) + "-2"
 			case api.CityInQuery:
 				query = "?city=" + city

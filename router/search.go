@@ -18,19 +18,21 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-// finding is one city's answer to a search. With neither a page nor a problem it gave none.
-type finding struct {
+// searchResult is one city's answer to a search. If the city did not answer, both fields are nil.
+type searchResult struct {
 	page    *api.Found[jsontext.Value]
 	problem *api.Problem
 }
 
-// search asks every city at once, and merges their pages. Ids rise with time in all of them, so one id is everyone's cursor.
+// search asks every city for orders at once, and merges their pages. Order ids rise with time in
+// every city, so one id serves as the cursor for all of them.
 func (r *Router) search(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) error {
 	caller, err := serve.Admit(ctx, route, r.verifier)
 	if err != nil {
 		return err
 	}
-	limit, err := serve.Limit(ctx, api.UsualOrders, api.MostOrders)
+	usual, largest := route.PageSizes()
+	limit, err := serve.Limit(ctx, usual, largest)
 	if err != nil {
 		return err
 	}
@@ -38,18 +40,18 @@ func (r *Router) search(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) e
 	if err != nil {
 		return err
 	}
-	findings := make([]finding, len(cities))
+	results := make([]searchResult, len(cities))
 	var asking sync.WaitGroup
 	for i, city := range cities {
 		request := new(fasthttp.Request)
 		serve.CopyHead(request, ctx, id)
-		asking.Go(func() { findings[i] = city.find(request) })
+		asking.Go(func() { results[i] = city.find(request) })
 	}
 	asking.Wait()
 
 	var pages []*api.Found[jsontext.Value]
 	var unreachable []string
-	for i, found := range findings {
+	for i, found := range results {
 		switch {
 		case found.problem != nil:
 			return found.problem
@@ -65,7 +67,7 @@ func (r *Router) search(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) e
 	return nil
 }
 
-// citiesToSearch is those that the token holds in, or the one that the question names.
+// citiesToSearch returns the city that the query names, or else every city in which the caller's token is valid.
 func (d *directory) citiesToSearch(ctx *fasthttp.RequestCtx, caller auth.Caller) ([]*city, error) {
 	for _, field := range []string{"city", "restaurantId", "courierId"} {
 		value := serve.Query(ctx, field)
@@ -88,14 +90,17 @@ func (d *directory) citiesToSearch(ctx *fasthttp.RequestCtx, caller auth.Caller)
 	return cities, nil
 }
 
-// find gives up after one attempt's time. It keeps some of that from any one node, which may be frozen.
-func (c *city) find(request *fasthttp.Request) (found finding) {
+// find runs a search in one city, and gives up after one attempt's timeout. A single node gets only
+// part of that time, so that another can be asked if it is frozen.
+func (c *city) find(request *fasthttp.Request) (found searchResult) {
 	var reply fasthttp.Response
-	terms := search{retryFor: c.timing.attemptTimeout, attemptTimeout: c.timing.attemptTimeout * 3 / 4, hurried: true}
-	if c.try(terms, func(n *node, timeout time.Duration) outcome {
-		return c.judge(n, &reply, n.send(request, &reply, timeout))
-	}) != answered {
-		return finding{}
+	policy := retryPolicy{retryFor: c.timing.attemptTimeout, attemptTimeout: c.timing.attemptTimeout * 3 / 4, failFast: true}
+	result := c.try(policy, func(n *node, timeout time.Duration) outcome {
+		err := n.send(request, &reply, timeout)
+		return c.recordAttempt(n, &reply, err)
+	})
+	if result != answered {
+		return searchResult{}
 	}
 	var err error
 	if status := reply.StatusCode(); status == fasthttp.StatusOK {
@@ -104,12 +109,13 @@ func (c *city) find(request *fasthttp.Request) (found finding) {
 		err = json.Unmarshal(reply.Body(), &found.problem)
 	}
 	if err != nil {
-		return finding{}
+		return searchResult{}
 	}
 	return found
 }
 
-// mergePages leaves for the next page whatever lies below a city's cursor, since that city may have newer ones.
+// mergePages merges the cities' pages, newest first. Orders at or below any city's cursor are left for the
+// next page, because that city may have newer orders that it has not sent yet.
 func mergePages(pages []*api.Found[jsontext.Value], limit int) (merged api.Found[jsontext.Value]) {
 	type found struct {
 		ID    uint64         `json:"orderId,string"`
@@ -124,7 +130,7 @@ func mergePages(pages []*api.Found[jsontext.Value], limit int) (merged api.Found
 		}
 		for _, text := range page.Orders {
 			one := found{Order: text}
-			_ = json.Unmarshal(text, &one) // a node wrote it
+			_ = json.Unmarshal(text, &one) // a node wrote it, so it is valid
 			all = append(all, one)
 		}
 	}

@@ -20,9 +20,9 @@ import (
 
 const (
 	keepAliveComment = ":\n\n"
-	// callerInterval is how long after an event a stream looks whether its caller has left.
-	callerInterval = 2 * time.Second
-	comeBackLater  = "retry: 1000\n\n"
+	// callerCheckDelay is how long after an event a stream checks whether its caller has left.
+	callerCheckDelay = 2 * time.Second
+	comeBackLater    = "retry: 1000\n\n"
 )
 
 var errSilent = errors.New("a stream's heartbeats stopped")
@@ -33,7 +33,7 @@ type stream struct {
 	city    *city
 	caller  net.Conn
 
-	request  []byte // as the first node got it; far smaller than a fasthttp.Request
+	request  []byte // the head that the first node got, which takes far less memory than a fasthttp.Request
 	position string // the last id or mark that the caller was sent
 
 	wroteAt time.Time
@@ -51,20 +51,20 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *ci
 	defer fasthttp.ReleaseRequest(request)
 	serve.CopyHead(request, ctx, []byte(id))
 
-	terms := search{
+	policy := retryPolicy{
 		retryFor:       r.timing.retryFor,
 		attemptTimeout: r.timing.attemptTimeout,
-		wanted:         func() bool { return r.front.Running.Err() == nil },
+		stillWanted:    func() bool { return r.server.Running.Err() == nil },
 	}
-	first, result := city.openFeed(r.front.Running, terms, request, &ctx.Response)
+	first, result := city.openUpstream(r.server.Running, policy, request, &ctx.Response)
 	if first == nil {
 		leave()
 	}
 	switch {
 	case first != nil:
-		s := &stream{running: r.front.Running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
+		s := &stream{running: r.server.Running, city: city, caller: ctx.Conn(), request: bytes.Clone(request.Header.Header())}
 		head := r.completeHead(ctx, api.StreamHead, id)
-		r.front.Streams.TakeOver(ctx, func(net.Conn) {
+		r.server.Streams.TakeOver(ctx, func(net.Conn) {
 			defer leave()
 			r.metrics.streams.Inc()
 			defer r.metrics.streams.Dec()
@@ -74,7 +74,7 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *ci
 			_ = first.conn.Close()
 		})
 	case result == answered:
-		holdBack(&ctx.Response.Header)
+		removeInternalHeaders(&ctx.Response.Header)
 	case bytes.Contains(ctx.Request.Header.Peek(fasthttp.HeaderAccept), []byte(eventStreamType)):
 		// An EventSource gives up for good on a 503, but comes back after a stream ends.
 		ctx.Response.Reset()
@@ -87,7 +87,7 @@ func (r *Router) openStream(ctx *fasthttp.RequestCtx, route *api.Route, city *ci
 	}
 }
 
-// completeHead adds the headers of any reply to one that is written by hand.
+// completeHead adds the request id and CORS headers to the head of a reply that bypasses fasthttp.
 func (r *Router) completeHead(ctx *fasthttp.RequestCtx, head, id string) string {
 	head = strings.TrimSuffix(head, "\r\n") + api.HeaderRequestID + ": " + id + "\r\n"
 	if origin := r.cities.Load().allowedOrigin(ctx); origin != "" {
@@ -96,7 +96,8 @@ func (r *Router) completeHead(ctx *fasthttp.RequestCtx, head, id string) string 
 	return head + "\r\n"
 }
 
-func (s *stream) run(from *feed, head string) {
+// run relays the stream, and moves it to another node whenever one is lost, until the caller or the city is gone.
+func (s *stream) run(from *upstream, head string) {
 	defer serve.CloseOnEnd(s.running, s.caller)()
 	timing := s.city.timing
 
@@ -113,79 +114,89 @@ func (s *stream) run(from *feed, head string) {
 		if !s.keepAlive() {
 			return
 		}
-		timing.sleep(roundPause) // or nodes that keep closing the stream would be asked in a tight loop
+		timing.sleep(roundPause) // otherwise nodes that keep closing the stream would be asked in a tight loop
 		from = s.resume(from.node, giveUpAt.Sub(timing.now()))
 	}
 }
 
-// relay passes on whole messages until the node or the caller is lost, and closes the feed.
-func (s *stream) relay(from *feed) {
+// relay passes on whole messages until the node or the caller is lost, and closes the upstream.
+func (s *stream) relay(from *upstream) {
 	defer from.conn.Close()
 	defer serve.CloseOnEnd(s.running, from.conn)()
 	timing := s.city.timing
-	for silence := time.Duration(0); ; {
-		// Most callers leave just after an event.
-		text, look := from.messages.take(), timing.heartbeat+timing.heartbeat/8
+	var silence time.Duration
+	for {
+		text := from.messages.take()
+		wait := timing.heartbeat + timing.heartbeat/8
 		if bytes.Contains(text, []byte("data:")) {
-			look = min(look, callerInterval)
+			wait = min(wait, callerCheckDelay) // most callers leave just after an event
 		}
 		if !s.write(text) {
 			return
 		}
-		_ = from.conn.SetReadDeadline(time.Now().Add(look))
-		if s.running.Err() != nil { // or that would have undone its closing
+		_ = from.conn.SetReadDeadline(time.Now().Add(wait))
+		if s.running.Err() != nil { // the new deadline may have undone the one that Close set
 			return
 		}
-		switch err := from.messages.fill(from.conn); {
+		err := from.messages.fill(from.conn)
+		switch {
 		case err == nil:
 			silence = 0
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			s.write(from.messages.take()) // a last read may bring both data and the end
 			return
-		case silence+look >= silentHeartbeats*timing.heartbeat:
+		case silence+wait >= silentHeartbeats*timing.heartbeat:
 			from.node.markDown(errSilent)
 			return
 		default:
-			if silence, s.gone = silence+look, hasHungUp(s.caller); silence >= timing.heartbeat {
+			silence += wait
+			s.gone = hasHungUp(s.caller)
+			if silence >= timing.heartbeat {
 				s.keepAlive()
 			}
 		}
 	}
 }
 
-// hasHungUp does without the goroutine that waiting for it would take. A caller has nothing more to say, so whatever comes is a farewell.
+// hasHungUp peeks at the caller's socket, which saves the goroutine that a blocking read would need.
+// A caller sends nothing after its request except to close the connection, so any input means that it has left.
 func hasHungUp(caller net.Conn) (gone bool) {
-	if secured, is := caller.(interface{ NetConn() net.Conn }); is {
+	if secured, ok := caller.(interface{ NetConn() net.Conn }); ok {
 		caller = secured.NetConn()
 	}
 	socket, err := caller.(syscall.Conn).SyscallConn()
-	return err != nil || socket.Control(func(fd uintptr) {
+	if err != nil {
+		return true
+	}
+	err = socket.Control(func(fd uintptr) {
 		_, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK)
 		gone = !errors.Is(err, syscall.EAGAIN) && !errors.Is(err, syscall.EINTR)
-	}) != nil || gone
+	})
+	return err != nil || gone
 }
 
 // resume opens the stream again from its position, or returns nil if it is over.
-func (s *stream) resume(lost *node, retryFor time.Duration) *feed {
+func (s *stream) resume(lost *node, retryFor time.Duration) *upstream {
 	if retryFor <= 0 {
 		return nil
 	}
 	request, reply := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseRequest(request)
 	defer fasthttp.ReleaseResponse(reply)
-	if request.Header.Read(bufio.NewReaderSize(bytes.NewReader(s.request), len(s.request))) != nil {
+	head := bufio.NewReaderSize(bytes.NewReader(s.request), len(s.request))
+	if err := request.Header.Read(head); err != nil {
 		return nil
 	}
 	request.URI().DisablePathNormalizing = true
 	if s.position != "" {
 		request.Header.Set(api.HeaderLastEventID, s.position)
 	}
-	terms := search{retryFor: retryFor, attemptTimeout: s.city.timing.attemptTimeout, skipOnce: lost, wanted: s.keepAlive}
-	next, _ := s.city.openFeed(s.running, terms, request, reply)
+	policy := retryPolicy{retryFor: retryFor, attemptTimeout: s.city.timing.attemptTimeout, skipOnce: lost, stillWanted: s.keepAlive}
+	next, _ := s.city.openUpstream(s.running, policy, request, reply)
 	return next
 }
 
-// keepAlive stands in for the node's heartbeat, and tells whether the stream is still wanted.
+// keepAlive sends the caller a comment if a heartbeat is due, and reports whether the stream is still wanted.
 func (s *stream) keepAlive() bool {
 	if timing := s.city.timing; timing.now().Sub(s.wroteAt) >= timing.heartbeat/2 {
 		s.write([]byte(keepAliveComment))
@@ -193,12 +204,13 @@ func (s *stream) keepAlive() bool {
 	return !s.gone && s.running.Err() == nil
 }
 
-// write tells whether the caller is still there.
+// write sends text to the caller, and reports whether the caller is still there.
 func (s *stream) write(text []byte) bool {
 	if len(text) > 0 && !s.gone {
 		_ = s.caller.SetWriteDeadline(time.Now().Add(s.city.timing.callerTimeout))
 		_, err := s.caller.Write(text)
-		s.gone, s.wroteAt = err != nil, s.city.timing.now()
+		s.gone = err != nil
+		s.wroteAt = s.city.timing.now()
 	}
 	return !s.gone
 }

@@ -17,7 +17,7 @@ const aStream = "GET /restaurants/blr.dosa/events?access_token=hush"
 
 func event(id string) string { return "id: " + id + "\ndata: {\"seq\":" + id + "}\n\n" }
 
-// streams writes raw bytes and dies.
+// streams writes raw bytes and closes the connection.
 func streams(text string) http.HandlerFunc { return streamsThen(text, func(io.ReadWriter) {}) }
 
 // streamsAndStays writes raw bytes and is silent until the router hangs up.
@@ -123,7 +123,8 @@ func TestACallerWhoStopsReadingIsDropped(t *testing.T) {
 	dropped := make(chan struct{})
 	node := startNode(t, streamsThen(api.StreamHead, func(conn io.ReadWriter) {
 		defer close(dropped)
-		for flood := []byte(strings.Repeat(event("1"), 1000)); ; {
+		flood := []byte(strings.Repeat(event("1"), 1000))
+		for {
 			if _, err := conn.Write(flood); err != nil {
 				return
 			}
@@ -161,21 +162,25 @@ func TestMessagesAreWholeWhereverTheStreamIsCut(t *testing.T) {
 				var m messageReader
 				var got []byte
 				from := deliver(strings.NewReader(before + message.text[:cut]))
-				for err := error(nil); err == nil; got = append(got, m.take()...) {
+				var err error
+				for err == nil {
 					err = m.fill(from)
+					got = append(got, m.take()...)
 				}
 				if string(got) != before || m.position != position {
 					t.Fatalf("cut after %q: got %q at %q", message.text[:cut], got, m.position)
 				}
 			}
 		}
-		before, position = before+message.text, message.position
+		before += message.text
+		position = message.position
 	}
 }
 
 func TestTheBufferShrinksAfterALargeMessage(t *testing.T) {
 	var m messageReader
-	for from := strings.NewReader("data: " + strings.Repeat("x", 500<<10) + "\n\n"); m.fill(from) == nil; {
+	from := strings.NewReader("data: " + strings.Repeat("x", 500<<10) + "\n\n")
+	for m.fill(from) == nil {
 		m.take()
 	}
 	equal(t, "buffer", cap(m.buffer), idleBufferBytes)

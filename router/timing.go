@@ -9,11 +9,8 @@ import (
 )
 
 const (
-	// roundPause follows a round in which no node answered. It is short beside an election.
+	// roundPause is the wait after a round in which no node answered. It is much shorter than an election.
 	roundPause = 20 * time.Millisecond
-
-	// clockStepTimeout is for stepClock, which waits for all the work that falls due.
-	clockStepTimeout = time.Minute
 
 	// silentHeartbeats is how many heartbeats a stream's node may miss.
 	silentHeartbeats = 3
@@ -23,7 +20,7 @@ const (
 type timing struct {
 	retryFor        time.Duration
 	attemptTimeout  time.Duration
-	probeTimeout    time.Duration // for a scout's question
+	probeTimeout    time.Duration // for the probes of watchForFrozenNodes
 	heartbeat       time.Duration
 	membersInterval time.Duration
 	callerTimeout   time.Duration // for one write to a stream's caller
@@ -36,7 +33,7 @@ func newTiming(config configs.Router) *timing {
 	return &timing{
 		retryFor:        time.Duration(config.RetryFor),
 		attemptTimeout:  time.Duration(config.AttemptTimeout),
-		probeTimeout:    scoutInterval,
+		probeTimeout:    frozenCheckInterval,
 		heartbeat:       api.StreamHeartbeat,
 		membersInterval: 2 * time.Second,
 		callerTimeout:   cmp.Or(time.Duration(config.Limits.ClientTimeout), time.Duration(configs.DefaultRouter().Limits.ClientTimeout)),

@@ -22,16 +22,16 @@ import (
 
 const (
 	format = 1
-	// These keep a damaged length from asking for all memory.
+	// These keep a damaged length from causing a huge allocation.
 	maxRecordBytes = 64 << 20
 	maxWindowBytes = 16 << 20
 )
 
 var (
 	zstdMagic = []byte{0x28, 0xB5, 0x2F, 0xFD}
-	// sealHead starts a skippable frame of 32 bytes.
-	sealHead  = []byte{0x50, 0x2A, 0x4D, 0x18, sha256.Size, 0, 0, 0}
-	sealBytes = len(sealHead) + sha256.Size
+	// trailerHead starts the trailer: a skippable frame that holds the 32 bytes of the checksum.
+	trailerHead  = []byte{0x50, 0x2A, 0x4D, 0x18, sha256.Size, 0, 0, 0}
+	trailerBytes = len(trailerHead) + sha256.Size
 )
 
 // Manifest is a backup's first line.
@@ -44,35 +44,48 @@ type Manifest struct {
 	Records    int64        `json:"records"`
 }
 
-// Starts tells a backup from other files by its first bytes.
-func Starts(head []byte) bool { return bytes.HasPrefix(head, zstdMagic) }
+// HasMagic tells whether a file's first bytes are those of a backup.
+func HasMagic(head []byte) bool { return bytes.HasPrefix(head, zstdMagic) }
 
 // Write makes a backup of a running state.
 func Write(to io.Writer, fsm *raftfsm.FSM) error {
 	sum := sha256.New()
-	compressed, err := zstd.NewWriter(io.MultiWriter(to, sum), zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
+	compressed, err := zstd.NewWriter(io.MultiWriter(to, sum),
+		zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	if err != nil {
 		return err
 	}
 	records := msgp.NewWriter(compressed)
-	err = fsm.Dump(func(c raftfsm.Contents) error {
-		line, _ := json.Marshal(Manifest{Format: format, City: c.City.ID, CityNumber: c.City.Number, Currency: c.City.Currency, At: c.At, Records: c.Records}) // plain fields
+	writeManifest := func(c raftfsm.Contents) error {
+		manifest := Manifest{
+			Format:     format,
+			City:       c.City.ID,
+			CityNumber: c.City.Number,
+			Currency:   c.City.Currency,
+			At:         c.At,
+			Records:    c.Records,
+		}
+		line, _ := json.Marshal(manifest) // plain fields cannot fail
 		_, err := compressed.Write(append(line, '\n'))
 		return errors.Join(err, compressed.Flush())
-	}, func(key string, value []byte) error {
+	}
+	writeRecord := func(key string, value []byte) error {
 		return errors.Join(records.WriteString(key), records.WriteBytes(value))
-	})
-	if err = errors.Join(err, records.Flush(), compressed.Close()); err != nil {
+	}
+	err = fsm.Dump(writeManifest, writeRecord)
+	err = errors.Join(err, records.Flush(), compressed.Close())
+	if err != nil {
 		return err
 	}
-	_, err = to.Write(sum.Sum(bytes.Clone(sealHead)))
+	_, err = to.Write(sum.Sum(bytes.Clone(trailerHead)))
 	return err
 }
 
-// Read passes on a backup's manifest and records. They are to be believed only once it has returned nil.
+// Read passes on a backup's manifest and records. The checksum comes last,
+// so they can be trusted only once Read has returned nil.
 func Read(from io.Reader, begin func(Manifest) error, each func(key string, value []byte) error) error {
-	sealed := &unsealer{from: bufio.NewReaderSize(from, 64<<10), sum: sha256.New()}
-	compressed, err := zstd.NewReader(sealed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
+	body := &bodyReader{from: bufio.NewReaderSize(from, 64<<10), sum: sha256.New()}
+	compressed, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 	if err != nil {
 		return err
 	}
@@ -101,7 +114,7 @@ func Read(from io.Reader, begin func(Manifest) error, each func(key string, valu
 	if _, err := records.R.ReadByte(); !errors.Is(err, io.EOF) {
 		return damaged(cmp.Or(err, errors.New("it goes on after its last record")))
 	}
-	return sealed.check()
+	return body.check()
 }
 
 func readManifest(plain *bufio.Reader) (manifest Manifest, err error) {
@@ -122,29 +135,29 @@ func damaged(cause error) error {
 	return fmt.Errorf("it is damaged, cut short or no backup: %w", cause)
 }
 
-// unsealer reads all but a file's seal.
-type unsealer struct {
+// bodyReader reads and hashes all of a file but its trailer.
+type bodyReader struct {
 	from *bufio.Reader
 	sum  hash.Hash
 }
 
-func (u *unsealer) Read(into []byte) (int, error) {
-	if ahead, err := u.from.Peek(sealBytes + 1); len(ahead) <= sealBytes {
+func (r *bodyReader) Read(into []byte) (int, error) {
+	if ahead, err := r.from.Peek(trailerBytes + 1); len(ahead) <= trailerBytes {
 		return 0, err
 	}
-	n, err := u.from.Read(into[:min(len(into), u.from.Buffered()-sealBytes)])
-	u.sum.Write(into[:n])
+	n, err := r.from.Read(into[:min(len(into), r.from.Buffered()-trailerBytes)])
+	r.sum.Write(into[:n])
 	return n, err
 }
 
-func (u *unsealer) check() error {
-	if seal, _ := u.from.Peek(sealBytes + 1); !bytes.Equal(seal, u.sum.Sum(bytes.Clone(sealHead))) {
+func (r *bodyReader) check() error {
+	if trailer, _ := r.from.Peek(trailerBytes + 1); !bytes.Equal(trailer, r.sum.Sum(bytes.Clone(trailerHead))) {
 		return damaged(errors.New("its checksum is wrong"))
 	}
 	return nil
 }
 
-// Unpack makes a new state file of a backup. progress is told of each record.
+// Unpack makes a new state file from a backup. progress is called for each record.
 func Unpack(from io.Reader, statePath string, begin func(Manifest) error, progress func(done, total int64)) error {
 	var done, total int64
 	return raftfsm.Load(statePath, func(put func(string, []byte) error) error {

@@ -15,7 +15,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/state"
 )
 
 const oneRecord = `{"tiffinBackup":1,"records":1}` + "\n"
@@ -32,42 +34,55 @@ func smallBackup(t testing.TB) (made []byte, hash [sha256.Size]byte) {
 	fsm, err := raftfsm.Open(raftfsm.Options{Path: filepath.Join(t.TempDir(), "state.db"), Log: slog.New(slog.DiscardHandler)})
 	must(t, err)
 	defer func() { must(t, fsm.Close()) }()
-	for i, command := range []raftfsm.Command{
-		&raftfsm.Lead{City: raftfsm.City{ID: "pune", Number: 7, Currency: "INR"}, FirstRules: rules.Default()},
-		&raftfsm.PutCourier{ID: "pune.ravi", Name: "Ravi"},
+	for i, cmd := range []command.Command{
+		&command.Lead{City: state.City{ID: "pune", Number: 7, Currency: "INR"}, FirstRules: rules.Default()},
+		&command.RaiseVersion{To: state.LatestVersion},
+		&command.PutCourier{ID: "pune.ravi", Name: "Ravi"},
 	} {
 		must(t, fsm.Flush()) // so that some records are in the file, and some are not
-		encoded, err := raftfsm.Encode(raftfsm.Request{Command: command})
+		encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd})
 		must(t, err)
 		fsm.Apply(&raft.Log{Index: uint64(i + 1), Data: raftfsm.Pack(1_893_456_000_000, [][]byte{encoded})})
 	}
 	var to bytes.Buffer
 	must(t, Write(&to, fsm))
-	fsm.View(func(s *raftfsm.State) { hash = s.Hash() })
+	fsm.View(func(s *state.View) { hash = s.Hash() })
 	return to.Bytes(), hash
 }
 
 func read(file []byte) (manifest Manifest, records int64, err error) {
-	err = Read(bytes.NewReader(file), func(m Manifest) error { manifest = m; return nil }, func(string, []byte) error { records++; return nil })
+	keepManifest := func(m Manifest) error {
+		manifest = m
+		return nil
+	}
+	countRecord := func(string, []byte) error {
+		records++
+		return nil
+	}
+	err = Read(bytes.NewReader(file), keepManifest, countRecord)
 	return manifest, records, err
 }
 
-// sealed makes a file with a right checksum of any content.
-func sealed(t testing.TB, content []byte) []byte {
+// withChecksum makes a file with any content and a correct checksum.
+func withChecksum(t testing.TB, content []byte) []byte {
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	must(t, err)
 	compressed := encoder.EncodeAll(content, nil)
 	sum := sha256.Sum256(compressed)
-	return slices.Concat(compressed, sealHead, sum[:])
+	return slices.Concat(compressed, trailerHead, sum[:])
 }
 
 func TestABackupUnpacksToTheSameState(t *testing.T) {
 	sound, want := smallBackup(t)
 	path := filepath.Join(t.TempDir(), "state.db")
 	var manifest Manifest
-	must(t, Unpack(bytes.NewReader(sound), path, func(m Manifest) error { manifest = m; return nil }, func(int64, int64) {}))
-	must(t, raftfsm.ReadFile(path, func(s *raftfsm.State) {
-		if !Starts(sound) || s.Hash() != want || manifest.City != "pune" || manifest.At != s.Now() {
+	keepManifest := func(m Manifest) error {
+		manifest = m
+		return nil
+	}
+	must(t, Unpack(bytes.NewReader(sound), path, keepManifest, func(int64, int64) {}))
+	must(t, raftfsm.ReadFile(path, func(s *state.View) {
+		if !HasMagic(sound) || s.Hash() != want || manifest.City != "pune" || manifest.At != s.Now() {
 			t.Errorf("the hash is %x, want %x, with the manifest %+v", s.Hash(), want, manifest)
 		}
 	}))
@@ -75,7 +90,10 @@ func TestABackupUnpacksToTheSameState(t *testing.T) {
 
 func TestEveryFlippedByteAndEveryTruncationIsDetected(t *testing.T) {
 	sound, _ := smallBackup(t)
-	damaged := map[string][]byte{"a byte too many": append(slices.Clone(sound), 0), "two backups in one": slices.Concat(sound, sound)}
+	damaged := map[string][]byte{
+		"a byte too many":    append(slices.Clone(sound), 0),
+		"two backups in one": slices.Concat(sound, sound),
+	}
 	for at := range sound {
 		damaged[fmt.Sprint("cut at ", at)] = sound[:at]
 		damaged[fmt.Sprint("flipped at ", at)] = slices.Concat(sound[:at], []byte{sound[at] ^ 1<<(at%8)}, sound[at+1:])
@@ -89,35 +107,44 @@ func TestEveryFlippedByteAndEveryTruncationIsDetected(t *testing.T) {
 
 func TestADamagedLengthAsksForLittleMemory(t *testing.T) {
 	for name, file := range map[string][]byte{
-		"a key's":    sealed(t, []byte(oneRecord+"\xdb\x7f\xff\xff\xff")),
-		"a value's":  sealed(t, []byte(oneRecord+"\xa1k\xc6\x7f\xff\xff\xff")),
-		"a window's": slices.Concat(zstdMagic, []byte{0, 19 << 3, 8, 0, 0, '{'}, make([]byte, 2*sealBytes)),
+		"a key's":    withChecksum(t, []byte(oneRecord+"\xdb\x7f\xff\xff\xff")),
+		"a value's":  withChecksum(t, []byte(oneRecord+"\xa1k\xc6\x7f\xff\xff\xff")),
+		"a window's": slices.Concat(zstdMagic, []byte{0, 19 << 3, 8, 0, 0, '{'}, make([]byte, 2*trailerBytes)),
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, _, err := read(file)
 		runtime.ReadMemStats(&after)
-		if asked := after.TotalAlloc - before.TotalAlloc; !strings.Contains(fmt.Sprint(err), "it is damaged") || asked > maxRecordBytes {
+		asked := after.TotalAlloc - before.TotalAlloc
+		if !strings.Contains(fmt.Sprint(err), "it is damaged") || asked > maxRecordBytes {
 			t.Errorf("%s: got %v, after asking for %d bytes", name, err, asked)
 		}
 	}
 }
 
-// The input is read as a file, and also as the content of one, which no mutation would get past the checksum.
+// The input is read as a file, and also as the content of one, since no mutated file would get past the checksum.
 func FuzzRead(f *testing.F) {
 	sound, _ := smallBackup(f)
 	f.Add(sound)
-	for _, content := range []string{"", oneRecord, oneRecord + "\xa1k\xc4\x01v", oneRecord + "\xa1k\xc4\x01vv", `{"tiffinBackup":2}` + "\n", `{"tiffinBackup":1,"records":-1}` + "\n"} {
+	for _, content := range []string{
+		"",
+		oneRecord,
+		oneRecord + "\xa1k\xc4\x01v",
+		oneRecord + "\xa1k\xc4\x01vv",
+		`{"tiffinBackup":2}` + "\n",
+		`{"tiffinBackup":1,"records":-1}` + "\n",
+	} {
 		f.Add([]byte(content))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, file := range [][]byte{input, sealed(t, input)} {
+		for _, file := range [][]byte{input, withChecksum(t, input)} {
 			manifest, records, err := read(file)
 			if err != nil {
 				continue
 			}
-			body := len(file) - sealBytes
-			if sum := sha256.Sum256(file[:body]); !bytes.HasSuffix(file, sum[:]) || manifest.Format != format || records != manifest.Records {
+			body := len(file) - trailerBytes
+			sum := sha256.Sum256(file[:body])
+			if !bytes.HasSuffix(file, sum[:]) || manifest.Format != format || records != manifest.Records {
 				t.Errorf("it believed %d records under %+v", records, manifest)
 			}
 		}

@@ -18,7 +18,7 @@ import (
 type Model struct {
 	boundary *geoindex.Zone
 	zones    sync.Map // restaurant id → *parsedZone
-	zone     *time.Location
+	timeZone *time.Location
 	hours    sync.Map // restaurant id → *parsedHours
 }
 
@@ -60,8 +60,8 @@ func (r Rank) Compare(other Rank) int {
 }
 
 // New returns the model of a city.
-func New(boundary *geoindex.Zone, zone *time.Location) *Model {
-	return &Model{boundary: boundary, zone: zone}
+func New(boundary *geoindex.Zone, timeZone *time.Location) *Model {
+	return &Model{boundary: boundary, timeZone: timeZone}
 }
 
 // InCity tells whether a point is in the city. Every zone ends at its boundary.
@@ -94,14 +94,17 @@ func (m *Model) ZoneDigest(restaurant *catalog.Restaurant) []byte {
 	return m.zoneOf(restaurant).digest[:]
 }
 
-// Matches picks those of the restaurants that deliver to a point, and leaves them to be rated.
+// Matches picks the restaurants that deliver to a point. The caller fills in their estimates and whether they are open.
 func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location) (matches []Match) {
 	if !m.InCity(to) {
 		return nil
 	}
 	const metersPerDegree = 111_000 // of latitude, at least
 	for _, restaurant := range restaurants {
-		if profile := &restaurant.Profile; len(profile.Zone) == 0 && math.Abs(profile.Location.Lat-to.Lat)*metersPerDegree > float64(profile.RadiusMeters) {
+		// The difference in latitude alone rules out most restaurants, and costs far less than a distance.
+		profile := &restaurant.Profile
+		atLeastMeters := math.Abs(profile.Location.Lat-to.Lat) * metersPerDegree
+		if len(profile.Zone) == 0 && atLeastMeters > float64(profile.RadiusMeters) {
 			continue
 		}
 		if meters, delivers := m.Reach(restaurant, to); delivers {

@@ -60,7 +60,8 @@ func TestReach(t *testing.T) {
 
 func TestEveryZoneEndsAtTheBoundary(t *testing.T) {
 	m := newModel(t)
-	wide, zoned := restaurant("wide", catalog.Profile{RadiusMeters: 500_000}), restaurant("zoned", catalog.Profile{Zone: band(17, 20)})
+	wide := restaurant("wide", catalog.Profile{RadiusMeters: 500_000})
+	zoned := restaurant("zoned", catalog.Profile{Zone: band(17, 20)})
 	if inside := ranks(m, catalog.Location{Lat: 18.99, Lng: 73.5}, wide, zoned); len(inside) != 2 {
 		t.Errorf("just inside the city: %v", inside)
 	}
@@ -72,7 +73,8 @@ func TestEveryZoneEndsAtTheBoundary(t *testing.T) {
 func TestRanksAreOpenFirstThenQuickest(t *testing.T) {
 	want := []Rank{{false, 17, "b"}, {false, 17, "c"}, {false, 37, "a"}, {true, 5, "a"}}
 	got := []Rank{want[3], want[2], want[1], want[0]}
-	if slices.SortFunc(got, Rank.Compare); !slices.Equal(got, want) {
+	slices.SortFunc(got, Rank.Compare)
+	if !slices.Equal(got, want) {
 		t.Errorf("ranks = %v, want %v", got, want)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"tiffin/raftfsm/rules"
 )
 
-// hoursOf is nil for a restaurant that never closes.
+// hoursOf returns a restaurant's parsed hours, or nil if it never closes.
 func (m *Model) hoursOf(restaurant *catalog.Restaurant) *hours.Hours {
 	text := restaurant.Profile.Hours
 	if text == "" {
@@ -36,44 +36,56 @@ func holidaysOf(cityRules *rules.Rules) hours.Holidays {
 	}
 }
 
-// TakesOrders tells whether a restaurant's hours allow an order at a time: it is open, and stays so for the last-order margin.
+// TakesOrders tells whether a restaurant's hours allow an order at a time:
+// it is open, and stays open for the last-order margin.
 func (m *Model) TakesOrders(restaurant *catalog.Restaurant, at logtime.Time, cityRules *rules.Rules) bool {
-	open, local, holidays := m.hoursOf(restaurant), at.Clock().In(m.zone), holidaysOf(cityRules)
-	if open == nil {
+	schedule := m.hoursOf(restaurant)
+	if schedule == nil {
 		return true
-	} else if isOpen := open.Open(local, holidays); !isOpen || cityRules.LastOrderSeconds == 0 {
+	}
+	local := at.Clock().In(m.timeZone)
+	holidays := holidaysOf(cityRules)
+	isOpen := schedule.Open(local, holidays)
+	if !isOpen || cityRules.LastOrderSeconds == 0 {
 		return isOpen
 	}
-	closing, closes := open.NextChange(local, holidays)
+	closing, closes := schedule.NextChange(local, holidays)
 	return !closes || logtime.Of(closing) > at.Plus(cityRules.LastOrderSeconds)
 }
 
-// Serves tells whether its hours allow a scheduled order: it takes orders at the start, and is open at the delivery.
+// Serves tells whether a restaurant's hours allow a scheduled order:
+// it takes orders at the start, and is open at the delivery.
 func (m *Model) Serves(restaurant *catalog.Restaurant, startAt, deliverAt logtime.Time, cityRules *rules.Rules) bool {
-	open := m.hoursOf(restaurant)
-	return open == nil || m.TakesOrders(restaurant, startAt, cityRules) && open.Open(deliverAt.Clock().In(m.zone), holidaysOf(cityRules))
+	schedule := m.hoursOf(restaurant)
+	if schedule == nil {
+		return true
+	}
+	return m.TakesOrders(restaurant, startAt, cityRules) &&
+		schedule.Open(deliverAt.Clock().In(m.timeZone), holidaysOf(cityRules))
 }
 
 // NextChange is when a restaurant's doors next open or close, or 0 if not within a year.
 func (m *Model) NextChange(restaurant *catalog.Restaurant, at logtime.Time, cityRules *rules.Rules) (next logtime.Time, opens bool) {
-	open, holidays := m.hoursOf(restaurant), holidaysOf(cityRules)
-	if open == nil {
+	schedule := m.hoursOf(restaurant)
+	if schedule == nil {
 		return 0, false
 	}
-	change, changes := open.NextChange(at.Clock().In(m.zone), holidays)
+	holidays := holidaysOf(cityRules)
+	change, changes := schedule.NextChange(at.Clock().In(m.timeZone), holidays)
 	if !changes {
 		return 0, false
 	}
-	return logtime.Of(change), open.Open(change, holidays)
+	return logtime.Of(change), schedule.Open(change, holidays)
 }
 
-// StartFor is when an order must start, to come from a restaurant over a distance by a time.
+// StartFor is when a scheduled order must start in order to be delivered at a time.
 func StartFor(deliverAt logtime.Time, prepSeconds, meters int64, cityRules *rules.Rules) logtime.Time {
 	return deliverAt.Plus(-60 * int64(order.FirstMinutes(prepSeconds, meters, cityRules)))
 }
 
 // SlotOf is the start of the slot that holds a time. Slots are counted from midnight on the city's clock.
 func (m *Model) SlotOf(at logtime.Time, cityRules *rules.Rules) logtime.Time {
-	_, offset := at.Clock().In(m.zone).Zone()
-	return at - at.Plus(int64(offset))%(logtime.Time(cityRules.SlotSeconds)*logtime.Second)
+	_, offset := at.Clock().In(m.timeZone).Zone()
+	slot := logtime.Time(cityRules.SlotSeconds) * logtime.Second
+	return at - at.Plus(int64(offset))%slot
 }

@@ -21,11 +21,13 @@ func (a *Activity) Begin() { a.begun.Add(1) }
 // End notes that one has ended.
 func (a *Activity) End() { a.ended.Add(1) }
 
-// Stalled is to be called at an interval, and tells for how long work has been under way
-// with none ending. It counts calls, so that a process which was paused blames no disk.
+// Stalled tells for how long work has been under way with none of it ending. Call it once every interval.
+// It counts calls and reads no clock, so that a process which was paused does not blame its disk.
 func (a *Activity) Stalled(interval time.Duration) time.Duration {
-	if ended := a.ended.Load(); ended != a.endedThen || ended == a.begun.Load() {
-		a.endedThen, a.stalled = ended, 0
+	ended := a.ended.Load()
+	if ended != a.endedThen || ended == a.begun.Load() {
+		a.endedThen = ended
+		a.stalled = 0
 	} else {
 		a.stalled += interval
 	}

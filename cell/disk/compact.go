@@ -10,7 +10,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// Compact copies a bbolt file's records to a new one beside it, and has that put in its place while the old is still locked.
+// Compact copies a bbolt file's records to a new file beside it. It then calls replace to put the new file
+// in place, while the old one is still locked. It returns the sizes of both.
 func Compact(path string, replace func(compacted string) error) (before, after int64, err error) {
 	const bytesPerTransaction = 16 << 20
 	old, err := os.Stat(path)
@@ -23,7 +24,7 @@ func Compact(path string, replace func(compacted string) error) (before, after i
 	}
 	defer source.Close()
 	compacted := path + ".compacting"
-	_ = os.Remove(compacted) // of a run that was cut short
+	_ = os.Remove(compacted) // a run that was cut short may have left it
 	defer os.Remove(compacted)
 	target, err := bolt.Open(compacted, 0o600, nil)
 	if err != nil {
@@ -31,7 +32,8 @@ func Compact(path string, replace func(compacted string) error) (before, after i
 	}
 	owner := old.Sys().(*syscall.Stat_t)
 	err = guarded(func() error { return bolt.Compact(target, source, bytesPerTransaction) })
-	if err = errors.Join(err, target.Close(), os.Chown(compacted, int(owner.Uid), int(owner.Gid))); err != nil {
+	err = errors.Join(err, target.Close(), os.Chown(compacted, int(owner.Uid), int(owner.Gid)))
+	if err != nil {
 		return 0, 0, fmt.Errorf("compacting %s: %w", path, err)
 	}
 	fresh, err := os.Stat(compacted)
@@ -39,4 +41,22 @@ func Compact(path string, replace func(compacted string) error) (before, after i
 		return 0, 0, err
 	}
 	return old.Size(), fresh.Size(), replace(compacted)
+}
+
+// CheckLog checks a log that no node has open, as a node would when it starts.
+func CheckLog(path string) error {
+	log, err := OpenLog(LogOptions{Path: path, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return log.Close()
+}
+
+// Protect gives a compacted log the note against which its next opening checks it.
+func Protect(path string) error {
+	log, err := OpenLog(LogOptions{Path: path})
+	if err != nil {
+		return err
+	}
+	return log.Close()
 }

@@ -7,29 +7,24 @@ import (
 	"fmt"
 	"hash/crc32"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/raft"
-	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
-	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // Compaction deletes this many entries at a time, since appends wait for it.
 const entriesPerDelete = 512
-
-// TermKey is where Raft keeps its term.
-var TermKey = []byte("CurrentTerm")
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Log is Raft's log, term and vote. It checksums each entry, so that damage is neither
 // applied nor replicated, and reports failures that Raft would only log and carry on from.
 type Log struct {
-	*raftboltdb.BoltStore
 	Writes Activity
 	LogOptions
-	failure atomic.Pointer[error]
+
+	file         *logFile
+	failure      atomic.Pointer[error]
+	heldVoteTerm atomic.Pointer[uint64] // the term of a vote, until its candidate has been saved
 }
 
 // LogOptions configures a Log.
@@ -42,49 +37,42 @@ type LogOptions struct {
 }
 
 // OpenLog opens or creates a log.
-func OpenLog(options LogOptions) (l *Log, err error) {
-	l = &Log{LogOptions: options}
-	err = guarded(func() (err error) {
-		if err := checkPages(options.Path); err != nil {
-			return err
-		}
-		l.BoltStore, err = raftboltdb.New(raftboltdb.Options{
-			Path: options.Path,
-			BoltOptions: &bolt.Options{
-				Timeout: time.Second, NoFreelistSync: true, FreelistType: bolt.FreelistMapType, InitialMmapSize: 4 << 30, ReadOnly: options.ReadOnly,
-			},
-			MsgpackUseNewTimeFormat: true,
-		})
-		return err
-	})
+func OpenLog(options LogOptions) (*Log, error) {
+	file, err := openLogFile(options.Path, options.ReadOnly)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", options.Path, err)
 	}
-	return l, nil
+	return &Log{LogOptions: options, file: file}, nil
 }
+
+// Close waits for a write that is under way.
+func (l *Log) Close() error { return l.file.close() }
+
+// FirstIndex is 0 for an empty log. It does not read the file.
+func (l *Log) FirstIndex() (uint64, error) { return l.file.contents.Load().firstIndex(), nil }
+
+// LastIndex is 0 for an empty log. It does not read the file.
+func (l *Log) LastIndex() (uint64, error) { return l.file.contents.Load().lastIndex(), nil }
 
 func checksum(entry *raft.Log) []byte {
-	head := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{byte(entry.Type)}, entry.Index), entry.Term)
-	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum(head, castagnoli), castagnoli, entry.Data))
+	head := []byte{byte(entry.Type)}
+	head = binary.BigEndian.AppendUint64(head, entry.Index)
+	head = binary.BigEndian.AppendUint64(head, entry.Term)
+	sum := crc32.Update(crc32.Checksum(head, castagnoli), castagnoli, entry.Data)
+	return binary.BigEndian.AppendUint32(nil, sum)
 }
 
-// GetLog returns only an entry that is sound.
+func failedChecksum(index uint64) error {
+	return damaged(fmt.Sprintf("entry %d fails its checksum", index))
+}
+
+// GetLog reads an entry, and fails unless it matches its checksum.
 func (l *Log) GetLog(index uint64, entry *raft.Log) error {
-	err := guarded(func() error {
-		*entry = raft.Log{}
-		switch err := l.BoltStore.GetLog(index, entry); {
-		case errors.Is(err, raft.ErrLogNotFound):
-			return err
-		case errors.Is(err, bolterrors.ErrDatabaseNotOpen):
-			return raft.ErrLogNotFound
-		case err != nil:
-			return damaged(err)
-		case entry.Index != index || !bytes.Equal(entry.Extensions, checksum(entry)):
-			return damaged(fmt.Sprintf("entry %d fails its checksum", index))
-		}
-		entry.Extensions = nil
-		return nil
-	})
+	err := l.file.readEntry(index, entry)
+	if err == nil && !bytes.Equal(entry.Extensions, checksum(entry)) {
+		err = failedChecksum(index)
+	}
+	entry.Extensions = nil
 	if errors.Is(err, raft.ErrLogNotFound) || errors.Is(err, errDamaged) && l.CanSpare != nil && l.CanSpare(index) {
 		return raft.ErrLogNotFound // Raft compares it with ==
 	}
@@ -93,15 +81,11 @@ func (l *Log) GetLog(index uint64, entry *raft.Log) error {
 
 // Scrub reads every entry, and returns how many there are.
 func (l *Log) Scrub() (entries uint64, err error) {
-	var first, last uint64
-	err = guarded(func() (err error) {
-		if first, err = l.FirstIndex(); err == nil {
-			last, err = l.LastIndex()
-		}
-		return err
-	})
+	held := l.file.contents.Load()
+	first, last := held.firstIndex(), held.lastIndex()
 	for index := max(first, 1); err == nil && index <= last; index++ {
-		if err = l.GetLog(index, new(raft.Log)); errors.Is(err, raft.ErrLogNotFound) {
+		err = l.GetLog(index, new(raft.Log))
+		if errors.Is(err, raft.ErrLogNotFound) {
 			err = l.report("reading", damaged(fmt.Sprintf("entry %d is missing", index)))
 		}
 		entries++
@@ -114,39 +98,24 @@ func (l *Log) StoreLog(entry *raft.Log) error { return l.StoreLogs([]*raft.Log{e
 
 // StoreLogs returns once the entries are synced.
 func (l *Log) StoreLogs(entries []*raft.Log) error {
-	sealed := make([]*raft.Log, len(entries))
+	checksummed := make([]*raft.Log, len(entries))
 	for i, entry := range entries {
-		sealed[i] = new(*entry) // Raft goes on reading its own
-		sealed[i].Extensions = checksum(entry)
+		checksummed[i] = new(*entry) // a copy, since Raft goes on reading the original
+		checksummed[i].Extensions = checksum(entry)
 	}
-	return l.write(func() error { return l.BoltStore.StoreLogs(sealed) })
+	return l.write(func() error { return l.file.storeEntries(checksummed) })
 }
 
 // DeleteRange drops the log's head piece by piece, and its tail at once, so that no crash leaves a gap.
 func (l *Log) DeleteRange(from, to uint64) error {
-	first, err := l.FirstIndex()
-	for ; err == nil && first != 0 && from == first && from+entriesPerDelete <= to; from, first = from+entriesPerDelete, first+entriesPerDelete {
-		err = l.write(func() error { return l.BoltStore.DeleteRange(from, from+entriesPerDelete-1) })
+	isHead := from != 0 && from == l.file.contents.Load().firstIndex()
+	for ; isHead && from+entriesPerDelete <= to; from += entriesPerDelete {
+		err := l.write(func() error { return l.file.deleteEntries(from, from+entriesPerDelete-1) })
+		if err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	return l.write(func() error { return l.BoltStore.DeleteRange(from, to) })
-}
-
-// Set returns once the value is synced.
-func (l *Log) Set(key, value []byte) error {
-	return l.write(func() error { return l.BoltStore.Set(key, value) })
-}
-
-// SetUint64 is Set for a number.
-func (l *Log) SetUint64(key []byte, value uint64) error {
-	err := l.write(func() error { return l.BoltStore.SetUint64(key, value) })
-	// Raft would panic. OnFailure has silenced the node, so nobody hears of the term that was not saved.
-	if bytes.Equal(key, TermKey) {
-		return nil
-	}
-	return err
+	return l.write(func() error { return l.file.deleteEntries(from, to) })
 }
 
 func (l *Log) write(write func() error) error {
@@ -158,9 +127,10 @@ func (l *Log) write(write func() error) error {
 	}
 	err := l.BeforeWrite()
 	if err == nil {
-		err = guarded(write)
+		err = write()
 	}
-	if err = l.report("writing", err); err != nil {
+	err = l.report("writing", err)
+	if err != nil {
 		l.failure.Store(&err)
 	}
 	return err

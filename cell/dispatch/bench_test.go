@@ -16,14 +16,16 @@ import (
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/state"
 )
 
 const noon logtime.Time = 1_893_499_200_000
 
-// frozenCell has a real state machine, and applies no round to it, so that each meets the same work.
+// frozenCell has a real state machine but applies no round to it, so that every round has the same work to do.
 type frozenCell struct {
 	*raftfsm.FSM
 	tb     testing.TB
@@ -33,10 +35,10 @@ type frozenCell struct {
 
 func (*frozenCell) Now() logtime.Time { return noon }
 
-func (c *frozenCell) Propose(_ context.Context, command raftfsm.Command) (raftfsm.Outcome, error) {
-	c.offers = len(command.(*raftfsm.Round).Proposals)
-	_, err := raftfsm.Encode(raftfsm.Request{Command: command})
-	return raftfsm.Outcome{}, err
+func (c *frozenCell) Propose(_ context.Context, cmd command.Command) (command.Outcome, error) {
+	c.offers += len(cmd.(*command.Round).Proposals)
+	_, err := raftfsm.Encode(raftfsm.Request{Command: cmd})
+	return command.Outcome{}, err
 }
 
 func newFrozenCell(tb testing.TB) *frozenCell {
@@ -45,16 +47,22 @@ func newFrozenCell(tb testing.TB) *frozenCell {
 		tb.Fatal(err)
 	}
 	c := &frozenCell{FSM: fsm, tb: tb}
-	c.apply(raftfsm.Request{Command: &raftfsm.Lead{City: raftfsm.City{ID: "c", Number: 1, Currency: "EUR"}, FirstRules: rules.Default(), Terms: order.Terms{Step: 1}}})
+	c.apply(raftfsm.Request{Command: &command.Lead{
+		City:       state.City{ID: "c", Number: 1, Currency: "EUR"},
+		FirstRules: rules.Default(),
+		Terms:      order.Terms{Step: 1},
+	}})
+	c.apply(raftfsm.Request{Command: &command.RaiseVersion{To: state.LatestVersion}})
 	return c
 }
 
-func (c *frozenCell) apply(request raftfsm.Request) raftfsm.Outcome {
+func (c *frozenCell) apply(request raftfsm.Request) command.Outcome {
 	encoded, err := raftfsm.Encode(request)
-	if c.index++; err != nil {
+	c.index++
+	if err != nil {
 		c.tb.Fatal(err)
 	}
-	result := c.Apply(&raft.Log{Index: c.index, Data: raftfsm.Pack(noon, [][]byte{encoded})}).([]raftfsm.Result)[0]
+	result := c.Apply(&raft.Log{Index: c.index, Data: raftfsm.Pack(noon, [][]byte{encoded})}).([]command.Result)[0]
 	if result.Err != nil {
 		c.tb.Fatal(result.Err)
 	}
@@ -63,17 +71,26 @@ func (c *frozenCell) apply(request raftfsm.Request) raftfsm.Outcome {
 
 func (c *frozenCell) openKitchen(id string, at catalog.Location, prepSeconds int64) {
 	profile := catalog.Profile{Name: "K", Kind: catalog.KindRestaurant, Location: at, RadiusMeters: 5000, PrepSeconds: prepSeconds}
-	c.apply(raftfsm.Request{Command: &raftfsm.PutRestaurant{ID: id, Profile: profile}})
-	c.apply(raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: id, Items: []catalog.Item{{ID: "water", Name: "Water"}}}})
+	c.apply(raftfsm.Request{Command: &command.PutRestaurant{ID: id, Profile: profile}})
+	c.apply(raftfsm.Request{Command: &command.PutMenu{RestaurantID: id, Items: []catalog.Item{{ID: "water", Name: "Water"}}}})
 }
 
-// order places one, and has its kitchen act on it.
+// order places an order, and has its kitchen take some actions on it.
 func (c *frozenCell) order(kitchen string, door catalog.Location, actions ...order.Action) {
-	cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: kitchen, ItemID: "water", Quantity: 1}}, Address: order.Address{Location: door}}
-	survey := raftfsm.Survey{InCity: true, Reaches: []raftfsm.Reach{{RestaurantID: kitchen, Delivers: true}}}
-	placed := c.apply(raftfsm.Request{Actor: order.Actor{Role: order.Customer, ID: "asha"}, Survey: survey, Command: &raftfsm.Place{Cart: cart}})
+	cart := &order.Cart{
+		Lines:   []order.CartLine{{RestaurantID: kitchen, ItemID: "water", Quantity: 1}},
+		Address: order.Address{Location: door},
+	}
+	placed := c.apply(raftfsm.Request{
+		Actor:   order.Actor{Role: order.Customer, ID: "asha"},
+		Survey:  command.Survey{InCity: true, Reaches: []command.Reach{{RestaurantID: kitchen, Delivers: true}}},
+		Command: &command.Place{Cart: cart},
+	})
 	for _, action := range actions {
-		c.apply(raftfsm.Request{Actor: order.Actor{Role: order.Restaurant, ID: kitchen}, Command: &raftfsm.Act{ID: order.ChildID{Order: placed.PlacedID}, Action: action}})
+		c.apply(raftfsm.Request{
+			Actor:   order.Actor{Role: order.Restaurant, ID: kitchen},
+			Command: &command.Act{ID: order.ChildID{Order: placed.PlacedID}, Action: action},
+		})
 	}
 }
 
@@ -95,7 +112,7 @@ func crowdedCity(b *testing.B, orders, couriers int) (*frozenCell, []geoindex.Po
 	positions := make([]geoindex.Position, couriers)
 	for i := range positions {
 		positions[i] = geoindex.Position{ID: fmt.Sprint("c.c", i), Point: geoindex.Point(within(0.27, catalog.Location{})), At: noon.Clock()}
-		cell.apply(raftfsm.Request{Command: &raftfsm.PutCourier{ID: positions[i].ID, Name: "C"}})
+		cell.apply(raftfsm.Request{Command: &command.PutCourier{ID: positions[i].ID, Name: "C"}})
 	}
 	return cell, positions
 }
@@ -114,12 +131,14 @@ func BenchmarkRound(b *testing.B) {
 		for i := 0; !done.Load(); i++ {
 			began := time.Now()
 			index.Report(positions[i%len(positions)])
-			if waits = append(waits, time.Since(began)); i%10 == 0 {
+			waits = append(waits, time.Since(began))
+			if i%10 == 0 {
 				time.Sleep(time.Millisecond)
 			}
 		}
 	})
 	for b.Loop() {
+		cell.offers = 0
 		if _, err := New(cell, index, nil, slog.Default()).Round(b.Context()); err != nil {
 			b.Fatal(err)
 		}

@@ -14,6 +14,8 @@ type shortage struct {
 
 type mean struct{ sum, count float64 }
 
+func (m mean) with(value float64) mean { return mean{sum: m.sum + value, count: m.count + 1} }
+
 // unplannedSeconds stands for the delay of a job that no courier could be found for.
 const unplannedSeconds = 900
 
@@ -29,20 +31,20 @@ func measureShortage(jobs []planner.Job, plan *planner.Plan) *shortage {
 			delay = unplannedSeconds
 		}
 		district := geoindex.District(jobs[i].Kitchen.Point)
-		local := s.districts[district]
-		s.districts[district], s.city = mean{local.sum + delay, local.count + 1}, mean{s.city.sum + delay, s.city.count + 1}
+		s.districts[district] = s.districts[district].with(delay)
+		s.city = s.city.with(delay)
 	}
 	return s
 }
 
-// Shortage is the delay that a new order from a kitchen may expect for want of couriers. A few orders
-// say little, so a district's own count beside the city's, and the city's beside none.
+// Shortage is the delay that a new order from a kitchen may expect for want of couriers. A mean of a few orders
+// is unreliable, so the district's mean is pulled towards the city's, and the city's towards 0.
 func (d *Dispatcher) Shortage(kitchen geoindex.Point) (seconds int64) {
-	const doubt = 3 // orders
+	const priorOrders = 3 // how many orders' weight that pull has
 	s := d.shortage.Load()
 	if s == nil {
 		return 0
 	}
 	local := s.districts[geoindex.District(kitchen)]
-	return int64((local.sum + doubt*s.city.sum/(s.city.count+doubt)) / (local.count + doubt))
+	return int64((local.sum + priorOrders*s.city.sum/(s.city.count+priorOrders)) / (local.count + priorOrders))
 }

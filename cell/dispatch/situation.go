@@ -4,95 +4,124 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"tiffin/cell/dispatch/planner"
 	"tiffin/geoindex"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 // describe puts the snapshot in the planner's terms.
-func (at *snapshot) describe(follows followers) *planner.Situation {
-	s := &at.situation
-	for _, p := range at.waiting {
-		s.Jobs = append(s.Jobs, at.job(p))
+func (snap *snapshot) describe(compliant compliantCouriers) *planner.Situation {
+	s := &snap.situation
+	for _, p := range snap.waiting {
+		s.Jobs = append(s.Jobs, snap.job(p))
 	}
-	inHand, atWork := len(at.waiting), at.unseen
-	for _, record := range slices.SortedFunc(maps.Values(at.couriers), func(a, b *raftfsm.Courier) int { return strings.Compare(a.ID, b.ID) }) {
-		if courier := at.courier(record); courier.ShiftEnd >= max(courier.FreeIn, 0) && courier.FreeIn <= horizonSeconds && !record.Access.Suspended {
-			courier.Follows = follows.watch(record, at)
+	inHand, atWork := len(snap.waiting), snap.unseen
+	for _, id := range slices.Sorted(maps.Keys(snap.couriers)) {
+		record := snap.couriers[id]
+		courier := snap.courier(record)
+		freeBeforeShiftEnds := courier.ShiftEnd >= max(courier.FreeIn, 0)
+		if freeBeforeShiftEnds && courier.FreeIn <= horizonSeconds && !record.Access.Suspended {
+			courier.FollowsSuggestions = compliant.update(record, snap)
 			s.Couriers = append(s.Couriers, courier)
-			inHand, atWork = inHand+len(at.trips[record.ID]), atWork+1
+			inHand += len(snap.trips[record.ID])
+			atWork++
 		}
 	}
 	s.Pressure = float64(inHand) / float64(max(atWork, 1))
 	return s
 }
 
-func (at *snapshot) job(p pending) planner.Job {
+func (snap *snapshot) job(p liveChild) planner.Job {
 	child := p.child()
 	job := planner.Job{
-		ID: p.ChildID(p.seq), Kitchen: p.kitchen, Door: p.door(), Cargo: order.CargoOf(p.Part(p.seq).Load, at.situation.Rules), IsReady: child.CountsAsReady(),
+		ID:      p.ChildID(p.seq),
+		Kitchen: p.kitchen,
+		Door:    p.door(),
+		Cargo:   order.CargoOf(p.Part(p.seq).Load, snap.situation.Rules),
+		Ready:   secondsBetween(snap.now, child.ReadyAt),
+		IsReady: child.CountsAsReady(),
 	}
-	if job.Ready = secondsBetween(at.now, child.ReadyAt); !child.ReadyStated && child.State != order.Ready {
-		job.Cooking = planner.Cooking{Elapsed: secondsBetween(child.AcceptedAt, at.now), Usual: float64(child.Forecast.PrepSeconds), Error: float64(child.Forecast.PrepSpread)}
+	if !child.ReadyStated && child.State != order.Ready {
+		job.Cooking = planner.Cooking{
+			Elapsed: secondsBetween(child.AcceptedAt, snap.now),
+			Usual:   float64(child.Forecast.PrepSeconds),
+			Error:   float64(child.Forecast.PrepSpread),
+		}
 	}
 	for _, pass := range child.Passes {
-		job.Passes = append(job.Passes, planner.Pass{CourierID: pass.CourierID, Ago: secondsBetween(pass.At, at.now)})
+		job.Passes = append(job.Passes, planner.Pass{CourierID: pass.CourierID, Ago: secondsBetween(pass.At, snap.now)})
 	}
 	return job
 }
 
-func (at *snapshot) courier(record *raftfsm.Courier) planner.Courier {
-	position, online := at.positions[record.ID]
+func (snap *snapshot) courier(record *state.Courier) planner.Courier {
+	position, online := snap.positions[record.ID]
 	courier := planner.Courier{
-		ID: record.ID, Point: position, ShiftEnd: math.Inf(1), Capacity: record.CapacityUnder(at.situation.Rules),
-		Online: online && record.Offer == nil && record.Shift.Start <= at.now, WaitAt: record.WaitAt,
-		Restless: record.WaitAt == "" || at.now >= record.Next.At.Plus(restSeconds),
+		ID:                 record.ID,
+		Point:              position,
+		ShiftEnd:           math.Inf(1),
+		Capacity:           record.CapacityUnder(snap.situation.Rules),
+		Online:             online && record.Offer == nil && record.Shift.Start <= snap.now,
+		WaitAt:             record.WaitAt,
+		ReadyForSuggestion: record.WaitAt == "" || snap.now >= record.Next.At.Plus(restSeconds),
 	}
 	if record.Shift.End != 0 {
-		courier.ShiftEnd = secondsBetween(at.now, record.Shift.End)
+		courier.ShiftEnd = secondsBetween(snap.now, record.Shift.End)
 	}
-	switch next := secondsBetween(at.now, record.Next.At); {
-	case len(at.trips[record.ID]) > 0:
-		at.followTrip(&courier, record)
+	switch next := secondsBetween(snap.now, record.Next.At); {
+	case len(snap.trips[record.ID]) > 0:
+		snap.followTrip(&courier, record)
 	case !online:
-		courier.Point, courier.FreeIn = geoindex.Point(record.Next.Location), next
+		courier.Point = geoindex.Point(record.Next.Location)
+		courier.FreeIn = next
 	case record.WaitAt != "" && position == geoindex.Point(record.Next.Location):
 		courier.FreeIn = min(next, 0)
 	}
-	if record.Shift.Start > at.now {
-		courier.FreeIn = max(courier.FreeIn, secondsBetween(at.now, record.Shift.Start))
+	if record.Shift.Start > snap.now {
+		courier.FreeIn = max(courier.FreeIn, secondsBetween(snap.now, record.Shift.Start))
 	}
 	return courier
 }
 
-// followTrip takes an open offer as accepted. Whoever is late is expected to be as late again, so that
-// no order waits for a courier who has stopped.
-func (at *snapshot) followTrip(courier *planner.Courier, record *raftfsm.Courier) {
-	trip := at.trips[record.ID]
-	if slices.ContainsFunc(trip, func(p pending) bool { return !p.child().InKitchen() }) {
-		last := trip[len(trip)-1]
-		collected := last.child().CollectedAt
-		if last.child().InKitchen() {
-			collected = at.now
-		}
-		arrives := secondsBetween(at.now, collected.Plus(last.child().Ride.Seconds))
-		// The ride of one who has stopped is worked out again and again, so it counts how long they have taken.
-		var overrun float64
-		if _, online := at.positions[record.ID]; online && len(trip) == 1 {
-			overrun = float64(last.child().Ride.Seconds - last.child().Forecast.Ride.Seconds)
-		}
-		courier.Point, courier.FreeIn, courier.Online = last.door(), max(math.Abs(arrives), overrun)+float64(at.situation.Rules.HandoverSeconds)/2, false
-		return
+// followTrip works out where and when a busy courier will be free, counting an open offer as accepted.
+// A courier who is late is expected to be as late again, so that no order waits for one who has stopped.
+func (snap *snapshot) followTrip(courier *planner.Courier, record *state.Courier) {
+	trip := snap.trips[record.ID]
+	anyCollected := slices.ContainsFunc(trip, func(p liveChild) bool { return !p.child().InKitchen() })
+	if anyCollected {
+		snap.followDelivery(courier, record)
+	} else {
+		snap.followPickup(courier, record)
 	}
-	at.awaitPickup(courier, record)
 }
 
-func (at *snapshot) awaitPickup(courier *planner.Courier, record *raftfsm.Courier) {
-	trip := at.trips[record.ID]
+// followDelivery puts a courier who is carrying food at the last door of their trip.
+func (snap *snapshot) followDelivery(courier *planner.Courier, record *state.Courier) {
+	trip := snap.trips[record.ID]
+	last := trip[len(trip)-1]
+	child := last.child()
+	collected := child.CollectedAt
+	if child.InKitchen() {
+		collected = snap.now
+	}
+	arrives := secondsBetween(snap.now, collected.Plus(child.Ride.Seconds))
+	// The ride of a courier who has stopped keeps being extended, so they never look overdue.
+	// How far the ride has outgrown its forecast shows how late they are.
+	var overrun float64
+	if _, online := snap.positions[record.ID]; online && len(trip) == 1 {
+		overrun = float64(child.Ride.Seconds - child.Forecast.Ride.Seconds)
+	}
+	courier.Point = last.door()
+	courier.FreeIn = max(math.Abs(arrives), overrun) + float64(snap.situation.Rules.HandoverSeconds)/2
+	courier.Online = false
+}
+
+// followPickup puts a courier who has collected nothing yet at the kitchen, where their trip may still grow.
+func (snap *snapshot) followPickup(courier *planner.Courier, record *state.Courier) {
+	trip := snap.trips[record.ID]
 	var due, ready logtime.Time
 	arrived := false
 	for _, p := range trip {
@@ -100,23 +129,29 @@ func (at *snapshot) awaitPickup(courier *planner.Courier, record *raftfsm.Courie
 		if child.CourierID != "" && (due == 0 || child.CourierDue < due) {
 			due = child.CourierDue
 		}
-		if ready = max(ready, child.ReadyAt); child.State != order.Ready {
-			ready = max(ready, at.now)
+		ready = max(ready, child.ReadyAt)
+		if child.State != order.Ready {
+			ready = max(ready, snap.now)
 		}
-		courier.Held, arrived = append(courier.Held, at.job(p)), arrived || child.CourierArrived
+		courier.Held = append(courier.Held, snap.job(p))
+		arrived = arrived || child.CourierArrived
 	}
 	if due == 0 {
-		due = at.now.Plus(record.Offer.Trip.TravelSeconds)
+		due = snap.now.Plus(record.Offer.Trip.TravelSeconds)
 	}
-	courier.Point, courier.FreeIn = trip[0].kitchen.Point, secondsBetween(at.now, due)
-	if dawdled := secondsBetween(max(ready, due.Plus(at.situation.Rules.HandoverSeconds/2)), at.now); !arrived {
+	courier.Point = trip[0].kitchen.Point
+	courier.FreeIn = secondsBetween(snap.now, due)
+	couldHaveLeftAt := max(ready, due.Plus(snap.situation.Rules.HandoverSeconds/2))
+	if !arrived {
 		courier.FreeIn = math.Abs(courier.FreeIn)
-	} else if dawdled > 0 {
-		courier.FreeIn = dawdled
+	} else if couldHaveLeftAt < snap.now {
+		courier.FreeIn = secondsBetween(couldHaveLeftAt, snap.now)
 	}
-	if _, online := at.positions[record.ID]; !online {
+	if _, online := snap.positions[record.ID]; !online {
 		courier.Capacity = int64(len(trip)) // they could not answer an offer of more
 	}
 }
 
-func secondsBetween(from, to logtime.Time) float64 { return float64(to-from) / float64(logtime.Second) }
+func secondsBetween(from, to logtime.Time) float64 {
+	return float64(to-from) / float64(logtime.Second)
+}

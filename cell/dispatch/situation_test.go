@@ -9,9 +9,11 @@ import (
 	"tiffin/geoindex"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/state"
 )
 
 func TestACourierWhoIsLateIsExpectedToBeAsLateAgain(t *testing.T) {
@@ -23,7 +25,8 @@ func TestACourierWhoIsLateIsExpectedToBeAsLateAgain(t *testing.T) {
 		}
 	}
 	fetching := func(dueAgo int64, arrived bool) order.Child {
-		return order.Child{State: order.Ready, CourierID: "kiran", CourierDue: now.Plus(-dueAgo), ReadyAt: now.Plus(-dueAgo), CourierArrived: arrived}
+		due := now.Plus(-dueAgo)
+		return order.Child{State: order.Ready, CourierID: "kiran", CourierDue: due, ReadyAt: due, CourierArrived: arrived}
 	}
 	for name, test := range map[string]struct {
 		child  order.Child
@@ -36,14 +39,14 @@ func TestACourierWhoIsLateIsExpectedToBeAsLateAgain(t *testing.T) {
 		"overdue at the kitchen":           {fetching(200, false), 200},
 		"at the counter beside ready food": {fetching(200, true), 200 - halfHandover},
 	} {
-		at := &snapshot{
+		snap := &snapshot{
 			now: now, positions: map[string]geoindex.Point{"kiran": {}},
-			trips: map[string][]pending{"kiran": {{seq: 1, Order: &order.Order{
+			trips: map[string][]liveChild{"kiran": {{seq: 1, Order: &order.Order{
 				Quote: &order.Quote{Plan: order.Plan{Parts: make([]order.Part, 1)}}, Children: []order.Child{test.child},
 			}}}},
 		}
-		at.situation.Rules = new(rules.Default())
-		if got := at.courier(&raftfsm.Courier{ID: "kiran"}).FreeIn; got != test.freeIn {
+		snap.situation.Rules = new(rules.Default())
+		if got := snap.courier(&state.Courier{ID: "kiran"}).FreeIn; got != test.freeIn {
 			t.Errorf("%s: free in %v s, want %v", name, got, test.freeIn)
 		}
 	}
@@ -62,8 +65,9 @@ func TestALargeFleetServesAsManyAsASmallOne(t *testing.T) {
 		}
 		for i := range couriers {
 			id := fmt.Sprint("c.c", i)
-			if cell.apply(raftfsm.Request{Command: &raftfsm.PutCourier{ID: id, Name: "C"}}); i < test.offShift {
-				cell.apply(raftfsm.Request{Command: &raftfsm.DeclareShift{CourierID: id, Shift: raftfsm.Shift{End: noon - 1}}})
+			cell.apply(raftfsm.Request{Command: &command.PutCourier{ID: id, Name: "C"}})
+			if i < test.offShift {
+				cell.apply(raftfsm.Request{Command: &command.DeclareShift{CourierID: id, Shift: state.Shift{End: noon - 1}}})
 			}
 			index.Report(geoindex.Position{ID: id, Point: geoindex.Point{Lat: float64(i) / 1e5}, At: noon.Clock()})
 		}
@@ -71,6 +75,7 @@ func TestALargeFleetServesAsManyAsASmallOne(t *testing.T) {
 			for i := range faraway {
 				index.Report(geoindex.Position{ID: fmt.Sprint("c.far", i), Point: geoindex.Point{Lat: 1}, At: noon.Clock()})
 			}
+			cell.offers = 0
 			offered, err := New(cell, index, nil, slog.Default()).Round(t.Context())
 			if err != nil || len(offered) < test.kitchens || cell.offers != test.kitchens {
 				t.Errorf("%s, with %d more far away: %d offers for %d orders, and %v", name, faraway, cell.offers, test.kitchens, err)

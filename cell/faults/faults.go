@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -18,13 +19,15 @@ import (
 	"tiffin/raftfsm"
 )
 
-// The points beside the state machine's own.
+// The crash points that the cell adds to the state machine's.
 const (
 	AfterCommit       raftfsm.Point = "after-commit"        // a write is applied, and nobody has been told
 	AfterProviderCall raftfsm.Point = "after-provider-call" // the provider has acted, and the log does not know
 )
 
-var points = []raftfsm.Point{raftfsm.BeforeFlush, raftfsm.AfterFlush, raftfsm.BeforeRestore, raftfsm.BeforeSwap, AfterCommit, AfterProviderCall}
+var points = []raftfsm.Point{
+	raftfsm.BeforeFlush, raftfsm.AfterFlush, raftfsm.BeforeRestore, raftfsm.BeforeSwap, AfterCommit, AfterProviderCall,
+}
 
 // What can be wrong with the disk.
 const (
@@ -32,7 +35,7 @@ const (
 	DiskStuck = "stuck"
 )
 
-// Crashed starts the last words of a node that crashed where it was told to.
+// Crashed starts the last line that a node prints when it crashes where it was told to.
 const Crashed = "crashed on purpose at "
 
 const rereadAfter = 20 * time.Millisecond
@@ -42,6 +45,10 @@ type Settings struct {
 	ClockSkewSeconds int64         `json:"clockSkewSeconds,omitzero"`
 	CrashAt          raftfsm.Point `json:"crashAt,omitempty"`
 	Disk             string        `json:"disk,omitempty"`
+	// DiskBytes is the size that the node assumes for data_dir's disk, when it asks how much room is left.
+	DiskBytes int64 `json:"diskBytes,omitzero"`
+	// Diverge has the node's next apply write one stray record, each time that it changes to a number other than 0.
+	Diverge int `json:"diverge,omitzero"`
 }
 
 // Injector follows one file. A nil Injector injects nothing.
@@ -49,10 +56,11 @@ type Injector struct {
 	path string
 	log  *slog.Logger
 
-	mu        sync.Mutex
-	settings  Settings
-	readAt    time.Time
-	complaint string
+	mu          sync.Mutex
+	settings    Settings
+	readAt      time.Time
+	lastWarning string       // the last error that was logged
+	diverged    atomic.Int64 // the last value of Diverge that has been acted on
 }
 
 // New returns nil if path is empty.
@@ -61,7 +69,9 @@ func New(path string, log *slog.Logger) *Injector {
 		return nil
 	}
 	log.Warn("this node takes faults from a file, which has no place in production", "file", path)
-	return &Injector{path: path, log: log}
+	i := &Injector{path: path, log: log}
+	i.diverged.Store(int64(i.current().Diverge)) // otherwise a node would diverge again at each start
+	return i
 }
 
 func (i *Injector) current() Settings {
@@ -73,9 +83,10 @@ func (i *Injector) current() Settings {
 	if time.Since(i.readAt) >= rereadAfter {
 		i.readAt = time.Now()
 		if settings, err := read(i.path); err == nil {
-			i.settings, i.complaint = settings, ""
-		} else if err.Error() != i.complaint {
-			i.complaint = err.Error()
+			i.settings = settings
+			i.lastWarning = ""
+		} else if err.Error() != i.lastWarning {
+			i.lastWarning = err.Error()
 			i.log.Warn("the faults stay as they were", "file", i.path, "error", err)
 		}
 	}
@@ -86,7 +97,8 @@ func read(path string) (settings Settings, err error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return settings, nil
-	} else if err == nil {
+	}
+	if err == nil {
 		err = json.Unmarshal(text, &settings, json.RejectUnknownMembers(true))
 	}
 	switch {
@@ -121,4 +133,14 @@ func (i *Injector) BeforeWrite() error {
 // ClockSkew is what to add to the machine's wall clock.
 func (i *Injector) ClockSkew() time.Duration {
 	return time.Duration(i.current().ClockSkewSeconds) * time.Second
+}
+
+// DiskBytes is the size to assume for data_dir's disk, or 0 for its real size.
+func (i *Injector) DiskBytes() int64 { return i.current().DiskBytes }
+
+// Diverges tells whether this replica is to write what the others do not. It is true once for each change of Diverge.
+func (i *Injector) Diverges() bool {
+	wanted := int64(i.current().Diverge)
+	previous := i.diverged.Swap(wanted)
+	return wanted != 0 && wanted != previous
 }

@@ -17,9 +17,11 @@ import (
 	"tiffin/configs"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/state"
 )
 
 const cafe = "blr.cafe"
@@ -38,38 +40,46 @@ type city struct {
 
 func onFakeTime(t *testing.T, test func(*city)) {
 	synctest.Test(t, func(t *testing.T) {
-		fsm, err := raftfsm.Open(raftfsm.Options{Log: slog.New(slog.DiscardHandler), OnChange: func(raftfsm.Changes) {}})
+		fsm, err := raftfsm.Open(raftfsm.Options{Log: slog.New(slog.DiscardHandler), OnChange: func(state.Changes) {}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer fsm.Close()
 		c := &city{FSM: fsm, t: t}
-		c.apply(&raftfsm.Lead{City: raftfsm.City{ID: "blr", Number: 1, Currency: "INR"}, FirstRules: rules.Default(), Terms: order.Terms{Minimum: 50, Step: 1}})
-		c.apply(&raftfsm.PutRestaurant{ID: cafe, Profile: catalog.Profile{Name: "Cafe", Kind: catalog.KindRestaurant, RadiusMeters: 5000, PrepSeconds: 600}})
-		c.apply(&raftfsm.PutMenu{RestaurantID: cafe, Items: []catalog.Item{{ID: "chai", Name: "Chai", Price: 200}}})
+		c.apply(&command.Lead{
+			City:       state.City{ID: "blr", Number: 1, Currency: "INR"},
+			FirstRules: rules.Default(),
+			Terms:      order.Terms{Minimum: 50, Step: 1},
+		})
+		c.apply(&command.RaiseVersion{To: state.LatestVersion})
+		profile := catalog.Profile{Name: "Cafe", Kind: catalog.KindRestaurant, RadiusMeters: 5000, PrepSeconds: 600}
+		c.apply(&command.PutRestaurant{ID: cafe, Profile: profile})
+		c.apply(&command.PutMenu{RestaurantID: cafe, Items: []catalog.Item{{ID: "chai", Name: "Chai", Price: 200}}})
 		test(c)
 	})
 }
 
 func (c *city) Now() logtime.Time { return logtime.Of(time.Now()) }
 
-func (c *city) Propose(ctx context.Context, command raftfsm.Command) (raftfsm.Outcome, error) {
+func (*city) AwaitAgreement(context.Context, uint64) error { return nil }
+
+func (c *city) Propose(ctx context.Context, cmd command.Command) (command.Outcome, error) {
 	if err := wait(ctx, c.commitTakes); err != nil {
-		return raftfsm.Outcome{}, err
+		return command.Outcome{}, err
 	}
-	return c.apply(command), nil
+	return c.apply(cmd), nil
 }
 
-func (c *city) apply(command raftfsm.Command) raftfsm.Outcome {
-	survey := raftfsm.Survey{InCity: true, Reaches: []raftfsm.Reach{{RestaurantID: cafe, Delivers: true}}}
-	encoded, err := raftfsm.Encode(raftfsm.Request{Command: command, Actor: asha, Survey: survey})
+func (c *city) apply(cmd command.Command) command.Outcome {
+	survey := command.Survey{InCity: true, Reaches: []command.Reach{{RestaurantID: cafe, Delivers: true}}}
+	encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd, Actor: asha, Survey: survey})
 	if err != nil {
 		c.t.Fatal(err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.index++
-	result := c.Apply(&raft.Log{Index: c.index, Data: raftfsm.Pack(c.Now(), [][]byte{encoded})}).([]raftfsm.Result)[0]
+	result := c.Apply(&raft.Log{Index: c.index, Data: raftfsm.Pack(c.Now(), [][]byte{encoded})}).([]command.Result)[0]
 	if result.Err != nil {
 		c.t.Error(result.Err)
 	}
@@ -78,7 +88,7 @@ func (c *city) apply(command raftfsm.Command) raftfsm.Outcome {
 
 func (c *city) place() order.ID {
 	cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: cafe, ItemID: "chai", Quantity: 1}}}
-	return c.apply(&raftfsm.Place{Cart: cart, MethodID: "pm_1"}).PlacedID
+	return c.apply(&command.Place{Cart: cart, MethodID: "pm_1"}).PlacedID
 }
 
 // work runs a worker for a while, and returns how many calls are still frozen.
@@ -91,7 +101,7 @@ func (c *city) work(p *provider, callsPerSecond int, span time.Duration) (frozen
 	ctx, cancel := context.WithTimeout(c.t.Context(), span)
 	defer cancel()
 	New(c, adapter, nil, slog.New(slog.DiscardHandler)).Run(ctx)
-	c.View(func(s *raftfsm.State) { frozen = s.Counts().Calls })
+	c.View(func(s *state.View) { frozen = s.Counts().Calls })
 	return frozen
 }
 
@@ -116,7 +126,8 @@ func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
 func (p *provider) count(opened int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.requests, p.open = p.requests+max(opened, 0), p.open+opened
+	p.requests += max(opened, 0)
+	p.open += opened
 	p.mostOpen = max(p.mostOpen, p.open)
 }
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 )
 
@@ -38,11 +38,11 @@ func TestAnAnswerThatComesAtTheLastMomentIsRecorded(t *testing.T) {
 
 func TestAnAuthorisationIsGivenUpAnHourAfterItsOrderEnds(t *testing.T) {
 	onFakeTime(t, func(c *city) {
-		c.apply(&raftfsm.PatchRules{Patch: []byte(`{"paymentWindowSeconds":3600}`)})
+		c.apply(&command.PatchRules{Patch: []byte(`{"paymentWindowSeconds":3600}`)})
 		id := c.place()
 		inconclusive := &provider{reply: `{"data":[]}`}
 		c.work(inconclusive, 0, 59*time.Minute)
-		c.apply(&raftfsm.Act{ID: order.ChildID{Order: id}, Action: order.Cancel})
+		c.apply(&command.Act{ID: order.ChildID{Order: id}, Action: order.Cancel})
 		if c.work(inconclusive, 0, 59*time.Minute) == 0 {
 			t.Error("it was given up while the search might be behind")
 		}

@@ -10,20 +10,21 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
+	"tiffin/cell/internal/wait"
 	"tiffin/configs"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 const (
 	recordsPerBatch = 2048
-	// kafkaPatience is how long a record may wait for a broker before that is reported. It is then sent again.
-	kafkaPatience = 5 * time.Second
+	// kafkaTimeout is how long a record may wait for a broker. The failure is then reported, and the record is sent again.
+	kafkaTimeout = 5 * time.Second
 )
 
 // publish sends the whole feed, a batch at a time, and moves the cursor once the brokers have acknowledged all of a batch.
 func (w *worker) publish(ctx context.Context, report *report) {
-	report.change(func() {}) // so that its lag is known even if no broker ever answers
+	report.markChanged() // so that its lag is known even if no broker ever answers
 	client, err := newKafkaClient(w.Kafka)
 	if err != nil {
 		w.log.Error("nothing is published to Kafka while this node leads", "cause", err)
@@ -39,19 +40,25 @@ func (w *worker) publish(ctx context.Context, report *report) {
 			case <-w.wake:
 			case <-ctx.Done():
 			}
-		} else if w.produce(ctx, client, batch, first, report) {
+			continue
+		}
+		acknowledged := w.produce(ctx, client, batch, first, report)
+		if acknowledged {
 			report.change(func() { report.Cursor.Position = last })
 		}
 	}
 }
 
-func (w *worker) readBatch(after uint64) (batch []*kgo.Record, first raftfsm.FeedEntry, last uint64) {
+// readBatch makes records of the events after a position. It also returns the first event, and the last one's position.
+func (w *worker) readBatch(after uint64) (batch []*kgo.Record, first state.FeedEntry, last uint64) {
 	last = after
 	for more := true; more && len(batch) < recordsPerBatch; {
-		w.cell.View(func(s *raftfsm.State) {
+		w.cell.View(func(s *state.View) {
 			entries := s.Feed("", last, eventsPerRead)
 			for _, entry := range entries {
-				first, last, batch = cmp.Or(first, entry), entry.Position, append(batch, w.record(s, entry))
+				first = cmp.Or(first, entry)
+				last = entry.Position
+				batch = append(batch, w.record(s, entry))
 			}
 			more = len(entries) == eventsPerRead
 		})
@@ -59,50 +66,68 @@ func (w *worker) readBatch(after uint64) (batch []*kgo.Record, first raftfsm.Fee
 	return batch, first, last
 }
 
-// record is keyed by its order, which keeps an order's events in one partition.
-func (w *worker) record(s *raftfsm.State, entry raftfsm.FeedEntry) *kgo.Record {
-	message, topic := w.Format(s, entry, ""), w.Kafka.Topic
+// record makes the Kafka record of an event. Its key is the order's id, which keeps an order's events in one partition.
+func (w *worker) record(s *state.View, entry state.FeedEntry) *kgo.Record {
+	message := w.Format(s, entry, "")
+	topic := w.Kafka.Topic
 	if entry.Kind == order.EventNotification {
 		topic = cmp.Or(w.Kafka.NotificationsTopic, topic)
 	}
 	return &kgo.Record{
-		Topic: topic, Key: []byte(entry.Subject.Order.String()), Value: message.Body,
+		Topic:   topic,
+		Key:     []byte(entry.Subject.Order.String()),
+		Value:   message.Body,
 		Headers: []kgo.RecordHeader{{Key: "id", Value: []byte(message.ID)}, {Key: "type", Value: []byte(message.Type)}},
 	}
 }
 
-// produce tells whether all of a batch was acknowledged before ctx ended. A record that
-// fails takes the later ones of its partition with it, so repeating those keeps their order.
-func (w *worker) produce(ctx context.Context, client *kgo.Client, batch []*kgo.Record, first raftfsm.FeedEntry, report *report) bool {
-	pauses := newPauses(kafkaPatience)
+// produce sends a batch until all of it is acknowledged, and returns false if ctx ends first. When a record
+// fails, so do the later ones of its partition, so sending the failed ones again keeps their order.
+func (w *worker) produce(
+	ctx context.Context, client *kgo.Client, batch []*kgo.Record, first state.FeedEntry, report *report,
+) bool {
+	pauses := newPauses(kafkaTimeout)
 	for number := 1; ; number++ {
-		attempt, began := raftfsm.Attempt{Position: first.Position, Order: first.Subject.Order, Kind: first.Kind, Number: number, At: w.cell.Now()}, time.Now()
+		attempt := state.Attempt{
+			Position: first.Position,
+			Order:    first.Subject.Order,
+			Kind:     first.Kind,
+			Number:   number,
+			At:       w.cell.Now(),
+		}
+		began := time.Now()
 		results := client.ProduceSync(ctx, batch...)
 		if ctx.Err() != nil {
 			return false
 		}
-		attempt.Milliseconds, attempt.Failure = time.Since(began).Milliseconds(), describe(results.FirstErr())
-		if report.change(func() { report.note(attempt) }); attempt.Failure == "" {
+		attempt.Milliseconds = time.Since(began).Milliseconds()
+		attempt.Failure = describe(results.FirstErr())
+		report.change(func() { report.note(attempt) })
+		if attempt.Failure == "" {
 			return true
 		}
-		w.complaints.Do(func() { w.log.Warn("Kafka did not take a batch, which is repeated", "cause", attempt.Failure) })
+		w.warnings.Do(func() { w.log.Warn("Kafka did not take a batch, which is repeated", "cause", attempt.Failure) })
 		failed := map[*kgo.Record]bool{}
 		for _, result := range results {
 			failed[result.Record] = result.Err != nil
 		}
 		batch = slices.DeleteFunc(batch, func(record *kgo.Record) bool { return !failed[record] })
-		for i, record := range batch { // afresh, since the client counts its patience from the first try
+		// Each record is made afresh, since the client counts a record's timeout from its first try.
+		for i, record := range batch {
 			batch[i] = &kgo.Record{Topic: record.Topic, Key: record.Key, Value: record.Value, Headers: record.Headers}
 		}
-		pause(ctx, pauses.NextBackOff())
+		wait.Sleep(ctx, pauses.NextBackOff())
 	}
 }
 
 // newKafkaClient keeps the defaults that matter: an idempotent producer that waits for all in-sync replicas.
 func newKafkaClient(config configs.Kafka) (*kgo.Client, error) {
 	options := []kgo.Opt{
-		kgo.SeedBrokers(config.Brokers...), kgo.ClientID("tiffin"), kgo.DisableClientMetrics(),
-		kgo.RecordDeliveryTimeout(kafkaPatience), kgo.MetadataMinAge(time.Second / 2),
+		kgo.SeedBrokers(config.Brokers...),
+		kgo.ClientID("tiffin"),
+		kgo.DisableClientMetrics(),
+		kgo.RecordDeliveryTimeout(kafkaTimeout),
+		kgo.MetadataMinAge(time.Second / 2),
 	}
 	if config.TLS {
 		tlsConfig, err := config.Load()
@@ -111,7 +136,8 @@ func newKafkaClient(config configs.Kafka) (*kgo.Client, error) {
 		}
 		options = append(options, kgo.DialTLSConfig(tlsConfig))
 	}
-	switch login := (scram.Auth{User: config.Username, Pass: config.Password}); config.SASL {
+	login := scram.Auth{User: config.Username, Pass: config.Password}
+	switch config.SASL {
 	case configs.SASLPlain:
 		options = append(options, kgo.SASL(plain.Auth{User: config.Username, Pass: config.Password}.AsMechanism()))
 	case configs.SASLScram256:

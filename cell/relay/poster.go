@@ -23,8 +23,8 @@ import (
 
 const (
 	maxReplyBytes = 64 << 10
-	// usualRest is for an endpoint that says it is overloaded, and not for how long.
-	usualRest = time.Second
+	// defaultRetryAfter is for an endpoint that says that it is overloaded, but not for how long.
+	defaultRetryAfter = time.Second
 
 	notPublic = "is not a public address, and the nodes' webhooks.allow_networks does not list it"
 )
@@ -37,23 +37,31 @@ func newGuard(config configs.Webhooks) *ssrf.Guardian {
 	return ssrf.New(ssrf.WithAnyPort(), ssrf.WithAllowedV4Prefixes(allowed...), ssrf.WithAllowedV6Prefixes(allowed...))
 }
 
-// newPoster checks each address as it is dialled, so that no name can be pointed inwards later. It uses no proxy, which would hide them.
+// newPoster makes a poster that checks each address as it is dialled, so that a host name cannot be pointed
+// at a private address after its URL was accepted. It uses no proxy, which would hide the addresses.
 func newPoster(config configs.Webhooks) *poster {
+	timeout := time.Duration(config.Timeout)
+	dialer := &net.Dialer{Control: newGuard(config).Safe, Timeout: timeout}
 	return &poster{client: &http.Client{
-		Timeout:       time.Duration(config.Timeout),
+		Timeout:       timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DialContext: (&net.Dialer{Control: newGuard(config).Safe, Timeout: time.Duration(config.Timeout)}).DialContext, TLSHandshakeTimeout: time.Duration(config.Timeout),
-			MaxIdleConnsPerHost: config.Concurrency, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: maxReplyBytes, DisableCompression: true,
+			DialContext:            dialer.DialContext,
+			TLSHandshakeTimeout:    timeout,
+			MaxIdleConnsPerHost:    config.Concurrency,
+			IdleConnTimeout:        30 * time.Second,
+			MaxResponseHeaderBytes: maxReplyBytes,
+			DisableCompression:     true,
 		},
 	}}
 }
 
-// CheckURL refuses what could never be sent to. It asks no name server.
+// CheckURL refuses a URL that a webhook could never be sent to. It does not look up the host's name.
 func CheckURL(text string, config configs.Webhooks) error {
 	target, err := url.Parse(text)
 	if err != nil || target.Scheme != "http" && target.Scheme != "https" || target.Hostname() == "" || target.User != nil {
-		return refusal.New(refusal.InvalidRequest, "url: must be an http or https URL with no user name, such as https://example.com/tiffin")
+		return refusal.New(refusal.InvalidRequest,
+			"url: must be an http or https URL with no user name, such as https://example.com/tiffin")
 	}
 	if port, err := strconv.ParseUint(target.Port(), 10, 16); target.Port() != "" && (err != nil || port == 0) {
 		return refusal.New(refusal.InvalidRequest, "url: its port must be from 1 to 65535")
@@ -69,11 +77,11 @@ func CheckURL(text string, config configs.Webhooks) error {
 }
 
 type reply struct {
-	status int
-	rest   time.Duration // for which the endpoint wants no message at all
+	status     int
+	retryAfter time.Duration // how long the endpoint wants no message at all
 }
 
-// post fails unless the endpoint answers with 2xx.
+// post sends one message. It fails unless the endpoint answers with 2xx.
 func (p *poster) post(ctx context.Context, target string, keys [][]byte, message Message, now time.Time) (reply, error) {
 	request, err := signedRequest(ctx, target, keys, message, now)
 	if err != nil {
@@ -85,7 +93,7 @@ func (p *poster) post(ctx context.Context, target string, keys [][]byte, message
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, maxReplyBytes) // so that the connection can be used again
-	answer := reply{status: response.StatusCode, rest: restAskedFor(response, now)}
+	answer := reply{status: response.StatusCode, retryAfter: retryAfterOf(response, now)}
 	switch response.StatusCode / 100 {
 	case 2:
 		return answer, nil
@@ -96,21 +104,22 @@ func (p *poster) post(ctx context.Context, target string, keys [][]byte, message
 	}
 }
 
-// explain leaves out the URL, which may hold a secret, and the addresses of the node and its name server.
+// explain turns a client's error into one that the webhook's owner may see. It leaves out
+// the URL, which may hold a secret, and the addresses of the node and its name server.
 func (p *poster) explain(err error) error {
-	failure, _ := errors.AsType[*url.Error](err) // as every error of a client is
-	_, unnamed := errors.AsType[*net.DNSError](err)
-	socket, ofSocket := errors.AsType[*net.OpError](err)
+	failure, _ := errors.AsType[*url.Error](err) // every error of an http.Client is one
+	_, isDNSError := errors.AsType[*net.DNSError](err)
+	socket, isSocketError := errors.AsType[*net.OpError](err)
 	switch {
 	case errors.Is(err, ssrf.ErrProhibitedIP):
 		return errors.New("its host " + notPublic)
 	case errors.Is(err, context.Canceled):
 		return errors.New("its URL was changed meanwhile")
-	case unnamed:
+	case isDNSError:
 		return errors.New("its host's name could not be looked up")
 	case failure.Timeout():
 		return fmt.Errorf("no answer within %s", p.client.Timeout)
-	case ofSocket:
+	case isSocketError:
 		return socket.Err
 	default:
 		return failure.Err
@@ -140,17 +149,22 @@ func signedRequest(ctx context.Context, target string, keys [][]byte, message Me
 	return request, nil
 }
 
-func restAskedFor(response *http.Response, now time.Time) time.Duration {
-	status, retryAfter := response.StatusCode, response.Header.Get("Retry-After")
-	if status != http.StatusTooManyRequests && (status < http.StatusBadGateway || status > http.StatusGatewayTimeout) {
+// retryAfterOf is how long an overloaded endpoint should be left alone, or 0 if its answer does not ask for that.
+func retryAfterOf(response *http.Response, now time.Time) time.Duration {
+	switch response.StatusCode {
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+	default:
 		return 0
 	}
-	if seconds, err := strconv.ParseUint(retryAfter, 10, 32); err == nil {
+	header := response.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(retryAfter); err == nil {
+	}
+	if at, err := http.ParseTime(header); err == nil {
 		return at.Sub(now)
-	} else if status == http.StatusServiceUnavailable {
+	}
+	if response.StatusCode == http.StatusServiceUnavailable {
 		return 0
 	}
-	return usualRest
+	return defaultRetryAfter
 }

@@ -35,7 +35,7 @@ func TestOnlyPublicOrAllowedAddressesPassTheCheck(t *testing.T) {
 	}
 }
 
-func TestANameThatLeadsInwardsIsNotDialled(t *testing.T) {
+func TestANameThatResolvesToAPrivateAddressIsNotDialled(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was reached") }))
 	defer server.Close()
 	target := strings.Replace(server.URL, "127.0.0.1", "localhost", 1) + "/secret-path"
@@ -45,17 +45,18 @@ func TestANameThatLeadsInwardsIsNotDialled(t *testing.T) {
 	}
 }
 
-func TestAnOverloadedEndpointGetsARest(t *testing.T) {
+func TestAnOverloadedEndpointIsLeftAloneForAWhile(t *testing.T) {
 	now := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 	for _, test := range []struct {
 		status     int
 		retryAfter string
 		want       time.Duration
 	}{
-		{429, "", usualRest}, {502, "", usualRest}, {504, "soon", usualRest}, {503, "", 0}, {500, "30", 0},
+		{429, "", defaultRetryAfter}, {502, "", defaultRetryAfter}, {504, "soon", defaultRetryAfter}, {503, "", 0}, {500, "30", 0},
 		{429, "30", 30 * time.Second}, {503, "Tue, 01 Jan 2030 12:02:00 GMT", 2 * time.Minute},
 	} {
-		if got := restAskedFor(&http.Response{StatusCode: test.status, Header: http.Header{"Retry-After": {test.retryAfter}}}, now); got != test.want {
+		response := &http.Response{StatusCode: test.status, Header: http.Header{"Retry-After": {test.retryAfter}}}
+		if got := retryAfterOf(response, now); got != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}

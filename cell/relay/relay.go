@@ -14,18 +14,20 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"tiffin/cell/internal/wait"
 	"tiffin/configs"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/state"
 )
 
-// eventsPerRead bounds one look at the state, which holds up applies.
+// eventsPerRead bounds one view of the state, since applies wait for it.
 const eventsPerRead = 128
 
 // Cell is what the relay needs of its node.
 type Cell interface {
-	View(func(*raftfsm.State))
-	Propose(context.Context, raftfsm.Command) (raftfsm.Outcome, error)
+	View(func(*state.View))
+	Propose(context.Context, command.Command) (command.Outcome, error)
 	Now() logtime.Time
 	WallClock() time.Time
 }
@@ -37,7 +39,7 @@ type Message struct {
 }
 
 // Format makes the message for an event: for a restaurant or, with "", for the city's own systems.
-type Format func(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) Message
+type Format func(s *state.View, entry state.FeedEntry, restaurantID string) Message
 
 // Options configures a relay.
 type Options struct {
@@ -55,38 +57,43 @@ type Relay struct {
 	reports *reports
 
 	mu      sync.Mutex
-	workers map[string]map[raftfsm.ConsumerID]*worker // by restaurant
-	changed map[raftfsm.ConsumerID]bool
-	review  signal
+	workers map[string]map[state.ConsumerID]*worker // by restaurant
+	changed map[state.ConsumerID]bool               // consumers whose workers Run has yet to bring up to date
+	review  wait.Signal                             // wakes Run when changed has grown
 }
 
-// worker is the goroutine of one consumer, from one setting of its cursor to the next.
+// worker is the goroutine of one consumer. It is replaced when the consumer's cursor is set, which starts a new epoch.
 type worker struct {
 	*Relay
-	id    raftfsm.ConsumerID
+	id    state.ConsumerID
 	epoch uint64
-	wake  signal
+	wake  wait.Signal
 	stop  context.CancelFunc
 	log   *slog.Logger
 
-	complaints rate.Sometimes
+	warnings rate.Sometimes // limits how often a failure is logged
 }
 
 // New returns a relay that is yet to run.
 func New(cell Cell, options Options) *Relay {
 	return &Relay{
-		Options: options, cell: cell, poster: newPoster(options.Webhooks), reports: newReports(),
-		workers: map[string]map[raftfsm.ConsumerID]*worker{}, changed: map[raftfsm.ConsumerID]bool{}, review: newSignal(),
+		Options: options,
+		cell:    cell,
+		poster:  newPoster(options.Webhooks),
+		reports: newReports(),
+		workers: map[string]map[state.ConsumerID]*worker{},
+		changed: map[state.ConsumerID]bool{},
+		review:  wait.NewSignal(),
 	}
 }
 
-// Notify wakes the consumers who may have news. It never waits for one.
-func (r *Relay) Notify(changes raftfsm.Changes) {
+// Notify wakes the consumers who may have new events. It never waits for one.
+func (r *Relay) Notify(changes state.Changes) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, id := range changes.Consumers {
 		r.changed[id] = true
-		r.review.notify()
+		r.review.Notify()
 	}
 	if len(r.workers) == 0 || len(changes.Topics) == 0 {
 		return
@@ -101,7 +108,7 @@ func (r *Relay) Notify(changes raftfsm.Changes) {
 
 func (r *Relay) wakeAllOf(restaurantID string) {
 	for _, w := range r.workers[restaurantID] {
-		w.wake.notify()
+		w.wake.Notify()
 	}
 }
 
@@ -112,15 +119,15 @@ func (r *Relay) Run(ctx context.Context) {
 	defer running.Wait()
 	running.Go(func() { r.reports.run(ctx, r.cell) })
 
-	var consumers []*raftfsm.Consumer
-	r.cell.View(func(s *raftfsm.State) { consumers = s.Consumers() })
-	ids := map[raftfsm.ConsumerID]bool{raftfsm.Kafka: true}
+	var consumers []*state.Consumer
+	r.cell.View(func(s *state.View) { consumers = s.Consumers() })
+	ids := map[state.ConsumerID]bool{state.Kafka: true}
 	for _, consumer := range consumers {
 		ids[consumer.ID] = true
 	}
 	for {
 		for id := range ids {
-			r.follow(ctx, id, &running)
+			r.syncWorker(ctx, id, &running)
 		}
 		select {
 		case <-r.review:
@@ -128,68 +135,66 @@ func (r *Relay) Run(ctx context.Context) {
 			return
 		}
 		r.mu.Lock()
-		ids, r.changed = r.changed, map[raftfsm.ConsumerID]bool{}
+		ids = r.changed
+		r.changed = map[state.ConsumerID]bool{}
 		r.mu.Unlock()
 	}
 }
 
-// follow starts, stops or wakes a consumer's worker, as the state now has it.
-func (r *Relay) follow(ctx context.Context, id raftfsm.ConsumerID, running *sync.WaitGroup) {
-	var consumer *raftfsm.Consumer
-	r.cell.View(func(s *raftfsm.State) { consumer = s.Consumer(id) })
-	if id == raftfsm.Kafka && len(r.Kafka.Brokers) == 0 {
+// syncWorker starts, stops or wakes a consumer's worker, to match what the state says of the consumer.
+func (r *Relay) syncWorker(ctx context.Context, id state.ConsumerID, running *sync.WaitGroup) {
+	var consumer *state.Consumer
+	r.cell.View(func(s *state.View) { consumer = s.Consumer(id) })
+	if id == state.Kafka && len(r.Kafka.Brokers) == 0 {
 		return
-	} else if id == raftfsm.Kafka && consumer == nil {
-		consumer = &raftfsm.Consumer{}
+	}
+	if id == state.Kafka && consumer == nil {
+		consumer = &state.Consumer{}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	siblings := r.workers[id.RestaurantID]
-	if w := siblings[id]; w != nil && consumer != nil && consumer.Epoch == w.epoch {
-		w.wake.notify()
-		return
-	} else if w != nil {
-		w.stop()
+	if current := siblings[id]; current != nil {
+		if consumer != nil && consumer.Epoch == current.epoch {
+			current.wake.Notify()
+			return
+		}
+		current.stop()
 		delete(siblings, id)
 	}
 	if consumer == nil {
 		return
 	}
 	if siblings == nil {
-		siblings = map[raftfsm.ConsumerID]*worker{}
+		siblings = map[state.ConsumerID]*worker{}
 		r.workers[id.RestaurantID] = siblings
 	}
-	w := &worker{Relay: r, id: id, epoch: consumer.Epoch, wake: newSignal(), log: r.Log.With("consumer", id.String()), complaints: rate.Sometimes{Interval: time.Minute}}
+	w := &worker{
+		Relay:    r,
+		id:       id,
+		epoch:    consumer.Epoch,
+		wake:     wait.NewSignal(),
+		log:      r.Log.With("consumer", id.String()),
+		warnings: rate.Sometimes{Interval: time.Minute},
+	}
 	ctx, w.stop = context.WithCancel(ctx)
 	siblings[id] = w
 	running.Go(func() { w.run(ctx, consumer.Cursor) })
 }
 
-func (w *worker) run(ctx context.Context, from raftfsm.Cursor) {
-	// A bug that an event brings on would else kill each new leader in turn. The consumer's lag shows it.
-	defer w.survivePanic()
+func (w *worker) run(ctx context.Context, from state.Cursor) {
+	// A panic that an event causes would otherwise kill each new leader in turn. It shows as the consumer's lag.
+	defer w.logPanic()
 	report := w.reports.open(w.id, w.epoch, from)
-	if w.id == raftfsm.Kafka {
+	if w.id == state.Kafka {
 		w.publish(ctx, report)
 	} else {
 		newWebhook(w, report).run(ctx)
 	}
 }
 
-func (w *worker) survivePanic() {
+func (w *worker) logPanic() {
 	if cause := recover(); cause != nil {
 		w.log.Error("the relay has stopped for a consumer", "cause", cause, "stack", string(debug.Stack()))
-	}
-}
-
-// signal wakes one goroutine. Wakes that come while it is busy count as one.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) notify() {
-	select {
-	case s <- struct{}{}:
-	default:
 	}
 }

@@ -7,11 +7,13 @@ import (
 	"sync"
 	"time"
 
-	"tiffin/raftfsm"
+	"tiffin/cell/internal/wait"
+	"tiffin/raftfsm/command"
+	"tiffin/raftfsm/state"
 )
 
 const (
-	// reportInterval lets progress gather into few log entries. A failover repeats about this much.
+	// reportInterval lets progress gather into few log entries. After a failover, about this much is sent again.
 	reportInterval = 100 * time.Millisecond
 	// itemsPerEntry bounds one of those entries, in attempts and held positions.
 	itemsPerEntry = 8192
@@ -21,39 +23,44 @@ const (
 type reports struct {
 	mu      sync.Mutex
 	changed map[*report]bool
-	wake    signal
+	wake    wait.Signal
 }
 
 // report is one worker's progress. Only that worker changes it, so it may read it without the lock.
 type report struct {
 	to *reports
-	raftfsm.Progress
+	command.Progress
 }
 
-func newReports() *reports { return &reports{changed: map[*report]bool{}, wake: newSignal()} }
+func newReports() *reports { return &reports{changed: map[*report]bool{}, wake: wait.NewSignal()} }
 
-func (r *reports) open(id raftfsm.ConsumerID, epoch uint64, from raftfsm.Cursor) *report {
+func (r *reports) open(id state.ConsumerID, epoch uint64, from state.Cursor) *report {
 	from.Held = slices.Clone(from.Held)
-	return &report{to: r, Progress: raftfsm.Progress{ID: id, Epoch: epoch, Cursor: from}}
+	return &report{to: r, Progress: command.Progress{ID: id, Epoch: epoch, Cursor: from}}
 }
 
+// change edits a report under the lock, and queues it to be proposed to the Raft log.
 func (r *report) change(edit func()) {
 	r.to.mu.Lock()
 	defer r.to.mu.Unlock()
 	edit()
 	r.to.changed[r] = true
-	r.to.wake.notify()
+	r.to.wake.Notify()
 }
 
-// note needs change. It keeps no more than the state would.
-func (r *report) note(attempt raftfsm.Attempt) {
-	if r.Attempts = keepLatest(r.Attempts, attempt); attempt.Failure != "" {
+// markChanged queues a report as it is.
+func (r *report) markChanged() { r.change(func() {}) }
+
+// note adds an attempt, and keeps no more of them than the state would. Call it only inside change.
+func (r *report) note(attempt state.Attempt) {
+	r.Attempts = keepLatest(r.Attempts, attempt)
+	if attempt.Failure != "" {
 		r.Failures = keepLatest(r.Failures, attempt)
 	}
 }
 
-func keepLatest(attempts []raftfsm.Attempt, next raftfsm.Attempt) []raftfsm.Attempt {
-	return append(attempts[max(0, len(attempts)+1-raftfsm.AttemptsKept):], next)
+func keepLatest(attempts []state.Attempt, next state.Attempt) []state.Attempt {
+	return append(attempts[max(0, len(attempts)+1-state.AttemptsKept):], next)
 }
 
 func (r *reports) run(ctx context.Context, cell Cell) {
@@ -67,39 +74,36 @@ func (r *reports) run(ctx context.Context, cell Cell) {
 		due := slices.Collect(maps.Keys(r.changed))
 		r.mu.Unlock()
 		for len(due) > 0 && ctx.Err() == nil {
-			command := r.take(due)
-			taken := due[:len(command.Consumers)]
-			if _, err := cell.Propose(ctx, command); err != nil {
+			cmd := r.take(due)
+			taken := due[:len(cmd.Consumers)]
+			if _, err := cell.Propose(ctx, cmd); err != nil {
 				for _, report := range taken {
-					report.change(func() {}) // its cursor is worth another try, and its attempts are not
+					report.markChanged() // its cursor is proposed again, and its attempts are dropped
 				}
 			}
 			due = due[len(taken):]
 		}
-		pause(ctx, reportInterval)
+		wait.Sleep(ctx, reportInterval)
 	}
 }
 
 // take makes a command of as many of the first reports as fit in one.
-func (r *reports) take(due []*report) *raftfsm.RecordProgress {
+func (r *reports) take(due []*report) *command.RecordProgress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	command, items := &raftfsm.RecordProgress{}, 0
+	cmd := &command.RecordProgress{}
+	items := 0
 	for _, report := range due {
 		progress := report.Progress
-		progress.Cursor.Held, report.Attempts, report.Failures = slices.Clone(progress.Cursor.Held), nil, nil
-		command.Consumers = append(command.Consumers, progress)
+		progress.Cursor.Held = slices.Clone(progress.Cursor.Held)
+		report.Attempts, report.Failures = nil, nil
+		cmd.Consumers = append(cmd.Consumers, progress)
 		delete(r.changed, report)
-		if items += 4 + len(progress.Cursor.Held) + len(progress.Attempts) + len(progress.Failures); items >= itemsPerEntry {
+		const itemsPerReport = 4 // about the size of its fixed fields
+		items += itemsPerReport + len(progress.Cursor.Held) + len(progress.Attempts) + len(progress.Failures)
+		if items >= itemsPerEntry {
 			break
 		}
 	}
-	return command
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
+	return cmd
 }

@@ -11,19 +11,24 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 const (
-	// window is how many undelivered events a webhook has in hand. The rest of its backlog stays on disk.
+	// window is how many undelivered events a webhook holds in memory. The rest of its backlog stays on disk.
 	window = 1024
 	// A restaurant has few orders at a time, and may have a small server.
 	restaurantConcurrency = 4
 )
 
 func newPauses(longest time.Duration) *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 1.5, MaxInterval: longest}
+	return &backoff.ExponentialBackOff{
+		InitialInterval:     500 * time.Millisecond,
+		RandomizationFactor: 0.3,
+		Multiplier:          1.5,
+		MaxInterval:         longest,
+	}
 }
 
 // webhook sends one endpoint its events, each order's in a lane of its own. It never gives up on one.
@@ -31,62 +36,73 @@ type webhook struct {
 	*worker
 	report *report
 
-	consumer *raftfsm.Consumer // as it was last read
-	atURL    context.Context   // ends when the URL changes, and with it the attempts under way
-	leaveURL context.CancelFunc
-	lanes    map[order.ID]*lane
-	ready    []*lane
-	sending  int
+	consumer     *state.Consumer // as it was last read
+	urlCtx       context.Context // ends when the URL changes, and with it the attempts under way
+	cancelURLCtx context.CancelFunc
+	lanes        map[order.ID]*lane
+	ready        []*lane
+	sending      int
 
-	quiet      <-chan time.Time // while the endpoint has asked for a rest
+	quiet      <-chan time.Time // not nil while the endpoint has asked to be left alone
 	quietUntil time.Time
 
 	results chan result
-	rested  chan *lane
+	retries chan *lane // lanes whose pause after a failure is over
 }
 
-// lane is one order's undelivered events. It is ready, being sent or resting.
+// lane is one order's undelivered events. It is ready, being sent, or waiting for a retry.
 type lane struct {
-	order     order.ID
-	positions []uint64
-	failures  int
-	pauses    *backoff.ExponentialBackOff
-	resting   *time.Timer
+	order      order.ID
+	positions  []uint64
+	failures   int
+	pauses     *backoff.ExponentialBackOff
+	retryTimer *time.Timer
 }
 
 type result struct {
-	lane    *lane
-	version uint64 // of the endpoint
-	attempt raftfsm.Attempt
-	rest    time.Duration
+	lane       *lane
+	version    uint64 // of the endpoint
+	attempt    state.Attempt
+	retryAfter time.Duration
 }
 
 func newWebhook(w *worker, report *report) *webhook {
-	return &webhook{worker: w, report: report, consumer: &raftfsm.Consumer{}, leaveURL: func() {},
-		lanes: map[order.ID]*lane{}, results: make(chan result), rested: make(chan *lane)}
+	return &webhook{
+		worker:       w,
+		report:       report,
+		consumer:     &state.Consumer{},
+		cancelURLCtx: func() {},
+		lanes:        map[order.ID]*lane{},
+		results:      make(chan result),
+		retries:      make(chan *lane),
+	}
 }
 
 func (w *webhook) run(ctx context.Context) {
 	var sends sync.WaitGroup
 	defer sends.Wait()
 	defer w.stop()
-	w.cell.View(func(s *raftfsm.State) {
+	w.cell.View(func(s *state.View) {
 		for _, position := range w.report.Cursor.Held {
-			w.enqueue(raftfsm.FeedEntry{Position: position, Event: s.Event(position)})
+			w.enqueue(state.FeedEntry{Position: position, Event: s.Event(position)})
 		}
 	})
 	for w.read(ctx) {
 		for w.maySend() {
-			next, consumer, atURL := w.ready[0], w.consumer, w.atURL
+			next := w.ready[0]
+			w.ready = w.ready[1:]
+			w.sending++
+			// These are copied, since this goroutine goes on changing them.
+			consumer, urlCtx := w.consumer, w.urlCtx
 			position, number := next.positions[0], next.failures+1
-			w.ready, w.sending = w.ready[1:], w.sending+1
-			sends.Go(func() { handOver(ctx, w.results, w.send(atURL, consumer, next, position, number)) })
+			sends.Go(func() { sendOrCancel(ctx, w.results, w.send(urlCtx, consumer, next, position, number)) })
 		}
 		select {
 		case done := <-w.results:
 			w.conclude(ctx, done)
-		case rested := <-w.rested:
-			rested.resting, w.ready = nil, append(w.ready, rested)
+		case l := <-w.retries:
+			l.retryTimer = nil
+			w.ready = append(w.ready, l)
 		case <-w.quiet:
 			w.quiet = nil
 		case <-w.wake:
@@ -96,7 +112,7 @@ func (w *webhook) run(ctx context.Context) {
 	}
 }
 
-func handOver[T any](ctx context.Context, to chan<- T, value T) {
+func sendOrCancel[T any](ctx context.Context, to chan<- T, value T) {
 	select {
 	case to <- value:
 	case <-ctx.Done():
@@ -108,16 +124,19 @@ func (w *webhook) maySend() bool {
 	if w.id.RestaurantID != "" {
 		most = min(most, restaurantConcurrency)
 	}
-	gone := w.consumer.Gone || w.report.GoneAt == w.consumer.Version
+	gone := w.consumer.Gone || w.report.GoneVersion == w.consumer.Version
 	return len(w.ready) > 0 && w.sending < most && w.quiet == nil && !gone
 }
 
-// read takes in a change of the endpoint, and new events as far as there is room. It tells whether the worker is still wanted.
+// read picks up any change to the endpoint, and as many new events as the window has room for.
+// It returns false if the worker is no longer wanted.
 func (w *webhook) read(ctx context.Context) bool {
-	var entries []raftfsm.FeedEntry
-	cursor, before := &w.report.Cursor, w.consumer
-	w.cell.View(func(s *raftfsm.State) {
-		if w.consumer = s.Consumer(w.id); len(cursor.Held) < window {
+	var entries []state.FeedEntry
+	cursor := &w.report.Cursor
+	before := w.consumer
+	w.cell.View(func(s *state.View) {
+		w.consumer = s.Consumer(w.id)
+		if len(cursor.Held) < window {
 			entries = s.Feed(w.id.RestaurantID, cursor.Position, min(window-len(cursor.Held), eventsPerRead))
 		}
 	})
@@ -125,53 +144,70 @@ func (w *webhook) read(ctx context.Context) bool {
 		return false
 	}
 	if w.consumer.Endpoint.URL != before.Endpoint.URL {
-		w.leaveURL()
-		w.atURL, w.leaveURL = context.WithCancel(ctx)
+		w.cancelURLCtx()
+		w.urlCtx, w.cancelURLCtx = context.WithCancel(ctx)
 	}
 	if w.consumer.Version != before.Version {
-		w.endRests()
+		w.retryNow()
 	}
 	if len(entries) == 0 {
 		return true
 	}
 	w.report.change(func() {
 		for _, entry := range entries {
-			if cursor.Position = entry.Position; w.consumer.Endpoint.Wants(entry.Event) {
+			cursor.Position = entry.Position
+			if w.consumer.Endpoint.Wants(entry.Event) {
 				cursor.Held = append(cursor.Held, entry.Position)
 				w.enqueue(entry)
 			}
 		}
 	})
-	w.wake.notify()
+	w.wake.Notify()
 	return true
 }
 
-func (w *webhook) enqueue(entry raftfsm.FeedEntry) {
+func (w *webhook) enqueue(entry state.FeedEntry) {
 	l := w.lanes[entry.Subject.Order]
 	if l == nil {
 		l = &lane{order: entry.Subject.Order}
-		w.lanes[l.order], w.ready = l, append(w.ready, l)
+		w.lanes[l.order] = l
+		w.ready = append(w.ready, l)
 	}
 	l.positions = append(l.positions, entry.Position)
 }
 
-// endRests has an endpoint that has been put again tried at once.
-func (w *webhook) endRests() {
+// retryNow ends every pause, so that an endpoint whose settings have been saved again is tried at once.
+func (w *webhook) retryNow() {
 	w.quiet, w.quietUntil = nil, time.Time{}
 	for _, l := range w.lanes {
-		if l.pauses = nil; l.resting != nil && l.resting.Stop() {
-			l.resting, w.ready = nil, append(w.ready, l)
+		l.pauses = nil
+		if l.retryTimer == nil {
+			continue
+		}
+		stopped := l.retryTimer.Stop()
+		if stopped {
+			l.retryTimer = nil
+			w.ready = append(w.ready, l)
 		}
 	}
 }
 
-func (w *webhook) send(ctx context.Context, to *raftfsm.Consumer, l *lane, position uint64, number int) (done result) {
-	done = result{lane: l, version: to.Version, attempt: raftfsm.Attempt{Position: position, Order: l.order, Number: number, At: w.cell.Now(), Failure: "the message could not be made"}}
-	defer w.survivePanic()
+// send makes one attempt at delivering the event at a position.
+func (w *webhook) send(ctx context.Context, to *state.Consumer, l *lane, position uint64, number int) (done result) {
+	done = result{lane: l, version: to.Version}
+	done.attempt = state.Attempt{
+		Position: position,
+		Order:    l.order,
+		Number:   number,
+		At:       w.cell.Now(),
+		Failure:  "the message could not be made", // stays if there is a panic
+	}
+	defer w.logPanic()
 	var message Message
-	w.cell.View(func(s *raftfsm.State) {
+	w.cell.View(func(s *state.View) {
 		event := s.Event(position)
-		done.attempt.Kind, message = event.Kind, w.Format(s, raftfsm.FeedEntry{Position: position, Event: event}, w.id.RestaurantID)
+		message = w.Format(s, state.FeedEntry{Position: position, Event: event}, w.id.RestaurantID)
+		done.attempt.Kind = event.Kind
 	})
 	keys := [][]byte{to.Endpoint.Key}
 	if done.attempt.At < to.OldKeyUntil {
@@ -179,12 +215,14 @@ func (w *webhook) send(ctx context.Context, to *raftfsm.Consumer, l *lane, posit
 	}
 	began := time.Now()
 	reply, err := w.poster.post(ctx, to.Endpoint.URL, keys, message, w.cell.WallClock())
-	done.attempt.Milliseconds, done.attempt.Status, done.rest = time.Since(began).Milliseconds(), reply.status, reply.rest
+	done.retryAfter = reply.retryAfter
+	done.attempt.Milliseconds = time.Since(began).Milliseconds()
+	done.attempt.Status = reply.status
 	done.attempt.Failure = describe(err)
 	return done
 }
 
-// describe is "" for nil, and short enough for the log.
+// describe returns an error's text, cut short enough for the log, or "" for nil.
 func describe(err error) string {
 	if err == nil {
 		return ""
@@ -192,12 +230,14 @@ func describe(err error) string {
 	return strings.ToValidUTF8(fmt.Sprintf("%.300s", err), "?")
 }
 
+// conclude reports an attempt, and moves its lane on to the next event or to a retry.
 func (w *webhook) conclude(ctx context.Context, done result) {
 	l, cursor := done.lane, &w.report.Cursor
 	w.sending--
 	w.report.change(func() {
-		if w.report.note(done.attempt); done.attempt.Status == http.StatusGone {
-			w.report.GoneAt = max(w.report.GoneAt, done.version)
+		w.report.note(done.attempt)
+		if done.attempt.Status == http.StatusGone {
+			w.report.GoneVersion = max(w.report.GoneVersion, done.version)
 		} else if done.attempt.Failure == "" {
 			i, _ := slices.BinarySearch(cursor.Held, done.attempt.Position)
 			cursor.Held = slices.Delete(cursor.Held, i, i+1)
@@ -209,19 +249,25 @@ func (w *webhook) conclude(ctx context.Context, done result) {
 	case len(l.positions) == 1:
 		delete(w.lanes, l.order)
 	default:
-		l.positions, l.failures, l.pauses, w.ready = l.positions[1:], 0, nil, append(w.ready, l)
+		l.positions = l.positions[1:]
+		l.failures = 0
+		l.pauses = nil
+		w.ready = append(w.ready, l)
 	}
 }
 
 func (w *webhook) retryLater(ctx context.Context, failed result) {
 	const longestPause = 5 * time.Minute
 	l := failed.lane
-	if l.failures++; l.pauses == nil {
+	l.failures++
+	if l.pauses == nil {
 		l.pauses = newPauses(longestPause)
 	}
-	w.complaints.Do(func() { w.log.Warn("a webhook failed, and is repeated", "cause", failed.attempt.Failure) })
-	if until := time.Now().Add(min(failed.rest, longestPause)); failed.rest > 0 && failed.version == w.consumer.Version && until.After(w.quietUntil) {
-		w.quietUntil, w.quiet = until, time.After(time.Until(until))
+	w.warnings.Do(func() { w.log.Warn("a webhook failed, and is repeated", "cause", failed.attempt.Failure) })
+	until := time.Now().Add(min(failed.retryAfter, longestPause))
+	if failed.retryAfter > 0 && failed.version == w.consumer.Version && until.After(w.quietUntil) {
+		w.quietUntil = until
+		w.quiet = time.After(time.Until(until))
 	}
-	l.resting = time.AfterFunc(l.pauses.NextBackOff(), func() { handOver(ctx, w.rested, l) })
+	l.retryTimer = time.AfterFunc(l.pauses.NextBackOff(), func() { sendOrCancel(ctx, w.retries, l) })
 }

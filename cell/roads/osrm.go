@@ -34,7 +34,7 @@ const (
 	snapMeters = "500"
 )
 
-// Refusals of a whole table by a server that is well. Part of the table may still be had.
+// A healthy server refuses a whole table with these errors. Part of the table may still be available.
 var (
 	errOffRoad = errors.New("a point is far from any road")
 	errTooBig  = errors.New("the table is too big")
@@ -64,14 +64,14 @@ func newOSRM(config configs.Maps, log *slog.Logger) *osrm {
 				IdleConnTimeout:        time.Minute,
 				MaxResponseHeaderBytes: maxReplyBytes,
 			},
-			// Following one would send the city's places to a host that nobody configured.
+			// Following a redirect would send the city's places to a host that nobody configured.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		breaker: gobreaker.NewCircuitBreaker[[]answer](gobreaker.Settings{
 			Timeout:      probeAfter,
 			ReadyToTrip:  func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failuresToOpen },
 			IsSuccessful: isAnswer,
-			// Losing the lead says nothing about the server.
+			// A request is cancelled when the node stops leading, which says nothing about the server.
 			IsExcluded: func(err error) bool { return errors.Is(err, context.Canceled) },
 		}),
 	}
@@ -184,7 +184,7 @@ func readTable(body []byte, d direction, blocks int) ([]answer, error) {
 		return nil, fmt.Errorf("the reply is not a table of %d by %d", sources, destinations)
 	}
 	for i, seconds := range slices.Concat(reply.Durations...) {
-		// An absurd time spoils only itself, or one flaw in the map would fail every batch that met it.
+		// An absurd time is dropped by itself. Otherwise one flaw in the map would fail every batch that met it.
 		if seconds != nil && *seconds >= 0 && *seconds <= maxSeconds {
 			answers[i] = answer{seconds: int64(math.Round(*seconds)), known: true}
 		}

@@ -11,7 +11,7 @@ import (
 	"tiffin/geoindex"
 )
 
-// Spelt out, so that the client and the stand-in cannot share a mistake.
+// The request is spelt out, so that the client and the stand-in cannot share a mistake.
 func TestTheRequestAsOSRMDocumentsIt(t *testing.T) {
 	const points = "/table/v1/driving/77.594600,12.971600;77.600000,13.000000;-0.000001,51.500000"
 	blocks := []geoindex.Point{{Lat: 13, Lng: 77.6}, {Lat: 51.5, Lng: -1e-6}}

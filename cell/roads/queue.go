@@ -9,7 +9,7 @@ import (
 const (
 	// maxQueued is for each direction, so that neither crowds out the other.
 	maxQueued = 20_000
-	// maxBatch and the kitchen make 100 points: a short URL, and far within OSRM's 10,000 pairs.
+	// maxBatch points and the kitchen make 100, which keeps the URL short and is far within OSRM's 10,000 pairs.
 	maxBatch = 99
 )
 
@@ -21,8 +21,9 @@ type queue struct {
 	lanes [directions]lane
 }
 
+// lane holds the wanted trips of one direction.
 type lane struct {
-	turns   []row
+	turns   []row // the rows that have trips waiting, in the order in which they are fetched
 	waiting map[row][]geoindex.Point
 	wanted  map[trip]bool // waiting or being fetched
 }
@@ -69,7 +70,8 @@ func (q *queue) take() (row, []geoindex.Point) {
 		delete(l.waiting, r)
 		if len(blocks) > maxBatch {
 			// The rest go to the back, so that one busy kitchen holds up no other.
-			l.turns, l.waiting[r] = append(l.turns, r), blocks[maxBatch:]
+			l.turns = append(l.turns, r)
+			l.waiting[r] = blocks[maxBatch:]
 			blocks = blocks[:maxBatch]
 		}
 		return r, blocks

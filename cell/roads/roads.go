@@ -63,7 +63,7 @@ type Times struct {
 	server  *osrm
 	queue   *queue
 	trips   *otter.Cache[trip, entry]
-	blocks  *otter.Cache[geoindex.Point, geoindex.Point] // H3 costs several times the rest of a hit
+	blocks  *otter.Cache[geoindex.Point, geoindex.Point] // cached, since H3 takes several times as long as the rest of a hit
 	started time.Time
 
 	hits, misses atomic.Uint64
@@ -137,8 +137,10 @@ func (t *Times) Stats() Stats {
 		return Stats{}
 	}
 	return Stats{
-		Hits: t.hits.Load(), Misses: t.misses.Load(),
-		FailedRequests: t.server.failures.Load(), BreakerOpen: t.server.breakerOpen(),
+		Hits:           t.hits.Load(),
+		Misses:         t.misses.Load(),
+		FailedRequests: t.server.failures.Load(),
+		BreakerOpen:    t.server.breakerOpen(),
 	}
 }
 
@@ -170,8 +172,9 @@ func (t *Times) fetchNext(ctx context.Context) bool {
 	defer t.queue.finish(r, blocks)
 	answers, err := t.server.table(ctx, r, blocks)
 	if errors.Is(err, errOffRoad) && len(blocks) > 1 {
-		// If the kitchen is to blame, halving would spend two requests on every block.
-		if _, alone := t.server.table(ctx, r, []geoindex.Point{r.kitchen}); errors.Is(alone, errOffRoad) {
+		// If it is the kitchen that is off the roads, halving the batch would spend two requests on every block.
+		_, kitchenErr := t.server.table(ctx, r, []geoindex.Point{r.kitchen})
+		if errors.Is(kitchenErr, errOffRoad) {
 			answers, err = make([]answer, len(blocks)), nil
 		}
 	}
@@ -185,7 +188,9 @@ func (t *Times) settle(ctx context.Context, r row, blocks []geoindex.Point, answ
 	switch {
 	case len(blocks) > 1 && (errors.Is(err, errOffRoad) || errors.Is(err, errTooBig)):
 		for _, half := range [][]geoindex.Point{blocks[:len(blocks)/2], blocks[len(blocks)/2:]} {
-			if answers, err = t.server.table(ctx, r, half); !t.settle(ctx, r, half, answers, err) {
+			answers, err = t.server.table(ctx, r, half)
+			ok := t.settle(ctx, r, half, answers, err)
+			if !ok {
 				return false
 			}
 		}

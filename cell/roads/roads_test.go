@@ -149,7 +149,11 @@ func TestTheQueueIsBoundedAndHasNoDuplicates(t *testing.T) {
 	q.add(delivery)
 	q.add(delivery)
 	var taken [directions]int
-	for r, blocks := q.take(); len(blocks) > 0; r, blocks = q.take() {
+	for {
+		r, blocks := q.take()
+		if len(blocks) == 0 {
+			break
+		}
 		taken[r.direction] += len(blocks)
 		q.add(delivery) // still being fetched
 	}
@@ -283,8 +287,10 @@ func TestRunStopsInMidRequestAndRunsAgain(t *testing.T) {
 	server.SetSlow(false)
 	defer run()()
 	var a answer
-	for deadline := time.Now().Add(time.Minute); !a.known && time.Now().Before(deadline); runtime.Gosched() {
+	deadline := time.Now().Add(time.Minute)
+	for !a.known && time.Now().Before(deadline) {
 		a = got(times.FromKitchen(kitchen, home(0)))
+		runtime.Gosched()
 	}
 	wantRide(t, a, home(0), speed)
 }

@@ -1,5 +1,5 @@
 // Package surge raises fees and pay in a district where waiting orders outnumber free couriers.
-// It lives in the leader's memory, as positions do. A quote fixes what it says.
+// It lives in the leader's memory, as positions do. A quote keeps the surge that it was priced with.
 package surge
 
 import (
@@ -14,20 +14,20 @@ import (
 const (
 	// reachMeters is how far from a district's centre a free courier still counts for it.
 	reachMeters = 3000
-	// percentPerOrder is the rise for each waiting order too many, for each free courier.
+	// percentPerOrder is the surge when each free courier has one waiting order more than they can take.
 	percentPerOrder = 25
 	// stepPercent keeps a price from flickering.
 	stepPercent = 5
 )
 
-// Meter follows every district. Its zero value has no surge.
+// Meter keeps the surge of every district. Its zero value has no surge.
 type Meter struct {
 	mu       sync.RWMutex
 	percents map[geoindex.Point]float64 // by district
 	at       logtime.Time
 }
 
-// Demand is what dispatch has in hand at one moment.
+// Demand is the waiting orders and the couriers at one moment.
 type Demand struct {
 	Now       logtime.Time
 	Rules     *rules.Rules
@@ -42,15 +42,17 @@ func (m *Meter) Update(d Demand) {
 	for _, pickup := range d.Pickups {
 		waiting[geoindex.District(pickup)]++
 	}
-	targets, most := map[geoindex.Point]float64{}, float64(d.Rules.SurgeMaxPercent)
+	targets := map[geoindex.Point]float64{}
+	most := float64(d.Rules.SurgeMaxPercent)
+	isFree := func(courier geoindex.Position) bool { return !d.Busy[courier.ID] }
 	for district, orders := range waiting {
-		free := len(d.Positions.Nearest(district, orders, reachMeters, d.Now.Clock(), func(courier geoindex.Position) bool { return !d.Busy[courier.ID] }))
+		free := len(d.Positions.Nearest(district, orders, reachMeters, d.Now.Clock(), isFree))
 		targets[district] = min(percentPerOrder*float64(orders-free)/float64(max(free, 1)), most)
 	}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	kept := 1.0
+	kept := 1.0 // the share of the old surge that remains
 	if m.at != 0 {
 		kept = math.Exp(-float64(d.Now-m.at) / float64(logtime.Time(d.Rules.SurgeSmoothingSeconds)*logtime.Second))
 	}
@@ -63,7 +65,8 @@ func (m *Meter) Update(d Demand) {
 			next[district] += percent * kept
 		}
 	}
-	m.percents, m.at = next, d.Now
+	m.percents = next
+	m.at = d.Now
 }
 
 // Percent is the surge at a pickup, within the rules as they are now.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"tiffin/cell"
+	"tiffin/cell/datadir"
 	"tiffin/configs"
 	"tiffin/httpd"
 )
@@ -17,10 +19,18 @@ type cellCommand struct {
 	Config string `required:"" placeholder:"FILE" help:"The node's TOML file."`
 }
 
-// Run serves until ctx ends or the node fails.
+// Run serves until ctx ends or the node fails. A node that stops only to fetch a peer's state is restarted in this process.
 func (c *cellCommand) Run(ctx context.Context) error {
 	hangUps := catchHangUps()
-	go collectSeldom(ctx)
+	go tuneGC(ctx)
+	for {
+		if err := c.serve(ctx, hangUps); !errors.Is(err, datadir.ErrRestart) || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+func (c *cellCommand) serve(ctx context.Context, hangUps <-chan os.Signal) error {
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
 		return err
@@ -40,25 +50,27 @@ func (c *cellCommand) Run(ctx context.Context) error {
 		return errors.Join(fmt.Errorf("%s: %w", c.Config, err), node.Close())
 	}
 	log.Info("the node is listening", "city", config.City.ID, "address", listener.Addr().String(), "release", configs.Release())
-	go reloadOn(ctx, hangUps, log, func() ([]string, error) {
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	go reloadOn(serving, hangUps, log, func() ([]string, error) {
 		next, err := configs.LoadNode(c.Config)
 		if err != nil {
 			return nil, err
 		}
 		level.Set(next.Log.Threshold())
 		err = server.UseKeys(next.Auth)
-		next.Auth, next.Log.Level = config.Auth, config.Log.Level
+		// These two have just been applied, so a change to them needs no restart.
+		next.Auth = config.Auth
+		next.Log.Level = config.Log.Level
 		return changedKeys(config, next), err
 	})
 
-	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
 	go func() {
 		defer stop()
 		select {
 		case <-node.Failed():
 		case <-ctx.Done():
-			// First, so that the city has a leader while this node drains, and names it to routers.
+			// Hand over before draining, so that the city has a leader meanwhile and this node can name it to routers.
 			node.HandOver()
 		}
 	}()

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"tiffin/cmd/internal/chaos"
-	"tiffin/cmd/internal/verify"
+	"tiffin/cmd/internal/lab/chaos"
+	"tiffin/cmd/internal/ops/verify"
 	"tiffin/raftfsm/order"
 )
 
@@ -20,7 +20,7 @@ func TestAChaosRunPassesAndLeavesOnlyItsPage(t *testing.T) {
 	t.Parallel()
 	here, err := os.Getwd()
 	must(t, err)
-	out, err := filepath.Rel(here, t.TempDir()) // as the default is
+	out, err := filepath.Rel(here, t.TempDir()) // relative, as the default is
 	must(t, err)
 	var report chaos.Report
 	printed := launch(t, "chaos", "--duration=3s", "--seed=1", "--rate=3", "--faults=crash-after-flush", "--out", out, "--json").finish()
@@ -44,7 +44,7 @@ func runVerify(t *testing.T, args ...string) (report verify.Report) {
 
 func TestVerifyReadsALiveCityAndAStoppedNode(t *testing.T) {
 	t.Parallel()
-	ctx, cell := patiently(t), startCell(t)
+	ctx, cell := testContext(t), startCell(t)
 	_, err := orderDosa(ctx, cell.Client(), "lunch")
 	must(t, err)
 	info := cell.Info()
@@ -74,5 +74,29 @@ func TestVerifyReadsALiveCityAndAStoppedNode(t *testing.T) {
 	must(t, os.WriteFile(state, bytes.ReplaceAll(sound, []byte("Masala"), []byte("Marsal")), 0o600))
 	if report := runVerify(t, state); report.Sound || !strings.Contains(report.Problems[0].Detail, "damaged") {
 		t.Errorf("damaged: %+v", report)
+	}
+}
+
+func TestChaosSaysWhyItCannotUpgradeFromAFile(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	files := []struct {
+		name, script, want string
+	}{
+		{"missing", "", "cannot be run: no such file"},
+		{"silent", "exit 0", "is not a build of tiffin"},
+		{"failing", "exit 3", "is not a build of tiffin"},
+		{"later", `echo '{"storageFormat": 1000}'`, "is a later release"},
+	}
+	for _, file := range files {
+		path := filepath.Join(dir, file.name)
+		if file.script != "" {
+			// Another test's fork could inherit a file that this process wrote, which could then not be run.
+			runIn(t, dir, "sh", "-c", `printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0"`, path, file.script)
+		}
+		printed, err := exec.Command("tiffin", "chaos", "--upgrade-from", path, "--out", dir).CombinedOutput()
+		if err == nil || !strings.Contains(string(printed), "--upgrade-from: "+path+" "+file.want) {
+			t.Errorf("%s: it ended with %v, and said %s", file.name, err, printed)
+		}
 	}
 }

@@ -6,13 +6,14 @@ import (
 
 	"golang.org/x/term"
 
-	"tiffin/cmd/internal/demo"
+	"tiffin/cmd/internal/lab/demo"
 )
 
 type demoCommand struct {
-	Dir  string   `default:"./tiffin-demo" placeholder:"D" help:"Where to keep the data; a later run carries on from it (default: ${default})."`
-	Port uint16   `default:"8080" placeholder:"P" help:"The router's port on loopback; 0 picks a free one (default: ${default})."`
-	City []string `sep:"none" placeholder:"FILE" help:"Run this city, empty and with no traffic, instead of the built-in ones. May be repeated."`
+	Dir  string `default:"./tiffin-demo" placeholder:"D" help:"Where to keep the data, which a later run reuses (default: ${default})."`
+	Port uint16 `default:"8080" placeholder:"P" help:"The router's port on loopback; 0 picks a free one (default: ${default})."`
+
+	City []string `sep:"none" placeholder:"FILE" help:"Run this city, empty and idle, instead of the built-in ones. May be repeated."`
 }
 
 // Run runs the demo until ctx ends.

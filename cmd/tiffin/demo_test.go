@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"tiffin/cmd/internal/client"
-	"tiffin/cmd/internal/cluster"
+	"tiffin/cmd/internal/lab/cluster"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
@@ -41,13 +41,14 @@ func startDemo(t *testing.T, dir string, args ...string) (demo *running, info cl
 
 func TestTheDemoRestartsANodeAndCarriesOnFromItsDirectory(t *testing.T) {
 	t.Parallel()
-	ctx, dir := patiently(t), t.TempDir()
+	ctx, dir := testContext(t), t.TempDir()
 	failOnRaces(t, filepath.Join(dir, "logs", "*.log"))
 	demo, info, router := startDemo(t, dir, "--city", cityFile)
 	if len(info.Nodes) != 3 || info.Nodes[0].City != "blr" || info.Nodes[0].ID != "blr-1" {
 		t.Fatalf("got %+v", info)
 	}
-	if page, err := insist(ctx, func() (api.Listings, error) { return router.Anyone().Browse(12.97, 77.59, "") }); err != nil || len(page.Restaurants) > 0 {
+	page, err := retry(ctx, func() (api.Listings, error) { return router.Anyone().Browse(12.97, 77.59, "") })
+	if err != nil || len(page.Restaurants) > 0 {
 		t.Errorf("the city is not empty: %+v, %v", page, err)
 	}
 	openShop(t, router)
@@ -90,7 +91,7 @@ func TestTheDemoRestartsANodeAndCarriesOnFromItsDirectory(t *testing.T) {
 func checkTokenOpensStatus(t *testing.T, node cluster.NodeInfo) {
 	t.Helper()
 	token := launch(t, "token", "--config", node.Config, "--role", "operator", "--sub", "olu").finish()
-	request, err := http.NewRequestWithContext(patiently(t), http.MethodGet, node.URL+"/status", nil)
+	request, err := http.NewRequestWithContext(testContext(t), http.MethodGet, node.URL+"/status", nil)
 	must(t, err)
 	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
 	request.Close = true

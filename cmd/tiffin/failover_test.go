@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tiffin/cmd/internal/client"
-	"tiffin/cmd/internal/cluster"
+	"tiffin/cmd/internal/lab/cluster"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
@@ -29,12 +29,14 @@ func startCell(t *testing.T, tune ...func(*configs.Node)) *cluster.Cluster {
 	must(t, err)
 	dir := t.TempDir()
 	failOnRaces(t, filepath.Join(dir, "logs", "*.log"))
-	cell, err := cluster.Start(patiently(t), cluster.Options{
+	cell, err := cluster.Start(testContext(t), cluster.Options{
 		Binary: binary, Dir: dir, CityFiles: []string{cityFile},
 		Tune: func(node *configs.Node) {
 			node.Raft.ElectionTimeout = configs.Duration(500 * time.Millisecond)
 			// So short a log that a node which has been away is likely to need a snapshot.
-			node.Raft.SnapshotInterval, node.Raft.SnapshotEntries, node.Raft.TrailingEntries = configs.Duration(100*time.Millisecond), 16, 8
+			node.Raft.SnapshotInterval = configs.Duration(100 * time.Millisecond)
+			node.Raft.SnapshotEntries = 16
+			node.Raft.TrailingEntries = 8
 			for _, adjust := range tune {
 				adjust(node)
 			}
@@ -55,10 +57,10 @@ func nodeClient(t *testing.T, info cluster.Info, id string) *client.Client {
 	return direct
 }
 
-// rush is customers who order without a pause.
+// rush is a few customers who order without a pause.
 type rush struct {
 	customers *errgroup.Group
-	sound     context.Context // ends when an order fails
+	healthy   context.Context // ends when an order fails
 	over      chan struct{}
 
 	mu     sync.Mutex
@@ -67,7 +69,7 @@ type rush struct {
 
 func startRush(ctx context.Context, tiffin *client.Client) *rush {
 	r := &rush{over: make(chan struct{}), placed: map[string]string{}}
-	r.customers, r.sound = errgroup.WithContext(ctx)
+	r.customers, r.healthy = errgroup.WithContext(ctx)
 	for customer := range 4 {
 		r.customers.Go(func() error {
 			for n := 0; ; n++ {
@@ -100,15 +102,15 @@ func (r *rush) awaitMore(t *testing.T, orders int) {
 	t.Helper()
 	want := r.count() + orders
 	eventually(t, func() error {
-		must(t, context.Cause(r.sound))
+		must(t, context.Cause(r.healthy))
 		return unless(r.count() >= want, "orders are not being placed")
 	})
 }
 
 func TestKillingTheLeaderLosesAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	ctx, cell := patiently(t), startCell(t)
-	// A stream from before the first order must tell of every one.
+	ctx, cell := testContext(t), startCell(t)
+	// A stream that is opened before the first order must report every order.
 	tablet, err := cell.Client().As(order.Restaurant, shopID).Stream(ctx, "/restaurants/"+shopID+"/events", 0)
 	must(t, err)
 	defer tablet.Close()
@@ -153,7 +155,8 @@ func paidOrders(t *testing.T, tablet *client.Stream, count int) (ids []string) {
 	for seq := uint64(0); len(ids) < count; {
 		event, err := tablet.Next()
 		must(t, err)
-		if seq++; event.Seq != seq {
+		seq++
+		if event.Seq != seq {
 			t.Fatalf("after seq %d came %+v", seq-1, event)
 		}
 		if event.Event == "PAID" {
@@ -170,18 +173,20 @@ func checkChargedOnce(t *testing.T, cell *cluster.Cluster, ids []string) {
 	must(t, err)
 	var charged []string
 	for _, payment := range books.Payments {
-		if charged = append(charged, payment.OrderID); payment.Authorised != dosaPrice {
+		charged = append(charged, payment.OrderID)
+		if payment.Authorised != dosaPrice {
 			t.Errorf("got %+v", payment)
 		}
 	}
-	if slices.Sort(charged); !slices.Equal(charged, ids) {
+	slices.Sort(charged)
+	if !slices.Equal(charged, ids) {
 		t.Errorf("the sandbox charged for\n%v\nbut these were placed:\n%v", charged, ids)
 	}
 }
 
 func TestAFollowerTakesWritesAndReadsTheLatest(t *testing.T) {
 	t.Parallel()
-	ctx, cell := patiently(t), startCell(t)
+	ctx, cell := testContext(t), startCell(t)
 	var ids []string
 	for _, writer := range cell.Info().Nodes {
 		placed, err := orderDosa(ctx, nodeClient(t, cell.Info(), writer.ID), writer.ID)
@@ -189,7 +194,8 @@ func TestAFollowerTakesWritesAndReadsTheLatest(t *testing.T) {
 		ids = append(ids, placed.OrderID)
 		for _, reader := range cell.Info().Nodes {
 			asha := nodeClient(t, cell.Info(), reader.ID).As(order.Customer, "asha")
-			if read, err := insist(ctx, func() (api.Order, error) { return asha.Order(placed.OrderID) }); err != nil || read.Total != dosaPrice {
+			read, err := retry(ctx, func() (api.Order, error) { return asha.Order(placed.OrderID) })
+			if err != nil || read.Total != dosaPrice {
 				t.Errorf("written at %s and read at %s: %+v, %v", writer.ID, reader.ID, read, err)
 			}
 		}
@@ -203,16 +209,16 @@ func TestAFollowerTakesWritesAndReadsTheLatest(t *testing.T) {
 
 func TestWithoutAQuorumOnlyStaleReadsAreServed(t *testing.T) {
 	t.Parallel()
-	ctx, cell := patiently(t), startCell(t)
+	ctx, cell := testContext(t), startCell(t)
 	nodes := cell.Info().Nodes
 	survivor := nodeClient(t, cell.Info(), nodes[0].ID)
 	asha := survivor.As(order.Customer, "asha")
 	placed, err := orderDosa(ctx, survivor, "lunch")
 	must(t, err)
-	_, err = insist(ctx, func() (api.Order, error) { return asha.Order(placed.OrderID) })
+	_, err = retry(ctx, func() (api.Order, error) { return asha.Order(placed.OrderID) })
 	must(t, err)
 	ravi := survivor.As(order.Courier, "blr.ravi")
-	_, err = insist(ctx, func() (api.Courier, error) {
+	_, err = retry(ctx, func() (api.Courier, error) {
 		if err := survivor.As(order.Operator, "olu").PutCourier("blr.ravi", "Ravi"); err != nil {
 			return api.Courier{}, err
 		}
@@ -240,7 +246,8 @@ func TestWithoutAQuorumOnlyStaleReadsAreServed(t *testing.T) {
 		{http.MethodGet, "/orders/" + placed.OrderID, refusal.Unavailable},
 		{http.MethodPost, "/orders/" + placed.OrderID + "/cancel", refusal.Unavailable},
 	} {
-		if err := asha.Do(request.method, request.path, "", nil, nil); client.CodeOf(err) != request.want || request.want == "" && err != nil {
+		err := asha.Do(request.method, request.path, "", nil, nil)
+		if client.CodeOf(err) != request.want || request.want == "" && err != nil {
 			t.Errorf("%s %s: got %v, want %q", request.method, request.path, err, request.want)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
 
-	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
@@ -37,7 +37,8 @@ type site struct {
 	environment      []string
 }
 
-// freeHost claims three ports in a row as a cluster does, by their UDP twins, below those of outgoing connections.
+// freeHost reserves three consecutive ports, below the range of outgoing connections, and returns the first address.
+// Like a local cluster, it reserves a TCP port by binding the UDP port with the same number.
 func freeHost(t *testing.T) string {
 	t.Helper()
 	for {
@@ -66,7 +67,12 @@ func newSite(t *testing.T, hosts ...string) *site {
 	s.processes["sandbox"] = launch(t, "sandbox", "--dir", s.path("sandbox"), "--listen", s.provider)
 	s.init(cityFile, hosts, "--router-names", "127.0.0.1")
 	// On a busy machine an election can take any time.
-	s.edit("router/router.toml", map[string]any{"listen": s.router, "monitor_listen": freeHost(t), "retry_for": "2m", "attempt_timeout": "20s"})
+	s.edit("router/router.toml", map[string]any{
+		"listen":          s.router,
+		"monitor_listen":  freeHost(t),
+		"retry_for":       "2m",
+		"attempt_timeout": "20s",
+	})
 	config, err := configs.LoadRouter(s.path("router/router.toml"))
 	must(t, err)
 	trust, err := configs.Certificates{CAFile: config.TLS.CAFile}.Load()
@@ -95,7 +101,11 @@ func readFile(t *testing.T, path string) string {
 
 func (s *site) init(city string, hosts []string, more ...string) string {
 	s.t.Helper()
-	return s.run(append([]string{"init", "--dir", s.dir, "--city", city, "--hosts", strings.Join(hosts, ","), "--data-dir", s.path("data"), "--sandbox", "http://" + s.provider}, more...)...)
+	args := []string{
+		"init", "--dir", s.dir, "--city", city, "--hosts", strings.Join(hosts, ","),
+		"--data-dir", s.path("data"), "--sandbox", "http://" + s.provider,
+	}
+	return s.run(append(args, more...)...)
 }
 
 func (s *site) edit(file string, changes map[string]any) {
@@ -124,7 +134,7 @@ func (s *site) kill(ids ...string) {
 
 // try returns what a command printed to either stream, and its exit code.
 func (s *site) try(args ...string) (printed string, code int) {
-	command := exec.CommandContext(patiently(s.t), "tiffin", args...)
+	command := exec.CommandContext(testContext(s.t), "tiffin", args...)
 	command.Env = append(os.Environ(), s.environment...)
 	output, _ := command.CombinedOutput()
 	return string(output), command.ProcessState.ExitCode()
@@ -177,10 +187,10 @@ func (s *site) awaitOrder(id string, wanted func(api.Order) bool) {
 	})
 }
 
-// paidOrder returns once its kitchen has it.
+// paidOrder places an order, and returns its id once the kitchen has it.
 func (s *site) paidOrder() string {
 	s.t.Helper()
-	placed, err := orderDosa(patiently(s.t), s.tiffin, rand.Text())
+	placed, err := orderDosa(testContext(s.t), s.tiffin, rand.Text())
 	must(s.t, err)
 	s.awaitOrder(placed.OrderID, func(o api.Order) bool { return o.Children[0].State == "PENDING_ACCEPT" })
 	return placed.OrderID
@@ -193,7 +203,7 @@ func (s *site) capture(id string) string {
 	return id
 }
 
-// books is the provider's own word on an order.
+// books returns the provider's record of an order's payments, as [{captured refunded voided}].
 func (s *site) books(id string) string {
 	s.t.Helper()
 	var books struct {
@@ -218,7 +228,7 @@ func (s *site) fetch(url string) string {
 	return body.String()
 }
 
-// traffic is customers who never retry, so that any failure shows.
+// traffic is a stream of customers who never retry, so that any failure shows.
 type traffic struct {
 	t       *testing.T
 	placed  atomic.Int64
@@ -246,8 +256,8 @@ func (s *site) startTraffic() *traffic {
 	return load
 }
 
-// goesOn waits for some more orders.
-func (l *traffic) goesOn() {
+// awaitMore waits until some more orders have been placed.
+func (l *traffic) awaitMore() {
 	l.t.Helper()
 	before := l.placed.Load()
 	eventually(l.t, func() error {

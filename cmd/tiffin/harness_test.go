@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// patience bounds every wait. Only a failing test uses it up.
-	patience     = 3 * time.Minute
+	// testTimeout bounds every wait. Only a failing test uses it up.
+	testTimeout  = 3 * time.Minute
 	pollInterval = 20 * time.Millisecond
 
 	raceOptions = "atexit_sleep_ms=0" // or each process would linger for a second
@@ -39,17 +39,21 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func patiently(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+func testContext(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }
 
-// eventually polls until check has no complaint.
+// eventually polls until check returns no error.
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	ctx := patiently(t)
-	for err := check(); err != nil; err = check() {
+	ctx := testContext(t)
+	for {
+		err := check()
+		if err == nil {
+			return
+		}
 		select {
 		case <-ctx.Done():
 			t.Fatalf("gave up waiting: %v", err)
@@ -58,9 +62,9 @@ func eventually(t *testing.T, check func() error) {
 	}
 }
 
-// insist repeats a call for as long as the city says to, as an app would. On a busy
+// retry repeats a call for as long as the city says to, as an app would. On a busy
 // machine an election can come at any time.
-func insist[T any](ctx context.Context, call func() (T, error)) (T, error) {
+func retry[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	for {
 		reply, err := call()
 		if code := client.CodeOf(err); code != refusal.Unavailable && code != refusal.OutcomeUnknown {
@@ -96,7 +100,7 @@ type running struct {
 	dir     string
 	exited  chan struct{}
 	failure error
-	family  *os.File // reads as ended once the last of the processes has gone
+	family  *os.File // a pipe that every process inherits, so it reads as ended once they have all gone
 }
 
 func launch(t *testing.T, args ...string) *running {
@@ -116,9 +120,12 @@ func launch(t *testing.T, args ...string) *running {
 	command := exec.Command("tiffin", args...)
 	// Races are reported here, since a replay removes its processes' logs.
 	command.Env = append(os.Environ(), "GORACE="+raceOptions+` log_path="`+filepath.Join(r.dir, "race")+`"`)
-	command.Stdout, command.Stderr, command.ExtraFiles = create("stdout"), create("stderr"), []*os.File{inherited}
+	command.Stdout = create("stdout")
+	command.Stderr = create("stderr")
+	command.ExtraFiles = []*os.File{inherited}
 	must(t, command.Start())
-	r.process, r.family = command.Process, family
+	r.process = command.Process
+	r.family = family
 	go func() {
 		r.failure = command.Wait()
 		close(r.exited)
@@ -135,7 +142,7 @@ func launch(t *testing.T, args ...string) *running {
 }
 
 func (r *running) awaitFamily() error {
-	_ = r.family.SetReadDeadline(time.Now().Add(patience))
+	_ = r.family.SetReadDeadline(time.Now().Add(testTimeout))
 	_, err := io.ReadAll(r.family)
 	return err
 }
@@ -163,7 +170,7 @@ func (r *running) printed() string {
 	return string(text)
 }
 
-// await is eventually, for something that cannot happen once the command has ended.
+// await is like eventually, but fails at once if the command ends.
 func (r *running) await(check func() error) {
 	r.t.Helper()
 	eventually(r.t, func() error {
@@ -186,7 +193,7 @@ func unless(holds bool, complaint string) error {
 func openShop(t testing.TB, tiffin *client.Client) {
 	t.Helper()
 	operator := tiffin.As(order.Operator, "olu")
-	_, err := insist(patiently(t), func() (int, error) {
+	_, err := retry(testContext(t), func() (int, error) {
 		if err := operator.PutRestaurant(shopID, api.RestaurantBody{Name: "Dosa Corner", Point: api.At(12.975, 77.6)}); err != nil {
 			return 0, err
 		}
@@ -196,11 +203,16 @@ func openShop(t testing.TB, tiffin *client.Client) {
 }
 
 func dosaCart() api.Cart {
-	return api.Cart{RestaurantID: shopID, MenuVersion: 1, Items: []api.CartItem{{ItemID: "masala", Quantity: 1}}, Address: &api.Address{Point: api.At(12.97, 77.59)}}
+	return api.Cart{
+		RestaurantID: shopID,
+		MenuVersion:  1,
+		Items:        []api.CartItem{{ItemID: "masala", Quantity: 1}},
+		Address:      &api.Address{Point: api.At(12.97, 77.59)},
+	}
 }
 
 func orderDosa(ctx context.Context, tiffin *client.Client, key string) (api.Order, error) {
-	return insist(ctx, func() (api.Order, error) {
+	return retry(ctx, func() (api.Order, error) {
 		return tiffin.As(order.Customer, "asha").Place(key, api.Checkout{PaymentMethodID: "pm_card_visa", Cart: dosaCart()})
 	})
 }

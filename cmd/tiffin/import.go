@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"tiffin/cmd/internal/importer"
+	"tiffin/cmd/internal/ops/importer"
 )
 
 type importCommand struct {
@@ -35,7 +35,7 @@ type importRestaurantsCommand struct {
 	CloseUnknownHours bool   `help:"Load a restaurant whose opening hours are not understood as closed, instead of refusing it."`
 }
 
-// Run fails if any row is bad, though it loads the rest.
+// Run loads the good rows, and then fails if any row was bad.
 func (c *importRestaurantsCommand) Run(ctx context.Context) error {
 	bar := newSpinner("Importing")
 	var sized sync.Once
@@ -57,10 +57,16 @@ type importMenuCommand struct {
 	File       string `arg:"" help:"A CSV or JSON file."`
 	Restaurant string `required:"" placeholder:"ID" help:"Whose menu it is, such as blr.dosa-corner."`
 	importFlags
-	Prices string `enum:",decimal,minor" default:"" placeholder:"UNIT" help:"Whether 895 is that many of the currency (decimal) or of its minor unit (minor). Needed for whole numbers in JSON."`
+	Prices string `enum:",decimal,minor" default:"" placeholder:"UNIT" help:"The unit of the file's prices: decimal or minor."`
 }
 
-// Run publishes nothing if any row is bad.
+// Help adds detail to --help.
+func (c *importMenuCommand) Help() string {
+	return "In euros, the price 895 is 895.00 with --prices decimal, and 8.95 with --prices minor. " +
+		"A JSON file whose prices are whole numbers needs one or the other."
+}
+
+// Run publishes the menu, unless any row is bad.
 func (c *importMenuCommand) Run() error {
 	spinner := newSpinner("Importing")
 	report, err := importer.Menu(c.caller, importer.MenuOptions{Path: c.File, Restaurant: c.Restaurant, Prices: c.Prices, DryRun: c.DryRun})

@@ -15,13 +15,17 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/valyala/fasthttp"
 
-	"tiffin/cmd/internal/bench"
-	"tiffin/cmd/internal/chaos/nemesis"
-	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/lab/bench"
+	"tiffin/cmd/internal/lab/chaos/nemesis"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/raftfsm/refusal"
 )
 
-const exitFailure, exitUsage, exitUnavailable = 1, 2, 3
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitUnavailable = 3
+)
 
 var errNoLeader = errors.New("no leader")
 
@@ -34,12 +38,12 @@ type commands struct {
 	Token   tokenCommand   `cmd:"" group:"Running" help:"Mint a bearer token."`
 	Version versionCommand `cmd:"" group:"Running" help:"Show this build's version and storage format."`
 
-	Status         statusCommand         `cmd:"" group:"Cells" help:"Show each city's leader, lag, disk and backlog, and how many nodes it can lose."`
+	Status         statusCommand         `cmd:"" group:"Cells" help:"Show each city's leader, lag, disk, backlog and tolerance of failures."`
 	Members        membersCommand        `cmd:"" group:"Cells" help:"List, add and remove a cell's nodes."`
-	TransferLeader transferLeaderCommand `cmd:"" group:"Cells" help:"Have another node lead."`
+	TransferLeader transferLeaderCommand `cmd:"" group:"Cells" help:"Make another node the leader."`
 	Backup         backupCommand         `cmd:"" group:"Cells" help:"Save a running city to a file."`
-	Restore        restoreCommand        `cmd:"" group:"Cells" help:"Fill an empty node from a backup, as a cell of one."`
-	Recover        recoverCommand        `cmd:"" group:"Cells" help:"Make a stopped survivor a cell of one, after the others are lost for good."`
+	Restore        restoreCommand        `cmd:"" group:"Cells" help:"Fill an empty node from a backup, as a new one-node cell."`
+	Recover        recoverCommand        `cmd:"" group:"Cells" help:"Make a stopped node a one-node cell, after its peers are lost for good."`
 	Compact        compactCommand        `cmd:"" group:"Cells" help:"Shrink a stopped node's files."`
 
 	Import    importCommand    `cmd:"" group:"Orders and money" help:"Load restaurants or a menu from a file."`
@@ -49,7 +53,7 @@ type commands struct {
 	Erase     eraseCommand     `cmd:"" group:"Orders and money" help:"Remove a customer's addresses, notes and cards, and keep the books."`
 
 	Verify verifyCommand `cmd:"" group:"Checking" help:"Check a running city, a stopped node's data, a backup or an archive."`
-	Chaos  chaosCommand  `cmd:"" group:"Checking" help:"Break a cell while it takes orders, and check that it kept its promises."`
+	Chaos  chaosCommand  `cmd:"" group:"Checking" help:"Break a cell while it takes orders, and check that its guarantees hold."`
 	Bench  benchCommand  `cmd:"" group:"Checking" help:"Measure a cell's speed, memory and disk."`
 	Replay replayCommand `cmd:"" group:"Checking" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
 }
@@ -85,10 +89,11 @@ func run(args []string) int {
 	return 0
 }
 
-// exitCodeOf tells a script whether to try again later.
+// exitCodeOf chooses the exit code for an error. exitUnavailable tells a script to try again later.
 func exitCodeOf(err error) int {
 	_, unanswered := errors.AsType[*client.NoReply](err)
-	if code := client.CodeOf(err); unanswered || code == refusal.Unavailable || code == refusal.OutcomeUnknown || errors.Is(err, errNoLeader) {
+	code := client.CodeOf(err)
+	if unanswered || code == refusal.Unavailable || code == refusal.OutcomeUnknown || errors.Is(err, errNoLeader) {
 		return exitUnavailable
 	}
 	return exitFailure

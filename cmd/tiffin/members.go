@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"tiffin/cmd/internal/deploy"
-	"tiffin/cmd/internal/members"
+	"tiffin/cmd/internal/ops/deploy"
+	"tiffin/cmd/internal/ops/members"
 	"tiffin/httpd/api"
 )
 
@@ -26,17 +26,17 @@ func (c *inCity) listMembers() error {
 
 type listMembersCommand struct{ inCity }
 
-// Run needs no leader.
+// Run lists the members, even if the cell has no leader.
 func (c *listMembersCommand) Run() error { return c.listMembers() }
 
 type addMemberCommand struct {
 	ID   string      `arg:"" help:"The id in the node's file."`
-	Host deploy.Host `arg:"" help:"Its HOST or HOST:PORT, as given to \"tiffin init\"."`
-	Raft string      `placeholder:"HOST:PORT" help:"Its Raft address, if that is not the next port."`
+	Host deploy.Host `arg:"" help:"The node's HOST or HOST:PORT, as given to \"tiffin init\"."`
+	Raft string      `placeholder:"HOST:PORT" help:"The node's Raft address. By default, the port after its API's."`
 	inCity
 }
 
-// Run may be repeated.
+// Run adds the node and waits until it votes. It is safe to repeat.
 func (c *addMemberCommand) Run(ctx context.Context) error {
 	cell, err := members.Cell(c.caller, c.City)
 	if err != nil {
@@ -44,9 +44,10 @@ func (c *addMemberCommand) Run(ctx context.Context) error {
 	}
 	scheme, _, _ := strings.Cut(cell.Members[0].URL, ":")
 	member := c.Host.Member(c.ID, scheme)
-	var bar steps
+	var bar stepBars
 	err = members.Add(ctx, c.caller, c.City, c.ID, api.NodeBody{Raft: cmp.Or(c.Raft, member.Raft), URL: member.URL}, bar.show)
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return err
 	}
 	return c.listMembers()
@@ -57,7 +58,7 @@ type removeMemberCommand struct {
 	inCity
 }
 
-// Run has a leader hand over first.
+// Run removes the node. If that is the leader, it hands over first.
 func (c *removeMemberCommand) Run() error {
 	if err := members.Remove(c.caller, c.City, c.ID); err != nil {
 		return err
@@ -66,7 +67,7 @@ func (c *removeMemberCommand) Run() error {
 }
 
 type transferLeaderCommand struct {
-	ID string `arg:"" optional:"" help:"Who is to lead; by default, the follower that is least behind."`
+	ID string `arg:"" optional:"" help:"The id of the node that is to lead. By default, the follower that is least behind."`
 	inCity
 }
 

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/configs"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
@@ -22,29 +22,32 @@ func TestOneNodeGrowsToThreeAndADeadOneIsReplacedWithNoFailedRequest(t *testing.
 	s.start("blr-1")
 	openShop(t, s.tiffin)
 	load := s.startTraffic()
-	load.goesOn()
+	load.awaitMore()
 	s.exits(0, "blr blr-1 1 of 1 0 0", "status")
 
 	router := s.path("router/router.toml")
-	must(t, os.WriteFile(router, []byte(strings.Replace(readFile(t, router), "[[cells]]", "[[cells]]\nstripe_publishable_key = 'pk_test_1'", 1)), 0o600))
-	if s.init(cityFile, hosts[:3]); !strings.Contains(readFile(t, router), "pk_test_1") {
+	edited := strings.Replace(readFile(t, router), "[[cells]]", "[[cells]]\nstripe_publishable_key = 'pk_test_1'", 1)
+	must(t, os.WriteFile(router, []byte(edited), 0o600))
+	s.init(cityFile, hosts[:3])
+	if !strings.Contains(readFile(t, router), "pk_test_1") {
 		t.Error("init has dropped a key that it does not set")
 	}
 	s.exits(1, "start it first", "members", "add", "--city", "blr", "blr-2", hosts[1])
 	s.start("blr-2", "blr-3")
 	s.await("blr-2", "members", "add", "--city", "blr", "blr-2", hosts[1])
 	s.await("blr can lose 1 more", "members", "add", "--city", "blr", "blr-3", hosts[2])
-	load.goesOn()
+	load.awaitMore()
 
 	// The router's own list still has only the first node.
 	s.await("", "transfer-leader", "--city", "blr", "blr-3")
-	load.goesOn()
+	load.awaitMore()
 	s.kill("blr-3")
-	load.goesOn()
+	load.awaitMore()
 	s.exits(0, "blr: blr-3 is down", "status")
 	s.exits(1, "too few members are running", "members", "remove", "--city", "blr", "blr-2")
 
-	if next := s.init(cityFile, []string{hosts[0], hosts[1], hosts[3]}); !strings.Contains(next, "tiffin members remove --city blr blr-3\n  tiffin members add --city blr blr-4 "+hosts[3]) {
+	next := s.init(cityFile, []string{hosts[0], hosts[1], hosts[3]})
+	if !strings.Contains(next, "tiffin members remove --city blr blr-3\n  tiffin members add --city blr blr-4 "+hosts[3]) {
 		t.Fatalf("init does not say how to go on:\n%s", next)
 	}
 	s.start("blr-4")
@@ -52,7 +55,7 @@ func TestOneNodeGrowsToThreeAndADeadOneIsReplacedWithNoFailedRequest(t *testing.
 	s.await("blr can lose 1 more", "members", "add", "--city", "blr", "blr-4", hosts[3])
 	s.await("", "transfer-leader", "--city", "blr", "blr-1")
 	s.kill("blr-1")
-	load.goesOn()
+	load.awaitMore()
 	s.start("blr-1")
 
 	placed := load.stop()
@@ -78,7 +81,8 @@ func (s *site) reload(process string) {
 func (s *site) writeCity(id string, number int, west float64) string {
 	boundary := fmt.Sprintf(`{"type":"Polygon","coordinates":[[[%[1]g,12.9],[%[2]g,12.9],[%[2]g,13],[%[1]g,12.9]]]}`, west, west+0.1)
 	must(s.t, os.WriteFile(s.path(id+".geojson"), []byte(boundary), 0o600))
-	must(s.t, configs.Save(s.path(id+".toml"), configs.City{ID: id, Number: number, Name: id, Currency: "INR", Timezone: "Asia/Kolkata", Boundary: id + ".geojson"}))
+	city := configs.City{ID: id, Number: number, Name: id, Currency: "INR", Timezone: "Asia/Kolkata", Boundary: id + ".geojson"}
+	must(s.t, configs.Save(s.path(id+".toml"), city))
 	return s.path(id + ".toml")
 }
 
@@ -89,7 +93,7 @@ func TestACityJoinsAndKeysRotateWhileAStreamStaysOpen(t *testing.T) {
 	s.start("blr-1")
 	openShop(t, s.tiffin)
 	id := s.paidOrder()
-	stream, err := s.operator().Stream(patiently(t), "/orders/"+id+"/events", 2)
+	stream, err := s.operator().Stream(testContext(t), "/orders/"+id+"/events", 2)
 	must(t, err)
 	defer stream.Close()
 
@@ -103,7 +107,10 @@ func TestACityJoinsAndKeysRotateWhileAStreamStaysOpen(t *testing.T) {
 	newSecret := strings.Repeat("a new key ", 4) + "."
 	for _, process := range []string{"blr-1", "router"} {
 		file := map[string]string{"blr-1": "blr-1/node.toml", "router": "router/router.toml"}[process]
-		s.edit(file, map[string]any{"auth": map[string]any{"jwt_secret": newSecret, "other_jwt_secret_files": []string{"jwt.secret"}}, "log": map[string]any{"level": "debug"}})
+		s.edit(file, map[string]any{
+			"auth": map[string]any{"jwt_secret": newSecret, "other_jwt_secret_files": []string{"jwt.secret"}},
+			"log":  map[string]any{"level": "debug"},
+		})
 		s.reload(process)
 	}
 	s.do(http.MethodPost, "/orders/"+id+"/accept", nil)
@@ -120,27 +127,37 @@ func TestACityJoinsAndKeysRotateWhileAStreamStaysOpen(t *testing.T) {
 	}
 	token := s.run("token", "--config", s.path("router/router.toml"), "--role", "support", "--sub", "sam")
 	s.exits(0, "ACCEPTED", "order", id, "--token", token)
+	oldSecret := strings.TrimSpace(readFile(t, s.path("router/jwt.secret")))
 	for process := range s.processes {
-		for _, secret := range []string{newSecret, strings.TrimSpace(readFile(t, s.path("router/jwt.secret"))), "sk_test_local", s.operator().Token()} {
+		for _, secret := range []string{newSecret, oldSecret, "sk_test_local", s.operator().Token()} {
 			if strings.Contains(s.logOf(process), secret) {
 				t.Errorf("the log of %s has the secret %s", process, secret)
 			}
 		}
 	}
-	s.wantOnlyItsOwnAtTheNode(first)
+	s.wantNodeAdmitsOnlyItsCellAndRouters(first)
 }
 
 func (s *site) wantOneRequestIDFromRouterToApply(path string) {
 	s.t.Helper()
 	found := regexp.MustCompile(`request=(\S+) method=POST path=` + path).FindStringSubmatch(s.logOf("router"))
-	if found == nil || !regexp.MustCompile(`msg=applied .*request=`+found[1]+` command=Act(?s).*msg=replied .*request=`+found[1]).MatchString(s.logOf("blr-1")) {
+	if found == nil {
+		s.t.Errorf("the router logged:\n%s", s.logOf("router"))
+		return
+	}
+	appliedThenReplied := regexp.MustCompile(`msg=applied .*request=` + found[1] + ` command=Act(?s).*msg=replied .*request=` + found[1])
+	if !appliedThenReplied.MatchString(s.logOf("blr-1")) {
 		s.t.Errorf("the router logged:\n%s\nand the node:\n%s", s.logOf("router"), s.logOf("blr-1"))
 	}
 }
 
 func (s *site) wantTheMetricsThatAlertsUse() {
 	s.t.Helper()
-	s.do(http.MethodPut, "/cities/blr/webhooks/idle", map[string]any{"url": "https://hooks.invalid/", "secret": "whsec_" + strings.Repeat("A", 32), "events": []string{"FAILED_DELIVERY"}})
+	s.do(http.MethodPut, "/cities/blr/webhooks/idle", map[string]any{
+		"url":    "https://hooks.invalid/",
+		"secret": "whsec_" + strings.Repeat("A", 32),
+		"events": []string{"FAILED_DELIVERY"},
+	})
 	node, err := configs.LoadNode(s.config("blr-1"))
 	must(s.t, err)
 	router, err := configs.LoadRouter(s.path("router/router.toml"))
@@ -156,9 +173,15 @@ func (s *site) wantTheMetricsThatAlertsUse() {
 	}
 }
 
-func (s *site) wantOnlyItsOwnAtTheNode(host string) {
+func (s *site) wantNodeAdmitsOnlyItsCellAndRouters(host string) {
 	s.t.Helper()
-	for holder, admitted := range map[string]bool{"": false, "maa-1/node": false, "router/https": false, "router/router": true, "blr-1/node": true} {
+	for holder, admitted := range map[string]bool{
+		"":              false,
+		"maa-1/node":    false,
+		"router/https":  false,
+		"router/router": true,
+		"blr-1/node":    true,
+	} {
 		files := configs.Certificates{CAFile: s.path("router/ca.pem")}
 		if holder != "" {
 			files.CertFile, files.KeyFile = s.path(holder+".pem"), s.path(holder+".key")
@@ -169,7 +192,8 @@ func (s *site) wantOnlyItsOwnAtTheNode(host string) {
 		if err := node.Anyone().Do(http.MethodGet, "/livez", "", nil, nil); (err == nil) != admitted {
 			s.t.Errorf("the certificate %q got %v", holder, err)
 		}
-		if err := node.As(order.Operator, "olu").Do(http.MethodGet, "/debug/pprof/heap", "", nil, nil); admitted && client.CodeOf(err) != refusal.Unauthenticated {
+		err = node.As(order.Operator, "olu").Do(http.MethodGet, "/debug/pprof/heap", "", nil, nil)
+		if admitted && client.CodeOf(err) != refusal.Unauthenticated {
 			s.t.Errorf("a profile without a valid token gave %v", err)
 		}
 		node.Close()

@@ -30,36 +30,42 @@ func newSpinner(description string, options ...progressbar.Option) *progressbar.
 }
 
 func newBar(description string, total int64, options ...progressbar.Option) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(total, append(options,
-		progressbar.OptionSetDescription(description), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))...)
+	options = append(options,
+		progressbar.OptionSetDescription(description),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+	)
+	return progressbar.NewOptions64(total, options...)
 }
 
-// steps shows a bar for each step of some work in turn, or a spinner where the total is -1.
-type steps struct {
+// stepBars shows a bar for each step of some work in turn, or a spinner where the total is -1.
+type stepBars struct {
 	step string
 	bar  *progressbar.ProgressBar
 }
 
-func (s *steps) show(step string, done, total int64) {
+func (s *stepBars) show(step string, done, total int64) {
 	if step != s.step {
 		s.finish()
-		s.step, s.bar = step, newBar(step, total)
+		s.step = step
+		s.bar = newBar(step, total)
 	} else if total != s.bar.GetMax64() && total > 0 {
 		s.bar.ChangeMax64(total)
 	}
 	_ = s.bar.Set64(done)
 }
 
-func (s *steps) finish() {
+func (s *stepBars) finish() {
 	if s.bar != nil {
 		_ = s.bar.Finish()
-		*s = steps{}
+		*s = stepBars{}
 	}
 }
 
-// printOutcome is printReport for one that takes a sentence or two.
+// printOutcome prints report as JSON, or else a formatted sentence for a person.
 func printOutcome(report any, asJSON bool, format string, args ...any) error {
 	if asJSON {
 		return printJSON(report)

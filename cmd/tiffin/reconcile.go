@@ -8,16 +8,22 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"tiffin/cmd/internal/reconcile"
+	"tiffin/cmd/internal/ops/reconcile"
 	"tiffin/configs"
 )
 
 type reconcileCommand struct {
 	Config string `required:"" placeholder:"FILE" help:"The TOML file of any of the city's nodes, for its members and keys."`
 	Since  day    `placeholder:"YYYY-MM-DD" help:"Compare only orders from this day on, in the city's time zone."`
-	Adopt  bool   `help:"Have the city take on what the provider did, release the holds of lost orders, and resume payments after a restore or recovery."`
-	Lost   string `enum:",refund,keep" default:"" placeholder:"CHOICE" help:"With --adopt: whether to refund or keep what lost orders were charged."`
+	Adopt  bool   `help:"Bring the city up to date with the provider after a restore or recovery, and resume payments."`
+	Lost   string `enum:",refund,keep" default:"" placeholder:"CHOICE" help:"With --adopt: refund or keep what lost orders were charged."`
 	JSON   bool   `help:"Report as JSON."`
+}
+
+// Help adds detail to --help.
+func (c *reconcileCommand) Help() string {
+	return "A lost order is one that the provider knows of, but that a restore or recovery removed from the city. " +
+		"--adopt releases the card holds of such orders."
 }
 
 // day is a date as a flag gives it.
@@ -41,7 +47,7 @@ func (c *reconcileCommand) Validate() error {
 	return nil
 }
 
-// Run fails if there is any difference.
+// Run compares the books, and fails if they differ or if payments are still paused.
 func (c *reconcileCommand) Run(ctx context.Context) error {
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
@@ -58,14 +64,17 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	} else {
 		report, err = reconcile.Run(ctx, options)
 	}
-	if _ = spinner.Finish(); report == nil {
+	_ = spinner.Finish()
+	if report == nil {
 		return err
 	}
-	if err = errors.Join(printReport(report, c.JSON), err); err != nil {
+	err = errors.Join(printReport(report, c.JSON), err)
+	switch {
+	case err != nil:
 		return err
-	} else if len(report.Differences) > 0 {
+	case len(report.Differences) > 0:
 		return errors.New("the books differ")
-	} else if report.PaymentsPaused {
+	case report.PaymentsPaused:
 		return errors.New("payments are paused")
 	}
 	return nil

@@ -12,13 +12,13 @@ import (
 	"syscall"
 	"testing"
 
-	"tiffin/cmd/internal/consumers"
+	"tiffin/cmd/internal/lab/consumers"
 	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
 )
 
-// firstSeen is the ids of each order's messages, without repeats.
+// firstSeen returns the ids of each order's messages, without repeats.
 func firstSeen(received []consumers.Received) map[string][]string {
 	ids := map[string][]string{}
 	for _, message := range received {
@@ -35,7 +35,8 @@ func TestKafkaGetsEveryEventThroughAnOutageAndAFailover(t *testing.T) {
 	port, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer port.Close()
-	ctx, cell := patiently(t), startCell(t, func(node *configs.Node) { node.Kafka.Brokers = []string{port.Addr().String()} })
+	ctx := testContext(t)
+	cell := startCell(t, func(node *configs.Node) { node.Kafka.Brokers = []string{port.Addr().String()} })
 	operator := cell.Client().As(order.Operator, "olu")
 	placeSome := func(round string) {
 		for i := range 10 {
@@ -56,7 +57,7 @@ func TestKafkaGetsEveryEventThroughAnOutageAndAFailover(t *testing.T) {
 
 	placeSome("while it is down")
 	killLeader()
-	if kafka, err := insist(ctx, lag); err != nil || kafka.Cursor != "0" || kafka.LagEvents < 10 {
+	if kafka, err := retry(ctx, lag); err != nil || kafka.Cursor != "0" || kafka.LagEvents < 10 {
 		t.Fatalf("with no broker: %+v, %v", kafka, err)
 	}
 	broker, err := consumers.StartKafka(port, port.Addr())
@@ -77,18 +78,20 @@ func TestKafkaGetsEveryEventThroughAnOutageAndAFailover(t *testing.T) {
 
 func TestANotificationOutlivesItsLeader(t *testing.T) {
 	t.Parallel()
-	ctx, cell := patiently(t), startCell(t)
+	ctx, cell := testContext(t), startCell(t)
 	endpoints := consumers.NewEndpoints()
 	server := httptest.NewServer(endpoints)
 	defer server.Close()
 	do := func(role order.Role, method, path string, body any) {
-		_, err := insist(ctx, func() (bool, error) { return true, cell.Client().As(role, shopID).Do(method, path, path, body, nil) })
+		_, err := retry(ctx, func() (bool, error) { return true, cell.Client().As(role, shopID).Do(method, path, path, body, nil) })
 		must(t, err)
 	}
-	do(order.Operator, http.MethodPut, "/cities/blr/webhooks/push", api.WebhookBody{URL: server.URL + "/push", Secret: endpoints.Secret, Events: []string{"NOTIFICATION"}})
+	webhook := api.WebhookBody{URL: server.URL + "/push", Secret: endpoints.Secret, Events: []string{"NOTIFICATION"}}
+	do(order.Operator, http.MethodPut, "/cities/blr/webhooks/push", webhook)
 	placed, err := orderDosa(ctx, cell.Client(), "lunch")
 	must(t, err)
-	told := followNotifications(ctx, t, cell.Info().Router+"/orders/"+placed.OrderID+"/events?access_token="+cell.Client().As(order.Customer, "asha").Token())
+	token := cell.Client().As(order.Customer, "asha").Token()
+	nextNotification := followNotifications(ctx, t, cell.Info().Router+"/orders/"+placed.OrderID+"/events?access_token="+token)
 	eventually(t, func() error {
 		_, err := cell.Client().As(order.Restaurant, shopID).Act(placed.OrderID, order.Accept, api.ActionBody{})
 		return err
@@ -104,7 +107,9 @@ func TestANotificationOutlivesItsLeader(t *testing.T) {
 		if kind == "cancelled" {
 			do(order.Support, http.MethodPost, "/orders/"+placed.OrderID+"/cancel", nil)
 		}
-		if heard = append(heard, told()); !strings.Contains(heard[len(heard)-1], `"kind":"`+kind) {
+		latest := nextNotification()
+		heard = append(heard, latest)
+		if !strings.Contains(latest, `"kind":"`+kind) {
 			t.Fatalf("want %s last, but the stream has %q", kind, heard)
 		}
 	}

@@ -7,16 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"tiffin/cmd/internal/client"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/configs"
 	"tiffin/httpd/api"
 )
 
 // remote is how a command reaches a running deployment.
 type remote struct {
-	URL   string `default:"http://127.0.0.1:8080" env:"TIFFIN_URL" placeholder:"ROUTER" help:"The router (default: ${default})."`
-	Token string `env:"TIFFIN_TOKEN" placeholder:"JWT" help:"A token, such as \"tiffin token\" mints."`
-	CA    string `name:"ca" env:"TIFFIN_CA" placeholder:"FILE" help:"The authority behind the router's certificate, if the system does not know it."`
+	URL   string `default:"http://127.0.0.1:8080" env:"TIFFIN_URL" placeholder:"ROUTER" help:"The router's URL (default: ${default})."`
+	Token string `env:"TIFFIN_TOKEN" placeholder:"JWT" help:"A bearer token, which \"tiffin token\" can make."`
+	CA    string `name:"ca" env:"TIFFIN_CA" placeholder:"FILE" help:"The router's certificate authority, if the system does not trust it."`
 
 	caller *client.Caller
 }
@@ -30,7 +30,7 @@ func (r *remote) Validate() error {
 }
 
 func (r *remote) connect() error {
-	const patience = 15 * time.Second
+	const timeout = 15 * time.Second
 	if !strings.HasPrefix(r.URL, "http://") && !strings.HasPrefix(r.URL, "https://") {
 		return errors.New("--url must start with http:// or https://")
 	}
@@ -38,11 +38,11 @@ func (r *remote) connect() error {
 	if err != nil {
 		return fmt.Errorf("--ca: %w", err)
 	}
-	r.caller = client.Secured(r.URL, "", security).Within(patience).Bearing(strings.TrimSpace(r.Token))
+	r.caller = client.Secured(r.URL, "", security).Within(timeout).Bearing(strings.TrimSpace(r.Token))
 	return nil
 }
 
-// cities is the one that is named or, with "", all that the router has.
+// cities returns the named city or, if named is empty, all of the router's cities.
 func (r *remote) cities(named string) (ids []string, err error) {
 	if named != "" {
 		return []string{named}, nil
@@ -55,7 +55,7 @@ func (r *remote) cities(named string) (ids []string, err error) {
 	return ids, err
 }
 
-// inCity is the flags of a command about one running city.
+// inCity holds the flags of a command about one running city.
 type inCity struct {
 	City string `required:"" env:"TIFFIN_CITY" placeholder:"ID" help:"The city."`
 	remote

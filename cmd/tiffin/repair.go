@@ -8,17 +8,17 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tiffin/cell"
+	"tiffin/cell/repair"
 	"tiffin/configs"
 )
 
-// stopped is the flags of a command that works on a node's files.
+// stopped holds the flags of a command that works on a stopped node's files.
 type stopped struct {
 	Config string `required:"" placeholder:"FILE" help:"The TOML file of a node that is not running."`
 	JSON   bool   `help:"Report as JSON."`
 }
 
-func (s *stopped) printRevived(config configs.Node, revived *cell.Revived) error {
+func (s *stopped) printNewCell(config configs.Node, revived *repair.NewCell) error {
 	kept := ""
 	if revived.OldFiles != "" {
 		kept = "\nIts old files are in " + revived.OldFiles + "."
@@ -34,11 +34,11 @@ func (s *stopped) printRevived(config configs.Node, revived *cell.Revived) error
 }
 
 type restoreCommand struct {
-	File string `arg:"" help:"A backup."`
+	File string `arg:"" help:"The file that \"tiffin backup\" wrote."`
 	stopped
 }
 
-// Run overwrites nothing.
+// Run restores a backup into an empty data directory. It overwrites nothing.
 func (c *restoreCommand) Run() error {
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
@@ -49,12 +49,13 @@ func (c *restoreCommand) Run() error {
 		return err
 	}
 	defer file.Close()
-	var bar steps
-	revived, err := cell.Restore(config, file, bar.show)
-	if bar.finish(); err != nil {
+	var bar stepBars
+	revived, err := repair.Restore(config, file, bar.show)
+	bar.finish()
+	if err != nil {
 		return err
 	}
-	return c.printRevived(config, revived)
+	return c.printNewCell(config, revived)
 }
 
 type recoverCommand struct {
@@ -62,14 +63,14 @@ type recoverCommand struct {
 	Yes bool `help:"Go ahead without asking."`
 }
 
-// Run says what may be lost before it changes anything.
+// Run recovers a cell from one survivor. It says what may be lost before it changes anything.
 func (c *recoverCommand) Run() error {
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
 		return err
 	}
-	var bar steps
-	revived, err := cell.Recover(config, bar.show, func(survivor cell.Survivor) error {
+	var bar stepBars
+	revived, err := repair.Recover(config, bar.show, func(survivor repair.Survivor) error {
 		bar.finish()
 		fmt.Fprintf(os.Stderr, `%s has %s up to %s (entry %d, term %d).
 
@@ -83,29 +84,34 @@ Recovering makes it a new cell of one. Do so only if the other nodes are gone fo
 			return nil
 		}
 		fmt.Fprintf(os.Stderr, "Type %s to go ahead: ", config.City.ID)
-		if answer, _ := bufio.NewReader(os.Stdin).ReadString('\n'); !strings.EqualFold(strings.TrimSpace(answer), config.City.ID) {
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		if !strings.EqualFold(strings.TrimSpace(answer), config.City.ID) {
 			return fmt.Errorf("the answer was not %s, so nothing was changed; a script can agree with --yes", config.City.ID)
 		}
 		return nil
 	})
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return err
 	}
-	return c.printRevived(config, revived)
+	return c.printNewCell(config, revived)
 }
 
 type compactCommand struct{ stopped }
 
-// Run needs room for a copy of what the files hold.
+// Run compacts a node's files. The disk needs room for a copy of what they hold.
 func (c *compactCommand) Run() error {
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
 		return err
 	}
-	var bar steps
-	sizes, err := cell.Compact(config.DataDir, bar.show)
-	if bar.finish(); err != nil {
+	var bar stepBars
+	sizes, err := repair.Compact(config.DataDir, bar.show)
+	bar.finish()
+	if err != nil {
 		return err
 	}
-	return printOutcome(sizes, c.JSON, "%s's files went from %s to %s.", config.ID, humanize.IBytes(uint64(sizes.Before)), humanize.IBytes(uint64(sizes.After)))
+	before := humanize.IBytes(uint64(sizes.Before))
+	after := humanize.IBytes(uint64(sizes.After))
+	return printOutcome(sizes, c.JSON, "%s's files went from %s to %s.", config.ID, before, after)
 }

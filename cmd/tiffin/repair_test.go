@@ -31,10 +31,10 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 	refunded, frozen, cancelled := s.capture(s.paidOrder()), s.capture(s.paidOrder()), s.paidOrder()
 	givenBack, accepted := s.capture(s.paidOrder()), s.paidOrder()
 
-	// A refund and an authorisation are frozen in the backup, and made after it.
+	// The backup holds a refund and an authorisation as pending calls, which reach the provider only after it.
 	s.processes["sandbox"].stop()
 	s.refund(frozen, 300)
-	unheard, err := orderDosa(patiently(t), s.tiffin, "unheard")
+	unheard, err := orderDosa(testContext(t), s.tiffin, "unheard")
 	must(t, err)
 	saved := s.path("blr.backup")
 	s.exits(0, "Saved blr", "backup", "--city", "blr", saved)
@@ -70,8 +70,9 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 
 	// Support finds no trace of its refund, and makes it again.
 	s.refund(refunded, 400)
-	fresh, err := orderDosa(patiently(t), s.tiffin, rand.Text())
-	if must(t, err); fresh.OrderID <= lostCharge {
+	fresh, err := orderDosa(testContext(t), s.tiffin, rand.Text())
+	must(t, err)
+	if fresh.OrderID <= lostCharge {
 		t.Errorf("the id %s is not after %s, which was lost", fresh.OrderID, lostCharge)
 	}
 	s.exits(0, "payments are paused", "status")
@@ -93,10 +94,19 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 	}
 	// It may have been delivered, so it waits for support and is not refunded.
 	s.awaitOrder(accepted, func(o api.Order) bool {
-		return fmt.Sprint(o.Children[0].Flags) == "[restored]" && o.Payment.Captured == dosaPrice && time.Until(o.Children[0].AcceptBy.Clock()) > time.Hour
+		child := o.Children[0]
+		waitsLong := time.Until(child.AcceptBy.Clock()) > time.Hour
+		return fmt.Sprint(child.Flags) == "[restored]" && o.Payment.Captured == dosaPrice && waitsLong
 	})
-	s.await(`"underWay": [], "differences": [], "archived": 0, "lost": [], "paymentsPaused": false`, "reconcile", "--config", s.config("blr-1"), "--json")
-	for id, want := range map[string]string{refunded: "[{1000 400 false}]", frozen: "[{1000 500 false}]", givenBack: "[{1000 1000 false}]", lostHold: "[{0 0 true}]", lostCharge: "[{1000 1000 false}]"} {
+	s.await(`"underWay": [], "differences": [], "archived": 0, "lost": [], "paymentsPaused": false`,
+		"reconcile", "--config", s.config("blr-1"), "--json")
+	for id, want := range map[string]string{
+		refunded:   "[{1000 400 false}]",
+		frozen:     "[{1000 500 false}]",
+		givenBack:  "[{1000 1000 false}]",
+		lostHold:   "[{0 0 true}]",
+		lostCharge: "[{1000 1000 false}]",
+	} {
 		if got := s.books(id); got != want {
 			t.Errorf("for %s the provider has %s, not %s", id, got, want)
 		}
@@ -111,9 +121,9 @@ func TestACellIsRecoveredFromOneSurvivorAndGrowsAgain(t *testing.T) {
 	s.start("blr-1", "blr-2", "blr-3")
 	openShop(t, s.tiffin)
 	load := s.startTraffic()
-	load.goesOn()
+	load.awaitMore()
 	s.run("backup", "--city", "blr", s.path("under-load"))
-	load.goesOn()
+	load.awaitMore()
 	placed := load.stop()
 	s.run("verify", s.path("under-load"))
 	s.await("", "transfer-leader", "--city", "blr", "blr-2")
@@ -138,7 +148,7 @@ func TestACellIsRecoveredFromOneSurvivorAndGrowsAgain(t *testing.T) {
 		s.start(id)
 		s.await(id, "members", "add", "--city", "blr", id, hosts[i])
 	}
-	load.goesOn()
+	load.awaitMore()
 	placed += load.stop()
 	s.capture(s.paidOrder())
 	s.await(fmt.Sprintf(`"sound": true, "orders": %d,`, placed+1), "verify", "--city", "blr", "--json")
@@ -160,15 +170,17 @@ func TestArchivingErasingAndCompactingKeepTheBooks(t *testing.T) {
 		must(t, s.operator().Do(http.MethodGet, "/cities/blr/ledger", "", nil, &books))
 		return books
 	}
-	before, story := fmt.Sprint(books()), s.run("order", archived)
+	before, report := fmt.Sprint(books()), s.run("order", archived)
 
 	s.exits(0, "no file was written", "archive", "--city", "blr", "--before", "2020-01-01", s.path("none.jsonl.gz"))
 	s.exits(2, "--even-recent", "archive", "--city", "blr", "--before", "2070-01-01", s.path("old.jsonl.gz"))
-	s.await(`"removed": 1, "kept": { "unsettled": 1 }`, "archive", "--city", "blr", "--before", "2070-01-01", "--even-recent", s.path("old.jsonl.gz"), "--json")
+	s.await(`"removed": 1, "kept": { "unsettled": 1 }`,
+		"archive", "--city", "blr", "--before", "2070-01-01", "--even-recent", s.path("old.jsonl.gz"), "--json")
 	s.exits(0, "The archive has 1 orders", "verify", s.path("old.jsonl.gz"))
 	s.exits(1, "not_found", "order", archived)
-	if kept := s.run("order", archived+"-1", "--archive", s.path("old.jsonl.gz")); !strings.HasPrefix(kept, strings.Split(story, "\n")[0]) || !strings.Contains(kept, "DELIVERED") {
-		t.Errorf("the city told:\n%s\nand the archive tells:\n%s", story, kept)
+	kept := s.run("order", archived+"-1", "--archive", s.path("old.jsonl.gz"))
+	if !strings.HasPrefix(kept, strings.Split(report, "\n")[0]) || !strings.Contains(kept, "DELIVERED") {
+		t.Errorf("the city told:\n%s\nand the archive tells:\n%s", report, kept)
 	}
 	if after := fmt.Sprint(books()); after != before {
 		t.Errorf("the books were %s, and are %s", before, after)
@@ -178,7 +190,8 @@ func TestArchivingErasingAndCompactingKeepTheBooks(t *testing.T) {
 	s.exits(1, "still under way: 1", "erase", "asha")
 	deliver(live)
 	s.await("Orders erased: 1.", "erase", "asha")
-	if erased, err := s.tiffin.As(order.Customer, "asha").Order(live); err != nil || erased.Address != nil || erased.Payment.Captured != dosaPrice {
+	erased, err := s.tiffin.As(order.Customer, "asha").Order(live)
+	if err != nil || erased.Address != nil || erased.Payment.Captured != dosaPrice {
 		t.Errorf("an erased order is %+v, %v", erased, err)
 	}
 

@@ -12,7 +12,7 @@ import (
 func replayVillage(t *testing.T, flags ...string) (files map[string]string) {
 	t.Helper()
 	out := t.TempDir()
-	printed := launch(t, append([]string{"replay", "../internal/replay/testdata/village", "--out", out, "--json"}, flags...)...).finish()
+	printed := launch(t, append([]string{"replay", "../internal/lab/replay/testdata/village", "--out", out, "--json"}, flags...)...).finish()
 	var report map[string]any
 	must(t, json.Unmarshal([]byte(printed), &report))
 	if minutes, _ := report["clickToDoorMinutes"].(float64); report["orders"] != 5.0 || report["delivered"] != 4.0 || minutes <= 0 {

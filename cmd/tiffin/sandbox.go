@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"tiffin/cmd/internal/sandbox"
+	"tiffin/cmd/internal/lab/sandbox"
 )
 
 type sandboxCommand struct {
@@ -12,12 +12,12 @@ type sandboxCommand struct {
 	Listen string `default:"127.0.0.1:8090" placeholder:"HOST:PORT" help:"The address to serve on (default: ${default})."`
 
 	Webhook       []string `sep:"none" placeholder:"URL" help:"Send webhooks here. May be repeated."`
-	WebhookSecret string   `placeholder:"SECRET" help:"Sign webhooks with this."`
+	WebhookSecret string   `placeholder:"SECRET" help:"The secret with which to sign webhooks."`
 }
 
 // Run serves until ctx ends.
 func (c *sandboxCommand) Run(ctx context.Context, log *slog.Logger) error {
-	go collectSeldom(ctx)
+	go tuneGC(ctx)
 	webhooks := sandbox.Webhooks{URLs: c.Webhook, Secret: c.WebhookSecret}
 	return sandbox.Run(ctx, sandbox.Options{Dir: c.Dir, Listen: c.Listen, Webhooks: webhooks}, log)
 }

@@ -14,14 +14,14 @@ import (
 	"testing"
 	"time"
 
-	"tiffin/cmd/internal/client"
-	"tiffin/cmd/internal/cluster"
+	"tiffin/cmd/internal/lab/cluster"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
 
-// crowd is more customers than a router lets in and wait together.
+// crowd is more customers than a router admits and queues together.
 const crowd = 5000
 
 // BenchmarkSaturation has a crowd order as fast as a default cell allows, while a kitchen
@@ -48,10 +48,12 @@ func BenchmarkSaturation(b *testing.B) {
 			// A pool of their own, or they would queue here and not at the router.
 			tiffin := client.New(cell.Info().Router, cell.Info().JWTSecret)
 			defer tiffin.Close()
-			caller, checkout := tiffin.As(order.Customer, fmt.Sprint("customer-", customer)), api.Checkout{Cart: dosaCart()}
+			caller := tiffin.As(order.Customer, fmt.Sprint("customer-", customer))
+			checkout := api.Checkout{Cart: dosaCart()}
 			checkout.Coupon = "free"
 			for n := 0; ctx.Err() == nil; n++ {
-				switch o, err := caller.Place(strconv.Itoa(n), checkout); {
+				o, err := caller.Place(strconv.Itoa(n), checkout)
+				switch {
 				case err == nil:
 					placed.Add(1)
 					latest.Store(&o.OrderID)
@@ -74,7 +76,8 @@ func BenchmarkSaturation(b *testing.B) {
 			if _, err := kitchen.Act(*id, order.Reject, api.ActionBody{}); err != nil {
 				b.Errorf("an order under way was refused: %v", err)
 			}
-			if waits = append(waits, time.Since(began)); len(waits)%50 == 1 {
+			waits = append(waits, time.Since(began))
+			if len(waits)%50 == 1 {
 				heap = max(heap, largestHeap(b, cell))
 			}
 		}

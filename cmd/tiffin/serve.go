@@ -39,7 +39,7 @@ func serveUntil(ctx context.Context, s server, listener net.Listener, drainFor t
 	return errors.Join(err, stopErr)
 }
 
-// listen binds a process's address, and serves its monitor if that has one.
+// listen binds a process's address. If there is a monitorAddress, it also starts serving monitor there.
 func listen(address, monitorAddress string, monitor server) (_ net.Listener, stopMonitor func(), err error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
@@ -51,7 +51,7 @@ func listen(address, monitorAddress string, monitor server) (_ net.Listener, sto
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("monitor_listen: %w", err), listener.Close())
 	}
-	go func() { _ = monitor.Serve(monitored) }() // whose absence the scraper reports
+	go func() { _ = monitor.Serve(monitored) }() // if this fails, Prometheus reports the target as down
 	return listener, func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
@@ -68,7 +68,7 @@ func newLogger(config configs.Log) (*slog.Logger, *slog.LevelVar) {
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})), level
 }
 
-// catchHangUps comes first, since a SIGHUP would end a process that is still starting.
+// catchHangUps delivers SIGHUP to a channel. Call it first, or the signal would end a process that is still starting.
 func catchHangUps() <-chan os.Signal {
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
@@ -82,11 +82,13 @@ func reloadOn(ctx context.Context, hangUps <-chan os.Signal, log *slog.Logger, r
 		case <-ctx.Done():
 			return
 		}
-		if needRestart, err := reload(); err != nil {
+		needRestart, err := reload()
+		switch {
+		case err != nil:
 			log.Error("the config was refused, and the one before stays in force", "cause", err)
-		} else if len(needRestart) > 0 {
+		case len(needRestart) > 0:
 			log.Warn("the config was reloaded, but some of what has changed takes a restart", "keys", needRestart)
-		} else {
+		default:
 			log.Info("the config was reloaded")
 		}
 	}

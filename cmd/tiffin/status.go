@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tiffin/cmd/internal/members"
+	"tiffin/cmd/internal/ops/members"
 )
 
 type statusCommand struct {
@@ -13,7 +13,7 @@ type statusCommand struct {
 	JSON bool `help:"Report as JSON."`
 }
 
-// Run fails if a city has no leader.
+// Run prints each city's status. It fails if a city has no leader, or if its replicas differ and no majority agrees.
 func (c *statusCommand) Run() error {
 	cities, err := c.cities(c.City)
 	if err != nil {
@@ -23,8 +23,14 @@ func (c *statusCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if err := printReport(status, c.JSON); err != nil || len(status.Leaderless()) == 0 {
+	if err := printReport(status, c.JSON); err != nil {
 		return err
 	}
-	return fmt.Errorf("%w in %s", errNoLeader, strings.Join(status.Leaderless(), ", "))
+	if cities := status.Leaderless(); len(cities) > 0 {
+		return fmt.Errorf("%w in %s", errNoLeader, strings.Join(cities, ", "))
+	}
+	if cities := status.WithoutMajority(); len(cities) > 0 {
+		return fmt.Errorf("the replicas of %s differ, with no majority", strings.Join(cities, ", "))
+	}
+	return nil
 }

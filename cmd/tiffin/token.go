@@ -15,7 +15,7 @@ type tokenCommand struct {
 	Role   string        `required:"" enum:"customer,restaurant,courier,support,operator" placeholder:"ROLE" help:"One of ${enum}."`
 	Sub    string        `required:"" placeholder:"ID" help:"Whose token it is; for a restaurant or courier, its id."`
 	Cities []string      `placeholder:"ID" help:"Confine the token to these cities."`
-	TTL    time.Duration `default:"24h" placeholder:"DURATION" help:"How long the token holds (default: ${default})."`
+	TTL    time.Duration `default:"24h" placeholder:"DURATION" help:"How long the token is valid (default: ${default})."`
 	JSON   bool          `help:"Print {token, expiresAt}."`
 }
 

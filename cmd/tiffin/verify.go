@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"tiffin/cmd/internal/verify"
+	"tiffin/cmd/internal/ops/verify"
 )
 
 type verifyCommand struct {
 	Path string `arg:"" optional:"" help:"A backup, an archive, a stopped node's data_dir, or a state file."`
-	City string `placeholder:"ID" help:"Verify this running city instead."`
+	City string `placeholder:"ID" help:"Verify this running city instead of a path."`
 	remote
 	Timeout time.Duration `default:"30m" placeholder:"DURATION" help:"How long to wait for a running city's replicas (default: ${default})."`
 	JSON    bool          `help:"Report as JSON."`
@@ -26,7 +26,7 @@ func (c *verifyCommand) Validate() error {
 	return c.remote.Validate()
 }
 
-// Run fails unless everything is sound.
+// Run prints what the verification found, and fails unless everything is sound.
 func (c *verifyCommand) Run(ctx context.Context) error {
 	report, err := c.examine(ctx)
 	if err != nil {
@@ -39,7 +39,7 @@ func (c *verifyCommand) Run(ctx context.Context) error {
 }
 
 func (c *verifyCommand) examine(ctx context.Context) (*verify.Report, error) {
-	var bar steps
+	var bar stepBars
 	defer bar.finish()
 	if c.Path != "" {
 		return verify.Path(c.Path, bar.show)

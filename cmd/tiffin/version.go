@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 
 	"tiffin/configs"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/state"
 )
 
 type versionCommand struct {
@@ -23,7 +23,7 @@ type versionReport struct {
 
 // Run prints what this build is.
 func (c *versionCommand) Run() error {
-	return printReport(versionReport{configs.Release(), builtFromCommit(), runtime.Version(), raftfsm.StateFormat}, c.JSON)
+	return printReport(versionReport{configs.Release(), builtFromCommit(), runtime.Version(), state.LatestVersion}, c.JSON)
 }
 
 // Print writes the report for a person.

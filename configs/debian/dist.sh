@@ -18,13 +18,14 @@ out=$PWD/dist
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# The manual keeps the checkout's layout, and brings along whatever it links to.
+# The manual and the example configurations keep the checkout's layout, so that links between them work.
 copy_manual() {
 	mkdir -p "$1"
 	# What git ignores stays out: somebody may have made keys beside the examples.
-	grep -ohP '\]\(\.\./\K[^)#]+' docs/*.md |
-		tar -c --exclude-vcs --exclude-vcs-ignores --hard-dereference --mode=u=rwX,go=rX \
-			README.md docs configs/{examples,prometheus,systemd} -T - | tar -x --no-same-owner -C "$1"
+	tar -c --exclude-vcs --exclude-vcs-ignores --mode=u=rwX,go=rX \
+		README.md CHANGELOG.md docs configs/{examples,prometheus,systemd} | tar -x --no-same-owner -C "$1"
+	# The libraries in the pages are part of the binary too.
+	install -D -m 644 router/console/dist/licences.txt "$1/licences/pages.txt"
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/tiffin | sort -u |
 		while read -r module dir; do
 			find "$dir" -maxdepth 1 -type f -iregex '.*/\(licen[cs]e\|copying\|notice\)[^/]*' \

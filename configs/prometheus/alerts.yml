@@ -32,6 +32,21 @@ groups:
           summary: "{{ $labels.city }} stops if it loses one more node."
           runbook: docs/runbook.md#a-lost-node
 
+      # The node has mended itself. A person must find out why, and what it told anybody meanwhile.
+      - alert: TiffinReplicaForked
+        expr: tiffin_last_fork_timestamp_seconds > 0 and time() - tiffin_last_fork_timestamp_seconds < 86400
+        labels: { severity: critical }
+        annotations:
+          summary: "The state of {{ $labels.instance }} differed from the majority's, and was replaced."
+          runbook: docs/runbook.md#a-replica-that-differs
+
+      - alert: TiffinReplicasWithoutMajority
+        expr: max by (city) (tiffin_replicas_without_majority) == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "The replicas of {{ $labels.city }} differ with no majority, so it takes no orders and moves no money."
+          runbook: docs/runbook.md#a-replica-that-differs
+
       - alert: TiffinClockWrong
         expr: abs(tiffin_clock_skew_seconds) > 5
         for: 10m
@@ -40,7 +55,7 @@ groups:
           summary: "The clock of {{ $labels.instance }} is {{ $value | humanizeDuration }} from its cell's."
           runbook: docs/operations.md#watching
 
-      # Refilling a peer takes room for a copy of the state file.
+      # Compacting and recovering take room for a copy of the state file.
       - alert: TiffinDiskFilling
         expr: tiffin_disk_free_bytes < 0.2 * tiffin_disk_size_bytes or tiffin_disk_free_bytes < tiffin_state_file_bytes
         for: 15m
@@ -65,6 +80,13 @@ groups:
         annotations:
           summary: "A call from {{ $labels.city }} to the payment provider has been open for {{ $value | humanizeDuration }}."
           runbook: docs/runbook.md#a-provider-outage
+
+      - alert: TiffinOrderSetAside
+        expr: max by (city) (tiffin_orders_set_aside) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "Orders that Tiffin failed on in {{ $labels.city }}, and that wait for support: {{ $value }}."
+          runbook: docs/support.md#an-order-that-is-set-aside
 
       - alert: TiffinPaymentsPaused
         expr: max by (city) (tiffin_payments_paused and tiffin_leader == 1) == 1

@@ -44,6 +44,46 @@ tests:
               summary: "No node of del reports a leader, so it takes no orders."
               runbook: docs/runbook.md#a-lost-quorum
 
+  - name: blr-1 has been refilled, and the replicas of lis all differ
+    interval: 1h
+    input_series:
+      - { series: 'tiffin_last_fork_timestamp_seconds{city="blr", instance="blr-1"}', values: 0 3000x30 }
+      - { series: 'tiffin_last_fork_timestamp_seconds{city="blr", instance="blr-2"}', values: 0x30 }
+      - { series: 'tiffin_replicas_without_majority{city="blr", instance="blr-2"}', values: 0x30 }
+      - { series: 'tiffin_replicas_without_majority{city="lis", instance="lis-1"}', values: 1x30 }
+      - { series: 'tiffin_replicas_without_majority{city="lis", instance="lis-2"}', values: 1x30 }
+    alert_rule_test:
+      - alertname: TiffinReplicaForked
+        eval_time: 1h
+        exp_alerts:
+          - exp_labels: { severity: critical, city: blr, instance: blr-1 }
+            exp_annotations:
+              summary: "The state of blr-1 differed from the majority's, and was replaced."
+              runbook: docs/runbook.md#a-replica-that-differs
+      - { alertname: TiffinReplicaForked, eval_time: 26h, exp_alerts: [] }
+      - alertname: TiffinReplicasWithoutMajority
+        eval_time: 1h
+        exp_alerts:
+          - exp_labels: { severity: critical, city: lis }
+            exp_annotations:
+              summary: "The replicas of lis differ with no majority, so it takes no orders and moves no money."
+              runbook: docs/runbook.md#a-replica-that-differs
+
+  - name: blr has set an order aside, on every replica
+    interval: 1m
+    input_series:
+      - { series: 'tiffin_orders_set_aside{city="blr", instance="blr-1"}', values: 0 1 1 }
+      - { series: 'tiffin_orders_set_aside{city="blr", instance="blr-2"}', values: 0 1 1 }
+      - { series: 'tiffin_orders_set_aside{city="lis", instance="lis-1"}', values: 0x2 }
+    alert_rule_test:
+      - alertname: TiffinOrderSetAside
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: critical, city: blr }
+            exp_annotations:
+              summary: "Orders that Tiffin failed on in blr, and that wait for support: 1."
+              runbook: docs/support.md#an-order-that-is-set-aside
+
   - name: no node to spare, through an election; followers and a cell of one do not count
     interval: 1m
     input_series:

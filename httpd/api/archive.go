@@ -1,49 +1,121 @@
 package api
 
-// ArchivePage is the reply of GET /cities/{id}/archive, oldest first.
+// The operations that archive old orders and erase a customer's data.
+var (
+	GetArchive = declare(Operation[None, ArchivePage[ArchivedOrder]]{
+		Route: Route{
+			Name:   "getArchive",
+			Method: get,
+			Path:   "/cities/{id}/archive",
+			Roles:  operators,
+			City:   CityInID,
+			Parameters: []Parameter{
+				query("before", Date, "A day in the city's time zone.").required("2030-04-01"),
+				cursor,
+				query("withoutPersonal", Boolean, "Leaves out addresses, contact details, notes and reasons."),
+			},
+			Section: cellsSection,
+			Summary: "Copy old orders",
+			Description: "The reply has settled orders that have not changed since the given day. Nothing is removed. An " +
+				"unknown parameter is an error.",
+		},
+		ExampleReply: ArchivePage[ArchivedOrder]{
+			Kept: map[string]int{"debtOrRefundDue": 1},
+			Orders: []ArchivedOrder{{
+				Order:    exampleDeliveredOrder(),
+				Events:   exampleHistory,
+				Entries:  []Entry{exampleEntry},
+				Payments: []PaymentRecord{examplePaymentRecord},
+				Timezone: exampleTimezone,
+			}},
+		},
+	})
+
+	RemoveArchived = declare(Operation[Removal, Removed]{
+		Route: Route{
+			Name:        "removeArchived",
+			Method:      post,
+			Path:        "/cities/{id}/archive/removals",
+			Roles:       operators,
+			City:        CityInID,
+			Leader:      true,
+			Section:     cellsSection,
+			Summary:     "Remove orders that have been copied",
+			Description: "An order that has changed since it was copied is kept.",
+		},
+		ExampleRequest: Removal{Orders: []Copy{{OrderID: exampleOrderID, Version: 9, Entries: 2}}},
+		ExampleReply:   Removed{Removed: 1},
+	})
+
+	Erase = declare(Operation[ErasureBody, Erased]{
+		Route: Route{
+			Name:    "erase",
+			Method:  post,
+			Path:    "/cities/{id}/erasures",
+			Roles:   operators,
+			City:    CityInID,
+			Leader:  true,
+			Section: cellsSection,
+			Summary: "Erase a customer's personal data",
+			Description: "The customer's addresses, contact details, notes, reasons and saved cards are erased. Amounts and " +
+				"events are kept. Repeat the request with each `nextCursor` until that is null.",
+		},
+		ExampleRequest: ErasureBody{CustomerID: exampleCustomerID},
+		ExampleReply:   Erased{Erased: 14},
+	})
+)
+
+// ArchivePage is a page of old orders, oldest first. It may be empty and still have a `nextCursor`.
 type ArchivePage[O any] struct {
-	Orders     []O            `json:"orders"`
-	Kept       map[string]int `json:"kept"` // old orders that are still needed, by the cause
+	Orders []O `json:"orders"`
+	// The number of old orders that the city still needs, by the reason why it needs them.
+	Kept       map[string]int `json:"kept"`
 	NextCursor *string        `json:"nextCursor"`
 }
 
-// ArchivedOrder is all that a city has of an order, and one line of an archive.
+// ArchivedOrder is everything that a city has stored about an order.
+//
+// It is also one line of an archive file.
 type ArchivedOrder struct {
 	Order    Order           `json:"order"`
 	Events   []AuditEvent    `json:"events"`
 	Entries  []Entry         `json:"entries"`
 	Payments []PaymentRecord `json:"payments"`
-	Messages []Message       `json:"messages"` // its notifications and offers
-	Timezone string          `json:"timezone"`
+	// The order's notifications and offers.
+	Messages []Message `json:"messages"`
+	Timezone string    `json:"timezone"`
 }
 
-// Removal is the body of POST /cities/{id}/archive/removals.
+// Removal is the list of orders to remove.
 type Removal struct {
-	Orders []Copy `json:"orders"`
+	Orders []Copy `json:"orders" jsonschema:"maxItems=100"`
 }
 
-// Copy names an order as an archive has it. If it has changed since, it stays.
+// Copy is the version of an order that an archive holds. If the order has changed since, it is not removed.
 type Copy struct {
 	OrderID string `json:"orderId"`
 	Version int    `json:"version"`
-	Entries int    `json:"entries"` // how many
+	// The number of ledger entries that the order had.
+	Entries int `json:"entries"`
 }
 
-// Removed is the reply to a Removal.
+// Removed is the number of orders that were removed, and the number that were kept.
 type Removed struct {
 	Removed int `json:"removed"`
 	Kept    int `json:"kept"`
 }
 
-// ErasureBody is the body of POST /cities/{id}/erasures.
+// ErasureBody is the customer whose data is to be erased.
 type ErasureBody struct {
 	CustomerID string `json:"customerId"`
-	Cursor     string `json:"cursor,omitempty"`
+	// The `nextCursor` of the previous reply.
+	Cursor string `json:"cursor,omitempty"`
 }
 
-// Erased is the reply to it. With a cursor, it must be sent again to reach older orders.
+// Erased is the number of orders that were erased. If it has a `nextCursor`, older orders remain to be erased.
 type Erased struct {
-	Erased     int     `json:"erased"`
-	Unsettled  int     `json:"unsettled"` // orders that were left as they are
+	Erased int `json:"erased"`
+	// The number of orders that were left alone because they are still under way. Send the request again later.
+	Unsettled  int     `json:"unsettled"`
 	NextCursor *string `json:"nextCursor"`
 }

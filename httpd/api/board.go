@@ -10,54 +10,61 @@ import (
 	"tiffin/raftfsm/rules"
 )
 
-// The sizes of a page of restaurants.
+// The default and the largest size of a page of restaurants.
 const (
 	UsualListings = 50
 	MostListings  = 200
 )
 
-// BrowseCaching is the Cache-Control of a page of restaurants.
+// BrowseCaching is the Cache-Control header of a page of restaurants.
 var BrowseCaching = fmt.Sprintf("public, max-age=%.0f", BrowseLife.Seconds())
 
-// ListPlace is a cursor of restaurants. It holds the time that the first page was for, so that a closing between two pages shifts neither.
-type ListPlace struct {
+// BrowseCursor is the cursor of a list of restaurants. It holds the time that the first page was for, so that a
+// restaurant which closes between two pages does not shift the second.
+type BrowseCursor struct {
 	At      logtime.Time
-	Present bool // At was about now when it was first asked for
+	Present bool // At was about the current time when the first page was requested
 	Closed  bool
 	Minutes int
 	ID      string
 }
 
-func (p ListPlace) String() string {
-	text := append(strconv.AppendInt(make([]byte, 0, 128), int64(p.At), 10), ' ')
-	text = append(strconv.AppendBool(append(strconv.AppendBool(text, p.Present), ' '), p.Closed), ' ')
-	return base64.RawURLEncoding.EncodeToString(append(append(strconv.AppendInt(text, int64(p.Minutes), 10), ' '), p.ID...))
+// String returns the fields, separated by spaces, in base64. It avoids fmt because a router calls it for most pages.
+func (p BrowseCursor) String() string {
+	text := make([]byte, 0, 128)
+	text = append(strconv.AppendInt(text, int64(p.At), 10), ' ')
+	text = append(strconv.AppendBool(text, p.Present), ' ')
+	text = append(strconv.AppendBool(text, p.Closed), ' ')
+	text = append(strconv.AppendInt(text, int64(p.Minutes), 10), ' ')
+	text = append(text, p.ID...)
+	return base64.RawURLEncoding.EncodeToString(text)
 }
 
-// What a node serves to routers alone. None is part of the API.
+// The paths that a node serves only to routers. They are not part of the API.
 const (
-	// BoardPath gives a Board as gob. Its query zones is the ZonesDigest that the router has.
+	// BoardPath returns a Board, encoded with gob. Its query parameter zones is the ZonesDigest that the router has.
 	BoardPath = "/board"
-	// PositionsPath and OrdersPath take a batch of reports or of reads, each a token, an id and a body as MessagePack bytes.
-	// They give the bytes of each answer. One that is empty must be sent again on its own.
+	// PositionsPath takes a batch of position reports, and OrdersPath a batch of reads of orders. Each request in a
+	// batch is a token, an id and a body, as MessagePack bytes. The reply has the bytes of each answer. If an answer
+	// is empty, the router must send that request again by itself.
 	PositionsPath = "/batches/positions"
 	OrdersPath    = "/batches/orders"
 )
 
-// Board is how all of a city's restaurants stand at one moment, from which a router can list those for any point.
+// Board is the state of all of a city's restaurants at one moment. A router can list those for any point from it.
 type Board struct {
 	At          logtime.Time
 	Rules       rules.Rules
-	Restaurants []Standing // by id
+	Restaurants []BoardRestaurant // in order of id
 	ZonesDigest string
-	Zones       map[string][]byte // GeoJSON by restaurant, unless the router has them
+	Zones       map[string][]byte // GeoJSON by restaurant id; nil if the router already has these zones
 }
 
-// Standing is a restaurant's listing but for its ETA, with what that and its reach are worked out from.
-type Standing struct {
+// BoardRestaurant is a restaurant's listing without the ETA, and what a router needs to work out the ETA and the delivery area.
+type BoardRestaurant struct {
 	Listing
 	Location     catalog.Location
 	RadiusMeters int64
 	HasZone      bool
-	LeadSeconds  int64 // all but the travel
+	LeadSeconds  int64 // the ETA without the travel time
 }

@@ -3,68 +3,171 @@ package api
 import (
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/refusal"
 )
 
-// CourierBody is the body of PUT /couriers/{id}.
+// The operations on couriers and their offers.
+var (
+	PutCourier = declare(Operation[CourierBody, SavedCourier]{
+		Route: Route{
+			Name:    "putCourier",
+			Method:  put,
+			Path:    "/couriers/{id}",
+			Roles:   operators,
+			City:    CityInPartyID,
+			Leader:  true,
+			Section: couriersSection,
+			Summary: "Add or replace a courier",
+		},
+		ExampleRequest: CourierBody{Name: exampleCourierName, Capacity: 4},
+		ExampleReply:   SavedCourier{ID: exampleCourierID, CourierBody: CourierBody{Name: exampleCourierName, Capacity: 4}},
+	})
+
+	GetCourier = declare(Operation[None, Courier]{
+		Route: Route{
+			Name:       "getCourier",
+			Method:     get,
+			Path:       "/couriers/{id}",
+			Roles:      couriersAndStaff,
+			City:       CityInPartyID,
+			Leader:     true,
+			Parameters: []Parameter{stale},
+			Section:    couriersSection,
+			Summary:    "Read a courier's status, offer and jobs",
+		},
+		ExampleReply: exampleCourier,
+	})
+
+	ReportPosition = declare(Operation[Position, None]{
+		Route: Route{
+			Name:       "reportPosition",
+			Method:     post,
+			Path:       "/couriers/{id}/position",
+			Roles:      couriers,
+			City:       CityInPartyID,
+			Leader:     true,
+			IgnoresKey: true,
+			Batch:      BatchOfPositions,
+			Section:    couriersSection,
+			Summary:    "Report a position",
+			Description: "A courier is online for as long as they report positions. After 30 seconds without a report they get " +
+				"no more offers.",
+		},
+		ExampleRequest: Position{Point: At(exampleOnTheWay.Lat, exampleOnTheWay.Lng)},
+	})
+
+	DeclareShift = declare(Operation[Shift, Shift]{
+		Route: Route{
+			Name:        "declareShift",
+			Method:      put,
+			Path:        "/couriers/{id}/shift",
+			Roles:       couriersAndStaff,
+			City:        CityInPartyID,
+			Leader:      true,
+			Section:     couriersSection,
+			Summary:     "Declare a shift",
+			Description: "The shift replaces the previous one. An empty object means that the courier may work at any time.",
+		},
+		ExampleRequest: exampleShift,
+		ExampleReply:   exampleShift,
+	})
+
+	AcceptOffer = declare(Operation[None, Answered]{
+		Route: Route{
+			Name:       "acceptOffer",
+			Method:     post,
+			Path:       "/couriers/{id}/offers/{offerId}/accept",
+			Roles:      couriers,
+			City:       CityInPartyID,
+			Leader:     true,
+			Parameters: []Parameter{offerIDInPath},
+			Section:    couriersSection,
+			Summary:    "Accept an offer",
+			Description: "The offer's children become the courier's jobs, and the courier can then read the delivery addresses " +
+				"in their orders.",
+			Errors: []refusal.Code{refusal.OfferExpired},
+		},
+		ExampleReply: Answered{OfferID: exampleOffer.OfferID, ChildIDs: exampleOffer.ChildIDs},
+	})
+
+	DeclineOffer = declare(Operation[None, Answered]{
+		Route: Route{
+			Name:        "declineOffer",
+			Method:      post,
+			Path:        "/couriers/{id}/offers/{offerId}/decline",
+			Roles:       couriers,
+			City:        CityInPartyID,
+			Leader:      true,
+			Parameters:  []Parameter{offerIDInPath},
+			Section:     couriersSection,
+			Summary:     "Decline an offer",
+			Description: "The job is then offered to another courier.",
+			Errors:      []refusal.Code{refusal.OfferExpired},
+		},
+		ExampleReply: Answered{OfferID: exampleOffer.OfferID},
+	})
+)
+
+// CourierBody is a courier's profile, as an operator sets it.
 type CourierBody struct {
-	Name     string `json:"name"`
-	Capacity int64  `json:"capacity,omitzero"` // children at a time; by default the rule maxBundle
+	Name string `json:"name" jsonschema:"maxLength=200"`
+	// How many children the courier can carry at once. The default is the rule `maxBundle`.
+	Capacity int64 `json:"capacity,omitzero" jsonschema:"minimum=0,maximum=8"`
 }
 
-// SavedCourier is the reply of PUT /couriers/{id}. It has nothing that changes by itself,
-// so that a repeat under the same key gets the same reply.
+// SavedCourier is a courier's profile as it was stored.
+//
+// It has nothing that changes by itself, so that a repeat under the same key gets the same reply.
 type SavedCourier struct {
 	ID string `json:"id"`
 	CourierBody
 }
 
-// Position is the body of POST /couriers/{id}/position.
+// Position is where a courier is.
 type Position struct{ Point }
 
-// Shift is the body and the reply of PUT /couriers/{id}/shift. No pickup is planned outside it.
+// Shift is when a courier works. No pickup is planned outside it.
 type Shift struct {
 	StartsAt logtime.Time `json:"startsAt,omitzero"`
 	EndsAt   logtime.Time `json:"endsAt,omitzero"`
-	From     *Point       `json:"from,omitzero"` // where it starts
+	// Where the courier starts the shift.
+	From *Point `json:"from,omitzero"`
 }
 
-// Suggestion is where an idle courier would be well placed. It binds nobody.
+// Suggestion is a good place for an idle courier to wait. The courier is free to ignore it.
 type Suggestion struct {
 	RestaurantID string `json:"restaurantId"`
 	Name         string `json:"name"`
 	catalog.Location
 }
 
-// Suggested is the data of a courier's named event "suggestion".
+// Suggested is the data of the message named `suggestion` on a courier's stream.
 type Suggested struct {
 	Suggestion *Suggestion `json:"suggestion"`
 }
 
-// ReassignBody is the body of POST /orders/{id}/reassign.
-type ReassignBody struct {
-	CourierID string `json:"courierId,omitempty"` // without one, the planner chooses
-	Reason    string `json:"reason,omitempty"`
+// CourierChoice is the reason why a child's latest courier was chosen.
+type CourierChoice struct {
+	At     logtime.Time `json:"at"`
+	Reason string       `json:"reason" enum:"ChoiceReason"`
+	// The courier's travel time to the restaurant.
+	TravelSeconds int64  `json:"travelSeconds"`
+	BundleSize    int    `json:"bundleSize,omitzero"`
+	Compared      int    `json:"couriersCompared,omitzero"`
+	RunnerUp      string `json:"runnerUpId,omitempty"`
+	// How much more the second-best courier would have cost.
+	Margin int64 `json:"runnerUpExtraSeconds,omitzero"`
 }
 
-// Choice is why a child's latest courier was chosen.
-type Choice struct {
-	At            logtime.Time `json:"at"`
-	Reason        string       `json:"reason"`        // least_cost, free_nearby or by_hand
-	TravelSeconds int64        `json:"travelSeconds"` // to the restaurant
-	BundleSize    int          `json:"bundleSize,omitzero"`
-	Compared      int          `json:"couriersCompared,omitzero"`
-	RunnerUp      string       `json:"runnerUpId,omitempty"`
-	Margin        int64        `json:"runnerUpExtraSeconds,omitzero"`
-}
-
-// Courier is the reply of GET /couriers/{id}.
+// Courier is a courier's status, open offer and jobs.
 type Courier struct {
-	ID       string   `json:"id"`
-	Name     string   `json:"name"`
-	Status   string   `json:"status"` // OFFLINE, AVAILABLE, OFFERED or DELIVERING
-	Offer    *Offer   `json:"offer"`
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Status string `json:"status" enum:"CourierStatus"`
+	Offer  *Offer `json:"offer"`
+	// The courier's jobs, in the order in which they are to be delivered.
 	ChildIDs []string `json:"childIds"`
-	Flags    []string `json:"flags"`
+	Flags    []string `json:"flags" enum:"Flag"`
 	Capacity int64    `json:"capacity"`
 	Shift    Shift    `json:"shift,omitzero"`
 	Suggested
@@ -74,9 +177,11 @@ type Courier struct {
 type Offer struct {
 	OfferID   string       `json:"offerId"`
 	ExpiresAt logtime.Time `json:"expiresAt"`
-	ChildIDs  []string     `json:"childIds"` // those that it adds to their jobs
-	Pay       int64        `json:"pay"`
-	Stops     []Stop       `json:"stops"` // of the whole trip, in sequence
+	// The children that the offer adds to the courier's jobs.
+	ChildIDs []string `json:"childIds"`
+	Pay      int64    `json:"pay"`
+	// The stops of the whole trip, in sequence.
+	Stops []Stop `json:"stops"`
 }
 
 // The kinds of stop.
@@ -85,18 +190,27 @@ const (
 	StopDropoff = "dropoff"
 )
 
-// Stop is the pickup, or the area of one drop-off.
+// Stop is either the pickup at a restaurant, or the area in which one child is to be delivered.
 type Stop struct {
-	Kind string `json:"kind"`
+	Kind string `json:"kind" enum:"StopKind"`
 	catalog.Location
-	RestaurantID string       `json:"restaurantId,omitempty"` // pickup
-	Name         string       `json:"name,omitempty"`         // pickup
-	ReadyAt      logtime.Time `json:"readyAt,omitzero"`       // pickup: when the food is expected
-	ChildID      string       `json:"childId,omitempty"`      // drop-off
+	// The restaurant's id, for the pickup.
+	RestaurantID string `json:"restaurantId,omitempty"`
+	// The restaurant's name, for the pickup.
+	Name string `json:"name,omitempty"`
+	// When the food is expected to be ready, for the pickup.
+	ReadyAt logtime.Time `json:"readyAt,omitzero"`
+	// The child to deliver, for a drop-off.
+	ChildID string `json:"childId,omitempty"`
 }
 
-// Answered is the reply to accepting or declining an offer. ChildIDs is the courier's jobs.
+// Answered is the result of accepting or declining an offer.
 type Answered struct {
-	OfferID  string   `json:"offerId"`
+	OfferID string `json:"offerId"`
+	// The courier's jobs after the answer.
 	ChildIDs []string `json:"childIds"`
 }
+
+var offerIDInPath = inPath("offerId", Text, "The offer's id.", exampleOffer.OfferID)
+
+var exampleShift = Shift{StartsAt: minute(-120), EndsAt: minute(360), From: new(At(exampleOnTheWay.Lat, exampleOnTheWay.Lng))}

@@ -18,24 +18,27 @@ func Decode(body []byte, into any) error {
 	return nil
 }
 
-// JSONText is a body without the byte-order mark that an editor may have saved with it.
+// JSONText returns a body without the byte-order mark that an editor may have saved with it. An empty body becomes {}.
 func JSONText(body []byte) []byte {
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	if len(body) == 0 {
 		return []byte("{}")
 	}
 	return body
 }
 
-// Point is a position in a request. Its fields are pointers because 0 is a real place.
+// Point is a place, in degrees.
+//
+// Its fields are pointers because 0 is a real latitude and longitude.
 type Point struct {
-	Lat *float64 `json:"lat"`
-	Lng *float64 `json:"lng"`
+	Lat *float64 `json:"lat" jsonschema:"required,minimum=-90,maximum=90"`
+	Lng *float64 `json:"lng" jsonschema:"required,minimum=-180,maximum=180"`
 }
 
 // At makes a Point.
 func At(lat, lng float64) Point { return Point{Lat: &lat, Lng: &lng} }
 
-// Location checks the point. prefix stands before the fields' names in a refusal.
+// Location checks the point and converts it. In a refusal, prefix is put before the name of the field.
 func (p Point) Location(prefix string) (catalog.Location, error) {
 	switch {
 	case p.Lat == nil:

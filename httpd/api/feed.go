@@ -1,111 +1,123 @@
 package api
 
-import (
-	"tiffin/raftfsm/logtime"
+import "tiffin/raftfsm/logtime"
+
+// The operations that pull events.
+var (
+	GetFeed = declare(Operation[None, Feed]{
+		Route: Route{
+			Name:        "getFeed",
+			Method:      get,
+			Path:        "/cities/{id}/feed",
+			Roles:       operators,
+			City:        CityInID,
+			Parameters:  feedParameters,
+			Section:     EventsSection,
+			Summary:     "Pull a city's events",
+			Description: aboutFeeds,
+		},
+		ExampleReply: Feed{Events: []Message{ExampleMessage()}, NextCursor: "1042"},
+	})
+
+	GetRestaurantFeed = declare(Operation[None, Feed]{
+		Route: Route{
+			Name:        "getRestaurantFeed",
+			Method:      get,
+			Path:        "/restaurants/{id}/feed",
+			Roles:       restaurants,
+			City:        CityInPartyID,
+			Parameters:  feedParameters,
+			Section:     EventsSection,
+			Summary:     "Pull a restaurant's events",
+			Description: aboutFeeds,
+		},
+		ExampleReply: Feed{Events: []Message{exampleRestaurantMessage()}, NextCursor: "1042"},
+	})
 )
 
 // Message is an event as webhooks, Kafka and the feed carry it. Its shape is that of Standard Webhooks.
 type Message struct {
+	// The city's id, and the message's position in the city's feed.
 	ID        string       `json:"id"`
-	Type      string       `json:"type"`
+	Type      string       `json:"type" enum:"MessageType"`
 	Timestamp logtime.Time `json:"timestamp"`
 	Data      MessageData  `json:"data"`
 }
 
-// MessageData is an audit event with what it belongs to. Offers and notifications have no seq.
+// MessageData is an event of an order's history, together with the order, city and restaurant that it belongs to.
 type MessageData struct {
 	AuditEvent
 	OrderID      string `json:"orderId"`
 	City         string `json:"city"`
 	Currency     string `json:"currency"`
-	Status       string `json:"status,omitempty"`
+	Status       string `json:"status,omitempty" enum:"OrderStatus"`
 	RestaurantID string `json:"restaurantId,omitempty"`
-	CustomerID   string `json:"customerId,omitempty"` // not for a restaurant
+	// The order's customer. A restaurant's messages leave it out.
+	CustomerID string `json:"customerId,omitempty"`
 
-	OfferID      string        `json:"offerId,omitempty"`
-	Child        *Child        `json:"child,omitempty"` // for a restaurant, with PAID: the child as it is now
+	OfferID string `json:"offerId,omitempty"`
+	// The child in its current state. Only a restaurant's PAID message has it.
+	Child        *Child        `json:"child,omitempty"`
 	Notification *Notification `json:"notification,omitempty"`
-	CustomerIDs  []string      `json:"customerIds,omitempty"` // to whom the notification goes
+	// The customers whom the notification is for.
+	CustomerIDs []string `json:"customerIds,omitempty"`
 }
 
-// Feed is a page of messages. NextCursor is given even at the end, to ask again with.
+// Feed is a page of messages, oldest first.
 type Feed struct {
-	Events     []Message `json:"events"`
-	NextCursor string    `json:"nextCursor"`
-	More       bool      `json:"more"`
+	Events []Message `json:"events"`
+	// The cursor for the next request. It is present even at the end of the feed.
+	NextCursor string `json:"nextCursor"`
+	// True if further messages can be fetched straight away.
+	More bool `json:"more"`
 }
 
-// Notification is one message to a customer: its weightiest news, and any other of the same window.
+// Notification is one message to a customer. It has the most important news first, and any other news of the same few
+// seconds in `also`.
 type Notification struct {
 	ID      string       `json:"id"`
 	OrderID string       `json:"orderId"`
 	At      logtime.Time `json:"at"`
 	News
 	Also []News `json:"also,omitempty"`
-	Text string `json:"text"` // all of it, in English
+	// The whole notification, in English.
+	Text string `json:"text"`
 }
 
-// News is a kind of change, and what a translation needs to tell it.
+// News is one kind of change to an order, with the values that a translated text needs.
 type News struct {
-	Kind   string     `json:"kind"`
+	Kind   string     `json:"kind" enum:"NewsKind"`
 	Params NewsParams `json:"params"`
 }
 
-// NewsParams fills in a text.
+// NewsParams is the values that fill in a notification's text.
 type NewsParams struct {
-	ChildIDs    []string `json:"childIds,omitempty"`
-	Restaurants []string `json:"restaurants,omitempty"` // their names
-	Partial     bool     `json:"partial,omitzero"`      // one of those has other children in the order
-	ETAMinutes  int      `json:"etaMinutes,omitzero"`
-	Amount      int64    `json:"amount,omitzero"`
-	Currency    string   `json:"currency,omitempty"`
+	ChildIDs []string `json:"childIds,omitempty"`
+	// The names of the restaurants.
+	Restaurants []string `json:"restaurants,omitempty"`
+	// True if one of those restaurants has other children in the order as well.
+	Partial    bool `json:"partial,omitzero"`
+	ETAMinutes int  `json:"etaMinutes,omitzero"`
+	// An amount of money. With `childIds`, it is what the change took off the order's price.
+	Amount   int64  `json:"amount,omitzero"`
+	Currency string `json:"currency,omitempty"`
 }
 
-// WebhookBody is the body of PUT …/webhooks/{name}.
-type WebhookBody struct {
-	URL            string   `json:"url"`
-	Secret         string   `json:"secret"`
-	Events         []string `json:"events,omitempty"`
-	OverlapSeconds *int64   `json:"overlapSeconds,omitempty"`
+const aboutFeeds = "Keep the `nextCursor`, which is never null, and send it with the next request. An unknown parameter is an error."
+
+var feedParameters = []Parameter{
+	query("cursor", Text, "A `nextCursor`, or the `id` of the last message that the caller has received."),
+	query(
+		"since",
+		DateTime,
+		"Where to start if there is no cursor. The default is the oldest event that has not been archived.",
+	),
+	limit(100, 1000),
+	stale,
 }
 
-// Consumer is a webhook, or Kafka. No secret is ever shown.
-type Consumer struct {
-	Name           string       `json:"name"`
-	RestaurantID   string       `json:"restaurantId,omitempty"`
-	URL            string       `json:"url,omitempty"`
-	Events         []string     `json:"events,omitempty"`
-	Disabled       bool         `json:"disabled"`
-	OldSecretUntil logtime.Time `json:"oldSecretUntil,omitzero"`
-	Cursor         string       `json:"cursor"` // it has had everything up to here
-	LagEvents      uint64       `json:"lagEvents"`
-	LagSeconds     float64      `json:"lagSeconds"`
-}
-
-// Webhooks is the reply of GET …/webhooks.
-type Webhooks struct {
-	Webhooks []Consumer `json:"webhooks"`
-}
-
-// Replay is the body of POST …/replay. It has one of its fields.
-type Replay struct {
-	Cursor string       `json:"cursor,omitempty"`
-	Since  logtime.Time `json:"since,omitzero"`
-}
-
-// Attempts is the reply of GET …/attempts, newest first.
-type Attempts struct {
-	Attempts []Attempt `json:"attempts"`
-}
-
-// Attempt is one try at sending a message or, to Kafka, a batch that starts with it.
-type Attempt struct {
-	ID           string       `json:"id"`
-	OrderID      string       `json:"orderId"`
-	Event        string       `json:"event"`
-	At           logtime.Time `json:"at"`
-	Attempt      int          `json:"attempt"`
-	Milliseconds int64        `json:"milliseconds"`
-	Status       int          `json:"status,omitzero"`
-	Failure      string       `json:"failure,omitempty"`
+func exampleRestaurantMessage() Message {
+	message := ExampleMessage()
+	message.Data.CustomerID = ""
+	return message
 }

@@ -1,33 +1,34 @@
 package api
 
-import "tiffin/raftfsm/logtime"
+import "time"
 
-// NodeStatus is the reply of a node's GET /status.
+// NodeStatus is the reply of a node's own GET /status, which routers do not serve.
 type NodeStatus struct {
-	ID            string `json:"id"`
-	City          string `json:"city"`
-	Role          string `json:"role"`   // leader, follower or candidate
-	Leader        string `json:"leader"` // its id, or empty
+	ID   string `json:"id"`
+	City string `json:"city"`
+	// The node's role in Raft: leader, follower or candidate.
+	Role string `json:"role"`
+	// The leader's id. It is empty while there is no leader.
+	Leader        string `json:"leader"`
 	Term          uint64 `json:"term"`
 	AppliedIndex  uint64 `json:"appliedIndex"`
 	SnapshotIndex uint64 `json:"snapshotIndex"`
+	// The replicated version of the cell's behaviour.
+	CellVersion int `json:"cellVersion"`
 
-	Restores         uint64  `json:"restores"`         // states taken from a peer since the node started
-	ClockSkewSeconds float64 `json:"clockSkewSeconds"` // how far its host's clock is ahead of the cell's
+	// How many times the node has taken its state from a peer since it started.
+	Restores uint64 `json:"restores"`
+	// How far the host's clock is ahead of the cell's.
+	ClockSkewSeconds float64 `json:"clockSkewSeconds"`
 	DiskStuck        bool    `json:"diskStuck"`
+	Forks
 }
 
-// Clock is the body of POST /cities/{id}/clock, which exists only on a
-// virtual clock. The reply comes once the cell has moved to Now, fired the deadlines
-// that are due, had every open provider call answered and run one round of dispatch.
-// A Now that is absent or past leaves the time as it is.
-type Clock struct {
-	Now          logtime.Time `json:"now,omitzero"`
-	SkipDispatch bool         `json:"skipDispatch,omitzero"`
-}
-
-// Stepped is the reply to a Clock.
-type Stepped struct {
-	Now      logtime.Time `json:"now"`
-	Couriers []string     `json:"couriers"` // who have a new offer or suggestion
+// Forks is what a node knows about replicas whose states differ.
+type Forks struct {
+	// This is `odd` while the node is stopping because its state differs from the majority's. It is `no_majority`
+	// while its state differs from a peer's and no majority shows which is right.
+	Fork string `json:"fork,omitempty"`
+	// When the node's state last differed from the majority's, and was replaced.
+	LastForkAt time.Time `json:"lastForkAt,omitzero"`
 }

@@ -5,15 +5,82 @@ import (
 	"tiffin/raftfsm/money"
 )
 
-// Order is an order as its caller may see it. For a restaurant or courier, the
-// children and the sums are their own only.
+// The operations that read orders.
+var (
+	ListOrders = declare(Operation[None, Orders]{
+		Route: Route{
+			Name:       "listOrders",
+			Method:     get,
+			Path:       "/orders",
+			Roles:      customers,
+			City:       CityInQuery,
+			Parameters: []Parameter{cursor, limit(UsualOrders, MostOrders), stale},
+			Section:    orderingSection,
+			Summary:    "List the caller's orders in a city",
+		},
+		ExampleReply: Orders{Orders: []Order{exampleAcceptedOrder()}},
+	})
+
+	GetOrder = declare(Operation[None, Order]{
+		Route: Route{
+			Name:       "getOrder",
+			Method:     get,
+			Path:       "/orders/{id}",
+			Roles:      everyRole,
+			City:       CityInOrderID,
+			Batch:      BatchOfOrders,
+			Parameters: []Parameter{stale},
+			Section:    orderingSection,
+			Summary:    "Read an order",
+			Description: "A restaurant sees only its own children, once they have been paid for, and sees neither the address " +
+				"nor the payment. A courier sees only their own children, and sees the address only while the job is " +
+				"theirs.",
+		},
+		ExampleReply: exampleAcceptedOrder(),
+	})
+
+	GetHistory = declare(Operation[None, History]{
+		Route: Route{
+			Name:        "getHistory",
+			Method:      get,
+			Path:        "/orders/{id}/history",
+			Roles:       customersAndStaff,
+			City:        CityInOrderID,
+			Parameters:  []Parameter{stale},
+			Section:     orderingSection,
+			Summary:     "Read an order's audit trail",
+			Description: "A customer does not see which member of staff acted, or what staff wrote.",
+		},
+		ExampleReply: History{Events: exampleHistory},
+	})
+
+	ListRestaurantOrders = declare(Operation[None, RestaurantOrders]{
+		Route: Route{
+			Name:        "listRestaurantOrders",
+			Method:      get,
+			Path:        "/restaurants/{id}/orders",
+			Roles:       restaurantsAndStaff,
+			City:        CityInPartyID,
+			Parameters:  []Parameter{stale},
+			Section:     kitchensSection,
+			Summary:     "List a restaurant's live children",
+			Description: "A child appears in the list once it has been paid for.",
+		},
+		ExampleReply: RestaurantOrders{Orders: []Child{exampleWaitingChild()}},
+	})
+)
+
+// Order is an order as the caller may see it. A restaurant or courier sees only their own children, and the sums of
+// those children.
 type Order struct {
-	OrderID      string       `json:"orderId"`
-	Status       string       `json:"status"`
-	Version      int          `json:"version"`
-	PlacedAt     logtime.Time `json:"placedAt"`
-	CustomerID   string       `json:"customerId,omitempty"`
-	QuoteID      string       `json:"quoteId"`
+	OrderID string `json:"orderId"`
+	Status  string `json:"status" enum:"OrderStatus"`
+	// The `seq` of the order's latest event.
+	Version    int          `json:"version"`
+	PlacedAt   logtime.Time `json:"placedAt"`
+	CustomerID string       `json:"customerId,omitempty"`
+	QuoteID    string       `json:"quoteId"`
+	// The expiry time of the quote from which the order was placed.
 	ExpiresAt    logtime.Time `json:"expiresAt"`
 	PlanHash     string       `json:"planHash"`
 	Currency     string       `json:"currency"`
@@ -21,145 +88,121 @@ type Order struct {
 	Coupon       string       `json:"coupon,omitempty"`
 	Schedule
 	money.Sums
-	Address    *Address `json:"address,omitempty"`
-	Payment    *Payment `json:"payment,omitempty"`
-	Children   []Child  `json:"children"`
-	WaitingFor []Wait   `json:"waitingFor,omitempty"` // for staff
+	Address  *Address `json:"address,omitempty"`
+	Payment  *Payment `json:"payment,omitempty"`
+	Children []Child  `json:"children"`
+	// What must happen for the order to go on. Only staff see it.
+	WaitingFor []Wait `json:"waitingFor,omitempty"`
 	Party
 }
 
-// Payment is what the provider has confirmed. Of a group order a customer is shown their own, and staff the sum.
+// Payment is what the payment provider has confirmed. In a group order a customer sees their own payment, and staff
+// see the sum of all.
 type Payment struct {
 	Authorised int64 `json:"authorised"`
 	Captured   int64 `json:"captured"`
 	Refunded   int64 `json:"refunded"`
-	Debt       int64 `json:"debt"`
+	// What the customer owes that could not be charged to a card.
+	Debt int64 `json:"debt"`
 
-	Action        *PaymentAction `json:"action,omitempty"`
-	RefundPending int64          `json:"refundPending,omitzero"` // the part of Refunded that has yet to arrive
-	RefundDue     int64          `json:"refundDue,omitzero"`     // what could not go back to the card
-	Settled       int64          `json:"settled,omitzero"`
-	Repaid        int64          `json:"repaid,omitzero"`
-	ChargedBack   int64          `json:"chargedBack,omitzero"`
-	Waived        int64          `json:"waived,omitzero"`     // for staff
-	WrittenOff    int64          `json:"writtenOff,omitzero"` // for staff
+	Action *PaymentAction `json:"action,omitempty"`
+	// The part of `refunded` that has not reached the card yet.
+	RefundPending int64 `json:"refundPending,omitzero"`
+	// Money owed to the customer that could not be refunded to the card.
+	RefundDue   int64 `json:"refundDue,omitzero"`
+	Settled     int64 `json:"settled,omitzero"`
+	Repaid      int64 `json:"repaid,omitzero"`
+	ChargedBack int64 `json:"chargedBack,omitzero"`
+	// What the provider could not charge because of rounding, or refunded beyond what was due. Only staff see it.
+	Waived int64 `json:"waived,omitzero"`
+	// The debt that has been written off. Only staff see it.
+	WrittenOff int64 `json:"writtenOff,omitzero"`
 }
 
-// PaymentAction is what the customer has to do before their card is authorised.
+// PaymentAction is what the customer must do before their card is authorised. Complete it with Stripe's client
+// library, and then call `checkPayment`.
 type PaymentAction struct {
-	Type         string       `json:"type"`                   // authenticate: 3-D Secure
-	ClientSecret string       `json:"clientSecret,omitempty"` // for Stripe's SDK; the customer's alone
+	Type string `json:"type" enum:"PaymentActionType"`
+	// The secret for Stripe's client library. Only the customer sees it.
+	ClientSecret string       `json:"clientSecret,omitempty"`
 	ExpiresAt    logtime.Time `json:"expiresAt"`
 }
 
-// Child is one restaurant's share of an order, carried by one courier.
+// Child is the part of an order that one courier carries from one restaurant.
 type Child struct {
-	ChildID          string       `json:"childId"`
-	OrderID          string       `json:"orderId"`
-	State            string       `json:"state"`
-	Reason           *string      `json:"reason"`
-	Ending           string       `json:"ending,omitempty"`
-	CourierID        *string      `json:"courierId"`
-	Version          int          `json:"version"`
-	Refunded         int64        `json:"refunded"`
-	AcceptBy         logtime.Time `json:"acceptBy,omitzero"`
-	ReadyAt          logtime.Time `json:"readyAt,omitzero"`
-	Flags            []string     `json:"flags"`
-	UnavailableLines []int        `json:"unavailableLines,omitempty"`
-	CourierChoice    *Choice      `json:"courierChoice,omitempty"` // for staff
+	ChildID string `json:"childId"`
+	OrderID string `json:"orderId"`
+	State   string `json:"state" enum:"ChildState"`
+	// Why the child ended without being delivered: somebody's own words, or a code such as `payment_declined`.
+	Reason    *string `json:"reason"`
+	Ending    string  `json:"ending,omitempty" enum:"Ending"`
+	CourierID *string `json:"courierId"`
+	Version   int     `json:"version"`
+	// The part of the child's total that the customer no longer owes, whether it was given back or never charged.
+	Refunded int64 `json:"refunded"`
+	// The kitchen's deadline to accept or reject, while the child is PENDING_ACCEPT.
+	AcceptBy logtime.Time `json:"acceptBy,omitzero"`
+	// When the food is expected to be ready or, from READY on, when it was ready.
+	ReadyAt logtime.Time `json:"readyAt,omitzero"`
+	Flags   []string     `json:"flags" enum:"Flag"`
+	// The numbers of the lines that the kitchen did not have.
+	UnavailableLines []int `json:"unavailableLines,omitempty"`
+	// Why the courier was chosen. Only staff see it.
+	CourierChoice *CourierChoice `json:"courierChoice,omitempty"`
 	ETA
 	Part
 }
 
-// ETA is the minutes until the food is at the door: 0 once it is, null if it never will be.
+// ETA is an estimate of when the food will arrive.
 type ETA struct {
-	ETAMinutes      *int    `json:"etaMinutes"`
+	// The minutes until the food is at the door. It is 0 once the food is there, and null if it never will be.
+	ETAMinutes *int `json:"etaMinutes"`
+	// The earliest and the latest likely arrival, in minutes.
 	ETARangeMinutes *[2]int `json:"etaRangeMinutes"`
 }
 
-// Orders is the reply of GET /orders, newest first.
+// Orders is a page of orders, newest first.
 type Orders struct {
 	Orders     []Order `json:"orders"`
 	NextCursor *string `json:"nextCursor"`
 }
 
-// RestaurantOrders is the reply of GET /restaurants/{id}/orders, oldest first.
+// RestaurantOrders is a restaurant's live children, oldest first.
 type RestaurantOrders struct {
 	Orders []Child `json:"orders"`
 }
 
-// ActionBody is the optional body of POST /orders/{id}/<action>.
-type ActionBody struct {
-	Reason           string       `json:"reason,omitempty"`           // reject, cancel, release, undeliverable
-	ReadyAt          logtime.Time `json:"readyAt,omitzero"`           // accept
-	UnavailableLines []int        `json:"unavailableLines,omitempty"` // accept
-	MinimumRefund    int64        `json:"minimumRefund,omitzero"`     // cancel: it is refused if less would come back
-}
-
-// Cancellation is the reply of GET /orders/{id}/cancellation: what the caller's cancel would do now.
-type Cancellation struct {
-	Refund   string   `json:"refund"`
-	Amount   int64    `json:"amount"` // what would no longer be owed
-	Owed     int64    `json:"owed"`   // what still would be, for those children
-	ChildIDs []string `json:"childIds"`
-}
-
-// Acted is the reply to an action. ChildID and State are absent if it moved several children.
-type Acted struct {
-	OrderID string `json:"orderId"`
-	Status  string `json:"status"`
-	Version int    `json:"version"`
-	ChildID string `json:"childId,omitempty"`
-	State   string `json:"state,omitempty"`
-	Refund  string `json:"refund,omitempty"` // cancel: FULL, PARTIAL or NONE
-	Amount  *int64 `json:"amount,omitempty"` // cancel: what is no longer owed
-}
-
-// Event is the data of an unnamed message on any stream. Seq is also the message's id,
-// and counts that stream's events from 1.
-type Event struct {
-	Seq     uint64       `json:"seq"`
-	Event   string       `json:"event"`
-	OrderID string       `json:"orderId"`
-	ChildID *string      `json:"childId"`
-	State   *string      `json:"state"`
-	Status  string       `json:"status,omitempty"`
-	At      logtime.Time `json:"at"`
-	ETA
-	CourierID string `json:"courierId,omitempty"`
-	Amount    int64  `json:"amount,omitzero"`   // an order's stream: with an event about money
-	Member    int    `json:"member,omitzero"`   // whose money it is, in a group
-	Flag      string `json:"flag,omitempty"`    // with FLAGGED and FLAG_CLEARED
-	OfferID   string `json:"offerId,omitempty"` // a courier's stream
-	Offer     *Offer `json:"offer,omitempty"`   // a courier's stream: with OFFERED, while the offer is open
-	Child     *Child `json:"child,omitempty"`   // a tablet's stream: with PAID, the child as it is now
-}
-
-// History is the reply of GET /orders/{id}/history.
+// History is an order's events, oldest first.
 type History struct {
 	Events []AuditEvent `json:"events"`
 }
 
 // AuditEvent is one entry of an order's history.
 type AuditEvent struct {
-	Seq     int          `json:"seq,omitzero"`
-	Event   string       `json:"event"`
-	ChildID *string      `json:"childId"`
+	// The event's number in its order, counted from 1. Offers and notifications have no number.
+	Seq     int     `json:"seq,omitzero"`
+	Event   string  `json:"event" enum:"EventName"`
+	ChildID *string `json:"childId"`
+	// Who caused the event: `system`, or a role followed by `:` and an id. The id is left out if the caller may not
+	// know it.
 	Actor   string       `json:"actor"`
 	At      logtime.Time `json:"at"`
 	Details Details      `json:"details"`
 }
 
-// Details is what an audit event says beyond its kind.
+// Details is whatever an event says beyond its name.
 type Details struct {
-	State     string       `json:"state,omitempty"`
+	State     string       `json:"state,omitempty" enum:"ChildState"`
 	Reason    string       `json:"reason,omitempty"`
 	Amount    int64        `json:"amount,omitzero"`
 	CourierID string       `json:"courierId,omitempty"`
 	Member    int          `json:"member,omitzero"`
-	Flag      string       `json:"flag,omitempty"`
+	Flag      string       `json:"flag,omitempty" enum:"Flag"`
 	ReadyAt   logtime.Time `json:"readyAt,omitzero"`
-	To        string       `json:"to,omitempty"`    // with FORCED
-	Fault     string       `json:"fault,omitempty"` // with FORCED
-	Note      string       `json:"note,omitempty"`  // for staff
+	// The state into which the child was forced, with FORCED.
+	To string `json:"to,omitempty" enum:"ForcedState"`
+	// Who was held responsible, with FORCED.
+	Fault string `json:"fault,omitempty" enum:"Fault"`
+	// What a member of staff wrote. Only staff see it.
+	Note string `json:"note,omitempty"`
 }

@@ -10,154 +10,239 @@ import (
 	"tiffin/raftfsm/money"
 )
 
-// Equal values give equal bytes, and a caller's bad text quoted in a detail cannot fail a reply.
+// With these options equal values give equal bytes, and invalid text from a caller that a problem quotes cannot make
+// the encoding fail.
 var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
-// AppendJSON adds a reply to some text. Orders and their events, which are most of what a node sends, are spelt
-// out below, at a fifth of the cost of reflection. A test holds the two to the same bytes.
+// AppendJSON appends the JSON of a reply to text. Orders and events are most of what a node sends, so they are encoded
+// by hand, at a fifth of the cost of reflection. A test checks that both ways give the same bytes.
 func AppendJSON(text []byte, reply any) []byte {
 	switch reply := reply.(type) {
 	case Order:
-		return out(text).order(&reply)
+		return jsonBuffer(text).order(&reply)
 	case *Event:
-		return out(text).event(reply)
+		return jsonBuffer(text).event(reply)
 	default:
-		return out(text).value("", reply)
+		return jsonBuffer(text).value("", reply)
 	}
 }
 
-// out is JSON so far. Each method takes what stands before its value.
-type out []byte
+// jsonBuffer is the JSON that has been written so far. Its methods append a prefix, which is usually a comma and a
+// field's name, and then a value.
+type jsonBuffer []byte
 
-func (b out) raw(text string) out { return append(b, text...) }
+func (b jsonBuffer) raw(text string) jsonBuffer { return append(b, text...) }
 
-func (b out) value(before string, value any) out {
+// value encodes by reflection.
+func (b jsonBuffer) value(prefix string, value any) jsonBuffer {
 	text, err := json.Marshal(value, encoding)
 	if err != nil {
-		panic(err) // replies are Tiffin's own types
+		panic(err) // Replies are Tiffin's own types, which can always be encoded.
 	}
-	if len(b)+cap(b)+len(before) == 0 {
-		return text
+	if cap(b) == 0 && prefix == "" {
+		return text // There is no buffer to reuse, so this saves a copy.
 	}
-	return append(b.raw(before), text...)
+	return append(b.raw(prefix), text...)
 }
 
-func (b out) number(before string, value int64) out {
-	return strconv.AppendInt(b.raw(before), value, 10)
+func (b jsonBuffer) number(prefix string, value int64) jsonBuffer {
+	return strconv.AppendInt(b.raw(prefix), value, 10)
 }
 
-func (b out) text(before, value string) out {
+// isPlain marks the bytes that can be copied into a JSON string as they are. A table is quicker than the comparisons.
+var isPlain = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
+
+func (b jsonBuffer) text(prefix, value string) jsonBuffer {
+	b = b.raw(prefix)
 	for i := range len(value) {
-		if c := value[i]; c-' ' > '~'-' ' || c == '"' || c == '\\' {
-			b, _ = jsontext.AppendQuote(b.raw(before), value) // it replaces what is not UTF-8
+		if !isPlain[value[i]] {
+			b, _ = jsontext.AppendQuote(b, value) // The only error is invalid UTF-8, which it replaces.
 			return b
 		}
 	}
-	return append(append(append(b.raw(before), '"'), value...), '"')
+	b = append(b, '"')
+	b = append(b, value...)
+	return append(b, '"')
 }
 
-func (b out) time(before string, at logtime.Time) out {
-	return append(at.Clock().AppendFormat(append(b.raw(before), '"'), "2006-01-02T15:04:05.000Z"), '"')
+func (b jsonBuffer) time(prefix string, at logtime.Time) jsonBuffer {
+	b = append(b.raw(prefix), '"')
+	b = at.Clock().AppendFormat(b, "2006-01-02T15:04:05.000Z")
+	return append(b, '"')
 }
 
-func (b out) textOrNull(before string, value *string) out {
+func (b jsonBuffer) textOrNull(prefix string, value *string) jsonBuffer {
 	if value == nil {
-		return b.raw(before).raw("null")
+		return b.raw(prefix).raw("null")
 	}
-	return b.text(before, *value)
+	return b.text(prefix, *value)
 }
 
-func unlessZero[T comparable](b out, add func(out, string, T) out, before string, value T) out {
-	var zero T
-	if value == zero {
+func (b jsonBuffer) optionalText(prefix, value string) jsonBuffer {
+	if value == "" {
 		return b
 	}
-	return add(b, before, value)
+	return b.text(prefix, value)
 }
 
-func (b out) sums(s *money.Sums) out {
-	return b.number(`,"subtotal":`, s.Subtotal).number(`,"discount":`, s.Discount).number(`,"tax":`, s.Tax).number(`,"fee":`, s.Fee).number(`,"tip":`, s.Tip).number(`,"total":`, s.Total)
+func (b jsonBuffer) optionalNumber(prefix string, value int64) jsonBuffer {
+	if value == 0 {
+		return b
+	}
+	return b.number(prefix, value)
 }
 
-func (b out) order(o *Order) out {
-	b = b.text(`{"orderId":`, o.OrderID).text(`,"status":`, o.Status).number(`,"version":`, int64(o.Version)).time(`,"placedAt":`, o.PlacedAt)
-	b = unlessZero(b, out.text, `,"customerId":`, o.CustomerID)
-	b = b.text(`,"quoteId":`, o.QuoteID).time(`,"expiresAt":`, o.ExpiresAt).text(`,"planHash":`, o.PlanHash).text(`,"currency":`, o.Currency)
+func (b jsonBuffer) optionalTime(prefix string, at logtime.Time) jsonBuffer {
+	if at == 0 {
+		return b
+	}
+	return b.time(prefix, at)
+}
+
+func appendList[T any](b jsonBuffer, prefix string, elements []T, appendOne func(jsonBuffer, *T) jsonBuffer) jsonBuffer {
+	b = b.raw(prefix).raw("[")
+	for i := range elements {
+		if i > 0 {
+			b = b.raw(",")
+		}
+		b = appendOne(b, &elements[i])
+	}
+	return b.raw("]")
+}
+
+func (b jsonBuffer) sums(s *money.Sums) jsonBuffer {
+	b = b.number(`,"subtotal":`, s.Subtotal)
+	b = b.number(`,"discount":`, s.Discount)
+	b = b.number(`,"tax":`, s.Tax)
+	b = b.number(`,"fee":`, s.Fee)
+	b = b.number(`,"tip":`, s.Tip)
+	return b.number(`,"total":`, s.Total)
+}
+
+func (b jsonBuffer) order(o *Order) jsonBuffer {
+	b = b.text(`{"orderId":`, o.OrderID)
+	b = b.text(`,"status":`, o.Status)
+	b = b.number(`,"version":`, int64(o.Version))
+	b = b.time(`,"placedAt":`, o.PlacedAt)
+	b = b.optionalText(`,"customerId":`, o.CustomerID)
+	b = b.text(`,"quoteId":`, o.QuoteID)
+	b = b.time(`,"expiresAt":`, o.ExpiresAt)
+	b = b.text(`,"planHash":`, o.PlanHash)
+	b = b.text(`,"currency":`, o.Currency)
 	b = strconv.AppendBool(b.raw(`,"allOrNothing":`), o.AllOrNothing)
-	b = unlessZero(b, out.text, `,"coupon":`, o.Coupon)
-	b = unlessZero(b, out.time, `,"deliverAt":`, o.DeliverAt)
-	b = unlessZero(b, out.time, `,"startsAt":`, o.StartsAt).sums(&o.Sums)
+	b = b.optionalText(`,"coupon":`, o.Coupon)
+	b = b.optionalTime(`,"deliverAt":`, o.DeliverAt)
+	b = b.optionalTime(`,"startsAt":`, o.StartsAt)
+	b = b.sums(&o.Sums)
 	if o.Address != nil {
 		b = b.value(`,"address":`, o.Address)
 	}
-	if p := o.Payment; p != nil && *p == (Payment{Authorised: p.Authorised, Captured: p.Captured, Refunded: p.Refunded, Debt: p.Debt}) {
-		b = b.number(`,"payment":{"authorised":`, p.Authorised).number(`,"captured":`, p.Captured).number(`,"refunded":`, p.Refunded).number(`,"debt":`, p.Debt).raw("}")
-	} else if p != nil {
-		b = b.value(`,"payment":`, p)
+	if o.Payment != nil {
+		b = b.payment(o.Payment)
 	}
-	b = list(b.raw(`,"children":`), o.Children, out.child)
+	b = appendList(b, `,"children":`, o.Children, jsonBuffer.child)
 	if len(o.WaitingFor) > 0 {
 		b = b.value(`,"waitingFor":`, o.WaitingFor)
 	}
-	if b = unlessZero(b, out.text, `,"groupId":`, o.GroupID); len(o.Members) > 0 {
+	b = b.optionalText(`,"groupId":`, o.GroupID)
+	if len(o.Members) > 0 {
 		b = b.value(`,"members":`, o.Members)
 	}
 	return b.raw("}")
 }
 
-func list[T any](b out, elements []T, add func(out, *T) out) out {
-	b = b.raw("[")
-	for i := range elements {
-		if i > 0 {
-			b = b.raw(",")
-		}
-		b = add(b, &elements[i])
+// payment encodes the usual case by hand, in which none of the optional fields is set.
+func (b jsonBuffer) payment(p *Payment) jsonBuffer {
+	requiredFields := Payment{Authorised: p.Authorised, Captured: p.Captured, Refunded: p.Refunded, Debt: p.Debt}
+	if *p != requiredFields {
+		return b.value(`,"payment":`, p)
 	}
-	return b.raw("]")
+	b = b.number(`,"payment":{"authorised":`, p.Authorised)
+	b = b.number(`,"captured":`, p.Captured)
+	b = b.number(`,"refunded":`, p.Refunded)
+	b = b.number(`,"debt":`, p.Debt)
+	return b.raw("}")
 }
 
-func (b out) child(c *Child) out {
-	b = b.text(`{"childId":`, c.ChildID).text(`,"orderId":`, c.OrderID).text(`,"state":`, c.State).textOrNull(`,"reason":`, c.Reason)
-	b = unlessZero(b, out.text, `,"ending":`, c.Ending).textOrNull(`,"courierId":`, c.CourierID).number(`,"version":`, int64(c.Version)).number(`,"refunded":`, c.Refunded)
-	b = unlessZero(b, out.time, `,"acceptBy":`, c.AcceptBy)
-	b = unlessZero(b, out.time, `,"readyAt":`, c.ReadyAt)
-	b = list(b.raw(`,"flags":`), c.Flags, func(b out, flag *string) out { return b.text("", *flag) })
+func (b jsonBuffer) child(c *Child) jsonBuffer {
+	b = b.text(`{"childId":`, c.ChildID)
+	b = b.text(`,"orderId":`, c.OrderID)
+	b = b.text(`,"state":`, c.State)
+	b = b.textOrNull(`,"reason":`, c.Reason)
+	b = b.optionalText(`,"ending":`, c.Ending)
+	b = b.textOrNull(`,"courierId":`, c.CourierID)
+	b = b.number(`,"version":`, int64(c.Version))
+	b = b.number(`,"refunded":`, c.Refunded)
+	b = b.optionalTime(`,"acceptBy":`, c.AcceptBy)
+	b = b.optionalTime(`,"readyAt":`, c.ReadyAt)
+	b = appendList(b, `,"flags":`, c.Flags, jsonBuffer.flag)
 	if len(c.UnavailableLines) > 0 {
 		b = b.value(`,"unavailableLines":`, c.UnavailableLines)
 	}
 	if c.CourierChoice != nil {
 		b = b.value(`,"courierChoice":`, c.CourierChoice)
 	}
-	b = b.eta(c.ETA).number(`,"seq":`, int64(c.Seq)).text(`,"restaurantId":`, c.RestaurantID).number(`,"menuVersion":`, int64(c.MenuVersion))
-	b = list(b.raw(`,"lines":`), c.Lines, out.line)
-	return unlessZero(b, out.number, `,"surgePercent":`, c.SurgePercent).sums(&c.Sums).raw("}")
+	b = b.eta(c.ETA)
+	b = b.number(`,"seq":`, int64(c.Seq))
+	b = b.text(`,"restaurantId":`, c.RestaurantID)
+	b = b.number(`,"menuVersion":`, int64(c.MenuVersion))
+	b = appendList(b, `,"lines":`, c.Lines, jsonBuffer.line)
+	b = b.optionalNumber(`,"surgePercent":`, c.SurgePercent)
+	b = b.sums(&c.Sums)
+	return b.raw("}")
 }
 
-func (b out) line(l *Line) out {
-	if b = b.number(`{"line":`, int64(l.Line)).text(`,"itemId":`, l.ItemID).text(`,"name":`, l.Name); len(l.Options) == 0 {
+func (b jsonBuffer) flag(name *string) jsonBuffer { return b.text("", *name) }
+
+func (b jsonBuffer) line(l *Line) jsonBuffer {
+	b = b.number(`{"line":`, int64(l.Line))
+	b = b.text(`,"itemId":`, l.ItemID)
+	b = b.text(`,"name":`, l.Name)
+	if len(l.Options) == 0 {
 		b = b.raw(`,"options":{}`)
 	} else {
 		b = b.value(`,"options":`, l.Options)
 	}
-	b = b.text(`,"note":`, l.Note).number(`,"quantity":`, l.Quantity).number(`,"unitPrice":`, l.UnitPrice).number(`,"discount":`, l.Discount).number(`,"tax":`, l.Tax)
-	return unlessZero(b, out.number, `,"member":`, int64(l.Member)).raw("}")
+	b = b.text(`,"note":`, l.Note)
+	b = b.number(`,"quantity":`, l.Quantity)
+	b = b.number(`,"unitPrice":`, l.UnitPrice)
+	b = b.number(`,"discount":`, l.Discount)
+	b = b.number(`,"tax":`, l.Tax)
+	b = b.optionalNumber(`,"member":`, int64(l.Member))
+	return b.raw("}")
 }
 
-func (b out) eta(e ETA) out {
+func (b jsonBuffer) eta(e ETA) jsonBuffer {
 	if e.ETAMinutes == nil || e.ETARangeMinutes == nil {
-		return b.value(`,"etaMinutes":`, e.ETAMinutes).value(`,"etaRangeMinutes":`, e.ETARangeMinutes)
+		b = b.value(`,"etaMinutes":`, e.ETAMinutes)
+		return b.value(`,"etaRangeMinutes":`, e.ETARangeMinutes)
 	}
-	return b.number(`,"etaMinutes":`, int64(*e.ETAMinutes)).number(`,"etaRangeMinutes":[`, int64(e.ETARangeMinutes[0])).number(",", int64(e.ETARangeMinutes[1])).raw("]")
+	b = b.number(`,"etaMinutes":`, int64(*e.ETAMinutes))
+	b = b.number(`,"etaRangeMinutes":[`, int64(e.ETARangeMinutes[0]))
+	b = b.number(",", int64(e.ETARangeMinutes[1]))
+	return b.raw("]")
 }
 
-func (b out) event(e *Event) out {
-	b = out(strconv.AppendUint(b.raw(`{"seq":`), e.Seq, 10)).text(`,"event":`, e.Event).text(`,"orderId":`, e.OrderID).textOrNull(`,"childId":`, e.ChildID).textOrNull(`,"state":`, e.State)
-	b = unlessZero(b, out.text, `,"status":`, e.Status).time(`,"at":`, e.At).eta(e.ETA)
-	b = unlessZero(b, out.text, `,"courierId":`, e.CourierID)
-	b = unlessZero(b, out.number, `,"amount":`, e.Amount)
-	b = unlessZero(b, out.number, `,"member":`, int64(e.Member))
-	b = unlessZero(b, out.text, `,"flag":`, e.Flag)
-	if b = unlessZero(b, out.text, `,"offerId":`, e.OfferID); e.Offer != nil {
+func (b jsonBuffer) event(e *Event) jsonBuffer {
+	b = strconv.AppendUint(b.raw(`{"seq":`), e.Seq, 10)
+	b = b.text(`,"event":`, e.Event)
+	b = b.text(`,"orderId":`, e.OrderID)
+	b = b.textOrNull(`,"childId":`, e.ChildID)
+	b = b.textOrNull(`,"state":`, e.State)
+	b = b.optionalText(`,"status":`, e.Status)
+	b = b.time(`,"at":`, e.At)
+	b = b.eta(e.ETA)
+	b = b.optionalText(`,"courierId":`, e.CourierID)
+	b = b.optionalNumber(`,"amount":`, e.Amount)
+	b = b.optionalNumber(`,"member":`, int64(e.Member))
+	b = b.optionalText(`,"flag":`, e.Flag)
+	b = b.optionalText(`,"offerId":`, e.OfferID)
+	if e.Offer != nil {
 		b = b.value(`,"offer":`, e.Offer)
 	}
 	if e.Child != nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// fill sets each field that there is, or leaves it, so that one which is added to an order and not to its encoder shows.
+// fill sets every field to a random value or leaves it empty. A field that is added to an order but not to its encoder
+// therefore makes the test fail.
 func fill(random *rand.Rand, value reflect.Value, emptyOneIn int) {
 	if value.Kind() != reflect.Struct && random.IntN(emptyOneIn) == 0 {
 		return
@@ -43,7 +44,7 @@ func fill(random *rand.Rand, value reflect.Value, emptyOneIn int) {
 	}
 }
 
-func TestOrdersAndEventsAreSpeltOutAsReflectionWould(t *testing.T) {
+func TestOrdersAndEventsAreEncodedAsReflectionWould(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range 2000 {
 		var o Order

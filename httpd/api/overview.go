@@ -5,57 +5,126 @@ import (
 	"tiffin/raftfsm/logtime"
 )
 
-// Shops is the reply of GET /cities/{id}/restaurants, by id.
+// The operations that give an operator an overview of a city.
+var (
+	ListRestaurants = declare(Operation[None, Shops]{
+		Route: Route{
+			Name:        "listRestaurants",
+			Method:      get,
+			Path:        "/cities/{id}/restaurants",
+			Roles:       operators,
+			City:        CityInID,
+			Parameters:  partyListParameters,
+			Section:     citiesSection,
+			Summary:     "List all of a city's restaurants",
+			Description: "Any replica may answer, so the list can be slightly out of date. An unknown parameter is an error.",
+		},
+		ExampleReply: Shops{Restaurants: []Shop{{Listing: exampleListing, Location: exampleCounter, LiveChildren: 6}}},
+	})
+
+	ListCouriers = declare(Operation[None, Fleet]{
+		Route: Route{
+			Name:        "listCouriers",
+			Method:      get,
+			Path:        "/cities/{id}/couriers",
+			Roles:       operators,
+			City:        CityInID,
+			Parameters:  partyListParameters,
+			Section:     citiesSection,
+			Summary:     "List all of a city's couriers",
+			Description: "Any replica may answer, so the list can be slightly out of date. An unknown parameter is an error.",
+		},
+		ExampleReply: Fleet{Couriers: []Courier{exampleCourier}},
+	})
+
+	GetMap = declare(Operation[None, CityMap]{
+		Route: Route{
+			Name:   "getMap",
+			Method: get,
+			Path:   "/cities/{id}/map",
+			Roles:  operators,
+			City:   CityInID,
+			Parameters: []Parameter{
+				query("lat", Latitude, "The latitude of the map's centre.").required(exampleDoor.Lat),
+				query("lng", Longitude, "The longitude of the map's centre.").required(exampleDoor.Lng),
+			},
+			Section: citiesSection,
+			Summary: "Read where couriers and orders are",
+			Description: "The reply has the 1,000 online couriers who are nearest to the point, and counts the orders of the " +
+				"last hour by area. In a busy city it counts only about the newest 500 orders.",
+		},
+		ExampleReply: CityMap{
+			Couriers: []Sighting{{
+				ID:       exampleCourierID,
+				Name:     exampleCourierName,
+				Status:   "DELIVERING",
+				Location: exampleOnTheWay,
+			}},
+			Demand: []Demand{exampleDemand},
+			Since:  minute(-60),
+		},
+	})
+)
+
+// Shops is a page of a city's restaurants, in order of id.
 type Shops struct {
 	Restaurants []Shop  `json:"restaurants"`
 	NextCursor  *string `json:"nextCursor"`
 }
 
-// Shop is a restaurant as an operator watches it. Its ETA is to its own door.
+// Shop is a restaurant as an operator sees it in the console.
 type Shop struct {
 	Listing
 	catalog.Location
-	LiveChildren int `json:"liveChildren"` // on its tablet
+	// The number of children on the restaurant's tablet.
+	LiveChildren int `json:"liveChildren"`
 }
 
-// Fleet is the reply of GET /cities/{id}/couriers, by id.
+// Fleet is a page of a city's couriers, in order of id.
 type Fleet struct {
 	Couriers   []Courier `json:"couriers"`
 	NextCursor *string   `json:"nextCursor"`
 }
 
-// CityMap is the reply of GET /cities/{id}/map.
+// CityMap is where a city's couriers are, and where its recent orders went.
 type CityMap struct {
-	Couriers []Sighting   `json:"couriers"` // those online, nearest first
-	Demand   []Demand     `json:"demand"`
-	Since    logtime.Time `json:"since"` // from when the demand is counted
+	// The couriers who are online, nearest first.
+	Couriers []Sighting `json:"couriers"`
+	Demand   []Demand   `json:"demand"`
+	// The time from which the demand is counted.
+	Since logtime.Time `json:"since"`
 }
 
-// Sighting is where a courier last was.
+// Sighting is a courier's last reported position.
 type Sighting struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
-	Status string `json:"status"`
+	Status string `json:"status" enum:"CourierStatus"`
 	catalog.Location
 }
 
-// Demand is the orders whose doors lie in one H3 cell.
+// Demand is the number of orders whose addresses lie in one H3 cell.
 type Demand struct {
 	Cell    string             `json:"cell"`
 	Orders  int                `json:"orders"`
 	Corners []catalog.Location `json:"corners"`
 }
 
-// Traffic is the reply of GET /cities/{id}/traffic: what one router has answered for a city since it started.
-type Traffic struct {
-	RouterID string   `json:"routerId"` // the counts of two replies can be subtracted only if this is the same
-	Replies  uint64   `json:"replies"`
-	Failures uint64   `json:"failures"` // with a status from 500
-	Within   []Bucket `json:"within"`
+var partyListParameters = []Parameter{
+	query("q", Text, "Only those whose id or name contains this text, in any letter case."),
+	cursor,
+	limit(100, 1000),
 }
 
-// Bucket is how many replies took no more than a time.
-type Bucket struct {
-	Seconds float64 `json:"seconds"`
-	Replies uint64  `json:"replies"`
+var exampleDemand = Demand{
+	Cell:   "8860145b49fffff",
+	Orders: 7,
+	Corners: []catalog.Location{
+		{Lat: 12.9685, Lng: 77.5987},
+		{Lat: 12.9735, Lng: 77.5987},
+		{Lat: 12.976, Lng: 77.5946},
+		{Lat: 12.9735, Lng: 77.5903},
+		{Lat: 12.9685, Lng: 77.5902},
+		{Lat: 12.966, Lng: 77.5944},
+	},
 }

@@ -19,22 +19,22 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-// Caller is what a token says.
+// Caller is the identity that a token carries.
 type Caller struct {
 	order.Actor
-	Cities    []string  // empty: every city
-	IssuedAt  time.Time // zero if it does not say
+	Cities    []string  // empty if the token is valid in every city
+	IssuedAt  time.Time // zero if the token does not say
 	ExpiresAt time.Time
 }
 
-// MayEnter tells whether the token holds in a city.
+// MayEnter reports whether the token is valid in a city.
 func (c *Caller) MayEnter(city string) bool {
 	return len(c.Cities) == 0 || slices.Contains(c.Cities, city)
 }
 
 type claims struct {
 	jwt.RegisteredClaims
-	// It has a fraction, so that a token made just after a revocation is told from one made just before.
+	// IssuedAt has a fraction, to tell a token made just after a revocation from one made just before.
 	IssuedAt float64  `json:"iat,omitempty"`
 	Role     string   `json:"role"`
 	Cities   []string `json:"cities,omitempty"`
@@ -65,7 +65,7 @@ func checkSubject(c *refusal.Checker, subject string) {
 	}
 }
 
-// ErrExpired is the one refusal that rests on a clock.
+// ErrExpired refuses an expired token. Callers can single it out, since it depends on the verifier's clock.
 var ErrExpired = unauthenticated("the token has expired")
 
 // Verifier checks tokens.
@@ -81,7 +81,7 @@ func NewVerifier(keys configs.Auth, now func() time.Time, log *slog.Logger) (*Ve
 	return v, v.Use(keys)
 }
 
-// Use replaces the keys. Only one may run at a time.
+// Use replaces the keys. Only one call may run at a time.
 func (v *Verifier) Use(keys configs.Auth) error {
 	next, err := newKeyring(keys, v.log)
 	if err != nil {
@@ -91,7 +91,8 @@ func (v *Verifier) Use(keys configs.Auth) error {
 	if previous != nil && previous.config.JWKSURL == keys.JWKSURL && next.lacksProviderKeys() {
 		// A reload while the provider is down must not turn all of its users away.
 		next.stop()
-		next.provider, next.stop = previous.provider, previous.stop
+		next.provider = previous.provider
+		next.stop = previous.stop
 	} else if previous != nil {
 		defer previous.stop()
 	}
@@ -104,8 +105,9 @@ func (v *Verifier) Close() { v.keys.Load().stop() }
 
 // Verify returns the token's caller, or an unauthenticated refusal.
 func (v *Verifier) Verify(token string) (Caller, error) {
-	keys, now := v.keys.Load(), v.now()
-	if known, is := keys.known.GetIfPresent(token); is && now.Before(known.ExpiresAt) && now.Before(known.until) {
+	keys := v.keys.Load()
+	now := v.now()
+	if known, ok := keys.known.GetIfPresent(token); ok && now.Before(known.ExpiresAt) && now.Before(known.until) {
 		return known.Caller, nil
 	}
 	caller, err := v.parse(token, keys)
@@ -116,8 +118,9 @@ func (v *Verifier) Verify(token string) (Caller, error) {
 }
 
 func (v *Verifier) parse(token string, keys *keyring) (Caller, error) {
-	var said claims
-	parsed, err := jwt.ParseWithClaims(token, &said, keys.keyFor, jwt.WithValidMethods(keys.methods()), jwt.WithExpirationRequired(), jwt.WithTimeFunc(v.now))
+	var payload claims
+	parsed, err := jwt.ParseWithClaims(token, &payload, keys.keyFor,
+		jwt.WithValidMethods(keys.methods()), jwt.WithExpirationRequired(), jwt.WithTimeFunc(v.now))
 	switch {
 	case errors.Is(err, errNoProviderKey):
 		return Caller{}, unauthenticated("the token's kid is not among the identity provider's keys")
@@ -131,23 +134,26 @@ func (v *Verifier) parse(token string, keys *keyring) (Caller, error) {
 		return Caller{}, unauthenticated("the token is not signed with HS256 and this deployment's secret, or by its identity provider")
 	case err != nil:
 		return Caller{}, unauthenticated("the token is not a valid JWT")
-	case parsed.Method != jwt.SigningMethodHS256 && (said.Issuer != keys.config.Issuer || !slices.Contains(said.Audience, keys.config.Audience)):
+	}
+	fromProvider := parsed.Method != jwt.SigningMethodHS256
+	if fromProvider && (payload.Issuer != keys.config.Issuer || !slices.Contains(payload.Audience, keys.config.Audience)) {
 		return Caller{}, unauthenticated("the token's iss or aud is not this deployment's")
 	}
-	role, known := order.ParseRole(said.Role)
+	role, known := order.ParseRole(payload.Role)
 	if !known {
 		return Caller{}, unauthenticated("the token's role must be customer, restaurant, courier, support or operator")
 	}
 	var c refusal.Checker
-	if checkSubject(&c, said.Subject); c.Err() != nil {
+	checkSubject(&c, payload.Subject)
+	if c.Err() != nil {
 		return Caller{}, unauthenticated("the token's sub must be one line of 1 to 200 characters")
 	}
-	if said.Cities != nil && len(said.Cities) == 0 {
+	if payload.Cities != nil && len(payload.Cities) == 0 {
 		return Caller{}, unauthenticated("the token's cities claim is empty; leave it out to allow every city")
 	}
-	caller := Caller{Actor: order.Actor{Role: role, ID: said.Subject}, Cities: said.Cities, ExpiresAt: said.ExpiresAt.Time}
-	if said.IssuedAt > 0 {
-		caller.IssuedAt = time.UnixMilli(int64(math.Round(said.IssuedAt * 1000)))
+	caller := Caller{Actor: order.Actor{Role: role, ID: payload.Subject}, Cities: payload.Cities, ExpiresAt: payload.ExpiresAt.Time}
+	if payload.IssuedAt > 0 {
+		caller.IssuedAt = time.UnixMilli(int64(math.Round(payload.IssuedAt * 1000)))
 	}
 	return caller, nil
 }

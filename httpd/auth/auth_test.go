@@ -60,9 +60,9 @@ func TestAMintedTokenHoldsUntilItExpires(t *testing.T) {
 
 func TestABadTokenIsRefusedWithItsCause(t *testing.T) {
 	sign := func(method jwt.SigningMethod, key any, changes jwt.MapClaims) string {
-		said := jwt.MapClaims{"sub": "asha", "role": "customer", "exp": noon.Unix() + 60}
-		maps.Copy(said, changes)
-		token, err := jwt.NewWithClaims(method, said).SignedString(key)
+		payload := jwt.MapClaims{"sub": "asha", "role": "customer", "exp": noon.Unix() + 60}
+		maps.Copy(payload, changes)
+		token, err := jwt.NewWithClaims(method, payload).SignedString(key)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -90,7 +90,8 @@ func TestABadTokenIsRefusedWithItsCause(t *testing.T) {
 		"cities as text":  {saying("cities", "blr"), "not a valid JWT"},
 	} {
 		_, err := verifyAt(t, noon, bad.token)
-		if refused, ok := errors.AsType[*refusal.Error](err); !ok || refused.Code != refusal.Unauthenticated || !strings.Contains(refused.Detail, bad.cause) {
+		refused, ok := errors.AsType[*refusal.Error](err)
+		if !ok || refused.Code != refusal.Unauthenticated || !strings.Contains(refused.Detail, bad.cause) {
 			t.Errorf("%s: got %v, want %q", name, err, bad.cause)
 		}
 	}

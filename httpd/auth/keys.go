@@ -17,7 +17,8 @@ import (
 
 const (
 	knownTokenBytes = 128 << 20
-	// keyLife is how long a key that the identity provider has withdrawn may still be believed, twice over at worst.
+	// keyLife is how often the identity provider's keys are fetched, and how long a verified token is cached.
+	// A withdrawn key may therefore be accepted for up to twice this long.
 	keyLife = 5 * time.Minute
 	// A token that names an unknown key has the keys fetched again, but no more often than this.
 	fetchSpacing = 5 * time.Second
@@ -30,13 +31,13 @@ var (
 	errNoProviderKey = errors.New("the identity provider lists no such key")
 )
 
-// keyring is one configuration's keys, and the tokens that they have been seen to sign.
+// keyring holds one configuration's keys, and a cache of the tokens that they have verified.
 type keyring struct {
 	config   configs.Auth
 	secrets  jwt.VerificationKeySet
-	provider keyfunc.Keyfunc // nil without one
+	provider keyfunc.Keyfunc // nil if there is no identity provider
 	stop     context.CancelFunc
-	known    *otter.Cache[string, knownToken] // checking a token costs more than the position that it comes with
+	known    *otter.Cache[string, knownToken] // verifying a courier's token costs more than recording their position
 }
 
 type knownToken struct {
@@ -44,7 +45,8 @@ type knownToken struct {
 	until time.Time
 }
 
-// newKeyring does not fail for a provider that is down. It goes on asking, and meanwhile takes the deployment's own tokens.
+// newKeyring succeeds even if the identity provider is down. The keyring goes on asking for the provider's
+// keys, and meanwhile accepts the deployment's own tokens.
 func newKeyring(config configs.Auth, log *slog.Logger) (_ *keyring, err error) {
 	k := &keyring{config: config, known: otter.Must(&otter.Options[string, knownToken]{
 		MaximumWeight: knownTokenBytes,
@@ -54,10 +56,14 @@ func newKeyring(config configs.Auth, log *slog.Logger) (_ *keyring, err error) {
 		k.secrets.Keys = append(k.secrets.Keys, []byte(secret))
 	}
 	var ctx context.Context
-	if ctx, k.stop = context.WithCancel(context.Background()); config.JWKSURL != "" {
+	ctx, k.stop = context.WithCancel(context.Background())
+	if config.JWKSURL != "" {
 		k.provider, err = keyfunc.NewDefaultOverrideCtx(ctx, []string{config.JWKSURL}, keyfunc.Override{
-			Client: &http.Client{Timeout: fetchTimeout}, HTTPTimeout: fetchTimeout, RefreshInterval: keyLife,
-			RefreshUnknownKID: rate.NewLimiter(rate.Every(fetchSpacing), 1), RateLimitWaitMax: fetchTimeout,
+			Client:            &http.Client{Timeout: fetchTimeout},
+			HTTPTimeout:       fetchTimeout,
+			RefreshInterval:   keyLife,
+			RefreshUnknownKID: rate.NewLimiter(rate.Every(fetchSpacing), 1),
+			RateLimitWaitMax:  fetchTimeout,
 			RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
 				return func(_ context.Context, err error) {
 					log.Warn("could not fetch the identity provider's keys", "cause", err)
@@ -76,7 +82,7 @@ func (k *keyring) lacksProviderKeys() bool {
 	return len(keys) == 0
 }
 
-// keyFor goes by the algorithm, so that no public key can pass for a secret.
+// keyFor chooses the key by the token's algorithm, so that a public key can never be used as a shared secret.
 func (k *keyring) keyFor(token *jwt.Token) (any, error) {
 	if token.Method == jwt.SigningMethodHS256 {
 		return k.secrets, nil

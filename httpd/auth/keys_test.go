@@ -32,7 +32,7 @@ func minted(t testing.TB, secret string) string {
 	return must(Mint(secret, Caller{Actor: asha, ExpiresAt: noon.Add(time.Hour)}))(t)
 }
 
-func wantHolds(t *testing.T, v *Verifier, token string) {
+func wantValid(t *testing.T, v *Verifier, token string) {
 	t.Helper()
 	if caller, err := v.Verify(token); err != nil || caller.Actor != asha {
 		t.Errorf("got %+v, %v", caller, err)
@@ -42,7 +42,8 @@ func wantHolds(t *testing.T, v *Verifier, token string) {
 func wantRefused(t *testing.T, v *Verifier, token, cause string) {
 	t.Helper()
 	_, err := v.Verify(token)
-	if refused, ok := errors.AsType[*refusal.Error](err); !ok || refused.Code != refusal.Unauthenticated || !strings.Contains(refused.Detail, cause) {
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if !ok || refused.Code != refusal.Unauthenticated || !strings.Contains(refused.Detail, cause) {
 		t.Errorf("got %v, want %q", err, cause)
 	}
 }
@@ -54,7 +55,7 @@ func use(t *testing.T, v *Verifier, keys configs.Auth) {
 	}
 }
 
-// providerKey is one of an identity provider's.
+// providerKey is a signing key of an identity provider.
 type providerKey struct {
 	id     string
 	method jwt.SigningMethod
@@ -72,7 +73,8 @@ func rsaKey(t testing.TB, id string) providerKey {
 func curveKey(t testing.TB, id string) providerKey {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t)
 	point := must(key.PublicKey.Bytes())(t)
-	return providerKey{id, jwt.SigningMethodES256, key, fmt.Sprintf(`"kty":"EC","crv":"P-256","x":%q,"y":%q`, encode(point[1:33]), encode(point[33:]))}
+	fields := fmt.Sprintf(`"kty":"EC","crv":"P-256","x":%q,"y":%q`, encode(point[1:33]), encode(point[33:]))
+	return providerKey{id, jwt.SigningMethodES256, key, fields}
 }
 
 func (k providerKey) sign(t testing.TB, changes jwt.MapClaims) string {
@@ -80,9 +82,9 @@ func (k providerKey) sign(t testing.TB, changes jwt.MapClaims) string {
 }
 
 func signed(t testing.TB, method jwt.SigningMethod, id string, key any, changes jwt.MapClaims) string {
-	said := jwt.MapClaims{"sub": "asha", "role": "customer", "exp": noon.Add(time.Hour).Unix(), "iss": "provider", "aud": "tiffin"}
-	maps.Copy(said, changes)
-	token := jwt.NewWithClaims(method, said)
+	payload := jwt.MapClaims{"sub": "asha", "role": "customer", "exp": noon.Add(time.Hour).Unix(), "iss": "provider", "aud": "tiffin"}
+	maps.Copy(payload, changes)
+	token := jwt.NewWithClaims(method, payload)
 	if id != "" {
 		token.Header["kid"] = id
 	}
@@ -121,27 +123,27 @@ func TestASecretIsReplacedWithoutAGap(t *testing.T) {
 	const next = "the secret that takes over from it"
 	old, fresh := minted(t, secret), minted(t, next)
 	v := verifierOf(t, configs.Auth{Secret: secret}, &noon)
-	wantHolds(t, v, old)
+	wantValid(t, v, old)
 	wantRefused(t, v, fresh, "not signed")
 
 	use(t, v, configs.Auth{Secret: next, OtherSecrets: []string{secret}})
-	wantHolds(t, v, old)
-	wantHolds(t, v, fresh)
+	wantValid(t, v, old)
+	wantValid(t, v, fresh)
 
 	use(t, v, configs.Auth{Secret: next})
 	wantRefused(t, v, old, "not signed")
-	wantHolds(t, v, fresh)
+	wantValid(t, v, fresh)
 
 	if v.Use(configs.Auth{Secret: secret, JWKSURL: "no URL"}) == nil {
 		t.Error("keys with a bad URL were taken")
 	}
-	wantHolds(t, v, fresh)
+	wantValid(t, v, fresh)
 }
 
 func TestARememberedTokenStillExpires(t *testing.T) {
 	now, token := noon.Add(time.Hour-time.Second), minted(t, secret)
 	v := verifierOf(t, configs.Auth{Secret: secret}, &now)
-	wantHolds(t, v, token)
+	wantValid(t, v, token)
 	now = now.Add(time.Second)
 	wantRefused(t, v, token, "expired")
 }
@@ -149,10 +151,10 @@ func TestARememberedTokenStillExpires(t *testing.T) {
 func TestAProvidersTokens(t *testing.T) {
 	keys := []providerKey{rsaKey(t, "r"), curveKey(t, "e")}
 	v := verifierOf(t, startProvider(t, keys...).config, &noon)
-	wantHolds(t, v, minted(t, secret))
+	wantValid(t, v, minted(t, secret))
 	for _, key := range keys {
-		wantHolds(t, v, key.sign(t, nil))
-		wantHolds(t, v, key.sign(t, jwt.MapClaims{"aud": []string{"shop", "tiffin"}}))
+		wantValid(t, v, key.sign(t, nil))
+		wantValid(t, v, key.sign(t, jwt.MapClaims{"aud": []string{"shop", "tiffin"}}))
 		for _, claim := range []string{"iss", "aud"} {
 			wantRefused(t, v, key.sign(t, jwt.MapClaims{claim: "another"}), "iss or aud")
 			wantRefused(t, v, key.sign(t, jwt.MapClaims{claim: nil}), "iss or aud")
@@ -185,9 +187,9 @@ func TestARotatedKeyIsFetchedAndTheWithdrawnOneLapses(t *testing.T) {
 	now, first, second := noon, curveKey(t, "first"), curveKey(t, "second")
 	p := startProvider(t, first)
 	v, old := verifierOf(t, p.config, &now), first.sign(t, nil)
-	wantHolds(t, v, old)
+	wantValid(t, v, old)
 	p.list(second)
-	wantHolds(t, v, second.sign(t, nil))
+	wantValid(t, v, second.sign(t, nil))
 	now = now.Add(keyLife)
 	wantRefused(t, v, old, "kid")
 }
@@ -195,9 +197,9 @@ func TestARotatedKeyIsFetchedAndTheWithdrawnOneLapses(t *testing.T) {
 func TestAProviderThatIsDownAtTheStartIsAskedAgain(t *testing.T) {
 	p, key := startProvider(t), curveKey(t, "e")
 	v := verifierOf(t, p.config, &noon)
-	wantHolds(t, v, minted(t, secret))
+	wantValid(t, v, minted(t, secret))
 	p.list(key)
-	wantHolds(t, v, key.sign(t, nil))
+	wantValid(t, v, key.sign(t, nil))
 }
 
 func TestAReloadKeepsTheKeysOfAProviderThatIsDown(t *testing.T) {
@@ -206,9 +208,9 @@ func TestAReloadKeepsTheKeysOfAProviderThatIsDown(t *testing.T) {
 	v := verifierOf(t, p.config, &noon)
 	p.list()
 	use(t, v, p.config)
-	wantHolds(t, v, first.sign(t, nil))
+	wantValid(t, v, first.sign(t, nil))
 	p.list(second)
-	wantHolds(t, v, second.sign(t, nil))
+	wantValid(t, v, second.sign(t, nil))
 
 	p.list(first)
 	use(t, v, p.config)
@@ -217,17 +219,17 @@ func TestAReloadKeepsTheKeysOfAProviderThatIsDown(t *testing.T) {
 	wantRefused(t, v, first.sign(t, nil), "kid")
 }
 
-// FuzzVerify tries text as a token, and then signed, so that its claims are reached.
+// FuzzVerify tries arbitrary text as a token, and arbitrary claims under a valid signature.
 func FuzzVerify(f *testing.F) {
 	key := curveKey(f, "e")
 	v := verifierOf(f, configs.Auth{Secret: secret}, &noon)
 	f.Add(minted(f, "another secret"), `{"sub":"asha","role":"customer","exp":4e9,"iat":1.5}`)
 	f.Add(key.sign(f, nil), `{"sub":"a\nb","role":"operator","exp":1e300,"cities":[]}`)
 	f.Add("e30.e30.", `{"sub":"sam","role":"support","exp":"4000000000","cities":["blr"],"aud":[1]}`)
-	f.Fuzz(func(t *testing.T, text, said string) {
+	f.Fuzz(func(t *testing.T, text, payload string) {
 		wantRefused(t, v, text, "")
 
-		unsigned := encode([]byte(`{"alg":"HS256"}`)) + "." + encode([]byte(said))
+		unsigned := encode([]byte(`{"alg":"HS256"}`)) + "." + encode([]byte(payload))
 		token := unsigned + "." + encode(must(jwt.SigningMethodHS256.Sign(unsigned, []byte(secret)))(t))
 		caller, err := v.Verify(token)
 		if err != nil {
@@ -235,8 +237,10 @@ func FuzzVerify(f *testing.F) {
 			return
 		}
 		_, known := order.ParseRole(caller.Role.String())
-		if !known || caller.ID == "" || strings.ContainsAny(caller.ID, "\r\n") || !caller.ExpiresAt.After(noon) || caller.Cities != nil && len(caller.Cities) == 0 {
-			t.Errorf("%s passed as %+v", said, caller)
+		badSubject := caller.ID == "" || strings.ContainsAny(caller.ID, "\r\n")
+		emptyCities := caller.Cities != nil && len(caller.Cities) == 0
+		if !known || badSubject || !caller.ExpiresAt.After(noon) || emptyCities {
+			t.Errorf("%s passed as %+v", payload, caller)
 		}
 	})
 }

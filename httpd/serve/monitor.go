@@ -17,25 +17,25 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// ForOperators is the terms of a route that is no part of the API.
+// ForOperators stands in for the route of an endpoint that is outside the API and only for operators.
 var ForOperators = &api.Route{Roles: []order.Role{order.Operator}}
 
-// NewRegistry has the runtime's and the process's metrics, and comes with the handler that shows it.
+// NewRegistry returns a registry with the runtime's and the process's metrics, and the handler that serves it.
 func NewRegistry() (*prometheus.Registry, fasthttp.RequestHandler) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return registry, fasthttpadaptor.NewFastHTTPHandler(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 }
 
-// Truth is a gauge's value for a yes or no.
-func Truth(is bool) float64 {
+// BoolGauge returns a gauge's value for a boolean: 1 or 0.
+func BoolGauge(is bool) float64 {
 	if is {
 		return 1
 	}
 	return 0
 }
 
-// NewMonitor serves probes and metrics alone, for a listener that asks for no certificate.
+// NewMonitor returns a server of probes and metrics only, for a listener that asks for no certificate.
 func NewMonitor(live, ready, metrics fasthttp.RequestHandler, log *slog.Logger) *Server {
 	mux := NewMux()
 	mux.GET("/livez", live)
@@ -44,7 +44,7 @@ func NewMonitor(live, ready, metrics fasthttp.RequestHandler, log *slog.Logger) 
 	return NewServer(mux.Handler, Limits{}, log)
 }
 
-// Guarded answers only those whom admit lets in.
+// Guarded runs handler only if admit returns no error, and otherwise refuses the request with that error.
 func Guarded(admit func(*fasthttp.RequestCtx) error, handler fasthttp.RequestHandler) fasthttp.RequestHandler {
 	return func(ctx *fasthttp.RequestCtx) {
 		if err := admit(ctx); err != nil {
@@ -60,7 +60,7 @@ func AddProfiler(mux *router.Router, admit func(*fasthttp.RequestCtx) error) {
 	mux.GET("/debug/pprof/{profile:*}", Guarded(admit, pprofhandler.PprofHandler))
 }
 
-// LogReply leaves out the query, which may hold a token or a home's position.
+// LogReply logs a reply at debug level. It leaves out the query, which may hold a token or a home's position.
 func LogReply(log *slog.Logger, ctx *fasthttp.RequestCtx, requestID []byte, took time.Duration) {
 	if log.Enabled(context.Background(), slog.LevelDebug) {
 		log.Debug("replied", "request", string(requestID), "method", string(ctx.Method()), "path", string(ctx.URI().PathOriginal()),

@@ -10,7 +10,7 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-// Encode is the JSON of a reply.
+// Encode returns the JSON of a reply.
 func Encode(reply any) []byte { return api.AppendJSON(nil, reply) }
 
 // Reply answers with JSON.
@@ -18,19 +18,24 @@ func Reply(ctx *fasthttp.RequestCtx, status int, reply any) {
 	ReplyWith(ctx, status, func(text []byte) []byte { return api.AppendJSON(text, reply) })
 }
 
-// ReplyWith answers with the JSON that a function appends, to a buffer that is used again.
+// ReplyWith answers with the JSON that appendJSON writes. The buffer is the response's own, and is reused.
 func ReplyWith(ctx *fasthttp.RequestCtx, status int, appendJSON func([]byte) []byte) {
 	ctx.SetStatusCode(status)
-	IsJSON(ctx)
-	ctx.Response.SwapBody(append(appendJSON(ctx.Response.SwapBody(nil)[:0]), '\n'))
+	SetJSONType(ctx)
+	body := ctx.Response.SwapBody(nil)[:0]
+	body = appendJSON(body)
+	ctx.Response.SwapBody(append(body, '\n'))
 }
 
-var noSniffing = [2][]byte{[]byte("X-Content-Type-Options"), []byte("nosniff")}
+var (
+	contentTypeOptions = []byte("X-Content-Type-Options")
+	noSniff            = []byte("nosniff")
+)
 
-// IsJSON gives a reply its type.
-func IsJSON(ctx *fasthttp.RequestCtx) {
+// SetJSONType marks a reply as JSON, and forbids browsers to guess another type.
+func SetJSONType(ctx *fasthttp.RequestCtx) {
 	ctx.SetContentType("application/json")
-	ctx.Response.Header.SetCanonical(noSniffing[0], noSniffing[1])
+	ctx.Response.Header.SetCanonical(contentTypeOptions, noSniff)
 }
 
 // Refuse answers with a problem. An error that is neither a problem nor a refusal is
@@ -54,8 +59,8 @@ func Refuse(ctx *fasthttp.RequestCtx, err error) {
 	}
 }
 
-// Tag gives a 200 its ETag, and makes it a 304 if that is among those that the caller has.
-func Tag(ctx *fasthttp.RequestCtx, etag, ifNoneMatch string) {
+// SetETag sets a 200 reply's ETag, and turns the reply into a 304 if ifNoneMatch names that tag.
+func SetETag(ctx *fasthttp.RequestCtx, etag, ifNoneMatch string) {
 	ctx.Response.Header.Set(fasthttp.HeaderETag, etag)
 	if ifNoneMatch == "*" || strings.Contains(ifNoneMatch, etag) {
 		ctx.SetStatusCode(fasthttp.StatusNotModified)

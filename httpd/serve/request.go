@@ -13,13 +13,13 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
-// Param is a copy of a path parameter, as it stands in the URL.
+// Param returns a copy of a path parameter, not decoded.
 func Param(ctx *fasthttp.RequestCtx, name string) string {
 	value, _ := ctx.UserValue(name).(string)
 	return strings.Clone(value)
 }
 
-// Query is a copy of a query parameter.
+// Query returns a copy of a query parameter.
 func Query(ctx *fasthttp.RequestCtx, name string) string { return string(ctx.QueryArgs().Peek(name)) }
 
 // Admit checks what can be checked without knowing the city: the token, its role, the
@@ -46,7 +46,7 @@ func Admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) 
 	return caller, nil
 }
 
-// IdempotencyKey is the caller's key, quoted or bare. It is valid until the handler returns.
+// IdempotencyKey returns the caller's key without any quotes around it. It is valid until the handler returns.
 func IdempotencyKey(ctx *fasthttp.RequestCtx) []byte {
 	key := ctx.Request.Header.Peek(api.HeaderIdempotencyKey)
 	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
@@ -57,7 +57,7 @@ func IdempotencyKey(ctx *fasthttp.RequestCtx) []byte {
 
 var errNoToken = refusal.New(refusal.Unauthenticated, "Authorization: a bearer token is required")
 
-// Identify says whose token a request bears.
+// Identify verifies a request's token and returns its caller. A stream may carry the token in its query.
 func Identify(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) (auth.Caller, error) {
 	scheme, token, _ := bytes.Cut(ctx.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte(" "))
 	if bytes.EqualFold(scheme, []byte("Bearer")) {
@@ -73,7 +73,7 @@ func bodyTooLarge(limit int) error {
 	return refusal.New(refusal.TooLarge, "body: passes the limit of %d bytes", limit)
 }
 
-// Limit reads the query parameter limit. More than most is taken as most.
+// Limit reads the query parameter limit. It returns usual if there is none, and never more than most.
 func Limit(ctx *fasthttp.RequestCtx, usual, most int) (int, error) {
 	text := Query(ctx, "limit")
 	if text == "" {

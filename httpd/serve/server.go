@@ -30,7 +30,9 @@ const maxHeaderBytes = 8 << 10
 // NewMux returns a route table that answers an unknown path or method with a problem.
 func NewMux() *router.Router {
 	mux := router.New()
-	mux.RedirectTrailingSlash, mux.RedirectFixedPath, mux.HandleOPTIONS = false, false, false
+	mux.RedirectTrailingSlash = false
+	mux.RedirectFixedPath = false
+	mux.HandleOPTIONS = false
 	mux.NotFound = func(ctx *fasthttp.RequestCtx) {
 		Refuse(ctx, refusal.New(refusal.NotFound, "path: there is no route %.100q", ctx.URI().PathOriginal()))
 	}
@@ -51,12 +53,13 @@ type Server struct {
 	Streams Streams
 	Running context.Context // ends when Shutdown starts
 
-	stop, hangUp context.CancelFunc
-	stopped      context.Context // ends when it has finished
-	http         *fasthttp.Server
+	stop        context.CancelFunc // ends Running
+	stopped     context.Context    // ends when Shutdown has finished
+	markStopped context.CancelFunc
+	http        *fasthttp.Server
 }
 
-// Limits is where a server departs from the usual ones.
+// Limits holds the limits in which servers differ. A zero field means the default.
 type Limits struct {
 	ExtraHeaderBytes int
 	ClientTimeout    time.Duration // to send a request, or to take a reply
@@ -66,7 +69,7 @@ type Limits struct {
 func NewServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger) *Server {
 	s := &Server{http: newHTTPServer(handler, limits, log)}
 	s.Running, s.stop = context.WithCancel(context.Background())
-	s.stopped, s.hangUp = context.WithCancel(context.Background())
+	s.stopped, s.markStopped = context.WithCancel(context.Background())
 	return s
 }
 
@@ -77,18 +80,22 @@ func (s *Server) Serve(listener net.Listener) error {
 	return s.http.Serve(listener)
 }
 
-// ServeTrunk makes a router's connection a trunk, and answers on it as on a listener.
-func (s *Server) ServeTrunk(ctx *fasthttp.RequestCtx) {
-	const routerPatience = time.Minute
+// ServeSession turns a router's connection into a session, and serves each of its streams as an HTTP connection.
+func (s *Server) ServeSession(ctx *fasthttp.RequestCtx) {
+	const routerTimeout = time.Minute
 	conn := ctx.Conn()
 	ctx.HijackSetNoResponse(true)
 	ctx.Hijack(func(net.Conn) {
-		_, _ = io.WriteString(conn, TrunkHead) // or it ends at once
-		trunk := NewTrunk(conn, false, routerPatience)
-		defer trunk.Close()
-		defer context.AfterFunc(s.stopped, func() { _ = trunk.Close() })()
-		for strand, err := trunk.Accept(); err == nil; strand, err = trunk.Accept() {
-			go func() { _ = s.http.ServeConn(strand) }() // which closes it
+		_, _ = io.WriteString(conn, SessionHead) // if this fails, the session ends at once
+		session := NewSession(conn, false, routerTimeout)
+		defer session.Close()
+		defer context.AfterFunc(s.stopped, func() { _ = session.Close() })()
+		for {
+			stream, err := session.Accept()
+			if err != nil {
+				return
+			}
+			go func() { _ = s.http.ServeConn(stream) }() // ServeConn closes the stream
 		}
 	})
 }
@@ -96,7 +103,7 @@ func (s *Server) ServeTrunk(ctx *fasthttp.RequestCtx) {
 // Shutdown stops listening, and waits for the requests and streams under way or for ctx to end.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.stop()
-	defer s.hangUp()
+	defer s.markStopped()
 	if err := s.http.ShutdownWithContext(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
 		return err
 	}
@@ -108,7 +115,8 @@ func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Log
 	return &fasthttp.Server{
 		Handler: func(ctx *fasthttp.RequestCtx) {
 			defer func() {
-				if cause := recover(); cause != nil {
+				cause := recover()
+				if cause != nil {
 					log.Error("a request panicked", "path", string(ctx.Path()), "cause", cause, "stack", string(debug.Stack()))
 					ctx.Response.Reset()
 					Refuse(ctx, refusal.New(refusal.Internal, "the request could not be served"))
@@ -133,7 +141,8 @@ func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Log
 }
 
 func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
-	// Its Origin has been lost with it. These refusals hold no secret, and a page that cannot read one would try again.
+	// The request's Origin header could not be read, so every origin is allowed. These refusals hold no
+	// secret, and a page that could not read one would try again.
 	ctx.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*")
 	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	netErr, isNet := errors.AsType[net.Error](err)
@@ -152,7 +161,10 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 // refuseUnread answers a caller who is still sending, then discards input for a moment.
 // Closing at once would reset the connection, and the caller would never see why.
 func refuseUnread(ctx *fasthttp.RequestCtx, err error) {
-	const linger, lingerBytes = 2 * time.Second, 64 << 20
+	const (
+		linger      = 2 * time.Second
+		lingerBytes = 64 << 20
+	)
 	Refuse(ctx, err)
 	ctx.SetConnectionClose()
 	conn := ctx.Conn()
@@ -166,14 +178,14 @@ func refuseUnread(ctx *fasthttp.RequestCtx, err error) {
 	_ = conn.SetDeadline(time.Now())
 }
 
-// serverLog demotes fasthttp's notes on broken connections, which are the callers' doing.
+// serverLog logs fasthttp's messages at debug level. They are about broken connections, which callers cause.
 type serverLog struct{ log *slog.Logger }
 
-// Printf shows only the network's own errors. A parser's quotes the request, with any token in it.
+// Printf shows the text of network errors only. A parser's error quotes the request, which may hold a token.
 func (l serverLog) Printf(format string, args ...any) {
 	for i, arg := range args {
 		err, _ := arg.(error)
-		if network, is := errors.AsType[*net.OpError](err); is {
+		if network, ok := errors.AsType[*net.OpError](err); ok {
 			args[i] = network
 		} else if err != nil {
 			args[i] = "not a valid request, or not a valid handshake"

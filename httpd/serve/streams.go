@@ -29,7 +29,8 @@ func (s *Streams) TakeOver(ctx *fasthttp.RequestCtx, run func(net.Conn), refused
 	}, refused)
 }
 
-// Adopt is TakeOver for a stream that needs no goroutine while it waits. It must close the connection itself, and call ended.
+// Adopt is like TakeOver, for a stream that needs no goroutine while it waits.
+// The stream must close the connection itself, and then call ended.
 func (s *Streams) Adopt(ctx *fasthttp.RequestCtx, start func(conn net.Conn, ended func()), refused func()) {
 	conn := ctx.Conn()
 	ctx.HijackSetNoResponse(true)
@@ -70,18 +71,18 @@ func CloseOnEnd(ctx context.Context, conn net.Conn) (stop func() bool) {
 	return context.AfterFunc(ctx, func() { _ = conn.Close() })
 }
 
-// Patient is a connection that may take any time in all, but only so long for each read or write.
-type Patient struct {
+// TimeoutConn is a connection with a timeout for each read or write, and none for its whole life.
+type TimeoutConn struct {
 	net.Conn
-	For time.Duration
+	Timeout time.Duration
 }
 
-func (p Patient) Read(into []byte) (int, error) {
-	_ = p.SetReadDeadline(time.Now().Add(p.For))
-	return p.Conn.Read(into)
+func (c TimeoutConn) Read(into []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(c.Timeout))
+	return c.Conn.Read(into)
 }
 
-func (p Patient) Write(data []byte) (int, error) {
-	_ = p.SetWriteDeadline(time.Now().Add(p.For))
-	return p.Conn.Write(data)
+func (c TimeoutConn) Write(data []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(c.Timeout))
+	return c.Conn.Write(data)
 }

@@ -5,33 +5,40 @@ import (
 	"cmp"
 
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-// Viewer is somebody looking at a city at one instant. What it returns outlives the state's lock.
+// Viewer shows a city's state to one actor at one instant. Its results stay valid after the state's lock is released.
 type Viewer struct {
-	State *raftfsm.State
+	State *state.View
 	Actor order.Actor
 	Now   logtime.Time
 }
 
-// SavedRestaurant is a restaurant as a write left it.
+// SavedRestaurant is the reply to a write to a restaurant.
 func SavedRestaurant(restaurant *catalog.Restaurant) api.SavedRestaurant {
 	profile := &restaurant.Profile
-	return api.SavedRestaurant{ID: restaurant.ID, Name: profile.Name, Kind: profile.Kind, MenuVersion: restaurant.MenuVersion, Premises: Premises(profile)}
+	return api.SavedRestaurant{
+		ID:          restaurant.ID,
+		Name:        profile.Name,
+		Kind:        profile.Kind,
+		MenuVersion: restaurant.MenuVersion,
+		Premises:    Premises(profile),
+	}
 }
 
-// Premises is a profile as a card shows it.
+// Premises shows a restaurant's location, delivery area, hours and capacity.
 func Premises(profile *catalog.Profile) api.Premises {
 	shown := api.Premises{
 		Location:        profile.Location,
 		Zone:            profile.Zone,
 		Hours:           cmp.Or(profile.Hours, "24/7"),
 		PrepSeconds:     profile.PrepSeconds,
-		MaxActiveOrders: profile.MaxActiveOrders, Thresholds: profile.Thresholds,
+		MaxActiveOrders: profile.MaxActiveOrders,
+		Thresholds:      profile.Thresholds,
 	}
 	if len(profile.Zone) == 0 {
 		shown.RadiusMeters = profile.RadiusMeters
@@ -39,7 +46,7 @@ func Premises(profile *catalog.Profile) api.Premises {
 	return shown
 }
 
-// Menu is one version of a menu, or nil.
+// Menu shows one version of a menu, or returns nil if there is no such version.
 func (v Viewer) Menu(restaurantID string, version int) *api.Menu {
 	menu := v.State.Menu(restaurantID, version)
 	if menu == nil {

@@ -5,14 +5,17 @@ import (
 
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/state"
 )
 
-// Courier is a courier's status, offer and jobs.
-func (v Viewer) Courier(courier *raftfsm.Courier, online bool) api.Courier {
-	shown := api.Courier{ID: courier.ID, Name: courier.Name, Offer: v.offer(courier.Offer), ChildIDs: IDs(courier.Jobs), Flags: courier.Flags}
-	shown.Capacity, shown.Shift = courier.CapacityUnder(v.State.Rules()), api.Shift{StartsAt: courier.Shift.Start, EndsAt: courier.Shift.End}
+// Courier shows a courier's status, offer and jobs.
+func (v Viewer) Courier(courier *state.Courier, online bool) api.Courier {
+	shown := api.Courier{ID: courier.ID, Name: courier.Name, ChildIDs: IDs(courier.Jobs), Flags: courier.Flags}
+	// A broken order in one courier's offer must not break the whole list of couriers.
+	state.Guard(func() { shown.Offer = v.offer(courier.Offer) })
+	shown.Capacity = courier.CapacityUnder(v.State.Rules())
+	shown.Shift = api.Shift{StartsAt: courier.Shift.Start, EndsAt: courier.Shift.End}
 	shown.Suggestion = v.Suggestion(courier)
 	switch {
 	case shown.Offer != nil:
@@ -27,8 +30,8 @@ func (v Viewer) Courier(courier *raftfsm.Courier, online bool) api.Courier {
 	return shown
 }
 
-// Suggestion is nil unless the courier is idle, and was told of a place to wait not long ago.
-func (v Viewer) Suggestion(courier *raftfsm.Courier) *api.Suggestion {
+// Suggestion shows where an idle courier was advised to wait. It is nil if there is no recent advice.
+func (v Viewer) Suggestion(courier *state.Courier) *api.Suggestion {
 	const goodForSeconds = 1800
 	if courier.WaitAt == "" || courier.Offer != nil || v.Now > courier.Next.At.Plus(goodForSeconds) {
 		return nil
@@ -37,9 +40,9 @@ func (v Viewer) Suggestion(courier *raftfsm.Courier) *api.Suggestion {
 	return &api.Suggestion{RestaurantID: restaurant.ID, Name: restaurant.Profile.Name, Location: restaurant.Profile.Location}
 }
 
-// offer is nil unless the offer can still be answered. It gives only the area of each
-// door, since a courier who declines has no need of the address.
-func (v Viewer) offer(offer *raftfsm.Offer) *api.Offer {
+// offer shows an offer, or returns nil if it can no longer be answered. It gives only the area of each
+// drop-off, since a courier who declines has no need of the address.
+func (v Viewer) offer(offer *state.Offer) *api.Offer {
 	if offer == nil || v.Now >= offer.ExpiresAt {
 		return nil
 	}
@@ -49,11 +52,20 @@ func (v Viewer) offer(offer *raftfsm.Offer) *api.Offer {
 		o := v.State.Order(id.Order)
 		restaurant := v.State.Restaurant(o.Part(id.Seq).RestaurantID)
 		stops[0] = api.Stop{
-			Kind: api.StopPickup, Location: restaurant.Profile.Location, RestaurantID: restaurant.ID, Name: restaurant.Profile.Name,
-			ReadyAt: max(stops[0].ReadyAt, o.Child(id.Seq).ReadyAt),
+			Kind:         api.StopPickup,
+			Location:     restaurant.Profile.Location,
+			RestaurantID: restaurant.ID,
+			Name:         restaurant.Profile.Name,
+			ReadyAt:      max(stops[0].ReadyAt, o.Child(id.Seq).ReadyAt),
 		}
 		area := geoindex.Area(geoindex.Point(o.Quote.Address.Location))
 		stops = append(stops, api.Stop{Kind: api.StopDropoff, Location: catalog.Location(area), ChildID: id.String()})
 	}
-	return &api.Offer{OfferID: strconv.FormatUint(offer.ID, 10), ExpiresAt: offer.ExpiresAt, ChildIDs: IDs(offer.Children), Pay: offer.Pay, Stops: stops}
+	return &api.Offer{
+		OfferID:   strconv.FormatUint(offer.ID, 10),
+		ExpiresAt: offer.ExpiresAt,
+		ChildIDs:  IDs(offer.Children),
+		Pay:       offer.Pay,
+		Stops:     stops,
+	}
 }

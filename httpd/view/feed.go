@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 func (v Viewer) messageID(position uint64) string {
 	return v.State.City().ID + "-" + strconv.FormatUint(position, 10)
 }
 
-// EventType is a kind of event as a message names it.
+// EventType returns a message's type for a kind of event, such as "order.placed".
 func EventType(kind order.EventKind) string {
 	switch {
 	case kind == order.EventNotification:
@@ -27,11 +27,15 @@ func EventType(kind order.EventKind) string {
 	}
 }
 
-// Message is an event for another system: a restaurant's or, with "", the city's own. Of what people have written, only a kitchen's reasons leave the cell.
-func Message(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) api.Message {
-	v, o := Viewer{State: s, Now: s.Now()}, s.Order(entry.Subject.Order)
+func fullMessage(s *state.View, entry state.FeedEntry, restaurantID string) api.Message {
+	v := Viewer{State: s, Now: s.Now()}
+	o := s.Order(entry.Subject.Order)
 	data := api.MessageData{
-		AuditEvent: audited(o, entry.Event), OrderID: o.ID().String(), City: s.City().ID, Currency: s.City().Currency, Status: entry.Status.String(),
+		AuditEvent: auditEvent(o, entry.Event),
+		OrderID:    o.ID().String(),
+		City:       s.City().ID,
+		Currency:   s.City().Currency,
+		Status:     entry.Status.String(),
 	}
 	if data.Details.Reason != "" {
 		data.Details.Reason = cmp.Or(entry.Code, data.Details.Reason)
@@ -41,7 +45,8 @@ func Message(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) api
 	}
 	if restaurantID != "" {
 		v.Actor = order.Actor{Role: order.Restaurant, ID: restaurantID}
-		if data.Actor = v.nameOf(entry.Actor); entry.Kind == order.EventPaid {
+		data.Actor = v.nameOf(entry.Actor)
+		if entry.Kind == order.EventPaid {
 			data.Child = new(v.Child(o, entry.Subject.Seq))
 		}
 	} else {
@@ -61,17 +66,22 @@ func Message(s *raftfsm.State, entry raftfsm.FeedEntry, restaurantID string) api
 	return api.Message{ID: v.messageID(entry.Position), Type: EventType(entry.Kind), Timestamp: entry.At, Data: data}
 }
 
-// Consumer is a webhook or Kafka, with how far behind it is.
-func (v Viewer) Consumer(consumer *raftfsm.Consumer) api.Consumer {
-	lag, had := v.State.Lag(consumer), consumer.Cursor.Position
+// Consumer shows a webhook or Kafka, with how far behind it is.
+func (v Viewer) Consumer(consumer *state.Consumer) api.Consumer {
+	lag := v.State.Lag(consumer)
+	delivered := consumer.Cursor.Position
 	if held := consumer.Cursor.Held; len(held) > 0 {
-		had = held[0] - 1
+		delivered = held[0] - 1
 	}
 	shown := api.Consumer{
-		Name: consumer.ID.Name, RestaurantID: consumer.ID.RestaurantID, URL: consumer.Endpoint.URL, Disabled: consumer.Gone,
-		Cursor: strconv.FormatUint(had, 10), LagEvents: lag.Events,
+		Name:         consumer.ID.Name,
+		RestaurantID: consumer.ID.RestaurantID,
+		URL:          consumer.Endpoint.URL,
+		Disabled:     consumer.Gone,
+		Cursor:       strconv.FormatUint(delivered, 10),
+		LagEvents:    lag.Events,
 	}
-	if consumer.ID == raftfsm.Kafka {
+	if consumer.ID == state.Kafka {
 		shown.Name = consumer.ID.String()
 	}
 	if lag.Since != 0 {
@@ -86,8 +96,8 @@ func (v Viewer) Consumer(consumer *raftfsm.Consumer) api.Consumer {
 	return shown
 }
 
-// Attempts is some of a consumer's log.
-func (v Viewer) Attempts(attempts []*raftfsm.Attempt) (shown api.Attempts) {
+// Attempts shows entries of a consumer's log of delivery attempts.
+func (v Viewer) Attempts(attempts []*state.Attempt) (shown api.Attempts) {
 	for _, a := range attempts {
 		shown.Attempts = append(shown.Attempts, api.Attempt{
 			ID: v.messageID(a.Position), OrderID: a.Order.String(), Event: a.Kind.String(), At: a.At,

@@ -2,39 +2,60 @@ package view
 
 import (
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 // Membership is the reply to a write to a group.
-func Membership(m *raftfsm.Membership) api.Membership {
-	return api.Membership{GroupID: m.GroupID.String(), Version: m.Version, ExpiresAt: m.ExpiresAt, Member: m.Member, PaidBy: m.PaidBy, Invitation: m.Invitation}
+func Membership(m *command.Membership) api.Membership {
+	return api.Membership{
+		GroupID:    m.GroupID.String(),
+		Version:    m.Version,
+		ExpiresAt:  m.ExpiresAt,
+		Member:     m.Member,
+		PaidBy:     m.PaidBy,
+		Invitation: m.Invitation,
+	}
 }
 
-// Group is a group, for one of its members or for staff.
-func (v Viewer) Group(group *raftfsm.Group) api.Group {
+// Group shows a group to one of its members or to staff.
+func (v Viewer) Group(group *state.Group) api.Group {
 	shown := api.Group{
 		Membership: api.Membership{GroupID: group.ID.String(), Version: group.Version, ExpiresAt: group.ExpiresAt},
-		Currency:   v.State.City().Currency, Address: address(&group.Address), DeliverAt: group.DeliverAt,
+		Currency:   v.State.City().Currency,
+		Address:    address(&group.Address),
+		DeliverAt:  group.DeliverAt,
 	}
 	if group.OrderID != 0 {
 		shown.OrderID = new(group.OrderID.String())
 	}
-	if mine := group.MemberOf(v.Actor.ID); v.Actor.Role == order.Customer {
-		if shown.Member, shown.PaidBy = mine.Member.Number, mine.Member.PaidBy; shown.Member == order.Host {
+	if v.Actor.Role == order.Customer {
+		mine := group.MemberOf(v.Actor.ID)
+		shown.Member = mine.Member.Number
+		shown.PaidBy = mine.Member.PaidBy
+		if shown.Member == order.Host {
 			shown.Invitation = group.Invitation
 		}
 	}
-	quote, open := v.State.Quote(group.QuoteID), group.OrderID == 0 || v.State.Order(group.OrderID).EndedUnpaid()
+	quote := v.State.Quote(group.QuoteID)
+	open := group.OrderID == 0 || v.State.Order(group.OrderID).EndedUnpaid()
 	for _, from := range group.Members {
 		member := api.GroupMember{Member: v.member(from.Member), Subtotal: from.Subtotal}
 		if quote != nil && quote.Party.Version == group.Version {
 			member.Share = new(quote.Plan.ShareOf(from.Member.Number))
 		}
 		for _, line := range from.Lines {
-			member.StaleMenu = member.StaleMenu || open && line.MenuVersion != v.State.Restaurant(line.RestaurantID).MenuVersion
+			if open && line.MenuVersion != v.State.Restaurant(line.RestaurantID).MenuVersion {
+				member.StaleMenu = true
+			}
 			member.Items = append(member.Items, api.CartItem{
-				RestaurantID: line.RestaurantID, MenuVersion: line.MenuVersion, ItemID: line.ItemID, Quantity: line.Quantity, Options: options(line.Options), Note: line.Note,
+				RestaurantID: line.RestaurantID,
+				MenuVersion:  line.MenuVersion,
+				ItemID:       line.ItemID,
+				Quantity:     line.Quantity,
+				Options:      options(line.Options),
+				Note:         line.Note,
 			})
 		}
 		shown.Members = append(shown.Members, member)
@@ -66,7 +87,8 @@ func (v Viewer) party(o *order.Order) api.Party {
 	for i := range shown.Members {
 		share := &shown.Members[i]
 		number := share.Member.Member
-		if share.Refunded = share.Total - o.OwedBy(number); v.seesMoneyOf(o, number) {
+		share.Refunded = share.Total - o.OwedBy(number)
+		if v.seesMoneyOf(o, number) {
 			share.Payment = v.payment(o, func(payer int) bool { return payer == number })
 		}
 	}

@@ -4,17 +4,17 @@ import (
 	"strconv"
 
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-// seesMoneyOf keeps one member's card, debts and disputes from the others.
+// seesMoneyOf reports whether the viewer may see a payer's card, debts and disputes. Members of a group see only their own.
 func (v Viewer) seesMoneyOf(o *order.Order, payer int) bool {
 	return v.Actor.IsStaff() || payer == 0 || o.Quote.Member(payer).CustomerID == v.Actor.ID
 }
 
-// payment adds up some payers' payments.
+// payment adds up the payments of the payers for whom counts is true.
 func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Payment {
 	shown := &api.Payment{}
 	for i := range o.Payments {
@@ -46,8 +46,8 @@ func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Paymen
 	return shown
 }
 
-// Coupon is a coupon with its uses.
-func Coupon(coupon *raftfsm.Coupon) api.Coupon {
+// Coupon shows a coupon with its uses.
+func Coupon(coupon *state.Coupon) api.Coupon {
 	terms := &coupon.Terms
 	return api.Coupon{Code: coupon.Code, Uses: coupon.Uses, CouponBody: api.CouponBody{
 		Amount: terms.Amount, Percent: terms.Percent, RestaurantID: terms.RestaurantID, ExpiresAt: terms.ExpiresAt,
@@ -55,31 +55,41 @@ func Coupon(coupon *raftfsm.Coupon) api.Coupon {
 	}}
 }
 
-// Debts is an order's lines in the list of debts.
+// Debts returns an order's lines in the list of debts.
 func Debts(o *order.Order) (debts []api.Debt) {
 	for i := range o.Payments {
 		if p := &o.Payments[i]; p.Standing.Debt > 0 || p.Standing.RefundDue > 0 {
-			debts = append(debts, api.Debt{
-				OrderID: o.ID().String(), CustomerID: o.Quote.Member(p.Payer).CustomerID, PlacedAt: o.PlacedAt, Debt: p.Standing.Debt, RefundDue: p.Standing.RefundDue,
-			})
+			debt := api.Debt{OrderID: o.ID().String(), PlacedAt: o.PlacedAt, Debt: p.Standing.Debt, RefundDue: p.Standing.RefundDue}
+			// A broken order must not break the whole list.
+			state.Guard(func() { debt.CustomerID = o.Quote.Member(p.Payer).CustomerID })
+			debts = append(debts, debt)
 		}
 	}
 	return debts
 }
 
-// Cards is the viewer's saved cards.
+// Cards shows the viewer's saved cards.
 func (v Viewer) Cards() (saved api.Cards) {
 	for _, card := range v.State.Cards(v.Actor.ID) {
-		saved.Cards = append(saved.Cards, api.Card{PaymentMethodID: card.MethodID, Brand: card.Brand, Last4: card.Last4, ExpMonth: card.ExpMonth, ExpYear: card.ExpYear})
+		saved.Cards = append(saved.Cards, api.Card{
+			PaymentMethodID: card.MethodID,
+			Brand:           card.Brand,
+			Last4:           card.Last4,
+			ExpMonth:        card.ExpMonth,
+			ExpYear:         card.ExpYear,
+		})
 	}
 	return saved
 }
 
-// PaymentRecords is an order's payments, for comparing with the provider's books.
+// PaymentRecords shows an order's payments, for comparing with the provider's books.
 func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 	posted := map[int]int64{}
 	for _, number := range o.Entries {
 		entry := v.State.Entry(number)
+		if entry == nil {
+			continue // a broken order then shows as a difference, and the others can still be compared
+		}
 		for _, posting := range entry.Postings {
 			if posting.Account.Book == ledger.Provider {
 				posted[entry.Payer] += posting.Amount
@@ -89,19 +99,30 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 	for i := range o.Payments {
 		p := &o.Payments[i]
 		record := api.PaymentRecord{
-			OrderID: o.ID().String(), IntentID: p.Intent.ID, Held: p.Intent.Hold == order.HoldOpen,
-			Authorised: p.Intent.Authorised, Captured: p.Intent.Captured, Refunded: p.Refunded(), ChargedBack: p.Manual.ChargedBack,
-			Posted: posted[p.Payer], Waiting: p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
+			OrderID:     o.ID().String(),
+			IntentID:    p.Intent.ID,
+			Held:        p.Intent.Hold == order.HoldOpen,
+			Authorised:  p.Intent.Authorised,
+			Captured:    p.Intent.Captured,
+			Refunded:    p.Refunded(),
+			ChargedBack: p.Manual.ChargedBack,
+			Posted:      posted[p.Payer],
+			Waiting:     p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
+		}
+		if v.State.AwaitsRevival(o.ID()) {
+			record.Waiting = true // after a restore, the payment has yet to be looked up at the provider
 		}
 		if p.Call != nil {
-			record.Call, record.CallSince, record.CallAmount = p.Call.Kind.String(), p.Call.FrozenAt, p.Call.Amount
+			record.Call = p.Call.Kind.String()
+			record.CallSince = p.Call.FrozenAt
+			record.CallAmount = p.Call.Amount
 		}
 		records = append(records, record)
 	}
 	return records
 }
 
-// Books is the city's trial balance.
+// Books shows the city's trial balance.
 func (v Viewer) Books() api.Books {
 	books := api.Books{Currency: v.State.City().Currency, Balances: map[string]int64{}}
 	for book := range ledger.Book(ledger.Books()) {
@@ -110,7 +131,7 @@ func (v Viewer) Books() api.Books {
 	return books
 }
 
-// Entries is an order's entries in the ledger.
+// Entries shows an order's entries in the ledger.
 func (v Viewer) Entries(o *order.Order) api.Entries {
 	shown := api.Entries{Currency: v.State.City().Currency}
 	for _, number := range o.Entries {

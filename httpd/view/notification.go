@@ -8,11 +8,11 @@ import (
 	"github.com/bojanz/currency"
 
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-// english has a text for each kind of news. Where children's news has an amount, refundText follows.
+// english has a text for each kind of news. If news about children has an amount, refundText follows it.
 var english = map[order.NewsKind]string{
 	order.NewsAccepted:         "{restaurants} accepted {your order}. It should arrive in about {minutes}.",
 	order.NewsDelayed:          "{Your order} from {restaurants} is taking longer than expected.",
@@ -30,42 +30,56 @@ var english = map[order.NewsKind]string{
 	order.NewsRefundFailed:     "A refund of {amount} could not reach your card. It is still owed to you.",
 }
 
-// refundText holds whether or not the card has been charged, and whoever in a group was to pay.
+// refundText is worded to be true whether or not the card has been charged, and whoever in a group was to pay.
 const refundText = " {amount} comes off the bill."
 
 var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
 
-// Money is an amount as English writes it.
+// Money formats an amount for English readers.
 func Money(minorUnits int64, code string) string {
 	amount, _ := currency.NewAmountFromInt64(minorUnits, code) // the code was checked when the city was loaded
 	return moneyFormat.Format(amount)
 }
 
-func (v Viewer) notification(o *order.Order, entry raftfsm.FeedEntry) api.Notification {
+func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notification {
 	var all []api.News
 	var texts []string
 	for _, news := range entry.Notification.News {
 		params := api.NewsParams{ETAMinutes: news.Minutes, Amount: news.Amount}
 		for _, seq := range news.Seqs {
 			params.ChildIDs = append(params.ChildIDs, o.ChildID(seq).String())
-			if name := v.State.Restaurant(o.Part(seq).RestaurantID).Profile.Name; !slices.Contains(params.Restaurants, name) {
+			name := v.State.Restaurant(o.Part(seq).RestaurantID).Profile.Name
+			if !slices.Contains(params.Restaurants, name) {
 				params.Restaurants = append(params.Restaurants, name)
 			}
 		}
+		// The news is partial if it leaves out another child from one of the same restaurants.
 		for id := range o.All {
 			sameShop := func(seq int) bool { return o.Part(seq).RestaurantID == o.Part(id.Seq).RestaurantID }
-			params.Partial = params.Partial || !slices.Contains(news.Seqs, id.Seq) && slices.ContainsFunc(news.Seqs, sameShop)
+			if !slices.Contains(news.Seqs, id.Seq) && slices.ContainsFunc(news.Seqs, sameShop) {
+				params.Partial = true
+			}
 		}
 		if news.Amount != 0 {
 			params.Currency = v.State.City().Currency
 		}
-		all, texts = append(all, api.News{Kind: news.Kind.String(), Params: params}), append(texts, inEnglish(news.Kind, params))
+		all = append(all, api.News{Kind: news.Kind.String(), Params: params})
+		texts = append(texts, inEnglish(news.Kind, params))
 	}
-	return api.Notification{ID: v.messageID(entry.Position), OrderID: o.ID().String(), At: entry.At, News: all[0], Also: all[1:], Text: strings.Join(texts, " ")}
+	return api.Notification{
+		ID:      v.messageID(entry.Position),
+		OrderID: o.ID().String(),
+		At:      entry.At,
+		News:    all[0],
+		Also:    all[1:],
+		Text:    strings.Join(texts, " "),
+	}
 }
 
 func inEnglish(kind order.NewsKind, params api.NewsParams) string {
-	text, names, minutes := english[kind], params.Restaurants, fmt.Sprint(params.ETAMinutes, " minutes")
+	text := english[kind]
+	names := params.Restaurants
+	minutes := fmt.Sprint(params.ETAMinutes, " minutes")
 	if params.Amount != 0 && len(names) > 0 {
 		text += refundText
 	}

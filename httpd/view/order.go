@@ -4,15 +4,24 @@ import (
 	"encoding/hex"
 
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-// Quote is a priced plan.
+// Quote shows a quote as its customer sees it.
 func Quote(quote *order.Quote, currency string) api.Quote {
-	plan, host := &quote.Plan, Viewer{Actor: order.Actor{Role: order.Customer, ID: quote.CustomerID}}
-	shown := api.Quote{QuoteID: quote.ID.String(), ExpiresAt: quote.ExpiresAt, PlanHash: hex.EncodeToString(plan.Hash[:]), Currency: currency, Coupon: plan.Coupon, Sums: plan.Sums()}
-	shown.Schedule, shown.Party = schedule(quote), host.quotedParty(quote)
+	plan := &quote.Plan
+	host := Viewer{Actor: order.Actor{Role: order.Customer, ID: quote.CustomerID}}
+	shown := api.Quote{
+		QuoteID:   quote.ID.String(),
+		ExpiresAt: quote.ExpiresAt,
+		PlanHash:  hex.EncodeToString(plan.Hash[:]),
+		Currency:  currency,
+		Coupon:    plan.Coupon,
+		Sums:      plan.Sums(),
+		Schedule:  schedule(quote),
+		Party:     host.quotedParty(quote),
+	}
 	for i := range plan.Parts {
 		shown.Children = append(shown.Children, part(&plan.Parts[i], i+1))
 	}
@@ -32,7 +41,14 @@ func part(from *order.Part, seq int) api.Part {
 			Options: options(line.Options), Member: line.Member,
 		}
 	}
-	return api.Part{Seq: seq, RestaurantID: from.RestaurantID, MenuVersion: from.MenuVersion, Lines: lines, SurgePercent: from.SurgePercent, Sums: from.Sums}
+	return api.Part{
+		Seq:          seq,
+		RestaurantID: from.RestaurantID,
+		MenuVersion:  from.MenuVersion,
+		Lines:        lines,
+		SurgePercent: from.SurgePercent,
+		Sums:         from.Sums,
+	}
 }
 
 func options(selections []order.Selection) map[string][]string {
@@ -47,11 +63,16 @@ func options(selections []order.Selection) map[string][]string {
 }
 
 func address(to *order.Address) *api.Address {
-	return &api.Address{Point: api.At(to.Location.Lat, to.Location.Lng), Text: to.Text, Name: to.Name, Phone: to.Phone, Instructions: to.Instructions}
+	return &api.Address{
+		Point:        api.At(to.Location.Lat, to.Location.Lng),
+		Text:         to.Text,
+		Name:         to.Name,
+		Phone:        to.Phone,
+		Instructions: to.Instructions,
+	}
 }
 
-// Order is an order with the children that the viewer may know of.
-func (v Viewer) Order(o *order.Order) api.Order {
+func (v Viewer) fullOrder(o *order.Order) api.Order {
 	id, quote := o.ID().String(), o.Quote
 	shown := api.Order{
 		OrderID: id, Status: o.Status().String(), Version: o.Version, PlacedAt: o.PlacedAt,
@@ -63,13 +84,17 @@ func (v Viewer) Order(o *order.Order) api.Order {
 	for _, seq := range o.Visible(v.Actor, order.ChildID{}) {
 		shown.Children = append(shown.Children, v.Child(o, seq))
 		shown.Sums = shown.Plus(o.Part(seq).Sums)
-		seesAddress = seesAddress || v.Actor.Role == order.Courier && o.Child(seq).Holder() == v.Actor.ID
+		if v.Actor.Role == order.Courier && o.Child(seq).Holder() == v.Actor.ID {
+			seesAddress = true
+		}
 	}
 	if seesAddress && !o.AddressErased {
 		shown.Address = address(&quote.Address)
 	}
 	if seesAll {
-		shown.CustomerID, shown.Coupon, shown.Party = v.member(quote.Members()[0]).CustomerID, quote.Plan.Coupon, v.party(o)
+		shown.CustomerID = v.member(quote.Members()[0]).CustomerID
+		shown.Coupon = quote.Plan.Coupon
+		shown.Party = v.party(o)
 		shown.Payment = v.payment(o, func(payer int) bool { return v.seesMoneyOf(o, payer) })
 	}
 	if v.Actor.IsStaff() {
@@ -83,8 +108,7 @@ func (v Viewer) Order(o *order.Order) api.Order {
 	return shown
 }
 
-// Child is one child.
-func (v Viewer) Child(o *order.Order, seq int) api.Child {
+func (v Viewer) fullChild(o *order.Order, seq int) api.Child {
 	child := o.Child(seq)
 	shown := api.Child{
 		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
@@ -96,7 +120,7 @@ func (v Viewer) Child(o *order.Order, seq int) api.Child {
 		shown.AcceptBy = child.Alarms.Deadline
 	}
 	if why := child.Choice; why != nil && v.Actor.IsStaff() {
-		shown.CourierChoice = &api.Choice{
+		shown.CourierChoice = &api.CourierChoice{
 			At: why.At, Reason: why.Reason.String(), TravelSeconds: why.TravelSeconds, BundleSize: why.Bundle,
 			Compared: why.Compared, RunnerUp: why.RunnerUp, Margin: why.Margin,
 		}
@@ -104,7 +128,7 @@ func (v Viewer) Child(o *order.Order, seq int) api.Child {
 	return shown
 }
 
-// ETA is an estimate.
+// ETA shows an estimated arrival. It is empty if none is expected.
 func ETA(arrival order.Arrival) api.ETA {
 	if !arrival.Expected {
 		return api.ETA{}
@@ -112,14 +136,19 @@ func ETA(arrival order.Arrival) api.ETA {
 	return api.ETA{ETAMinutes: &arrival.Minutes, ETARangeMinutes: &[2]int{arrival.Earliest, arrival.Latest}}
 }
 
-// Acted is the reply to an action.
-func Acted(action order.Action, acted *raftfsm.Acted) api.Acted {
+// NoAction is the action to give Acted for a step that is not in the lifecycle, such as adding a note.
+const NoAction order.Action = 0
+
+// Acted is the reply to an action. That of a cancellation also says what is refunded.
+func Acted(action order.Action, acted *state.Acted) api.Acted {
 	shown := api.Acted{OrderID: acted.ID.Order.String(), Status: acted.Status.String(), Version: acted.Version}
 	if acted.ID.Seq != 0 {
-		shown.ChildID, shown.State = acted.ID.String(), acted.State.String()
+		shown.ChildID = acted.ID.String()
+		shown.State = acted.State.String()
 	}
 	if action == order.Cancel {
-		shown.Refund, shown.Amount = "PARTIAL", &acted.Waived
+		shown.Refund = "PARTIAL"
+		shown.Amount = &acted.Waived
 		if acted.Owed == 0 {
 			shown.Refund = "FULL"
 		} else if acted.Waived == 0 {
@@ -129,7 +158,7 @@ func Acted(action order.Action, acted *raftfsm.Acted) api.Acted {
 	return shown
 }
 
-// IDs spells out children's ids.
+// IDs formats children's ids.
 func IDs(children []order.ChildID) []string {
 	ids := make([]string, len(children))
 	for i, id := range children {

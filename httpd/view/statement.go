@@ -10,12 +10,12 @@ import (
 	"github.com/bojanz/currency"
 
 	"tiffin/httpd/api"
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/state"
 )
 
 // AddLine puts an entry at the end of a statement.
-func AddLine(statement *api.Statement, from *raftfsm.StatementLine) {
+func AddLine(statement *api.Statement, from *state.StatementLine) {
 	entry := from.Entry
 	line := api.StatementLine{
 		EntryID: strconv.FormatUint(from.Number, 10), At: entry.At, Kind: entry.Kind.String(),
@@ -27,7 +27,8 @@ func AddLine(statement *api.Statement, from *raftfsm.StatementLine) {
 			earnings.Amount -= posting.Amount
 		}
 	}
-	statement.Lines, statement.ClosingBalance = append(statement.Lines, line), line.Balance
+	statement.Lines = append(statement.Lines, line)
+	statement.ClosingBalance = line.Balance
 }
 
 func columnOf(earnings *api.Earnings, posting ledger.Posting) *int64 {
@@ -50,7 +51,7 @@ func columnOf(earnings *api.Earnings, posting ledger.Posting) *int64 {
 	}
 }
 
-// StatementCSV is a statement for a spreadsheet, in local time and whole units of the currency.
+// StatementCSV formats a statement for a spreadsheet, in local time and major units of the currency.
 func StatementCSV(statement *api.Statement, from time.Time) ([]byte, error) {
 	decimal := func(minor int64) string {
 		amount, _ := currency.NewAmountFromInt64(minor, statement.Currency) // the code was checked at start
@@ -58,13 +59,19 @@ func StatementCSV(statement *api.Statement, from time.Time) ([]byte, error) {
 	}
 	row := func(line *api.StatementLine, at time.Time) []string {
 		cells := []string{at.In(from.Location()).Format(time.DateTime), line.EntryID, line.Kind, line.ChildID, statement.Currency}
-		for _, minor := range []int64{line.Sales, line.Tax, line.Commission, line.Coupons, line.Pay, line.Tips, line.Payouts, line.Amount, line.Balance} {
+		amounts := []int64{
+			line.Sales, line.Tax, line.Commission, line.Coupons, line.Pay, line.Tips, line.Payouts, line.Amount, line.Balance,
+		}
+		for _, minor := range amounts {
 			cells = append(cells, decimal(minor))
 		}
 		return append(cells, asText(line.Reference))
 	}
 	rows := [][]string{
-		{"time", "entry", "kind", "child", "currency", "sales", "tax", "commission", "coupons", "pay", "tips", "payouts", "amount", "balance", "reference"},
+		{
+			"time", "entry", "kind", "child", "currency",
+			"sales", "tax", "commission", "coupons", "pay", "tips", "payouts", "amount", "balance", "reference",
+		},
 		row(&api.StatementLine{Kind: "opening", Balance: statement.OpeningBalance}, from),
 	}
 	for i := range statement.Lines {

@@ -6,8 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 // The invariants.
@@ -17,100 +17,111 @@ const (
 	Kitchens  = "kitchens"  // no kitchen has heard of an unpaid child
 	Payments  = "payments"  // refunds stay within allocations, and a settled order holds nothing
 	Ledger    = "ledger"    // entries balance, and agree with the payments and the balances
-	Deadlines = "deadlines" // every live child will end by itself
+	Deadlines = "deadlines" // every live child will end by itself, or is set aside where support finds it
 	Couriers  = "couriers"  // a courier holds one offer at most, and agrees with their children
 )
 
 // maxListed bounds a report on a state that is wrong throughout.
 const maxListed = 100
 
-// Report is what one state was found to hold.
+// Report is what an audit found in one replica's state.
 type Report struct {
-	AppliedIndex uint64      `json:"appliedIndex"`
-	Hash         string      `json:"hash"`
-	Orders       int         `json:"orders"`
-	LiveOrders   int         `json:"liveOrders"`
-	Events       uint64      `json:"events"`
-	Entries      uint64      `json:"entries"`
-	Violations   int         `json:"violations"`
-	Listed       []Violation `json:"listed"` // the first of them
+	AppliedIndex uint64 `json:"appliedIndex"`
+	// A hash of the whole state. It must be the same on every replica.
+	Hash       string `json:"hash"`
+	Orders     int    `json:"orders"`
+	LiveOrders int    `json:"liveOrders"`
+	Events     uint64 `json:"events"`
+	Entries    uint64 `json:"entries"`
+	Violations int    `json:"violations"`
+	// The first 100 violations.
+	Listed []Violation `json:"listed"`
 }
 
 // Violation is one place where an invariant does not hold.
 type Violation struct {
-	Invariant string `json:"invariant"`
+	Invariant string `json:"invariant" enum:"Invariant"`
 	Detail    string `json:"detail"`
 }
 
 type examiner struct {
-	state *raftfsm.State
+	view *state.View
 	Report
 }
 
-// Examine reads all of history, and so needs a state that nothing is waiting for.
-func Examine(state *raftfsm.State) Report {
-	const ordersPerRead = 500
-	hash := state.Hash()
-	e := &examiner{state: state, Report: Report{AppliedIndex: state.Applied(), Hash: hex.EncodeToString(hash[:]), LiveOrders: state.Counts().Orders}}
-	var ordersEvents int
-	for page := state.Orders(0, ordersPerRead); len(page) > 0; page = state.Orders(page[len(page)-1].ID()+1, ordersPerRead) {
-		for _, o := range page {
-			e.Orders, ordersEvents = e.Orders+1, ordersEvents+len(o.Events)
-			e.examineOrder(o)
-		}
-	}
-	e.examineFeed(ordersEvents)
+// Examine checks a state. It reads all of history, so it should be given a copy, which no apply waits for.
+func Examine(view *state.View) Report {
+	hash := view.Hash()
+	e := &examiner{view: view}
+	e.AppliedIndex = view.Applied()
+	e.Hash = hex.EncodeToString(hash[:])
+	e.LiveOrders = view.Counts().Orders
+
+	listedEvents := e.examineOrders()
+	e.examineFeed(listedEvents)
 	e.examineCouriers()
 	e.examineLedger()
 	return e.Report
 }
 
-// require returns holds, so that checks which rest on it can be left out.
-func (e *examiner) require(holds bool, invariant, format string, args ...any) bool {
+// require reports a violation unless a condition holds.
+func (e *examiner) require(holds bool, invariant, format string, args ...any) {
 	if !holds {
-		if e.Violations++; len(e.Listed) < maxListed {
-			e.Listed = append(e.Listed, Violation{Invariant: invariant, Detail: fmt.Sprintf(format, args...)})
-		}
+		e.fail(invariant, format, args...)
 	}
-	return holds
 }
 
-// examineFeed follows every courier's offers from the first day.
-func (e *examiner) examineFeed(ordersEvents int) {
-	open := map[string]uint64{}
-	for event := range e.state.Events {
+func (e *examiner) fail(invariant, format string, args ...any) {
+	e.Violations++
+	if len(e.Listed) < maxListed {
+		e.Listed = append(e.Listed, Violation{Invariant: invariant, Detail: fmt.Sprintf(format, args...)})
+	}
+}
+
+// examineFeed follows every courier's offers through the whole feed, and checks
+// that the feed has as many events of orders as the orders list.
+func (e *examiner) examineFeed(listedEvents int) {
+	openOffers := map[string]uint64{} // by courier
+	foundEvents := 0
+	for event := range e.view.Events {
 		e.Events++
 		if event.Seq != 0 {
-			ordersEvents--
+			foundEvents++
 		}
-		switch held := open[event.CourierID]; event.Kind {
+		switch event.Kind {
 		case order.EventOffered:
+			held := openOffers[event.CourierID]
 			e.require(held == 0, Couriers, "%s was made offer %d while holding offer %d", event.CourierID, event.OfferID, held)
-			open[event.CourierID] = event.OfferID
+			openOffers[event.CourierID] = event.OfferID
 		case order.EventCourierAssigned, order.EventOfferDeclined, order.EventOfferExpired, order.EventOfferWithdrawn:
-			delete(open, event.CourierID)
+			delete(openOffers, event.CourierID)
 		default:
 		}
 	}
-	e.require(ordersEvents == 0, Histories, "orders list %d more events than the feed has of theirs", ordersEvents)
+	missing := listedEvents - foundEvents
+	e.require(missing == 0, Histories, "orders list %d more events than the feed has of theirs", missing)
 }
 
 func (e *examiner) examineCouriers() {
-	for courier := range e.state.Couriers() {
+	for courier := range e.view.Couriers() {
+		for _, id := range courier.Trip() {
+			e.require(!e.view.SetAsideInLog(id.Order), Couriers, "%s is held up by %s, which is set aside", courier.ID, id)
+		}
 		for _, id := range courier.Jobs {
 			e.require(e.child(id).Holder() == courier.ID, Couriers, "%s has the job %s, which is not theirs", courier.ID, id)
 		}
 		if courier.Offer != nil {
 			for _, id := range courier.Offer.Children {
-				e.require(e.child(id).OfferedTo == courier.ID, Couriers, "%s has an offer of %s, which is not offered to them", courier.ID, id)
+				isTheirs := e.child(id).OfferedTo == courier.ID
+				e.require(isTheirs, Couriers, "%s has an offer of %s, which is not offered to them", courier.ID, id)
 			}
 		}
 	}
 }
 
-// child is empty if there is none.
+// child returns a child, or an empty one if there is no such child.
 func (e *examiner) child(id order.ChildID) *order.Child {
-	if o := e.state.Order(id.Order); o != nil && id.Seq >= 1 && id.Seq <= len(o.Children) {
+	if o := e.view.Order(id.Order); o != nil && id.Seq >= 1 && id.Seq <= len(o.Children) {
 		return o.Child(id.Seq)
 	}
 	return &order.Child{}

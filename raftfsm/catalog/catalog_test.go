@@ -13,7 +13,10 @@ import (
 )
 
 func soundItems() []Item {
-	spice := OptionGroup{ID: "spice", Name: "Spice", Min: 1, Max: 1, Choices: []Choice{{ID: "mild", Name: "Mild"}, {ID: "hot", Name: "Hot"}}}
+	spice := OptionGroup{
+		ID: "spice", Name: "Spice", Min: 1, Max: 1,
+		Choices: []Choice{{ID: "mild", Name: "Mild"}, {ID: "hot", Name: "Hot"}},
+	}
 	return []Item{{ID: "idli", Name: "Idli"}, {ID: "dosa", Name: "ದೋಸೆ", Price: 100, Options: []OptionGroup{spice}}}
 }
 
@@ -68,9 +71,18 @@ func TestProfileChecks(t *testing.T) {
 }
 
 func TestIDsHaveACityAndASlug(t *testing.T) {
-	for id, want := range map[string]bool{"blr.dosa-corner": true, "blr.a.b": true, "": false, "blr": false, "blr.": false, ".dosa": false, "blr.é": false} {
+	for id, want := range map[string]bool{
+		"blr.dosa-corner": true,
+		"blr.a.b":         true,
+		"":                false,
+		"blr":             false,
+		"blr.":            false,
+		".dosa":           false,
+		"blr.é":           false,
+	} {
 		var c refusal.Checker
-		if CheckID(&c, "id", id); (c.Err() == nil) != want {
+		CheckID(&c, "id", id)
+		if (c.Err() == nil) != want {
 			t.Errorf("%q: got %v", id, c.Err())
 		}
 	}
@@ -78,16 +90,21 @@ func TestIDsHaveACityAndASlug(t *testing.T) {
 
 func TestAMenuListsOnlyTheSameItems(t *testing.T) {
 	menu, items := Menu{Version: 3, Items: soundItems()}, soundItems()
-	if items[0].Tags = []string{}; !menu.Lists(items) {
+	items[0].Tags = []string{}
+	if !menu.Lists(items) {
 		t.Error("an empty list differs from a missing one")
 	}
-	if items[1].Options[0].Choices[0].Price++; menu.Lists(items) {
+	items[1].Options[0].Choices[0].Price++
+	if menu.Lists(items) {
 		t.Error("a choice's new price went unnoticed")
 	}
 }
 
 func TestSoldOutMarks(t *testing.T) {
-	marked := Restaurant{}.WithAvailability("vada", false, 0).WithAvailability("dosa", false, 50).WithAvailability("idli", false, 0)
+	marked := Restaurant{}.
+		WithAvailability("vada", false, 0).
+		WithAvailability("dosa", false, 50).
+		WithAvailability("idli", false, 0)
 	for _, c := range []struct {
 		name       string
 		restaurant *Restaurant

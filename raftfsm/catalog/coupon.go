@@ -18,9 +18,9 @@ type Coupon struct {
 	ExpiresAt          logtime.Time `msg:"6,omitempty"`
 }
 
-// CouponCode is the one spelling of a code that a person has typed.
+// CouponCode normalises a code that a person has typed: it trims spaces, and puts ASCII letters in upper case.
 func CouponCode(typed string) string {
-	// Unicode's cases change between releases of Go, and an apply must not.
+	// strings.ToUpper follows Unicode's tables, which change between releases of Go. An apply must not change.
 	return strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' {
 			return r - 'a' + 'A'

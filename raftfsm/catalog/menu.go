@@ -26,31 +26,37 @@ type Menu struct {
 
 // Item is one thing on a menu.
 type Item struct {
-	ID             string        `json:"id" msg:"1"`
-	Name           string        `json:"name" msg:"2"`
-	Price          int64         `json:"price" msg:"3"`
-	TaxBasisPoints int64         `json:"taxBasisPoints,omitzero" msg:"4,omitempty"`
-	Grams          int64         `json:"grams,omitzero" msg:"5,omitempty"`
-	Tags           []string      `json:"tags,omitempty" msg:"6"`
-	Options        []OptionGroup `json:"options,omitempty" msg:"7"`
-	Section        string        `json:"section,omitempty" msg:"8,omitempty"` // a menu's sections are in order of first appearance
-	Description    string        `json:"description,omitempty" msg:"9,omitempty"`
+	// An id made of ASCII letters, digits, `-`, `_` and `.`.
+	ID    string `json:"id" msg:"1" jsonschema:"maxLength=100"`
+	Name  string `json:"name" msg:"2" jsonschema:"maxLength=200"`
+	Price int64  `json:"price" msg:"3"`
+	// The tax rate, in hundredths of a per cent: 100 is 1%.
+	TaxBasisPoints int64 `json:"taxBasisPoints,omitzero" msg:"4,omitempty" jsonschema:"minimum=0,maximum=10000"`
+	// The weight of one unit. It is used to split a cart into children.
+	Grams int64 `json:"grams,omitzero" msg:"5,omitempty"`
+	// Labels such as `hot`, to which the rule `keepApart` refers.
+	Tags    []string      `json:"tags,omitempty" msg:"6" jsonschema:"maxItems=20"`
+	Options []OptionGroup `json:"options,omitempty" msg:"7" jsonschema:"maxItems=30"`
+	// The heading under which the item is shown. Sections are shown in order of first appearance.
+	Section     string `json:"section,omitempty" msg:"8,omitempty" jsonschema:"maxLength=200"`
+	Description string `json:"description,omitempty" msg:"9,omitempty" jsonschema:"maxLength=2000"`
 }
 
-// OptionGroup is a question about an item, answered with Min to Max of its choices.
+// OptionGroup is a question about an item. A customer answers it with between `min` and `max` of its choices.
 type OptionGroup struct {
 	ID      string   `json:"id" msg:"1"`
 	Name    string   `json:"name" msg:"2"`
 	Min     int64    `json:"min" msg:"3"`
 	Max     int64    `json:"max" msg:"4"`
-	Choices []Choice `json:"choices" msg:"5"`
+	Choices []Choice `json:"choices" msg:"5" jsonschema:"minItems=1,maxItems=100"`
 }
 
-// Choice is one answer. Its price is added to the item's.
+// Choice is one of the answers in an option group.
 type Choice struct {
-	ID    string `json:"id" msg:"1"`
-	Name  string `json:"name" msg:"2"`
-	Price int64  `json:"price" msg:"3"`
+	ID   string `json:"id" msg:"1"`
+	Name string `json:"name" msg:"2"`
+	// What the choice adds to the item's price.
+	Price int64 `json:"price" msg:"3" jsonschema:"minimum=0,maximum=999999999999999"`
 }
 
 // Item finds an item by id, or returns nil.

@@ -20,13 +20,15 @@ const (
 	KindWarehouse  = "warehouse"
 )
 
-// Location is a point in degrees. The state machine stores it and never computes with it.
+// Location is a place, in degrees.
+//
+// The state machine stores it and never computes with it.
 type Location struct {
-	Lat float64 `json:"lat" msg:"1"`
-	Lng float64 `json:"lng" msg:"2"`
+	Lat float64 `json:"lat" msg:"1" jsonschema:"minimum=-90,maximum=90"`
+	Lng float64 `json:"lng" msg:"2" jsonschema:"minimum=-180,maximum=180"`
 }
 
-// Check refuses a point that is not on Earth. prefix stands before "lat" and "lng".
+// Check refuses a point that is not on Earth. prefix goes before the field names "lat" and "lng".
 func (l Location) Check(c *refusal.Checker, prefix string) {
 	// Written so that NaN fails too.
 	if !(l.Lat >= -90 && l.Lat <= 90) {
@@ -50,11 +52,15 @@ type Profile struct {
 	Thresholds      `msg:"9"`
 }
 
-// Thresholds are a restaurant's own limits. 0 leaves each to its default.
+// Thresholds are a restaurant's own limits. A limit of 0 takes its default.
 type Thresholds struct {
-	MinimumOrder     int64 `json:"minimumOrder,omitzero" msg:"1,omitempty"`
-	SlotCapacity     int64 `json:"slotCapacity,omitzero" msg:"2,omitempty"`
-	BusyAboveOrders  int64 `json:"busyAboveOrders,omitzero" msg:"3,omitempty"`
+	// The least that the restaurant's part of a cart may cost.
+	MinimumOrder int64 `json:"minimumOrder,omitzero" msg:"1,omitempty" jsonschema:"minimum=0,maximum=999999999999999"`
+	// How many scheduled orders the restaurant takes in one slot. The default is `maxActiveOrders`.
+	SlotCapacity int64 `json:"slotCapacity,omitzero" msg:"2,omitempty"`
+	// The restaurant is busy when it has more than this many children to cook. The default is the city's rule.
+	BusyAboveOrders int64 `json:"busyAboveOrders,omitzero" msg:"3,omitempty"`
+	// The restaurant is busy once a child has been accepted for this long. The default is twice `prepSeconds`.
 	BusyAboveSeconds int64 `json:"busyAboveSeconds,omitzero" msg:"4,omitempty"`
 }
 
@@ -90,20 +96,23 @@ type Restaurant struct {
 	Access      Access    `msg:"7,omitempty"`
 }
 
-// Access is what an operator has withdrawn from a restaurant or courier.
+// Access is what has been withdrawn from a restaurant or courier.
 type Access struct {
-	Suspended bool         `json:"suspended" msg:"1,omitempty"`
-	RevokedAt logtime.Time `json:"tokensRevokedAt,omitzero" msg:"2,omitempty"` // no token from then or before holds
+	Suspended bool `json:"suspended" msg:"1,omitempty"`
+	// Tokens that were issued at or before this time are refused.
+	RevokedAt logtime.Time `json:"tokensRevokedAt,omitzero" msg:"2,omitempty"`
 }
 
-// Pause stops new orders.
+// Pause says whether new orders are stopped.
 type Pause struct {
-	Paused    bool         `json:"paused" msg:"1,omitempty"`
-	Until     logtime.Time `json:"until,omitzero" msg:"2,omitempty"`     // 0: until it is lifted
-	Automatic bool         `json:"automatic,omitzero" msg:"3,omitempty"` // for letting orders time out
+	Paused bool `json:"paused" msg:"1,omitempty"`
+	// When the pause ends by itself. Without this, it lasts until it is lifted.
+	Until logtime.Time `json:"until,omitzero" msg:"2,omitempty"`
+	// True if the restaurant was paused because it let too many orders time out.
+	Automatic bool `json:"automatic,omitzero" msg:"3,omitempty"`
 }
 
-// HoldsAt tells whether the pause lasts until a time.
+// HoldsAt tells whether the pause is in force at a time.
 func (p Pause) HoldsAt(at logtime.Time) bool { return p.Paused && (p.Until == 0 || at < p.Until) }
 
 // SoldOut marks an item as unavailable.

@@ -1,7 +1,7 @@
 package fsmtest
 
 import (
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/rules"
@@ -9,8 +9,8 @@ import (
 
 // checkCall checks the call that has just been frozen, or that none was due.
 func (a *auditor) checkCall(o *order.Order, payer int) {
-	of := a.orders[o.ID()].payers[payer]
-	p := paymentOf(o, of.payer)
+	ours := a.orders[o.ID()].payers[payer]
+	p := paymentOf(o, ours.payer)
 	if p == nil {
 		return
 	}
@@ -18,28 +18,29 @@ func (a *auditor) checkCall(o *order.Order, payer int) {
 	if p.Call != nil {
 		call = *p.Call
 	}
-	if of.openCall != "" {
-		if call.Key == of.openCall {
+	if ours.openCall != "" {
+		if call.Key == ours.openCall {
 			return
 		}
-		if answer, is := a.last.Command.(*raftfsm.ConfirmCall); !is || answer.Result.Key != of.openCall {
-			a.t.Fatalf("%s was closed without its answer, by %+v", of.openCall, a.last.Command)
+		if answer, is := a.last.Command.(*command.ConfirmCall); !is || answer.Result.Key != ours.openCall {
+			a.t.Fatalf("%s was closed without its answer, by %+v", ours.openCall, a.last.Command)
 		}
 	}
-	of.openCall = call.Key
+	ours.openCall = call.Key
 
 	var got, want capture
 	if call.Kind == order.Capture {
 		got = capture{call.Amount, call.KeepHold}
 	}
-	if p.Intent.Hold == order.HoldOpen && !of.captureRefused {
+	if p.Intent.Hold == order.HoldOpen && !ours.captureRefused {
 		want = a.captureDue(o, payer)
 	}
 	if got != want {
-		a.t.Fatalf("%s has the call %+v, want the capture %+v; the provider has %+v", o.ID(), call, want, a.provider.payments[of.bill])
+		a.t.Fatalf("%s has the call %+v, want the capture %+v; the provider has %+v",
+			o.ID(), call, want, a.provider.payments[ours.bill])
 	}
 	if owes := a.orders[o.ID()].owedBy(payer); call.Kind == order.Authorise && call.Amount != owes-owes%a.provider.terms.Step {
-		a.t.Fatalf("%s asks %s for %d, who owes %d", o.ID(), of.payer, call.Amount, owes)
+		a.t.Fatalf("%s asks %s for %d, who owes %d", o.ID(), ours.payer, call.Amount, owes)
 	}
 	if call.Kind == order.Refund {
 		a.checkRefund(o, payer, call.Amount)
@@ -53,7 +54,8 @@ type capture struct {
 
 // captureDue is the table of captures in docs/money.md.
 func (a *auditor) captureDue(o *order.Order, payer int) capture {
-	held, terms := a.provider.payments[a.orders[o.ID()].payers[payer].bill], a.provider.terms
+	held := a.provider.payments[a.orders[o.ID()].payers[payer].bill]
+	terms := a.provider.terms
 	onDelivery := a.state().RulesOf(o).Capture == rules.CaptureOnDelivery
 	var due int64
 	waiting := false
@@ -64,8 +66,9 @@ func (a *auditor) captureDue(o *order.Order, payer int) capture {
 			due += child.shares[payer].owes
 		}
 	}
-	switch amount := due/terms.Step*terms.Step - held.Captured; {
-	case amount < terms.Minimum || waiting && held.Captures != order.CaptureSeveral:
+	amount := due/terms.Step*terms.Step - held.Captured
+	switch {
+	case amount < terms.Minimum || (waiting && held.Captures != order.CaptureSeveral):
 		return capture{}
 	case held.Captures == order.CaptureWhole:
 		return capture{amount: held.Authorised}
@@ -76,14 +79,14 @@ func (a *auditor) captureDue(o *order.Order, payer int) capture {
 
 // checkRefund lets each minor unit that is due back be sent to the card once, whether or not it arrives.
 func (a *auditor) checkRefund(o *order.Order, payer int, amount int64) {
-	of := a.orders[o.ID()].payers[payer]
-	held := a.provider.payments[of.bill]
-	dueBack := held.Captured + of.books[ledger.Settled] - a.orders[o.ID()].owedBy(payer)
+	ours := a.orders[o.ID()].payers[payer]
+	held := a.provider.payments[ours.bill]
+	dueBack := held.Captured + ours.books[ledger.Settled] - a.orders[o.ID()].owedBy(payer)
 	rounding := (a.provider.terms.Step - 1) * int64(len(held.sentBack)+1)
 	if sumOf(held.sentBack)+amount > dueBack+rounding {
 		a.t.Fatalf("%s sends back %d after %v, and only %d was ever due", o.ID(), amount, held.sentBack, dueBack)
 	}
-	if onCard := of.books[ledger.Provider]; amount > onCard {
+	if onCard := ours.books[ledger.Provider]; amount > onCard {
 		a.t.Fatalf("%s sends back %d, and refunds and chargebacks have left only %d", o.ID(), amount, onCard)
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 )
 
-// fault is whose doing a child's end was.
+// fault says who is to blame for the way that a child ended.
 type fault string
 
 const (
@@ -23,14 +23,15 @@ const (
 
 func (f fault) failsTheOrder() bool { return f == byKitchen || f == byPlatform || f == neverCame }
 
-// faultOf works from who ended a child, and from where. It does not read the child's Ending.
+// faultOf works out the fault from who ended a child, and in which state. It does not read the child's Ending.
 func (a *auditor) faultOf(o *order.Order, event *order.Event) fault {
-	child, siblings := a.childOf(event.Subject), a.orders[o.ID()].children
+	child := a.childOf(event.Subject)
+	siblings := a.orders[o.ID()].children
 	failedByItsKitchen := func(other *auditedChild) bool {
 		return other.fault == byKitchen && other.restaurant == child.restaurant
 	}
 	by := event.Actor.Role
-	if forced, is := a.last.Command.(*raftfsm.Force); is && by == order.Support {
+	if forced, is := a.last.Command.(*command.Force); is && by == order.Support {
 		a.seen["forced to "+event.State.String()]++
 		by = map[string]order.Role{"customer": order.Customer, "restaurant": order.Restaurant}[forced.Forcing.Fault]
 		if by == order.Customer && event.State == order.FailedDelivery {
@@ -52,7 +53,8 @@ func (a *auditor) faultOf(o *order.Order, event *order.Event) fault {
 	case by != order.System:
 		return byPlatform
 	case o.Child(event.Subject.Seq).Reason == "sibling_failed":
-		if !o.Quote.AllOrNothing || !slices.ContainsFunc(siblings, func(other *auditedChild) bool { return other.fault.failsTheOrder() }) {
+		failedTheOrder := func(other *auditedChild) bool { return other.fault.failsTheOrder() }
+		if !o.Quote.AllOrNothing || !slices.ContainsFunc(siblings, failedTheOrder) {
 			a.t.Fatalf("%s was cancelled with a sibling for no cause", event.Subject)
 		}
 		if slices.ContainsFunc(siblings, failedByItsKitchen) {
@@ -69,60 +71,109 @@ func (a *auditor) faultOf(o *order.Order, event *order.Event) fault {
 	}
 }
 
-// checkEnding compares an ending with the table in docs/money.md.
-func (a *auditor) checkEnding(o *order.Order, event *order.Event) {
-	seq, child, percents := event.Subject.Seq, a.childOf(event.Subject), a.state().RulesOf(o).CancelRefundPercent
-	from := child.state
-	percent := map[order.State]int64{order.Accepted: percents.Accepted, order.Cooking: percents.Cooking, order.Ready: percents.Ready}[from]
+// ending is a row of the table of endings in docs/money.md.
+type ending struct {
+	name          string
+	percentPaid   int64 // of the price, by the customers
+	paysFeeAndTip bool  // the price includes those
+	usesCoupon    bool
 
-	var row string
-	var kept int64 // the percent that the customers pay
-	var withExtras bool
-	var sale, pay, tip bool
-	switch child.fault = a.faultOf(o, event); {
-	case event.State == order.Delivered:
-		row, kept, withExtras, sale, pay, tip, child.usedCoupon = "delivered", 100, true, true, true, true, true
-	case from == order.Created || from == order.PendingAccept:
-		row = "before acceptance"
-	case child.fault == byCustomer && from != order.Collected:
-		row, kept, sale, child.usedCoupon = "customer before collection", 100-percent, from != order.Accepted, true
-	case child.fault == byCustomer || child.fault == notAtDoor:
-		row, kept, withExtras, sale, pay, tip, child.usedCoupon = "customer after collection", 100-percents.Collected, true, true, true, true, true
-	case child.fault == byKitchen && child.arrived:
-		row, pay = "restaurant, courier at the door", true
-	case child.fault == byKitchen:
-		row = "restaurant"
-	default:
-		row, sale = string(child.fault), from != order.Accepted
-	}
-	a.seen["ending: "+row]++
-	for i, payer := range a.orders[o.ID()].payers {
-		price := a.served(o, seq, o.Child(seq).Unavailable, payer.payer).food
-		if withExtras {
-			price += child.shares[i].fee + child.shares[i].tip
+	restaurantGetsSale bool
+	courierGetsPay     bool
+	courierGetsTip     bool
+}
+
+// endingOf finds the row for a child that ends in a state. The child's own state is still the one before.
+func (a *auditor) endingOf(o *order.Order, child *auditedChild, end order.State) ending {
+	refunds := a.state().RulesOf(o).CancelRefundPercent
+	from := child.state
+	afterCollection := func(name string, percentPaid int64) ending {
+		return ending{
+			name:               name,
+			percentPaid:        percentPaid,
+			paysFeeAndTip:      true,
+			usesCoupon:         true,
+			restaurantGetsSale: true,
+			courierGetsPay:     true,
+			courierGetsTip:     true,
 		}
-		child.shares[i].owes = min(child.shares[i].owes, price-price*(100-kept)/100)
 	}
-	if want := a.earnings(o, seq, sale, pay, tip); !slices.Equal(child.ending, want) {
-		a.t.Fatalf("%s ended from %s (%s), and posted %+v, want %+v", event.Subject, from, row, child.ending, want)
+	switch {
+	case end == order.Delivered:
+		return afterCollection("delivered", 100)
+	case from == order.Created || from == order.PendingAccept:
+		return ending{name: "before acceptance"}
+	case child.fault == byCustomer && from != order.Collected:
+		refundFrom := map[order.State]int64{
+			order.Accepted: refunds.Accepted,
+			order.Cooking:  refunds.Cooking,
+			order.Ready:    refunds.Ready,
+		}
+		return ending{
+			name:               "customer before collection",
+			percentPaid:        100 - refundFrom[from],
+			usesCoupon:         true,
+			restaurantGetsSale: from != order.Accepted,
+		}
+	case child.fault == byCustomer || child.fault == notAtDoor:
+		return afterCollection("customer after collection", 100-refunds.Collected)
+	case child.fault == byKitchen && child.arrived:
+		return ending{name: "restaurant, courier at the door", courierGetsPay: true}
+	case child.fault == byKitchen:
+		return ending{name: "restaurant"}
+	default:
+		return ending{name: string(child.fault), restaurantGetsSale: from != order.Accepted}
 	}
 }
 
-// earnings are the postings to a child's restaurant and courier.
-func (a *auditor) earnings(o *order.Order, seq int, sale, pay, tip bool) (postings []ledger.Posting) {
-	rules, part, child := a.state().RulesOf(o), o.Part(seq), a.childOf(o.ChildID(seq))
+// checkEnding works out what each payer owes for a child that has ended, and checks what was posted for it.
+func (a *auditor) checkEnding(o *order.Order, event *order.Event) {
+	seq := event.Subject.Seq
+	child := a.childOf(event.Subject)
+	child.fault = a.faultOf(o, event)
+	row := a.endingOf(o, child, event.State)
+	child.usedCoupon = row.usesCoupon
+	a.seen["ending: "+row.name]++
+	for i, payer := range a.orders[o.ID()].payers {
+		share := &child.shares[i]
+		price := a.served(o, seq, o.Child(seq).Unavailable, payer.payer).food
+		if row.paysFeeAndTip {
+			price += share.fee + share.tip
+		}
+		refund := price * (100 - row.percentPaid) / 100
+		share.owes = min(share.owes, price-refund)
+	}
+	if want := a.earnings(o, seq, row); !slices.Equal(child.ending, want) {
+		a.t.Fatalf("%s ended from %s (%s), and posted %+v, want %+v", event.Subject, child.state, row.name, child.ending, want)
+	}
+}
+
+// earnings returns the postings that an ending should make to a child's restaurant and courier.
+func (a *auditor) earnings(o *order.Order, seq int, row ending) (postings []ledger.Posting) {
+	cityRules := a.state().RulesOf(o)
+	part := o.Part(seq)
+	child := a.childOf(o.ChildID(seq))
 	served := a.served(o, seq, o.Child(seq).Unavailable, everybody)
-	gets := func(due bool, book ledger.Book, owner string, purpose ledger.Purpose, amount int64) {
-		if due && amount != 0 {
-			postings = append(postings, ledger.Posting{Account: ledger.Account{Book: book, Owner: owner}, Purpose: purpose, Amount: -amount})
+	credit := func(book ledger.Book, owner string, purpose ledger.Purpose, amount int64) {
+		if amount != 0 {
+			account := ledger.Account{Book: book, Owner: owner}
+			postings = append(postings, ledger.Posting{Account: account, Purpose: purpose, Amount: -amount})
 		}
 	}
-	gets(sale, ledger.Restaurant, child.restaurant, ledger.Sale, served.goods)
-	gets(sale, ledger.Tax, child.restaurant, ledger.Sale, served.tax)
-	gets(sale, ledger.Restaurant, child.restaurant, ledger.Commission, -served.subtotal*rules.CommissionBasisPoints/10_000)
-	gets(sale && a.orders[o.ID()].couponFunder == child.restaurant, ledger.Restaurant, child.restaurant, ledger.Coupon, -served.discount)
-	gets(pay, ledger.Courier, child.courier, ledger.Pay, rules.CourierPay+rules.CourierPayPerKm*part.Meters/1000)
-	gets(tip, ledger.Courier, child.courier, ledger.Tip, part.Sums.Tip)
+	if row.restaurantGetsSale {
+		credit(ledger.Restaurant, child.restaurant, ledger.Sale, served.goods)
+		credit(ledger.Tax, child.restaurant, ledger.Sale, served.tax)
+		credit(ledger.Restaurant, child.restaurant, ledger.Commission, -served.subtotal*cityRules.CommissionBasisPoints/10_000)
+		if a.orders[o.ID()].couponFunder == child.restaurant {
+			credit(ledger.Restaurant, child.restaurant, ledger.Coupon, -served.discount)
+		}
+	}
+	if row.courierGetsPay {
+		credit(ledger.Courier, child.courier, ledger.Pay, cityRules.CourierPay+cityRules.CourierPayPerKm*part.Meters/1000)
+	}
+	if row.courierGetsTip {
+		credit(ledger.Courier, child.courier, ledger.Tip, part.Sums.Tip)
+	}
 	return postings
 }
 
@@ -133,7 +184,8 @@ func (a *auditor) checkAllOrNothing(o *order.Order) {
 	children := a.orders[o.ID()].children
 	for _, ended := range children {
 		for _, other := range children {
-			if other.state.Live() && (ended.fault == byCustomer || ended.fault.failsTheOrder() && other.state != order.Collected) {
+			mustEndToo := ended.fault == byCustomer || (ended.fault.failsTheOrder() && other.state != order.Collected)
+			if other.state.Live() && mustEndToo {
 				a.t.Fatalf("%s is all or nothing, and %+v outlives %+v", o.ID(), other, ended)
 			}
 		}

@@ -5,69 +5,79 @@ import (
 	"maps"
 	"slices"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 )
 
 // followGroup keeps what each member asked for last.
-func (a *auditor) followGroup(done *raftfsm.Membership) {
+func (a *auditor) followGroup(done *command.Membership) {
 	if done == nil {
 		return
 	}
-	switch command := a.last.Command.(type) {
-	case *raftfsm.OpenGroup:
+	switch cmd := a.last.Command.(type) {
+	case *command.OpenGroup:
 		if a.groups[done.GroupID] == nil {
-			a.groups[done.GroupID] = map[string]*raftfsm.PutGroupItems{}
+			a.groups[done.GroupID] = map[string]*command.PutGroupItems{}
 		}
-	case *raftfsm.PutGroupItems:
-		asked := *command
-		if before := a.groups[done.GroupID][a.last.Actor.ID]; before != nil && command.SameCard {
+	case *command.PutGroupItems:
+		asked := *cmd
+		if before := a.groups[done.GroupID][a.last.Actor.ID]; before != nil && cmd.SameCard {
 			asked.MethodID = before.MethodID
 		}
 		a.groups[done.GroupID][a.last.Actor.ID] = &asked
-	case *raftfsm.RemoveMember:
+	case *command.RemoveMember:
 		group := a.state().Group(done.GroupID)
-		maps.DeleteFunc(a.groups[done.GroupID], func(id string, _ *raftfsm.PutGroupItems) bool { return group == nil || group.MemberOf(id) == nil })
+		maps.DeleteFunc(a.groups[done.GroupID], func(id string, _ *command.PutGroupItems) bool {
+			return group == nil || group.MemberOf(id) == nil
+		})
 	}
 }
 
-// notePayers has a guest pay only if they gave a card.
+// notePayers works out who pays for whom. A guest pays only if they gave a card.
 func (a *auditor) notePayers(quote *order.Quote) {
-	of, host := a.orders[quote.ID], a.last.Actor.ID
-	of.paidBy = map[string]string{}
+	ours := a.orders[quote.ID]
+	host := a.last.Actor.ID
+	ours.paidBy = map[string]string{}
 	for _, member := range quote.Members() {
 		id := member.CustomerID
-		if of.paidBy[id] = host; id == host || a.groups[quote.Party.GroupID][id].MethodID != "" {
-			of.paidBy[id] = id
-			of.payers = append(of.payers, &auditedPayer{bill: bill{quote.ID, id}, books: map[ledger.Book]int64{}})
+		ours.paidBy[id] = host
+		if id == host || a.groups[quote.Party.GroupID][id].MethodID != "" {
+			ours.paidBy[id] = id
+			ours.payers = append(ours.payers, &auditedPayer{bill: bill{quote.ID, id}, books: map[ledger.Book]int64{}})
 		}
 	}
 }
 
 // checkShares works out a part's shares as docs/groups.md has them.
 func (a *auditor) checkShares(quote *order.Quote, seq int) []auditedShare {
-	of, o := a.orders[quote.ID], &order.Order{Quote: quote}
-	part, shares := o.Part(seq), make([]auditedShare, len(of.payers))
+	ours := a.orders[quote.ID]
+	o := &order.Order{Quote: quote}
+	part := o.Part(seq)
+	shares := make([]auditedShare, len(ours.payers))
 	var sharing []int
 	var subtotals []int64
-	for i, payer := range of.payers {
+	for i, payer := range ours.payers {
 		served := a.served(o, seq, nil, payer.payer)
 		shares[i].owes = served.food
-		theirs := func(line order.Line) bool { return of.paidBy[quote.Member(line.Member).CustomerID] == payer.payer }
+		theirs := func(line order.Line) bool { return ours.paidBy[quote.Member(line.Member).CustomerID] == payer.payer }
 		if i == 0 && part.Sums.Tip > 0 || slices.ContainsFunc(part.Lines, theirs) {
-			sharing, subtotals = append(sharing, i), append(subtotals, served.subtotal)
+			sharing = append(sharing, i)
+			subtotals = append(subtotals, served.subtotal)
 		}
 	}
 	shares[0].tip = part.Sums.Tip
 	for i, fee := range share(part.Sums.Fee, subtotals) {
 		shares[sharing[i]].fee = fee
 	}
-	want, got := map[string]int64{}, map[string]int64{}
+	want := map[string]int64{}
+	got := map[string]int64{}
 	var sum int64
-	for i, payer := range of.payers {
+	for i, payer := range ours.payers {
 		shares[i].owes += shares[i].fee + shares[i].tip
-		want[payer.payer], got[payer.payer], sum = shares[i].owes, 0, sum+shares[i].owes
+		want[payer.payer] = shares[i].owes
+		got[payer.payer] = 0
+		sum += shares[i].owes
 	}
 	for _, share := range part.Shares() {
 		got[quote.Member(share.Payer).CustomerID] += share.Sums.Total
@@ -83,7 +93,8 @@ func (a *auditor) checkGroupsOrder(o *order.Order) {
 	if o.Quote.Party == nil || a.orders[o.ID()].events > 0 {
 		return
 	}
-	got, want := map[string]int64{}, map[string]int64{}
+	got := map[string]int64{}
+	want := map[string]int64{}
 	for _, part := range o.Quote.Plan.Parts {
 		for _, line := range part.Lines {
 			got[o.Quote.Member(line.Member).CustomerID+" "+line.ItemID] += line.Quantity

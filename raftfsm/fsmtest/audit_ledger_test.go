@@ -1,14 +1,16 @@
 package fsmtest
 
 import (
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 )
 
+// readLedger takes in the entries that are new, and checks that they balance.
 func (a *auditor) readLedger() {
-	for entry := a.state().Entry(a.entries + 1); entry != nil; entry = a.state().Entry(a.entries + 1) {
+	for a.state().Entry(a.entries+1) != nil {
 		a.entries++
+		entry := a.state().Entry(a.entries)
 		if entry.Kind == ledger.Payout {
 			a.checkPayout(entry)
 		} else {
@@ -34,32 +36,37 @@ func (a *auditor) readLedger() {
 
 // noteEntry leaves the postings to a restaurant or courier for checkEnding, and allows them nowhere else.
 func (a *auditor) noteEntry(entry *ledger.Entry) {
-	of := a.orders[order.ID(entry.Order)]
+	ours := a.orders[order.ID(entry.Order)]
 	for _, posting := range entry.Postings {
-		book, owner := posting.Account.Book, posting.Account.Owner
+		book := posting.Account.Book
+		owner := posting.Account.Owner
 		toPayee := book == ledger.Restaurant || book == ledger.Tax || book == ledger.Courier
 		toPayer := book == ledger.Customer || book == ledger.Debt || book == ledger.FailedRefunds
-		payer := of.payer(owner)
+		payer := ours.payer(owner)
 		if entry.Kind == ledger.Payment {
-			payer = of.payer(a.state().Order(order.ID(entry.Order)).Quote.Member(entry.Payer).CustomerID)
+			payer = ours.payer(a.state().Order(order.ID(entry.Order)).Quote.Member(entry.Payer).CustomerID)
 		}
+		wrongOwner := !toPayer && owner != ""
+		wrongPayer := toPayer && (payer < 0 || owner != ours.payers[payer].payer)
 		switch {
 		case toPayee && entry.Kind == ledger.Ending:
-			of.children[entry.Child-1].ending = append(of.children[entry.Child-1].ending, posting)
-		case toPayee || toPayer && (payer < 0 || owner != of.payers[payer].payer) || !toPayer && owner != "":
+			ours.children[entry.Child-1].ending = append(ours.children[entry.Child-1].ending, posting)
+		case toPayee || wrongPayer || wrongOwner:
 			a.t.Fatalf("entry %d of %s posts to %+v", a.entries, order.ID(entry.Order), posting.Account)
 		case book != ledger.Platform:
-			if of.payers[payer].books[book] += posting.Amount; book == ledger.Customer && entry.Child != 0 {
-				of.children[entry.Child-1].shares[payer].charged += posting.Amount
+			ours.payers[payer].books[book] += posting.Amount
+			if book == ledger.Customer && entry.Child != 0 {
+				ours.children[entry.Child-1].shares[payer].charged += posting.Amount
 			}
 		}
 	}
 }
 
-// checkPayout takes a correction's tax on trust, as long as it is a part of the correction.
+// checkPayout checks a payout's postings. For a correction it accepts any tax up to the correction's own amount.
 func (a *auditor) checkPayout(entry *ledger.Entry) {
-	paid := a.last.Command.(*raftfsm.RecordPayout)
-	own, taxes := ledger.Account{Book: ledger.Restaurant, Owner: paid.Party.ID}, ledger.Account{Book: ledger.Tax, Owner: paid.Party.ID}
+	paid := a.last.Command.(*command.RecordPayout)
+	own := ledger.Account{Book: ledger.Restaurant, Owner: paid.Party.ID}
+	taxes := ledger.Account{Book: ledger.Tax, Owner: paid.Party.ID}
 	if paid.Party.Role == order.Courier {
 		own.Book = ledger.Courier
 	}
@@ -82,7 +89,8 @@ func (a *auditor) checkStatement(party order.Actor, books ...ledger.Book) {
 		want -= a.accounts[ledger.Account{Book: book, Owner: party.ID}]
 	}
 	for _, line := range a.state().Statement(party, 0, 0, int(a.entries)) {
-		if running += line.Amount; line.Balance != running {
+		running += line.Amount
+		if line.Balance != running {
 			a.t.Fatalf("%s: entry %d leaves %d, want %d", party, line.Number, line.Balance, running)
 		}
 	}

@@ -13,46 +13,58 @@ func (a *auditor) checkQuote(quote *order.Quote, cart *order.Cart) {
 	if quote == nil || a.orders[quote.ID] != nil {
 		return
 	}
-	rules, parts := a.state().Rules(), quote.Plan.Parts
+	cityRules := a.state().Rules()
+	parts := quote.Plan.Parts
 	var coupon catalog.Coupon
 	if cart.Coupon != "" {
 		coupon = a.state().Coupon(cart.Coupon).Terms
 	}
-	of := &audited{couponFunder: coupon.RestaurantID, taxIncluded: rules.PricesIncludeTax}
-	a.orders[quote.ID] = of
+	ours := &audited{couponFunder: coupon.RestaurantID, taxIncluded: cityRules.PricesIncludeTax}
+	a.orders[quote.ID] = ours
 	a.notePayers(quote)
 
-	subtotals, covered := make([]int64, len(parts)), make([]int64, len(parts))
+	subtotals := make([]int64, len(parts))
+	covered := make([]int64, len(parts))
 	for i, part := range parts {
-		if subtotals[i] = sumOf(amountsOf(part.Lines)); coupon.RestaurantID == "" || coupon.RestaurantID == part.RestaurantID {
+		subtotals[i] = sumOf(amountsOf(part.Lines))
+		if coupon.RestaurantID == "" || coupon.RestaurantID == part.RestaurantID {
 			covered[i] = subtotals[i]
 		}
 	}
-	discounts := shareWithin(min(coupon.Amount+sumOf(covered)*coupon.Percent/100, sumOf(covered)), covered)
-	fees, tips := share(rules.DeliveryFee, subtotals), share(cart.Tip, subtotals)
+	discount := min(coupon.Amount+sumOf(covered)*coupon.Percent/100, sumOf(covered))
+	discounts := shareWithin(discount, covered)
+	fees := share(cityRules.DeliveryFee, subtotals)
+	tips := share(cart.Tip, subtotals)
 	for i := range parts {
-		want := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i], Tax: a.checkLines(&parts[i], discounts[i], of.taxIncluded)}
-		if want.Total = want.Subtotal - want.Discount + want.Fee + want.Tip; !of.taxIncluded {
+		want := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i]}
+		want.Tax = a.checkLines(&parts[i], discounts[i], ours.taxIncluded)
+		want.Total = want.Subtotal - want.Discount + want.Fee + want.Tip
+		if !ours.taxIncluded {
 			want.Total += want.Tax
 		}
 		if parts[i].Sums != want {
 			a.t.Fatalf("part %d of %+v costs %+v, want %+v", i+1, cart, parts[i].Sums, want)
 		}
-		of.children = append(of.children, &auditedChild{restaurant: parts[i].RestaurantID, state: order.Created, shares: a.checkShares(quote, i+1)})
+		child := &auditedChild{restaurant: parts[i].RestaurantID, state: order.Created, shares: a.checkShares(quote, i+1)}
+		ours.children = append(ours.children, child)
 	}
 }
 
-// checkLines returns the tax on a part.
+// checkLines checks each line's discount and tax, and returns the tax on the whole part.
 func (a *auditor) checkLines(part *order.Part, discount int64, taxIncluded bool) (sum int64) {
-	menu, amounts := menus[part.RestaurantID], amountsOf(part.Lines)
+	menu := menus[part.RestaurantID]
+	amounts := amountsOf(part.Lines)
 	for i, off := range shareWithin(discount, amounts) {
 		line := part.Lines[i]
-		rate, whole := menu[slices.IndexFunc(menu, func(item catalog.Item) bool { return item.ID == line.ItemID })].TaxBasisPoints, int64(10_000)
+		item := slices.IndexFunc(menu, func(item catalog.Item) bool { return item.ID == line.ItemID })
+		rate := menu[item].TaxBasisPoints
+		whole := int64(10_000)
 		if taxIncluded {
 			whole += rate
 		}
-		tax := (2*(amounts[i]-off)*rate + whole) / (2 * whole)
-		if sum += tax; line.Discount != off || line.Tax != tax {
+		tax := (2*(amounts[i]-off)*rate + whole) / (2 * whole) // rounded half up
+		sum += tax
+		if line.Discount != off || line.Tax != tax {
 			a.t.Fatalf("%+v should have %d off, and then %d of tax", line, off, tax)
 		}
 	}
@@ -73,6 +85,7 @@ func sumOf(amounts []int64) (sum int64) {
 	return sum
 }
 
+// share splits an amount by weights. It rounds down, and gives the remainder to the largest.
 func share(amount int64, weights []int64) (shares []int64) {
 	if sumOf(weights) == 0 {
 		weights = slices.Repeat([]int64{1}, len(weights))
@@ -84,7 +97,8 @@ func share(amount int64, weights []int64) (shares []int64) {
 	return shares
 }
 
-// shareWithin hands out the remainder a unit at a time, to the largest that has room.
+// shareWithin is share where no share may exceed its weight.
+// It hands out the remainder a unit at a time, to the largest that has room.
 func shareWithin(amount int64, weights []int64) (shares []int64) {
 	for _, weight := range weights {
 		shares = append(shares, amount*weight/max(sumOf(weights), 1))
@@ -111,15 +125,19 @@ type serving struct {
 // everybody stands for all of an order's payers.
 const everybody = ""
 
+// served adds up a payer's lines of a child, without those that are unavailable.
 func (a *auditor) served(o *order.Order, seq int, unavailable []int, payer string) (s serving) {
 	for i, line := range o.Part(seq).Lines {
 		theirs := payer == everybody || a.orders[o.ID()].paidBy[o.Quote.Member(line.Member).CustomerID] == payer
 		if theirs && !slices.Contains(unavailable, i+1) {
 			s.lines++
-			s.subtotal, s.discount, s.tax = s.subtotal+line.UnitPrice*line.Quantity, s.discount+line.Discount, s.tax+line.Tax
+			s.subtotal += line.UnitPrice * line.Quantity
+			s.discount += line.Discount
+			s.tax += line.Tax
 		}
 	}
-	if s.goods = s.subtotal; a.orders[o.ID()].taxIncluded {
+	s.goods = s.subtotal
+	if a.orders[o.ID()].taxIncluded {
 		s.goods -= s.tax
 	}
 	s.food = s.goods + s.tax - s.discount

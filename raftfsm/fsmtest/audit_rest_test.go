@@ -10,25 +10,26 @@ import (
 
 // checkAtRest compares the ledger with the provider's own books, once nothing is under way.
 func (a *auditor) checkAtRest() {
-	unsquared, uses := 0, map[string]int64{}
+	withBalanceDue := 0
+	uses := map[string]int64{}
 	usedCoupon := func(child *auditedChild) bool { return child.usedCoupon }
 	for _, name := range a.names {
 		if o := a.state().Order(a.ids[name]); o != nil {
-			open := 0
-			for payer := range a.orders[o.ID()].payers {
-				open = max(open, a.checkPaid(o, payer))
+			if a.checkPayers(o) {
+				withBalanceDue++
 			}
-			unsquared += open
 			if code := o.Quote.Plan.Coupon; code != "" && slices.ContainsFunc(a.orders[o.ID()].children, usedCoupon) {
 				uses[code]++
 			}
 		}
 	}
-	if listed := a.state().UnsquaredOrders(0, len(a.names)); len(listed) != unsquared {
-		a.t.Fatalf("%d orders are listed with a debt or a refund due, want %d", len(listed), unsquared)
+	if listed := a.state().OrdersWithBalanceDue(0, len(a.names)); len(listed) != withBalanceDue {
+		a.t.Fatalf("%d orders are listed with a debt or a refund due, want %d", len(listed), withBalanceDue)
 	}
 	for _, code := range couponCodes {
-		if coupon := a.state().Coupon(code); coupon.Uses != uses[code] || coupon.Terms.MaxUses != 0 && coupon.Uses > coupon.Terms.MaxUses {
+		coupon := a.state().Coupon(code)
+		overused := coupon.Terms.MaxUses != 0 && coupon.Uses > coupon.Terms.MaxUses
+		if coupon.Uses != uses[code] || overused {
 			a.t.Fatalf("%+v is held by %d orders", coupon, uses[code])
 		}
 	}
@@ -40,16 +41,28 @@ func (a *auditor) checkAtRest() {
 	}
 }
 
-// checkPaid returns 1 if a payer has a debt or a refund due.
-func (a *auditor) checkPaid(o *order.Order, payer int) int {
-	of := a.orders[o.ID()].payers[payer]
-	books, owes := of.books, a.orders[o.ID()].owedBy(payer)
-	held := cmp.Or(a.provider.payments[of.bill], &payment{Intent: order.Intent{Hold: order.HoldClosed}})
-	recorded := cmp.Or(paymentOf(o, of.payer), &order.Payment{})
+// checkPayers checks each payer of an order, and tells whether any has a debt or a refund due.
+func (a *auditor) checkPayers(o *order.Order) (hasBalanceDue bool) {
+	for i, payer := range a.orders[o.ID()].payers {
+		a.checkPaid(o, i)
+		if payer.books[ledger.Debt] != 0 || payer.books[ledger.FailedRefunds] != 0 {
+			hasBalanceDue = true
+		}
+	}
+	return hasBalanceDue
+}
+
+// checkPaid checks that what a payer owes is all accounted for.
+func (a *auditor) checkPaid(o *order.Order, payer int) {
+	ours := a.orders[o.ID()].payers[payer]
+	books := ours.books
+	owes := a.orders[o.ID()].owedBy(payer)
+	held := cmp.Or(a.provider.payments[ours.bill], &payment{Intent: order.Intent{Hold: order.HoldClosed}})
+	recorded := cmp.Or(paymentOf(o, ours.payer), &order.Payment{})
 	kept := held.Captured - held.refunded() - recorded.Manual.ChargedBack
 	accounted := kept + books[ledger.Debt] + books[ledger.Settled] + books[ledger.Waived] + books[ledger.WrittenOff] +
 		books[ledger.Chargebacks] + books[ledger.FailedRefunds] + books[ledger.Bank]
-	// A remainder that is too small, and a step for the capture and for a refund.
+	// Besides gifts, Tiffin may waive a remainder that is too small to charge, and the rounding of a capture and of a refund.
 	mayWaive := held.gifts + a.provider.terms.Minimum + 2*(a.provider.terms.Step-1)
 	failed := recorded.RefundsIn(order.RefundFailed) > 0
 	for what, wrong := range map[string]bool{
@@ -62,7 +75,8 @@ func (a *auditor) checkPaid(o *order.Order, payer int) int {
 		"a debt and a refund due at once":              books[ledger.Debt] != 0 && books[ledger.FailedRefunds] != 0,
 	} {
 		if wrong {
-			a.t.Fatalf("%s: %s: %s owes %d; the provider has %+v, the ledger %v and the order %+v", o.ID(), what, of.payer, owes, held, books, o.Payments)
+			a.t.Fatalf("%s: %s: %s owes %d; the provider has %+v, the ledger %v and the order %+v",
+				o.ID(), what, ours.payer, owes, held, books, o.Payments)
 		}
 	}
 	for book, sum := range books {
@@ -70,8 +84,4 @@ func (a *auditor) checkPaid(o *order.Order, payer int) int {
 			a.seen["at rest: "+book.String()]++
 		}
 	}
-	if books[ledger.Debt] != 0 || books[ledger.FailedRefunds] != 0 {
-		return 1
-	}
-	return 0
 }

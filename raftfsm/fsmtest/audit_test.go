@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 )
@@ -18,14 +18,15 @@ type auditor struct {
 	entries  uint64
 	accounts map[ledger.Account]int64
 	orders   map[order.ID]*audited
-	groups   map[order.ID]map[string]*raftfsm.PutGroupItems // the last from each member
+	groups   map[order.ID]map[string]*command.PutGroupItems // the last from each member
 	ordered  map[order.ID]order.ID                          // by group
 	moving   map[order.ID]bool                              // orders that may change without an event
 	seen     map[string]int                                 // how often each case has come up
 }
 
+// audited is the auditor's own account of an order.
 type audited struct {
-	// As they stood at the quote.
+	// These are as they stood at the quote.
 	couponFunder string
 	taxIncluded  bool
 	paidBy       map[string]string // by customer
@@ -51,7 +52,7 @@ type auditedChild struct {
 	shares     []auditedShare // one for each of the order's payers
 	courier    string
 	arrived    bool  // the courier's position has reached the restaurant
-	fault      fault // whose doing its end was
+	fault      fault // who is to blame for its end
 	usedCoupon bool
 
 	told   int64            // what its REFUNDED events add up to
@@ -66,8 +67,13 @@ type auditedShare struct {
 
 func newAuditor(s *script, seen map[string]int) *auditor {
 	return &auditor{
-		script: s, accounts: map[ledger.Account]int64{}, orders: map[order.ID]*audited{},
-		groups: map[order.ID]map[string]*raftfsm.PutGroupItems{}, ordered: map[order.ID]order.ID{}, moving: map[order.ID]bool{}, seen: seen,
+		script:   s,
+		accounts: map[ledger.Account]int64{},
+		orders:   map[order.ID]*audited{},
+		groups:   map[order.ID]map[string]*command.PutGroupItems{},
+		ordered:  map[order.ID]order.ID{},
+		moving:   map[order.ID]bool{},
+		seen:     seen,
 	}
 }
 
@@ -79,7 +85,7 @@ func (o *audited) payer(customerID string) int {
 	return slices.IndexFunc(o.payers, func(payer *auditedPayer) bool { return payer.payer == customerID })
 }
 
-// owedBy takes a payer's index.
+// owedBy returns what the payer with an index owes for all the children.
 func (o *audited) owedBy(payer int) (sum int64) {
 	for _, child := range o.children {
 		sum += child.shares[payer].owes
@@ -102,21 +108,22 @@ func (c *auditedChild) owes() (amounts []int64) {
 }
 
 // checkStep checks all that the last command touched.
-func (a *auditor) checkStep(result raftfsm.Result) {
-	switch command, outcome := a.last.Command, result.Outcome; command := command.(type) {
-	case *raftfsm.MakeQuote:
-		a.checkQuote(outcome.Quote, &command.Cart)
-	case *raftfsm.Place:
+func (a *auditor) checkStep(result command.Result) {
+	outcome := result.Outcome
+	switch cmd := a.last.Command.(type) {
+	case *command.MakeQuote:
+		a.checkQuote(outcome.Quote, &cmd.Cart)
+	case *command.Place:
 		if outcome.Placed != nil {
-			a.checkQuote(outcome.Placed.Quote, command.Cart)
+			a.checkQuote(outcome.Placed.Quote, cmd.Cart)
 			a.checkGroupsOrder(outcome.Placed)
 		}
-	case *raftfsm.QuoteGroup:
-		a.checkQuote(outcome.Quote, &order.Cart{Coupon: command.Coupon, Tip: command.Tip})
-	case *raftfsm.OpenGroup, *raftfsm.PutGroupItems, *raftfsm.RemoveMember:
+	case *command.QuoteGroup:
+		a.checkQuote(outcome.Quote, &order.Cart{Coupon: cmd.Coupon, Tip: cmd.Tip})
+	case *command.OpenGroup, *command.PutGroupItems, *command.RemoveMember:
 		a.followGroup(outcome.Membership)
-	case *raftfsm.Arrive:
-		for _, id := range command.Children {
+	case *command.Arrive:
+		for _, id := range cmd.Children {
 			if result.Err == nil {
 				a.childOf(id).arrived = true
 			}
@@ -158,15 +165,20 @@ func (a *auditor) checkOrder(o *order.Order) {
 }
 
 func (a *auditor) checkChild(o *order.Order, id order.ChildID, child *order.Child) {
-	ours, total := a.childOf(id), o.Part(id.Seq).Sums.Total
+	ours := a.childOf(id)
+	total := o.Part(id.Seq).Sums.Total
 	if owes := sumOf(ours.owes()); child.Refunded != total-owes || child.Paid && ours.told != child.Refunded {
 		a.t.Fatalf("%s is refunded %d of %d, want %d: %+v", id, child.Refunded, total, total-owes, ours)
 	}
 	for i, share := range ours.shares {
-		if share.owes < 0 || ours.state.Live() && share.charged != 0 || !ours.state.Live() && share.charged != share.owes {
+		wantCharged := share.owes
+		if ours.state.Live() {
+			wantCharged = 0
+		}
+		if share.owes < 0 || share.charged != wantCharged {
 			a.t.Fatalf("%s is charged %d in the ledger for payer %d: %+v", id, share.charged, i, ours)
 		}
-		// Even a payer who has nothing in this child: the order stands or falls as one.
+		// This holds even for a payer who has nothing in this child, since an order is paid as a whole.
 		held := a.provider.payments[a.orders[o.ID()].payers[i].bill]
 		if child.Paid && a.orders[o.ID()].owedBy(i) > 0 && (held == nil || held.Authorised == 0) {
 			a.t.Fatalf("%s reached its kitchen unpaid", id)
@@ -174,31 +186,33 @@ func (a *auditor) checkChild(o *order.Order, id order.ChildID, child *order.Chil
 	}
 }
 
-// checkUntouched holds an apply to editing a copy, since readers keep the order that they were given.
+// checkUntouched checks that an apply edited a copy, since readers keep the order that they were given.
 func (a *auditor) checkUntouched(o *order.Order) {
 	encode := func(o *order.Order) []byte {
 		encoded, err := o.MarshalMsg(nil)
 		must(a.t, err)
 		return encoded
 	}
-	of := a.orders[o.ID()]
-	if of.last != nil && !bytes.Equal(encode(of.last), of.lastEncoded) {
+	ours := a.orders[o.ID()]
+	if ours.last != nil && !bytes.Equal(encode(ours.last), ours.lastEncoded) {
 		a.t.Fatalf("%s was changed in place", o.ID())
 	}
-	of.last, of.lastEncoded = o, encode(o)
+	ours.last = o
+	ours.lastEncoded = encode(o)
 }
 
 func (a *auditor) readEvents(o *order.Order) {
-	of := a.orders[o.ID()]
-	for _, event := range a.state().History(o, of.events) {
-		if of.events++; event.Seq != int(of.events) || event.Kind == order.EventPlaced && event.Amount != of.owes() {
-			a.t.Fatalf("event %d of %s, which owes %d, is %+v", of.events, o.ID(), of.owes(), event)
+	ours := a.orders[o.ID()]
+	for _, event := range a.state().History(o, ours.events) {
+		ours.events++
+		if event.Seq != int(ours.events) || event.Kind == order.EventPlaced && event.Amount != ours.owes() {
+			a.t.Fatalf("event %d of %s, which owes %d, is %+v", ours.events, o.ID(), ours.owes(), event)
 		}
 		a.seen[event.Kind.String()+" "+event.Code]++
 		if event.Subject.Seq != 0 {
 			a.followChild(o, event)
 		} else if event.Kind == order.EventPaymentFailed {
-			of.payers[of.payer(o.Quote.Member(event.Payer).CustomerID)].captureRefused = true
+			ours.payers[ours.payer(o.Quote.Member(event.Payer).CustomerID)].captureRefused = true
 		}
 	}
 }
@@ -208,32 +222,38 @@ func (a *auditor) followChild(o *order.Order, event *order.Event) {
 	if child.state.Live() && !event.State.Live() {
 		a.checkEnding(o, event)
 	}
-	switch child.state = event.State; event.Kind {
+	child.state = event.State
+	switch event.Kind {
 	case order.EventCourierAssigned:
 		child.courier = event.CourierID
 	case order.EventCourierReleased:
-		child.courier, child.arrived = "", false
+		child.courier = ""
+		child.arrived = false
 	case order.EventLinesUnavailable:
 		seq := event.Subject.Seq
 		for i, payer := range a.orders[o.ID()].payers {
-			share, all, left := &child.shares[i], a.served(o, seq, nil, payer.payer), a.served(o, seq, o.Child(seq).Unavailable, payer.payer)
+			share := &child.shares[i]
+			all := a.served(o, seq, nil, payer.payer)
+			left := a.served(o, seq, o.Child(seq).Unavailable, payer.payer)
 			if all.lines > 0 && left.lines == 0 {
-				share.owes, share.fee = share.owes-share.fee, 0
+				share.owes -= share.fee
+				share.fee = 0
 			}
 			share.owes = max(share.owes-all.food+left.food, 0)
 		}
 	case order.EventRefunded:
-		if child.told += event.Amount; event.Actor == support {
+		child.told += event.Amount
+		if event.Actor == support {
 			a.followRefund(a.orders[o.ID()], child, event.Amount)
 		}
 	default:
 	}
 }
 
-func (a *auditor) followRefund(of *audited, child *auditedChild, amount int64) {
-	if named := a.last.Command.(*raftfsm.Refund).CustomerID; named != "" {
-		child.shares[of.payer(of.paidBy[named])].owes -= amount
-		a.seen[fmt.Sprint("refund to a named payer of ", len(of.payers))]++
+func (a *auditor) followRefund(ours *audited, child *auditedChild, amount int64) {
+	if named := a.last.Command.(*command.Refund).CustomerID; named != "" {
+		child.shares[ours.payer(ours.paidBy[named])].owes -= amount
+		a.seen[fmt.Sprint("refund to a named payer of ", len(ours.payers))]++
 		return
 	}
 	for i, part := range shareWithin(amount, child.owes()) {

@@ -10,9 +10,11 @@ import (
 
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/rules"
+	"tiffin/raftfsm/state"
 )
 
 // founded is midnight on 1 January 2030.
@@ -20,7 +22,12 @@ const founded logtime.Time = 1_893_456_000_000
 
 var (
 	operator = order.Actor{Role: order.Operator, ID: "olga"}
+	support  = order.Actor{Role: order.Support, ID: "sam"}
 	asha     = order.Actor{Role: order.Customer, ID: "asha"}
+	cafe     = order.Actor{Role: order.Restaurant, ID: "blr.cafe"}
+	dosa     = order.Actor{Role: order.Restaurant, ID: "blr.dosa"}
+	kiran    = order.Actor{Role: order.Courier, ID: "blr.kiran"}
+	meena    = order.Actor{Role: order.Courier, ID: "blr.meena"}
 
 	restaurants = []string{"blr.cafe", "blr.dosa", "blr.mart"}
 	couriers    = []string{"blr.kiran", "blr.meena"}
@@ -48,7 +55,7 @@ type node struct {
 	t      *testing.T
 	path   string
 	halts  []error
-	topics []raftfsm.Topic // of the last change
+	topics []state.Topic // of the last change
 }
 
 const inMemory = ""
@@ -67,7 +74,7 @@ func (n *node) open() {
 	n.FSM, err = raftfsm.Open(raftfsm.Options{
 		Path:     n.path,
 		Log:      slog.New(slog.NewTextHandler(n.t.Output(), nil)),
-		OnChange: func(changes raftfsm.Changes) { n.topics = changes.Topics },
+		OnChange: func(changes state.Changes) { n.topics = changes.Topics },
 		OnHalt:   func(cause error) { n.halts = append(n.halts, cause) },
 	})
 	must(n.t, err)
@@ -79,10 +86,10 @@ func (n *node) restart() {
 	n.open()
 }
 
-// state may be kept until the next restart or restore, since these tests have one goroutine.
-func (n *node) state() (state *raftfsm.State) {
-	n.View(func(s *raftfsm.State) { state = s })
-	return state
+// state returns a view that may be kept until the next restart or restore, since these tests have one goroutine.
+func (n *node) state() (view *state.View) {
+	n.View(func(v *state.View) { view = v })
+	return view
 }
 
 func (n *node) hash() [sha256.Size]byte { return n.state().Hash() }
@@ -92,49 +99,69 @@ type city struct {
 	*node
 	now     logtime.Time
 	log     []*raft.Log
-	answers [][]raftfsm.Result // for each entry of the log
+	answers [][]command.Result // for each entry of the log
 }
 
-func lead() *raftfsm.Lead {
-	return &raftfsm.Lead{City: raftfsm.City{ID: "blr", Number: 1, Currency: "INR"}, FirstRules: rules.Default(), Terms: order.Terms{Minimum: 50, Step: 1}}
+func lead() *command.Lead {
+	return &command.Lead{
+		City:       state.City{ID: "blr", Number: 1, Currency: "INR"},
+		FirstRules: rules.Default(),
+		Terms:      order.Terms{Minimum: 50, Step: 1},
+	}
 }
 
 // newCity founds a city with the default rules, and the restaurants, menus and couriers above.
 func newCity(t *testing.T, path string) *city {
+	return newCityOfVersion(t, path, state.LatestVersion)
+}
+
+func newCityOfVersion(t *testing.T, path string, version int) *city {
 	c := &city{node: newNode(t, path), now: founded}
-	commands := []raftfsm.Command{lead()}
+	commands := []command.Command{lead(), &command.RaiseVersion{To: version}}
 	for _, id := range restaurants {
-		commands = append(commands, putRestaurant(id, 0), &raftfsm.PutMenu{RestaurantID: id, Items: menus[id]})
+		commands = append(commands, putRestaurant(id, 0), &command.PutMenu{RestaurantID: id, Items: menus[id]})
 	}
 	for _, id := range couriers {
-		commands = append(commands, &raftfsm.PutCourier{ID: id, Name: id})
+		commands = append(commands, &command.PutCourier{ID: id, Name: id})
 	}
-	for _, command := range commands {
-		must(t, c.submit(raftfsm.Request{Command: command, Actor: operator}).Err)
+	for _, cmd := range commands {
+		must(t, c.submit(raftfsm.Request{Command: cmd, Actor: operator}).Err)
 	}
 	return c
 }
 
-func putRestaurant(id string, maxActiveOrders int64) *raftfsm.PutRestaurant {
-	profile := catalog.Profile{Name: id, Kind: catalog.KindRestaurant, RadiusMeters: 5000, PrepSeconds: 600, MaxActiveOrders: maxActiveOrders}
-	return &raftfsm.PutRestaurant{ID: id, Profile: profile}
+func putRestaurant(id string, maxActiveOrders int64) *command.PutRestaurant {
+	profile := catalog.Profile{
+		Name:            id,
+		Kind:            catalog.KindRestaurant,
+		RadiusMeters:    5000,
+		PrepSeconds:     600,
+		MaxActiveOrders: maxActiveOrders,
+	}
+	return &command.PutRestaurant{ID: id, Profile: profile}
 }
 
 // nearby is the survey of an address that every restaurant delivers to.
-func nearby() raftfsm.Survey {
-	survey := raftfsm.Survey{InCity: true}
+func nearby() command.Survey {
+	survey := command.Survey{InCity: true}
 	for _, id := range restaurants {
-		survey.Reaches = append(survey.Reaches, raftfsm.Reach{RestaurantID: id, Delivers: true, Meters: 1500})
+		survey.Reaches = append(survey.Reaches, command.Reach{RestaurantID: id, Delivers: true, Meters: 1500})
 	}
 	return survey
 }
 
-func (c *city) submit(request raftfsm.Request) raftfsm.Result {
+func (c *city) submit(request raftfsm.Request) command.Result {
 	encoded, err := raftfsm.Encode(request)
 	if err != nil {
-		return raftfsm.Result{Err: err}
+		return command.Result{Err: err}
 	}
 	return c.commit(encoded)[0]
+}
+
+// mustSubmit applies a command that needs no actor or survey, and must succeed.
+func (c *city) mustSubmit(cmd command.Command) {
+	c.t.Helper()
+	must(c.t, c.submit(raftfsm.Request{Command: cmd}).Err)
 }
 
 func (c *city) encode(request raftfsm.Request) []byte {
@@ -144,17 +171,18 @@ func (c *city) encode(request raftfsm.Request) []byte {
 }
 
 // commit logs encoded requests as one entry, and applies it.
-func (c *city) commit(requests ...[]byte) []raftfsm.Result {
+func (c *city) commit(requests ...[]byte) []command.Result {
 	entry := c.nextEntry(raftfsm.Pack(c.now, requests))
-	results, applied := c.Apply(entry).([]raftfsm.Result)
+	results, applied := c.Apply(entry).([]command.Result)
 	if !applied {
 		c.t.Fatalf("entry %d was not applied: %v", entry.Index, c.halts)
 	}
-	c.log, c.answers = append(c.log, entry), append(c.answers, results)
+	c.log = append(c.log, entry)
+	c.answers = append(c.answers, results)
 	return results
 }
 
-// nextEntry leaves holes between indexes, as Raft's own entries do.
+// nextEntry makes the next log entry. It leaves holes between indexes, as Raft's own entries do.
 func (c *city) nextEntry(data []byte) *raft.Log {
 	return &raft.Log{Index: uint64(2*len(c.log) + 1), Type: raft.LogCommand, Data: data}
 }

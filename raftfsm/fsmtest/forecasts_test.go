@@ -42,10 +42,13 @@ func TestAKitchensPaceIsLearntFromItsOwnHistory(t *testing.T) {
 
 // In this city every ride takes far longer than its rules say, which no first range knows.
 func TestTheRangeComesToHoldMostArrivals(t *testing.T) {
-	s, random := newScript(t, inMemory), rand.New(rand.NewPCG(*seed, 0))
+	s := newScript(t, inMemory)
+	random := rand.New(rand.NewPCG(*seed, 0))
 	insidePercent := func(from, count int) (inside int) {
 		for i := range count {
-			name, cooking, riding := fmt.Sprint("o", from+i), 300+random.IntN(600), 1200+random.IntN(600)
+			name := fmt.Sprint("o", from+i)
+			cooking := 300 + random.IntN(600)
+			riding := 1200 + random.IntN(600)
 			promised := s.run("place "+name+" cafe/water").Outcome.Placed.Arrival(1, s.state().Rules(), s.now)
 			s.runAll("accept "+name, fmt.Sprint("wait ", cooking, "s"), "ready "+name, "offer kiran:"+name+"-1", "answer kiran yes",
 				"collect "+name, fmt.Sprint("wait ", riding, "s"), "deliver "+name)

@@ -8,17 +8,18 @@ import (
 	"testing"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 )
 
 func FuzzLogEntry(f *testing.F) {
-	for _, command := range []raftfsm.Command{
-		lead(), &raftfsm.Tick{}, putRestaurant("blr.new", 3),
-		&raftfsm.PutMenu{RestaurantID: "blr.cafe", Items: menus["blr.mart"]},
-		&raftfsm.PatchRules{Patch: []byte(`{"deliveryFee":1}`)},
-		&raftfsm.PutCourier{ID: "blr.new", Name: "New"},
-		&raftfsm.Place{QuoteID: 4097, MethodID: "card"},
+	for _, cmd := range []command.Command{
+		lead(), &command.Tick{}, putRestaurant("blr.new", 3),
+		&command.PutMenu{RestaurantID: "blr.cafe", Items: menus["blr.mart"]},
+		&command.PatchRules{Patch: []byte(`{"deliveryFee":1}`)},
+		&command.PutCourier{ID: "blr.new", Name: "New"},
+		&command.Place{QuoteID: 4097, MethodID: "card"},
 	} {
-		encoded, err := raftfsm.Encode(raftfsm.Request{Command: command, Actor: operator, Survey: nearby(), Key: "key"})
+		encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd, Actor: operator, Survey: nearby(), Key: "key"})
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -26,9 +27,10 @@ func FuzzLogEntry(f *testing.F) {
 	}
 	f.Add([]byte(damagedLength))
 	f.Fuzz(func(t *testing.T, entry []byte) {
-		one, other := newCity(t, inMemory), newCity(t, inMemory)
+		one := newCity(t, inMemory)
+		other := newCity(t, inMemory)
 		before := one.hash()
-		_, applied := one.Apply(one.nextEntry(entry)).([]raftfsm.Result)
+		_, applied := one.Apply(one.nextEntry(entry)).([]command.Result)
 		other.Apply(other.nextEntry(entry))
 		switch halts := fmt.Sprint(one.halts); {
 		case applied != (len(one.halts) == 0):

@@ -9,6 +9,7 @@ import (
 	"tiffin/raftfsm/audit"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 	"tiffin/raftfsm/store"
 )
 
@@ -19,18 +20,34 @@ func TestTheAuditFindsEachKindOfBrokenState(t *testing.T) {
 		invariant string
 		spoil     func(records *store.Store, live, ended *order.Order)
 	}{
-		"nothing":         {"", func(*store.Store, *order.Order, *order.Order) {}},
-		"a missing child": {audit.Splits, func(_ *store.Store, _, ended *order.Order) { ended.Children = ended.Children[:1] }},
-		"a changed line":  {audit.Splits, func(_ *store.Store, live, _ *order.Order) { live.Part(1).Lines[0].Quantity++ }},
+		"nothing": {"", func(*store.Store, *order.Order, *order.Order) {}},
+		"a missing child": {audit.Splits, func(_ *store.Store, _, ended *order.Order) {
+			ended.Children = ended.Children[:1]
+		}},
+		"a changed line": {audit.Splits, func(_ *store.Store, live, _ *order.Order) {
+			live.Part(1).Lines[0].Quantity++
+		}},
 		"a missing event": {audit.Histories, func(records *store.Store, live, _ *order.Order) {
 			records.Delete(store.Events, numberKey(live.Events[1]))
 		}},
-		"an untold change":  {audit.Histories, func(_ *store.Store, live, _ *order.Order) { live.Child(1).State = order.Ready }},
-		"an unpaid order":   {audit.Kitchens, func(_ *store.Store, live, _ *order.Order) { live.Payments[0].Intent.Authorised = 0 }},
-		"a hold left open":  {audit.Payments, func(_ *store.Store, _, ended *order.Order) { ended.Payments[0].Intent.Hold = order.HoldOpen }},
-		"too large refunds": {audit.Payments, func(_ *store.Store, _, ended *order.Order) { ended.Child(1).Refunded++ }},
-		"no deadline":       {audit.Deadlines, func(_ *store.Store, live, _ *order.Order) { live.Child(1).Alarms.Deadline = 0 }},
-		"a second offer":    {audit.Couriers, func(_ *store.Store, live, _ *order.Order) { live.Child(1).OfferedTo = "blr.meena" }},
+		"a change without an event": {audit.Histories, func(_ *store.Store, live, _ *order.Order) {
+			live.Child(1).State = order.Ready
+		}},
+		"an unpaid order": {audit.Kitchens, func(_ *store.Store, live, _ *order.Order) {
+			live.Payments[0].Intent.Authorised = 0
+		}},
+		"a hold left open": {audit.Payments, func(_ *store.Store, _, ended *order.Order) {
+			ended.Payments[0].Intent.Hold = order.HoldOpen
+		}},
+		"too large refunds": {audit.Payments, func(_ *store.Store, _, ended *order.Order) {
+			ended.Child(1).Refunded++
+		}},
+		"no deadline": {audit.Deadlines, func(_ *store.Store, live, _ *order.Order) {
+			live.Child(1).Alarms.Deadline = 0
+		}},
+		"a second offer": {audit.Couriers, func(_ *store.Store, live, _ *order.Order) {
+			live.Child(1).OfferedTo = "blr.meena"
+		}},
 		"an unposted capture": {audit.Ledger, func(_ *store.Store, live, _ *order.Order) {
 			live.Payments[0].Intent.Captured--
 		}},
@@ -52,8 +69,10 @@ func TestTheAuditFindsEachKindOfBrokenState(t *testing.T) {
 			must(t, s.Close())
 			records, err := store.Open(s.path)
 			must(t, err)
-			liveKey, endedKey := numberKey(uint64(s.ids["A"])), numberKey(uint64(s.ids["B"]))
-			live, ended := store.Get[order.Order](records, store.LiveOrders, liveKey), store.Get[order.Order](records, store.EndedOrders, endedKey)
+			liveKey := numberKey(uint64(s.ids["A"]))
+			endedKey := numberKey(uint64(s.ids["B"]))
+			live := store.Get[order.Order](records, store.LiveOrders, liveKey)
+			ended := store.Get[order.Order](records, store.EndedOrders, endedKey)
 			test.spoil(records, live, ended)
 			records.Put(store.LiveOrders, liveKey, live)
 			records.Put(store.EndedOrders, endedKey, ended)
@@ -62,9 +81,13 @@ func TestTheAuditFindsEachKindOfBrokenState(t *testing.T) {
 			must(t, records.Close())
 
 			var report audit.Report
-			must(t, raftfsm.ReadFile(s.path, func(state *raftfsm.State) { report = audit.Examine(state) }))
+			must(t, raftfsm.ReadFile(s.path, func(v *state.View) { report = audit.Examine(v) }))
 			found := slices.ContainsFunc(report.Listed, func(v audit.Violation) bool { return v.Invariant == test.invariant })
-			if report.Orders != 2 || report.LiveOrders != 1 || test.invariant == "" && report.Violations > 0 || test.invariant != "" && !found {
+			asExpected := found
+			if test.invariant == "" {
+				asExpected = report.Violations == 0
+			}
+			if report.Orders != 2 || report.LiveOrders != 1 || !asExpected {
 				t.Errorf("got %+v", report)
 			}
 		})

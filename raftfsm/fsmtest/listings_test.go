@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 const placementsPerRun = 4096
@@ -13,20 +15,18 @@ const placementsPerRun = 4096
 func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 	c := newCity(t, onDisk(t))
 	placeFor := func(customerID string) []byte {
-		cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}
-		actor := order.Actor{Role: order.Customer, ID: customerID}
-		return c.encode(raftfsm.Request{Actor: actor, Survey: nearby(), Command: &raftfsm.Place{Cart: cart, MethodID: "card"}})
+		place := &command.Place{Cart: oneChai(), MethodID: "card"}
+		return c.encode(raftfsm.Request{Actor: customer(customerID), Survey: nearby(), Command: place})
 	}
-	// One id begins with the other, and some of her orders stand on each side of the border.
-	hers, theirs := placeFor("asha"), placeFor("ashanti")
-	ofCustomer := func(id string) raftfsm.Search {
-		return raftfsm.Search{Lists: []raftfsm.List{raftfsm.OrdersOf(order.Actor{Role: order.Customer, ID: id})}}
-	}
+	// One customer's id begins with the other's, and some of Asha's orders stand on each side of the end of a run.
+	hers := placeFor("asha")
+	theirs := placeFor("ashanti")
+	herPlacements := []int{1, 2, 500, placementsPerRun - 1, placementsPerRun, placementsPerRun + 2}
 	// Her first quote is taken up last, when its run is long over.
-	early := c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.MakeQuote{Cart: order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}}})
-	want := []order.ID{early.Outcome.Quote.ID}
+	early := c.submit(byAsha(&command.MakeQuote{Cart: *oneChai()})).Outcome.Quote.ID
+	want := []order.ID{early}
 	for placement := 1; placement <= placementsPerRun+3; placement++ {
-		if !slices.Contains([]int{1, 2, 500, placementsPerRun - 1, placementsPerRun, placementsPerRun + 2}, placement) {
+		if !slices.Contains(herPlacements, placement) {
 			must(t, c.commit(theirs)[0].Err)
 			continue
 		}
@@ -35,7 +35,7 @@ func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 			must(t, c.Flush())
 		}
 	}
-	must(t, c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.Place{QuoteID: early.Outcome.Quote.ID, MethodID: "card"}}).Err)
+	must(t, c.submit(byAsha(&command.Place{QuoteID: early, MethodID: "card"})).Err)
 
 	for limit := 1; limit <= len(want)+1; limit++ {
 		var cursor order.ID
@@ -56,33 +56,56 @@ func TestACustomersOrdersPageAcrossRuns(t *testing.T) {
 
 	// A search that must read every order gets there in several steps.
 	isHers := func(o *order.Order) bool { return o.Quote.CustomerID == "asha" }
-	for _, search := range []raftfsm.Search{{Wants: isHers}, {Wants: isHers, Live: true}, {Lists: append([]raftfsm.List{raftfsm.AllOrders}, ofCustomer("asha").Lists...)}} {
-		var found []order.ID
-		for cursor, first := order.ID(0), true; first || cursor != 0; first = false {
-			var page []*order.Order
-			page, cursor = c.state().Find(search, cursor, 2)
-			for _, o := range page {
-				found = append(found, o.ID())
-			}
-		}
-		if !slices.Equal(found, want) {
+	for _, search := range []state.Search{
+		{Wants: isHers},
+		{Wants: isHers, Live: true},
+		{Lists: []state.List{state.AllOrders, state.OrdersOf(asha)}},
+	} {
+		if found := c.findAll(search); !slices.Equal(found, want) {
 			t.Errorf("%+v found %v, want %v", search, found, want)
 		}
 	}
 }
 
+// findAll follows a search's cursor to the end, two orders at a time.
+func (n *node) findAll(search state.Search) (found []order.ID) {
+	var cursor order.ID
+	for {
+		var page []*order.Order
+		page, cursor = n.state().Find(search, cursor, 2)
+		for _, o := range page {
+			found = append(found, o.ID())
+		}
+		if cursor == 0 {
+			return found
+		}
+	}
+}
+
+func ofCustomer(id string) state.Search {
+	return state.Search{Lists: []state.List{state.OrdersOf(customer(id))}}
+}
+
+func oneChai() *order.Cart {
+	return &order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}
+}
+
+func byAsha(cmd command.Command) raftfsm.Request {
+	return raftfsm.Request{Actor: asha, Survey: nearby(), Command: cmd}
+}
+
 func TestListsOutliveARestartAfterRunsOfOldQuotes(t *testing.T) {
 	c := newCity(t, onDisk(t))
-	cart := order.Cart{Lines: []order.CartLine{{RestaurantID: "blr.cafe", ItemID: "chai", Quantity: 1}}}
-	quoting := c.encode(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.MakeQuote{Cart: cart}})
+	cart := *oneChai()
+	quoting := c.encode(byAsha(&command.MakeQuote{Cart: cart}))
 	for _, quoted := range c.commit(slices.Repeat([][]byte{quoting}, 2*placementsPerRun)...) {
-		must(t, c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.Place{QuoteID: quoted.Outcome.Quote.ID, MethodID: "card"}}).Err)
+		must(t, c.submit(byAsha(&command.Place{QuoteID: quoted.Outcome.Quote.ID, MethodID: "card"})).Err)
 	}
-	last := c.submit(raftfsm.Request{Actor: asha, Survey: nearby(), Command: &raftfsm.Place{Cart: &cart, MethodID: "card"}}).Outcome.PlacedID
+	last := c.submit(byAsha(&command.Place{Cart: &cart, MethodID: "card"})).Outcome.PlacedID
 	must(t, c.Flush())
 	must(t, c.Close())
-	must(t, raftfsm.ReadFile(c.path, func(s *raftfsm.State) {
-		if found, _ := s.Find(raftfsm.Search{}, 0, 1); found[0].ID() != last {
+	must(t, raftfsm.ReadFile(c.path, func(s *state.View) {
+		if found, _ := s.Find(state.Search{}, 0, 1); found[0].ID() != last {
 			t.Errorf("the newest order is %s, not %s", found[0].ID(), last)
 		}
 	}))

@@ -10,6 +10,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 )
 
@@ -17,12 +18,13 @@ import (
 const damagedLength = "\x01\x00\x05\x81\xa12\xdd\xff\xff\xff\xff"
 
 func TestAnEntryThatCannotBeReadHaltsAndSkipsNothing(t *testing.T) {
-	known, err := raftfsm.Encode(raftfsm.Request{Command: &raftfsm.PutCourier{ID: "blr.new", Name: "New"}})
+	known, err := raftfsm.Encode(raftfsm.Request{Command: &command.PutCourier{ID: "blr.new", Name: "New"}})
 	must(t, err)
-	patch, err := raftfsm.Encode(raftfsm.Request{Command: &raftfsm.PatchRules{Patch: []byte(`{"deliveryFee":1}`)}})
+	patch, err := raftfsm.Encode(raftfsm.Request{Command: &command.PatchRules{Patch: []byte(`{"deliveryFee":1}`)}})
 	must(t, err)
+	unknownRule := bytes.Replace(patch, []byte("Fee"), []byte("Tax"), 1)
 	for want, data := range map[string][]byte{
-		"a rule that this release does not know":        raftfsm.Pack(founded+1, [][]byte{known, bytes.Replace(patch, []byte("Fee"), []byte("Tax"), 1)}),
+		"a rule that this release does not know":        raftfsm.Pack(founded+1, [][]byte{known, unknownRule}),
 		"does not know command 9999; upgrade this node": raftfsm.Pack(founded+1, [][]byte{known, msgp.AppendInt(nil, 9999)}),
 		"its format is not 1":                           append([]byte{2}, raftfsm.Pack(founded+1, [][]byte{known})[1:]...),
 		"it is damaged":                                 raftfsm.Pack(founded+1, [][]byte{known, known[:len(known)/2]}),
@@ -31,32 +33,38 @@ func TestAnEntryThatCannotBeReadHaltsAndSkipsNothing(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			c := newCity(t, onDisk(t))
 			must(t, c.Flush())
-			before, unreadable := c.hash(), c.nextEntry(data)
+			before := c.hash()
+			unreadable := c.nextEntry(data)
 			sound := &raft.Log{Index: unreadable.Index + 1, Data: raftfsm.Pack(founded+2, [][]byte{known})}
 
-			for _, answer := range append(c.ApplyBatch([]*raft.Log{unreadable, sound}), c.Apply(sound)) {
+			answers := c.ApplyBatch([]*raft.Log{unreadable, sound})
+			answers = append(answers, c.Apply(sound))
+			for _, answer := range answers {
 				if answer != nil {
 					t.Errorf("an entry was answered with %v", answer)
 				}
 			}
-			if got := fmt.Sprint(c.halts); len(c.halts) != 1 || !strings.Contains(got, want) || !strings.Contains(got, fmt.Sprint("log entry ", unreadable.Index)) {
+			got := fmt.Sprint(c.halts)
+			namesTheEntry := strings.Contains(got, fmt.Sprint("log entry ", unreadable.Index))
+			if len(c.halts) != 1 || !strings.Contains(got, want) || !namesTheEntry {
 				t.Errorf("halted with %s", got)
 			}
 			if c.Flush() == nil || c.hash() != before {
 				t.Error("the node went on")
 			}
-			if c.restart(); c.hash() != before {
+			c.restart()
+			if c.hash() != before {
 				t.Error("the file changed")
 			}
 		})
 	}
 }
 
-func TestRequestsOfOneEntryStandOrFallAlone(t *testing.T) {
+func TestRequestsOfOneEntrySucceedOrFailIndependently(t *testing.T) {
 	s := newScript(t, inMemory)
 	s.run("quote A cafe/chai")
-	take := s.encode(raftfsm.Request{Actor: asha, Command: &raftfsm.Place{QuoteID: s.ids["A"], MethodID: "card"}})
-	withoutCard := s.encode(raftfsm.Request{Actor: asha, Command: &raftfsm.Place{QuoteID: s.ids["A"]}})
+	take := s.encode(raftfsm.Request{Actor: asha, Command: &command.Place{QuoteID: s.ids["A"], MethodID: "card"}})
+	withoutCard := s.encode(raftfsm.Request{Actor: asha, Command: &command.Place{QuoteID: s.ids["A"]}})
 
 	results := s.commit(withoutCard, take, take)
 	for i, want := range []string{"invalid_request: paymentMethodId", "<nil>", "quote_used"} {
@@ -69,7 +77,7 @@ func TestRequestsOfOneEntryStandOrFallAlone(t *testing.T) {
 // Limits are for check alone, so that a release may tighten one and still replay its log.
 func TestALoggedRuleIsAppliedWhateverTheLimitsAreNow(t *testing.T) {
 	c := newCity(t, inMemory)
-	patch := c.encode(raftfsm.Request{Command: &raftfsm.PatchRules{Patch: []byte(`{"maxChildren":10}`)}})
+	patch := c.encode(raftfsm.Request{Command: &command.PatchRules{Patch: []byte(`{"maxChildren":10}`)}})
 	must(t, c.commit(bytes.Replace(patch, []byte(":10}"), []byte(":99}"), 1))[0].Err)
 	if got := c.state().Rules().MaxChildren; got != 99 {
 		t.Errorf("maxChildren is %d", got)

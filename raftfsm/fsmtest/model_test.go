@@ -15,14 +15,15 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 	for city := range uint64((*steps + stepsPerCity - 1) / stepsPerCity) {
 		t.Run(fmt.Sprint("seed=", *seed+city), func(t *testing.T) {
 			w := newWorkload(t, *seed+city)
-			audit := newAuditor(w.script, seen)
-			w.afterStep = audit.checkStep
+			auditor := newAuditor(w.script, seen)
+			w.afterStep = auditor.checkStep
 			w.play(stepsPerCity)
 			w.mustPassAudit()
 			w.windDown()
 			w.mustPassAudit()
-			audit.checkAtRest()
-			if got := w.indexes(); got != fmt.Sprintf("{0 0 0 0 %d} 1970-01-01T00:00:00.000Z false map[]\n", w.state().Counts().Placed) {
+			auditor.checkAtRest()
+			empty := fmt.Sprintf("{0 0 0 0 0 %d} 1970-01-01T00:00:00.000Z false map[]\n", w.state().Counts().Placed)
+			if got := w.indexes(); got != empty {
 				t.Errorf("left over: %s", got)
 			}
 		})
@@ -34,7 +35,8 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 	for _, wanted := range []string{
 		"ending: delivered", "ending: before acceptance", "ending: customer before collection", "ending: customer after collection",
 		"ending: restaurant", "ending: restaurant, courier at the door", "ending: platform", "ending: never delivered",
-		"at rest: debt", "at rest: settled", "at rest: written_off", "at rest: waived", "at rest: failed_refunds", "at rest: chargebacks",
+		"at rest: debt", "at rest: settled", "at rest: written_off", "at rest: waived",
+		"at rest: failed_refunds", "at rest: chargebacks",
 		"FLAGGED kitchen_late", "FLAGGED no_courier", "FLAGGED courier_no_show", "FLAGGED no_food_disputed", "LINES_UNAVAILABLE ",
 		"PAYMENT_AUTHORISED ", "PAYMENT_ACTION_REQUIRED ", "PAYMENT_REFUND_PENDING ", "REFUND_REPAID ", "STARTED ",
 		"a group order with payers: 1", "a group order with payers: 3", "refund to a named payer of 2",

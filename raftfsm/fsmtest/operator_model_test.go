@@ -6,18 +6,18 @@ import (
 	"strings"
 	"testing"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-var dosa = order.Actor{Role: order.Restaurant, ID: "blr.dosa"}
-
-// chore suspends, erases or archives, at any moment.
+// chore returns a line in which an operator suspends, erases or archives.
 func (w *workload) chore() string {
 	switch w.IntN(4) {
 	case 0:
-		return "access " + w.oneOf("restaurant:dosa", "courier:kiran", "courier:meena") + w.oneOf(" suspend", " lift", " lift", " lift", " revoke")
+		party := w.oneOf("restaurant:dosa", "courier:kiran", "courier:meena")
+		return "access " + party + w.oneOf(" suspend", " lift", " lift", " lift", " revoke")
 	case 1:
 		return "erase " + w.oneOf("asha", "ravi", "tara")
 	default:
@@ -50,9 +50,10 @@ func (n *node) books() (sums []int64) {
 
 // readEverything follows each reference that the state has to an order, an event or an entry.
 func (n *node) readEverything() {
-	s, lists := n.state(), []raftfsm.List{raftfsm.AllOrders, raftfsm.FlaggedOrders, raftfsm.OrdersOf(asha), raftfsm.OrdersOf(customer("ravi"))}
+	s := n.state()
+	lists := []state.List{state.AllOrders, state.FlaggedOrders, state.OrdersOf(asha), state.OrdersOf(customer("ravi"))}
 	for _, party := range parties() {
-		lists = append(lists, raftfsm.OrdersOf(party))
+		lists = append(lists, state.OrdersOf(party))
 		for missed := range min(s.LastSeq(party), 8) {
 			if events, complete := s.EventsAfter(party, s.LastSeq(party)-missed); complete && uint64(len(events)) != missed {
 				n.t.Fatalf("%s missed %d events, and is given %d", party, missed, len(events))
@@ -69,16 +70,18 @@ func (n *node) readEverything() {
 	}
 	for _, id := range append([]string{""}, restaurants...) {
 		var events uint64
-		for page := s.Feed(id, s.PositionBefore(founded), 100); len(page) > 0; page = s.Feed(id, page[len(page)-1].Position, 100) {
+		page := s.Feed(id, s.PositionBefore(founded), 100)
+		for len(page) > 0 {
 			events += uint64(len(page))
+			page = s.Feed(id, page[len(page)-1].Position, 100)
 		}
-		if lag := s.Lag(&raftfsm.Consumer{ID: raftfsm.ConsumerID{RestaurantID: id}}); lag.Events != events {
+		if lag := s.Lag(&state.Consumer{ID: state.ConsumerID{RestaurantID: id}}); lag.Events != events {
 			n.t.Fatalf("the feed of %q has %d events, and a new consumer lags by %d", id, events, lag.Events)
 		}
 	}
 	for _, list := range lists {
-		found, _ := s.Find(raftfsm.Search{Lists: []raftfsm.List{list}}, 0, 1<<30)
-		for _, o := range append(found, s.UnsquaredOrders(0, 1<<20)...) {
+		found, _ := s.Find(state.Search{Lists: []state.List{list}}, 0, 1<<30)
+		for _, o := range append(found, s.OrdersWithBalanceDue(0, 1<<20)...) {
 			if o == nil || slices.Contains(s.History(o, 0), nil) || s.LastChange(o) < o.PlacedAt {
 				n.t.Fatalf("the list %q has an order that is gone, in part or whole: %+v", list, o)
 			}
@@ -86,15 +89,16 @@ func (n *node) readEverything() {
 	}
 }
 
-// checkSuspended holds the last command to what was withdrawn before it.
-func (w *workload) checkSuspended(result raftfsm.Result, placed map[order.ID]bool) {
+// checkSuspended checks that the last command gave no work to anybody who is suspended.
+func (w *workload) checkSuspended(result command.Result, placed map[order.ID]bool) {
 	for courier := range w.state().Couriers() {
 		if courier.Access.Suspended && courier.Offer != nil {
 			w.t.Fatalf("%s is suspended, and has an offer", courier.ID)
 		}
 	}
 	if o := result.Outcome.Placed; o != nil && !placed[o.ID()] {
-		if placed[o.ID()] = true; w.state().Access(dosa).Suspended && o.Quote.Plan.PartsFrom(dosa.ID) > 0 {
+		placed[o.ID()] = true
+		if w.state().Access(dosa).Suspended && o.Quote.Plan.PartsFrom(dosa.ID) > 0 {
 			w.t.Fatalf("%s was placed with a restaurant that is suspended", o.ID())
 		}
 	}
@@ -114,14 +118,18 @@ func TestSuspendingErasingAndArchivingBreakNothing(t *testing.T) {
 	for city := range uint64(max(*steps/5000, 1)) {
 		t.Run(fmt.Sprint("seed=", *seed+city), func(t *testing.T) {
 			w := newWorkload(t, *seed+city)
-			audit, placed, books := newAuditor(w.script, seen), map[order.ID]bool{}, w.books()
-			w.withChores, w.personal = true, true
-			w.afterStep = func(result raftfsm.Result) {
-				audit.checkStep(result)
+			auditor := newAuditor(w.script, seen)
+			placed := map[order.ID]bool{}
+			books := w.books()
+			w.withChores = true
+			w.personal = true
+			w.afterStep = func(result command.Result) {
+				auditor.checkStep(result)
 				w.checkSuspended(result, placed)
 				if batch := result.Outcome.Batch; batch != nil && batch.Done > 0 {
 					seen[fmt.Sprintf("%T", w.last.Command)]++
-					if w.readEverything(); !slices.Equal(w.books(), books) {
+					w.readEverything()
+					if !slices.Equal(w.books(), books) {
 						t.Fatalf("%+v took the books from %v to %v", w.last.Command, books, w.books())
 					}
 				}
@@ -135,12 +143,14 @@ func TestSuspendingErasingAndArchivingBreakNothing(t *testing.T) {
 				w.step("archive " + strings.Join(some, " "))
 				w.mustPassAudit()
 			}
-			if left, unsquared := w.state().Orders(0, len(w.names)), w.state().UnsquaredOrders(0, len(w.names)); len(left) != len(unsquared) {
-				t.Errorf("%d orders are left, and %d have a debt or a refund due", len(left), len(unsquared))
+			left := w.state().Orders(0, len(w.names))
+			withBalanceDue := w.state().OrdersWithBalanceDue(0, len(w.names))
+			if len(left) != len(withBalanceDue) {
+				t.Errorf("%d orders are left, and %d have a debt or a refund due", len(left), len(withBalanceDue))
 			}
 		})
 	}
-	if seen["*raftfsm.Erase"] == 0 || seen["*raftfsm.RemoveArchived"] == 0 {
+	if seen["*command.Erase"] == 0 || seen["*command.RemoveArchived"] == 0 {
 		t.Errorf("the run came only to %v", seen)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 )
@@ -22,29 +23,41 @@ func shopID(number int) string { return "blr.kitchen-" + strconv.Itoa(number) }
 func openingRequests() []raftfsm.Request {
 	var items []catalog.Item
 	for i := range linesPerShop {
-		items = append(items, catalog.Item{ID: "item-" + strconv.Itoa(i), Name: "Margherita pizza, large", Price: 500 + int64(i), TaxBasisPoints: 500})
+		items = append(items, catalog.Item{
+			ID:             "item-" + strconv.Itoa(i),
+			Name:           "Margherita pizza, large",
+			Price:          500 + int64(i),
+			TaxBasisPoints: 500,
+		})
 	}
-	requests := []raftfsm.Request{{Command: lead()}, {Command: &raftfsm.PutCoupon{Code: "FREE", Terms: catalog.Coupon{Percent: 100}}}}
+	free := &command.PutCoupon{Code: "FREE", Terms: catalog.Coupon{Percent: 100}}
+	requests := []raftfsm.Request{{Command: lead()}, {Command: free}}
 	for i := range shops {
-		requests = append(requests, raftfsm.Request{Command: putRestaurant(shopID(i), 0)}, raftfsm.Request{Command: &raftfsm.PutMenu{RestaurantID: shopID(i), Items: items}})
+		requests = append(requests, raftfsm.Request{Command: putRestaurant(shopID(i), 0)})
+		requests = append(requests, raftfsm.Request{Command: &command.PutMenu{RestaurantID: shopID(i), Items: items}})
 	}
 	return requests
 }
 
 func placementRequest(random *rand.Rand, number int) raftfsm.Request {
 	cart := &order.Cart{Coupon: "FREE", Address: order.Address{Text: "12 Example Street, third floor, ring twice"}}
-	survey, first := raftfsm.Survey{InCity: true}, 2*random.IntN(shops/2)
+	survey := command.Survey{InCity: true}
+	first := 2 * random.IntN(shops/2)
 	for _, id := range []string{shopID(first), shopID(first + 1)} {
-		survey.Reaches = append(survey.Reaches, raftfsm.Reach{RestaurantID: id, Delivers: true, Meters: 1500})
+		survey.Reaches = append(survey.Reaches, command.Reach{RestaurantID: id, Delivers: true, Meters: 1500})
 		for i := range linesPerShop {
-			cart.Lines = append(cart.Lines, order.CartLine{RestaurantID: id, MenuVersion: 1, ItemID: "item-" + strconv.Itoa(i), Quantity: 1})
+			line := order.CartLine{RestaurantID: id, MenuVersion: 1, ItemID: "item-" + strconv.Itoa(i), Quantity: 1}
+			cart.Lines = append(cart.Lines, line)
 		}
 	}
-	customer, name := order.Actor{Role: order.Customer, ID: "customer-" + strconv.Itoa(random.IntN(100_000))}, strconv.Itoa(number)
-	return raftfsm.Request{Command: &raftfsm.Place{Cart: cart, MethodID: "card"}, Actor: customer, Survey: survey, Key: name, RequestID: name}
+	customer := order.Actor{Role: order.Customer, ID: "customer-" + strconv.Itoa(random.IntN(100_000))}
+	name := strconv.Itoa(number)
+	cmd := &command.Place{Cart: cart, MethodID: "card"}
+	return raftfsm.Request{Command: cmd, Actor: customer, Survey: survey, Key: name, RequestID: name}
 }
 
-// BenchmarkPlacement is what each replica does for an order of two children and ten lines. Give it a fixed -benchtime, such as 20000x.
+// BenchmarkPlacement is what each replica does for an order of two children and ten lines.
+// Give it a fixed -benchtime, such as 20000x.
 func BenchmarkPlacement(b *testing.B) {
 	const perEntry, entriesPerFlush = 20, 50
 	fsm, err := raftfsm.Open(raftfsm.Options{Path: filepath.Join(b.TempDir(), "state.db"), Log: slog.New(slog.DiscardHandler)})
@@ -60,7 +73,8 @@ func BenchmarkPlacement(b *testing.B) {
 		log = append(log, &raft.Log{Index: uint64(len(log) + 1), Data: raftfsm.Pack(founded+logtime.Time(10*len(log)), encoded)})
 	}
 	add(openingRequests())
-	for random, placed := rand.New(rand.NewPCG(1, 1)), 0; placed < b.N; {
+	random := rand.New(rand.NewPCG(1, 1))
+	for placed := 0; placed < b.N; {
 		var requests []raftfsm.Request
 		for ; len(requests) < perEntry && placed < b.N; placed++ {
 			requests = append(requests, placementRequest(random, placed))
@@ -70,7 +84,7 @@ func BenchmarkPlacement(b *testing.B) {
 	b.ReportAllocs()
 	var flushing int64
 	for i, entry := range log {
-		for _, result := range fsm.Apply(entry).([]raftfsm.Result) {
+		for _, result := range fsm.Apply(entry).([]command.Result) {
 			if result.Err != nil {
 				b.Fatal(result.Err)
 			}

@@ -45,7 +45,7 @@ type payment struct {
 	refunds    []order.CardRefund
 	saved      *order.Card
 	failedAuth bool
-	gifts      int64   // refunded behind Tiffin's back
+	gifts      int64   // refunded at the provider, without a call from Tiffin
 	sentBack   []int64 // the refunds that Tiffin asked for, even those that were refused or failed
 }
 
@@ -54,7 +54,7 @@ type answered struct {
 	result order.CallResult
 }
 
-// The cards, by method id. Any other allows one partial capture.
+// captures says how each card may be captured, by method id. Any other card allows one partial capture.
 var captures = map[string]order.Captures{"several": order.CaptureSeveral, "whole": order.CaptureWhole}
 
 const card3DS = "3ds"
@@ -101,12 +101,14 @@ func (p *provider) answer(id bill, asked *order.Payment, refusal string, status 
 	case order.Refund:
 		result.Refusal, result.Refunds = p.refund(id, call, refusal, status)
 	case order.LookUp:
-		if result.Refunds = slices.Clone(held.refunds); held.failedAuth && held.Hold == order.HoldNeedsAction {
+		result.Refunds = slices.Clone(held.refunds)
+		if held.failedAuth && held.Hold == order.HoldNeedsAction {
 			result.Refusal = "authentication_failed"
 		}
 	}
 	if call.Kind != order.Refund {
-		result.Intent, result.Saved = p.payments[id].Intent, p.payments[id].saved
+		result.Intent = p.payments[id].Intent
+		result.Saved = p.payments[id].saved
 	}
 	p.answers[call.Key] = answered{call, result}
 	return result
@@ -115,16 +117,19 @@ func (p *provider) answer(id bill, asked *order.Payment, refusal string, status 
 func (p *provider) authorise(id bill, asked *order.Payment, refusal string) string {
 	p.require(asked.Call.Amount >= p.terms.Minimum, id, *asked.Call, "below the minimum")
 	held := &payment{Intent: order.Intent{ID: id.intentID(), Captures: captures[asked.Card.MethodID]}, amount: asked.Call.Amount}
-	if p.payments[id] = held; asked.SaveCard {
+	p.payments[id] = held
+	if asked.SaveCard {
 		held.saved = &order.Card{MethodID: "saved-" + asked.Card.MethodID, OwnerID: "owner", Last4: "4242"}
 	}
 	switch {
 	case refusal != "":
 		held.Hold = order.HoldClosed
 	case asked.Card.MethodID == card3DS:
-		held.Hold, held.ClientSecret = order.HoldNeedsAction, "secret"
+		held.Hold = order.HoldNeedsAction
+		held.ClientSecret = "secret"
 	default:
-		held.Hold, held.Authorised = order.HoldOpen, held.amount
+		held.Hold = order.HoldOpen
+		held.Authorised = held.amount
 	}
 	return refusal
 }
@@ -133,14 +138,17 @@ func (p *provider) capture(id bill, call order.Call, refusal string) string {
 	held := p.payments[id]
 	p.require(call.Amount >= p.terms.Minimum, id, call, "below the minimum")
 	p.require(held.Captured+call.Amount <= held.Authorised, id, call, "more than is held")
-	p.require(held.Captures == order.CaptureSeveral || held.Captured == 0 && !call.KeepHold, id, call, "several captures of a card that allows one")
-	p.require(held.Captures != order.CaptureWhole || call.Amount == held.Authorised, id, call, "part of a card that allows only all")
+	isOnlyCapture := held.Captured == 0 && !call.KeepHold
+	p.require(held.Captures == order.CaptureSeveral || isOnlyCapture, id, call, "several captures of a card that allows one")
+	isWhole := call.Amount == held.Authorised
+	p.require(held.Captures != order.CaptureWhole || isWhole, id, call, "part of a card that allows only all")
 	if held.Hold != order.HoldOpen {
 		return "expired"
 	} else if refusal != "" {
 		return refusal
 	}
-	if held.Captured += call.Amount; !call.KeepHold || held.Captured == held.Authorised {
+	held.Captured += call.Amount
+	if !call.KeepHold || held.Captured == held.Authorised {
 		held.Hold = order.HoldClosed
 	}
 	return ""
@@ -152,7 +160,8 @@ func (p *provider) refund(id bill, call order.Call, refusal string, status order
 	if held.refunded()+call.Amount > held.Captured {
 		return "", slices.Clone(held.refunds)
 	}
-	if held.sentBack = append(held.sentBack, call.Amount); refusal != "" {
+	held.sentBack = append(held.sentBack, call.Amount)
+	if refusal != "" {
 		return refusal, nil
 	}
 	return "", []order.CardRefund{held.addRefund(call.Amount, status)}

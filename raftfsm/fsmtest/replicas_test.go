@@ -7,16 +7,18 @@ import (
 	"strings"
 	"testing"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
+	"tiffin/raftfsm/state"
 )
 
 // follow applies the leader's log from its start up to a position, in random batches. It
 // calls between after each, and fails if an answer differs from the leader's.
 func (n *node) follow(leader *city, to int, random *rand.Rand, between func()) {
 	for from := 0; from < to; {
-		batch, applied := leader.log[from:min(to, from+1+random.IntN(40))], n.state().Applied()
+		batch := leader.log[from:min(to, from+1+random.IntN(40))]
+		applied := n.state().Applied()
 		for i, answer := range n.ApplyBatch(batch) {
-			results, _ := answer.([]raftfsm.Result)
+			results, _ := answer.([]command.Result)
 			want := leader.answers[from+i]
 			if batch[i].Index <= applied {
 				want = nil
@@ -30,7 +32,7 @@ func (n *node) follow(leader *city, to int, random *rand.Rand, between func()) {
 	}
 }
 
-func sameResult(a, b raftfsm.Result) bool {
+func sameResult(a, b command.Result) bool {
 	first, _ := a.Outcome.MarshalMsg(nil)
 	second, _ := b.Outcome.MarshalMsg(nil)
 	return slices.Equal(first, second) && slices.Equal(describeResult(a), describeResult(b))
@@ -61,13 +63,41 @@ func (n *node) mustMatch(other *node) {
 	if got, want := n.hash(), other.hash(); got != want {
 		n.t.Fatalf("the hash is %x, want %x", got, want)
 	}
+	got, _ := n.state().DigestAt(n.state().Applied())
+	want, _ := other.state().DigestAt(other.state().Applied())
+	if got != want {
+		n.t.Fatalf("the digest is %+v, want %+v", got, want)
+	}
 	if got, want := n.indexes(), other.indexes(); got != want {
 		n.t.Fatalf("the indexes are\n%swant\n%s", got, want)
 	}
 }
 
 func TestOneLogGivesOneState(t *testing.T) {
-	leader := randomCity(t, 2000)
+	t.Run("at the latest version", func(t *testing.T) { replicateInEveryWay(t, randomCity(t, 2000)) })
+	t.Run("raised in mid-log", func(t *testing.T) {
+		const steps = 1000
+		leader := newWorkload(t, *seed)
+		leader.script = newScriptOfVersion(t, inMemory, state.Version1)
+		leader.withChores = true
+		leader.personal = true
+		leader.afterStep = func(command.Result) {
+			if len(leader.log) > steps/2 && leader.state().Version() == state.Version1 && leader.state().Counts().Orders > 0 {
+				leader.mustSubmit(&command.RaiseVersion{To: state.LatestVersion})
+			}
+		}
+		leader.play(steps)
+		replicateInEveryWay(t, leader)
+	})
+}
+
+func replicateInEveryWay(t *testing.T, leader *workload) {
+	if _, known := leader.state().DigestAt(leader.state().Applied()); !known {
+		t.Fatal("the leader has no digest")
+	}
+	if count := leader.state().Counts().SetAside; count > 0 {
+		t.Fatalf("a bug has set %d orders aside", count)
+	}
 	end := len(leader.log)
 	for name, replicate := range map[string]func(*node, *rand.Rand){
 		"other batches": func(n *node, random *rand.Rand) { n.follow(leader.city, end, random, func() {}) },
@@ -77,7 +107,10 @@ func TestOneLogGivesOneState(t *testing.T) {
 		"flushes during applies": func(n *node, random *rand.Rand) {
 			flushed := make(chan error, end)
 			flushes := 0
-			n.follow(leader.city, end, random, func() { flushes++; go func() { flushed <- n.Flush() }() })
+			n.follow(leader.city, end, random, func() {
+				flushes++
+				go func() { flushed <- n.Flush() }()
+			})
 			for range flushes {
 				must(n.t, <-flushed)
 			}

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
 // reporter says what has changed since it was last asked, so that a transcript also shows what has not.
@@ -47,9 +48,11 @@ func (r *reporter) report() []string {
 	return r.lines
 }
 
+// show adds a line about a subject, unless it is the same as the last.
 func (r *reporter) show(subject, line string) {
 	if r.shown[subject] != line {
-		r.shown[subject], r.lines = line, append(r.lines, subject+": "+line)
+		r.shown[subject] = line
+		r.lines = append(r.lines, subject+": "+line)
 	}
 }
 
@@ -70,34 +73,56 @@ func (r *reporter) reportOrder(o *order.Order) {
 	}
 	r.show(name, fmt.Sprintf("%s v%d", o.Status(), o.Version))
 	for id, child := range o.All {
-		r.show(id.String(), fmt.Sprintf("%s v%d", child.State, child.Version)+field("until", elapsed(child.Alarms.Deadline))+field("flags", strings.Join(child.Flags, ","))+
-			field("reason", child.Reason)+field("refunded", child.Refunded)+field("courier", child.CourierID)+field("offeredTo", child.OfferedTo))
+		r.show(id.String(), describeChild(child))
 	}
 	for _, p := range o.Payments {
-		call := "no call"
-		if p.Call != nil {
-			call = "call " + p.Call.Key + field("amount", p.Call.Amount) + field("keepHold", p.Call.KeepHold)
-		}
-		r.show(name+" payment"+field("payer", p.Payer), call+field("card", p.Card.OwnerID)+field("secret", p.Intent.ClientSecret)+field("authorised", p.Intent.Authorised)+
-			field("captured", p.Intent.Captured)+field("refunded", p.Refunded())+field("debt", p.Standing.Debt)+field("refundDue", p.Standing.RefundDue))
+		r.show(name+" payment"+field("payer", p.Payer), describePayment(&p))
 	}
 }
 
+func describeChild(child *order.Child) string {
+	return fmt.Sprintf("%s v%d", child.State, child.Version) +
+		field("until", elapsed(child.Alarms.Deadline)) +
+		field("flags", strings.Join(child.Flags, ",")) +
+		field("reason", child.Reason) +
+		field("refunded", child.Refunded) +
+		field("courier", child.CourierID) +
+		field("offeredTo", child.OfferedTo)
+}
+
+func describePayment(p *order.Payment) string {
+	call := "no call"
+	if p.Call != nil {
+		call = "call " + p.Call.Key + field("amount", p.Call.Amount) + field("keepHold", p.Call.KeepHold)
+	}
+	return call +
+		field("card", p.Card.OwnerID) +
+		field("secret", p.Intent.ClientSecret) +
+		field("authorised", p.Intent.Authorised) +
+		field("captured", p.Intent.Captured) +
+		field("refunded", p.Refunded()) +
+		field("debt", p.Standing.Debt) +
+		field("refundDue", p.Standing.RefundDue)
+}
+
 func (r *reporter) reportLedger() {
-	for entry := r.state().Entry(r.lastSeq["ledger"] + 1); entry != nil; entry = r.state().Entry(r.lastSeq["ledger"] + 1) {
+	for r.state().Entry(r.lastSeq["ledger"]+1) != nil {
 		r.lastSeq["ledger"]++
+		entry := r.state().Entry(r.lastSeq["ledger"])
 		postings := make([]string, len(entry.Postings))
 		for i, p := range entry.Postings {
 			postings[i] = strings.Join(strings.Fields(fmt.Sprintf("%s %s %+d", p.Account.Book, p.Purpose, p.Amount)), " ")
 		}
-		r.lines = append(r.lines, fmt.Sprintf("ledger %s%s: %s", entry.Kind, field("payer", entry.Payer), strings.Join(postings, ", ")))
+		line := fmt.Sprintf("ledger %s%s: %s", entry.Kind, field("payer", entry.Payer), strings.Join(postings, ", "))
+		r.lines = append(r.lines, line)
 	}
 }
 
-func (r *reporter) reportCourier(courier *raftfsm.Courier) {
+func (r *reporter) reportCourier(courier *state.Courier) {
 	events, _ := r.state().EventsAfter(order.Actor{Role: order.Courier, ID: courier.ID}, r.lastSeq[courier.ID])
 	for _, e := range events {
-		if r.lastSeq[courier.ID]++; e.OfferID != 0 {
+		r.lastSeq[courier.ID]++
+		if e.OfferID != 0 {
 			r.lines = append(r.lines, fmt.Sprintf("offer %d %s %s", e.OfferID, e.Kind, courier.ID))
 		}
 	}
@@ -109,7 +134,7 @@ func (r *reporter) reportCourier(courier *raftfsm.Courier) {
 }
 
 // describeResult is what the caller is told.
-func describeResult(result raftfsm.Result) []string {
+func describeResult(result command.Result) []string {
 	if refused, ok := errors.AsType[*refusal.Error](result.Err); ok {
 		line := "refused " + refused.Error() + field("orderId", refused.OrderID)
 		if refused.Menus != nil {
@@ -126,7 +151,8 @@ func describeResult(result raftfsm.Result) []string {
 		o := outcome.Placed
 		return []string{fmt.Sprintf("ok %s %s v%d%s", o.ID(), o.Status(), o.Version, describeSums(o.Quote.Plan.Sums()))}
 	case outcome.Membership != nil:
-		return []string{fmt.Sprintf("ok v%d member=%d", outcome.Membership.Version, outcome.Membership.Member) + field("invitation", outcome.Membership.Invitation)}
+		m := outcome.Membership
+		return []string{fmt.Sprintf("ok v%d member=%d", m.Version, m.Member) + field("invitation", m.Invitation)}
 	case outcome.Acted != nil:
 		a := outcome.Acted
 		return []string{fmt.Sprintf("ok %s", a.ID) + field("state", a.State) + field("waived", a.Waived) + field("owed", a.Owed)}
@@ -163,7 +189,7 @@ func describeSums(s money.Sums) string {
 		field("fee", s.Fee) + field("tip", s.Tip) + field("total", s.Total)
 }
 
-// field leaves out a zero value.
+// field returns " name=value", or nothing for a zero value.
 func field[T comparable](name string, value T) string {
 	var zero T
 	if value == zero {

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 // script runs lines of text against a city. Quotes, orders and groups go by the names that it gave them.
@@ -18,11 +20,20 @@ type script struct {
 	groups   map[string]order.ID
 	provider *provider
 	last     raftfsm.Request
-	personal bool // requests are personalised
+	personal bool // requests are filled with personal data, for the tests of erasure
 }
 
 func newScript(t *testing.T, path string) *script {
-	return &script{city: newCity(t, path), ids: map[string]order.ID{}, groups: map[string]order.ID{}, provider: newProvider(t, lead().Terms)}
+	return newScriptOfVersion(t, path, state.LatestVersion)
+}
+
+func newScriptOfVersion(t *testing.T, path string, version int) *script {
+	return &script{
+		city:     newCityOfVersion(t, path, version),
+		ids:      map[string]order.ID{},
+		groups:   map[string]order.ID{},
+		provider: newProvider(t, lead().Terms),
+	}
 }
 
 // words is a line after its verb: plain arguments, and options of the form name=value.
@@ -39,8 +50,9 @@ func (w words) take(name string) string {
 }
 
 // run takes `verb args… options…`. Every verb has the options as=role:id, key= and request=.
-func (s *script) run(line string) raftfsm.Result {
-	fields, w := strings.Fields(line), words{options: map[string]string{}}
+func (s *script) run(line string) command.Result {
+	fields := strings.Fields(line)
+	w := words{options: map[string]string{}}
 	for _, field := range fields[1:] {
 		if name, value, isOption := strings.Cut(field, "="); isOption {
 			w.options[name] = value
@@ -53,7 +65,8 @@ func (s *script) run(line string) raftfsm.Result {
 		s.t.Fatalf("%s: unknown verb", line)
 	}
 	request := verb(s, w)
-	request.Key, request.RequestID = w.take("key"), w.take("request")
+	request.Key = w.take("key")
+	request.RequestID = w.take("request")
 	if roleName, id, given := strings.Cut(w.take("as"), ":"); given {
 		role, known := order.ParseRole(roleName)
 		if !known {
@@ -64,8 +77,9 @@ func (s *script) run(line string) raftfsm.Result {
 	if len(w.options) > 0 {
 		s.t.Fatalf("%s: unknown options %v", line, w.options)
 	}
-	if s.last = request; request.Command == nil {
-		return raftfsm.Result{}
+	s.last = request
+	if request.Command == nil {
+		return command.Result{}
 	}
 	if s.personal {
 		s.personalise(request)
@@ -81,9 +95,20 @@ func (s *script) run(line string) raftfsm.Result {
 	return result
 }
 
+// runAll runs lines that must all succeed.
+func (s *script) runAll(lines ...string) {
+	for _, line := range lines {
+		if err := s.run(line).Err; err != nil {
+			s.t.Fatalf("%s: %v", line, err)
+		}
+	}
+}
+
+// name remembers what a line called a new quote or order.
 func (s *script) name(name string, id order.ID) {
 	if known, taken := s.ids[name]; !taken {
-		s.names, s.ids[name] = append(s.names, name), id
+		s.names = append(s.names, name)
+		s.ids[name] = id
 	} else if known != id {
 		s.t.Fatalf("%s was %s, and is now %s", name, known, id)
 	}
@@ -99,6 +124,7 @@ func (s *script) id(text string) order.ChildID {
 	return order.ChildID{Order: id, Seq: int(s.number(seq))}
 }
 
+// withNames replaces the ids in some text with the names that the script gave them.
 func (s *script) withNames(text string) string {
 	for _, name := range s.names {
 		text = strings.ReplaceAll(text, s.ids[name].String(), name)
@@ -109,7 +135,7 @@ func (s *script) withNames(text string) string {
 	return text
 }
 
-// number reads nothing as 0.
+// number reads an integer, or an empty string as 0.
 func (s *script) number(text string) int64 {
 	n, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64)
 	must(s.t, err)

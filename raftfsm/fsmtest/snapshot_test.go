@@ -16,7 +16,13 @@ import (
 )
 
 func (n *node) export() []byte {
-	reader, size, err := n.Export()
+	var snapshot bytes.Buffer
+	must(n.t, n.Export(&snapshot))
+	return snapshot.Bytes()
+}
+
+func (n *node) exportVersion1() []byte {
+	reader, size, err := n.ExportVersion1()
 	must(n.t, err)
 	defer reader.Close()
 	snapshot, err := io.ReadAll(reader)
@@ -27,7 +33,7 @@ func (n *node) export() []byte {
 	return snapshot
 }
 
-// marker is the snapshot that Raft keeps, which only vouches for the node's own file.
+// marker is the snapshot that Raft keeps, which only says how far the node's own file has come.
 func (n *node) marker() []byte {
 	snapshots := raft.NewInmemSnapshotStore()
 	sink, err := snapshots.Create(raft.SnapshotVersionMax, n.state().Applied(), 1, raft.Configuration{}, 0, nil)
@@ -48,13 +54,25 @@ func (n *node) restore(snapshot []byte) error {
 }
 
 func TestADamagedSnapshotLeavesTheOldState(t *testing.T) {
-	leader, follower := newScript(t, onDisk(t)), newCity(t, onDisk(t))
+	t.Run("streamed", func(t *testing.T) { damageSnapshots(t, (*node).export) })
+	t.Run("of version 1", func(t *testing.T) { damageSnapshots(t, (*node).exportVersion1) })
+}
+
+func damageSnapshots(t *testing.T, export func(*node) []byte) {
+	leader := newScript(t, onDisk(t))
+	follower := newCity(t, onDisk(t))
 	leader.run("place A cafe/chai")
-	sound, before := leader.export(), follower.hash()
+	sound := export(leader.node)
+	before := follower.hash()
 	must(t, follower.Flush())
 
 	headerSize := len(leader.marker())
-	damaged := map[string][]byte{"nothing": nil, "half a header": sound[:10], "no file": sound[:headerSize], "a short file": sound[:len(sound)-1]}
+	damaged := map[string][]byte{
+		"nothing":       nil,
+		"half a header": sound[:10],
+		"no file":       sound[:headerSize],
+		"a short file":  sound[:len(sound)-1],
+	}
 	flip := func(at int) {
 		snapshot := slices.Clone(sound)
 		snapshot[at] ^= 0x10
@@ -73,7 +91,8 @@ func TestADamagedSnapshotLeavesTheOldState(t *testing.T) {
 	if files, _ := os.ReadDir(filepath.Dir(follower.path)); len(files) != 1 {
 		t.Errorf("left behind: %v", files)
 	}
-	if follower.restart(); follower.hash() != before {
+	follower.restart()
+	if follower.hash() != before {
 		t.Error("the file changed")
 	}
 	must(t, follower.restore(sound))
@@ -87,18 +106,21 @@ func TestAnOlderSnapshotRollsNothingBack(t *testing.T) {
 	s.run("place A cafe/chai")
 	before := s.hash()
 	must(t, s.restore(older))
-	if s.restart(); s.hash() != before {
+	s.restart()
+	if s.hash() != before {
 		t.Error("the order was lost")
 	}
 }
 
-func TestAMarkerVouchesOnlyForAFileThatHasComeAsFar(t *testing.T) {
+func TestAMarkerIsAcceptedOnlyByAFileThatHasComeAsFar(t *testing.T) {
 	c := newCity(t, onDisk(t))
-	marker, before := c.marker(), c.hash()
+	marker := c.marker()
+	before := c.hash()
 	if raftfsm.HoldsState(int64(len(marker))) {
 		t.Errorf("a marker has %d bytes", len(marker))
 	}
-	if c.restart(); c.hash() != before {
+	c.restart()
+	if c.hash() != before {
 		t.Error("the marker was written before the state was durable")
 	}
 	must(t, c.restore(marker))

@@ -6,24 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"tiffin/raftfsm"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
-var (
-	cafe  = order.Actor{Role: order.Restaurant, ID: "blr.cafe"}
-	kiran = order.Actor{Role: order.Courier, ID: "blr.kiran"}
-	meena = order.Actor{Role: order.Courier, ID: "blr.meena"}
-)
-
-func (s *script) runAll(lines ...string) {
-	for _, line := range lines {
-		if err := s.run(line).Err; err != nil {
-			s.t.Fatalf("%s: %v", line, err)
-		}
-	}
-}
-
+// spell writes out the events of a party's stream.
 func (s *script) spell(party order.Actor, events []*order.Event) []string {
 	var lines []string
 	for _, event := range events {
@@ -42,7 +29,8 @@ func TestPartyStreamsResume(t *testing.T) {
 
 	for party, want := range map[order.Actor]struct{ all, live string }{
 		cafe: {
-			"1 PAID A-1, 2 ACCEPTED A-1, 3 COURIER_ASSIGNED A-1, 4 COURIER_RELEASED A-1, 5 PAID B-1, 6 REJECTED B-1, 7 COURIER_ASSIGNED A-1, 8 COOKING A-1",
+			"1 PAID A-1, 2 ACCEPTED A-1, 3 COURIER_ASSIGNED A-1, 4 COURIER_RELEASED A-1, " +
+				"5 PAID B-1, 6 REJECTED B-1, 7 COURIER_ASSIGNED A-1, 8 COOKING A-1",
 			"1 PAID A-1, 2 ACCEPTED A-1, 3 COURIER_ASSIGNED A-1, 4 COURIER_RELEASED A-1, 7 COURIER_ASSIGNED A-1, 8 COOKING A-1",
 		},
 		kiran: {"1 OFFERED A-1, 2 COURIER_ASSIGNED A-1, 3 COOKING A-1", "2 COURIER_ASSIGNED A-1, 3 COOKING A-1"},
@@ -81,7 +69,7 @@ func TestAStreamTooFarBehindCannotResume(t *testing.T) {
 func TestAChangeWakesOnlyItsOwnStreams(t *testing.T) {
 	s := newScript(t, inMemory)
 	s.runAll("place A cafe/chai dosa/masala", "provider A", "accept A-1", "offer kiran:A-1", "answer kiran yes")
-	if want := []raftfsm.Topic{{Order: s.ids["A"]}, {Party: cafe}, {Party: kiran}}; !slices.Equal(s.topics, want) {
+	if want := []state.Topic{{Order: s.ids["A"]}, {Party: cafe}, {Party: kiran}}; !slices.Equal(s.topics, want) {
 		t.Errorf("got %v, want %v", s.topics, want)
 	}
 }

@@ -7,66 +7,28 @@ import (
 	"time"
 
 	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
 )
 
 // A verb turns a line into a request, from whoever would usually send it. Without a command nothing is logged.
 type verb func(*script, words) raftfsm.Request
 
-var verbs = map[string]verb{
-	"wait":     wait,
-	"tick":     tick,
-	"lead":     newLeader,
-	"rules":    patchRules,
-	"capacity": setCapacity,
-	"reprice":  reprice,
-	"sold-out": soldOut,
-	"quote":    quote,
-	"place":    place,
-	"arrive":   arrive,
-	"offer":    offer,
-	"reassign": reassign,
-	"answer":   answer,
+var verbs = map[string]verb{}
 
-	"note":       addNote,
-	"clear-flag": clearFlag,
-	"force":      force,
-
-	"access":  setAccess,
-	"erase":   erase,
-	"archive": archive,
-
-	"group":       openGroup,
-	"join":        joinGroup,
-	"items":       putItems,
-	"remove":      removeMember,
-	"quote-group": quoteGroup,
-
-	"terms":      setTerms,
-	"provider":   callProvider,
-	"meanwhile":  meanwhile,
-	"webhook":    webhook,
-	"check":      check,
-	"coupon":     putCoupon,
-	"refund":     refund,
-	"settle":     adjust(order.SettleDebt),
-	"write-off":  adjust(order.WriteOffDebt),
-	"repay":      adjust(order.RepayRefund),
-	"chargeback": adjust(order.ChargeBack),
-	"payout":     payout,
-
-	"accept":        act(order.Accept, order.Restaurant),
-	"reject":        act(order.Reject, order.Restaurant),
-	"cook":          act(order.Cook, order.Restaurant),
-	"ready-time":    act(order.Revise, order.Restaurant),
-	"ready":         act(order.MarkReady, order.Restaurant),
-	"collect":       act(order.Collect, order.Courier),
-	"deliver":       act(order.Deliver, order.Courier),
-	"release":       act(order.Release, order.Courier),
-	"undeliverable": act(order.Undeliverable, order.Courier),
-	"cancel":        act(order.Cancel, order.Customer),
+// declare makes a verb known to transcripts. To add one, write its function, with its syntax in the
+// comment, and declare it just above.
+func declare(name string, v verb) struct{} { //nolint:unparam // the result only lets it be called in a declaration
+	if verbs[name] != nil {
+		panic("the verb " + name + " is declared twice")
+	}
+	verbs[name] = v
+	return struct{}{}
 }
+
+var _ = declare("wait", wait)
 
 // wait DURATION moves the leader's clock, and fires no timer.
 func wait(s *script, w words) raftfsm.Request {
@@ -76,60 +38,77 @@ func wait(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{}
 }
 
-func tick(*script, words) raftfsm.Request { return raftfsm.Request{Command: &raftfsm.Tick{}} }
+var _ = declare("tick", tick)
+
+func tick(*script, words) raftfsm.Request { return raftfsm.Request{Command: &command.Tick{}} }
+
+var _ = declare("lead", newLeader)
 
 func newLeader(s *script, _ words) raftfsm.Request {
-	command := lead()
-	command.Terms = s.provider.terms
-	return raftfsm.Request{Command: command}
+	cmd := lead()
+	cmd.Terms = s.provider.terms
+	return raftfsm.Request{Command: cmd}
 }
+
+var _ = declare("rules", patchRules)
 
 // rules JSON
 func patchRules(_ *script, w words) raftfsm.Request {
-	return raftfsm.Request{Actor: operator, Command: &raftfsm.PatchRules{Patch: []byte(strings.Join(w.args, " "))}}
+	return raftfsm.Request{Actor: operator, Command: &command.PatchRules{Patch: []byte(strings.Join(w.args, " "))}}
 }
+
+var _ = declare("capacity", setCapacity)
 
 // capacity RESTAURANT ORDERS
 func setCapacity(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: operator, Command: putRestaurant("blr."+w.args[0], s.number(w.args[1]))}
 }
 
+var _ = declare("reprice", reprice)
+
 // reprice RESTAURANT PRICE publishes the first menu with another price for its first item.
 func reprice(s *script, w words) raftfsm.Request {
 	id := "blr." + w.args[0]
 	items := slices.Clone(menus[id])
 	items[0].Price = s.number(w.args[1])
-	return raftfsm.Request{Actor: operator, Command: &raftfsm.PutMenu{RestaurantID: id, Items: items}}
+	return raftfsm.Request{Actor: operator, Command: &command.PutMenu{RestaurantID: id, Items: items}}
 }
+
+var _ = declare("sold-out", soldOut)
 
 // sold-out RESTAURANT ITEM SECONDS
 func soldOut(s *script, w words) raftfsm.Request {
-	command := &raftfsm.SetAvailability{RestaurantID: "blr." + w.args[0], ItemID: w.args[1], Until: s.now.Plus(s.number(w.args[2]))}
-	return raftfsm.Request{Actor: operator, Command: command}
+	cmd := &command.SetAvailability{RestaurantID: "blr." + w.args[0], ItemID: w.args[1], Until: s.now.Plus(s.number(w.args[2]))}
+	return raftfsm.Request{Actor: operator, Command: cmd}
 }
+
+var _ = declare("quote", quote)
 
 // quote NAME RESTAURANT/ITEM[*QUANTITY]… [tip=] [menu=VERSION] [coupon=] [allOrNothing=true] [deliverIn=SECONDS]
 func quote(s *script, w words) raftfsm.Request {
 	cart := cartOf(s, w)
-	return raftfsm.Request{Actor: asha, Survey: surveyOf(cart), Command: &raftfsm.MakeQuote{Cart: *cart}}
+	return raftfsm.Request{Actor: asha, Survey: surveyOf(cart), Command: &command.MakeQuote{Cart: *cart}}
 }
+
+var _ = declare("place", place)
 
 // place NAME [card=] [save=true] takes up a quote, or a cart written as for quote.
 func place(s *script, w words) raftfsm.Request {
-	command := &raftfsm.Place{MethodID: cmp.Or(w.take("card"), "card"), SaveCard: w.take("save") == "true"}
+	cmd := &command.Place{MethodID: cmp.Or(w.take("card"), "card"), SaveCard: w.take("save") == "true"}
 	if len(w.args) > 1 {
-		command.Cart = cartOf(s, w)
+		cmd.Cart = cartOf(s, w)
 	} else {
-		command.QuoteID = s.id(w.args[0]).Order
+		cmd.QuoteID = s.id(w.args[0]).Order
 	}
-	return raftfsm.Request{Actor: asha, Survey: surveyOf(command.Cart), Command: command}
+	return raftfsm.Request{Actor: asha, Survey: surveyOf(cmd.Cart), Command: cmd}
 }
 
 // surveyOf gives a scheduled order 20 minutes.
-func surveyOf(cart *order.Cart) raftfsm.Survey {
+func surveyOf(cart *order.Cart) command.Survey {
 	survey := nearby()
 	if cart != nil && cart.DeliverAt != 0 {
-		survey.StartAt, survey.Slot = cart.DeliverAt.Plus(-1200), cart.DeliverAt-cart.DeliverAt%(1800*logtime.Second)
+		survey.StartAt = cart.DeliverAt.Plus(-1200)
+		survey.Slot = cart.DeliverAt - cart.DeliverAt%(1800*logtime.Second)
 	}
 	return survey
 }
@@ -150,60 +129,86 @@ func cartOf(s *script, w words) *order.Cart {
 	return cart
 }
 
+var _ = declare("offer", offer)
+
 // offer COURIER:CHILD[,CHILD]… is one round of the planner.
 func offer(s *script, w words) raftfsm.Request {
-	command := &raftfsm.Round{}
+	cmd := &command.Round{}
 	for _, arg := range w.args {
 		courier, children, _ := strings.Cut(arg, ":")
-		proposal := raftfsm.Proposal{CourierID: "blr." + courier, TravelSeconds: 60}
+		proposal := state.Proposal{CourierID: "blr." + courier, TravelSeconds: 60}
 		for child := range strings.SplitSeq(children, ",") {
-			proposal.Drops = append(proposal.Drops, raftfsm.Drop{Child: s.id(child), Ride: order.Ride{Seconds: 420}})
+			proposal.Drops = append(proposal.Drops, state.Drop{Child: s.id(child), Ride: order.Ride{Seconds: 420}})
 		}
-		command.Proposals = append(command.Proposals, proposal)
+		cmd.Proposals = append(cmd.Proposals, proposal)
 	}
-	return raftfsm.Request{Command: command}
+	return raftfsm.Request{Command: cmd}
 }
+
+var _ = declare("answer", answer)
 
 // answer COURIER yes|no [offer=ID] answers the open offer, or the one named.
 func answer(s *script, w words) raftfsm.Request {
 	courier := s.state().Courier("blr." + w.args[0])
-	command := &raftfsm.AnswerOffer{OfferID: uint64(s.number(w.take("offer"))), Accept: w.args[1] == "yes"}
-	if command.OfferID == 0 && courier.Offer != nil {
-		command.OfferID = courier.Offer.ID
+	cmd := &command.AnswerOffer{OfferID: uint64(s.number(w.take("offer"))), Accept: w.args[1] == "yes"}
+	if cmd.OfferID == 0 && courier.Offer != nil {
+		cmd.OfferID = courier.Offer.ID
 	}
-	return raftfsm.Request{Actor: order.Actor{Role: order.Courier, ID: courier.ID}, Command: command}
+	return raftfsm.Request{Actor: order.Actor{Role: order.Courier, ID: courier.ID}, Command: cmd}
 }
+
+var _ = declare("reassign", reassign)
 
 // reassign CHILD [to=COURIER]
 func reassign(s *script, w words) raftfsm.Request {
-	command := &raftfsm.Reassign{ID: s.id(w.args[0])}
+	cmd := &command.Reassign{ID: s.id(w.args[0])}
 	if to := w.take("to"); to != "" {
-		command.CourierID = "blr." + to
+		cmd.CourierID = "blr." + to
 	}
-	return raftfsm.Request{Actor: support, Command: command}
+	return raftfsm.Request{Actor: support, Command: cmd}
 }
+
+var _ = declare("note", addNote)
 
 // note ID TEXT…
 func addNote(s *script, w words) raftfsm.Request {
-	return raftfsm.Request{Actor: support, Command: &raftfsm.AddNote{ID: s.id(w.args[0]), Text: strings.Join(w.args[1:], " ")}}
+	return raftfsm.Request{Actor: support, Command: &command.AddNote{ID: s.id(w.args[0]), Text: strings.Join(w.args[1:], " ")}}
 }
+
+var _ = declare("clear-flag", clearFlag)
 
 // clear-flag ID [flag=]
 func clearFlag(s *script, w words) raftfsm.Request {
-	return raftfsm.Request{Actor: support, Command: &raftfsm.ClearFlag{ID: s.id(w.args[0]), Flag: w.take("flag")}}
+	return raftfsm.Request{Actor: support, Command: &command.ClearFlag{ID: s.id(w.args[0]), Flag: w.take("flag")}}
 }
+
+var _ = declare("force", force)
 
 // force ID STATE [fault=]
 func force(s *script, w words) raftfsm.Request {
 	forcing, err := order.ParseForcing(w.args[1], w.take("fault"))
 	must(s.t, err)
-	return raftfsm.Request{Actor: support, Command: &raftfsm.Force{ID: s.id(w.args[0]), Forcing: forcing, Reason: "by telephone"}}
+	return raftfsm.Request{Actor: support, Command: &command.Force{ID: s.id(w.args[0]), Forcing: forcing, Reason: "by telephone"}}
 }
+
+var (
+	_ = declare("accept", act(order.Accept, order.Restaurant))
+	_ = declare("reject", act(order.Reject, order.Restaurant))
+	_ = declare("cook", act(order.Cook, order.Restaurant))
+	_ = declare("ready-time", act(order.Revise, order.Restaurant))
+	_ = declare("ready", act(order.MarkReady, order.Restaurant))
+	_ = declare("collect", act(order.Collect, order.Courier))
+	_ = declare("deliver", act(order.Deliver, order.Courier))
+	_ = declare("release", act(order.Release, order.Courier))
+	_ = declare("undeliverable", act(order.Undeliverable, order.Courier))
+	_ = declare("cancel", act(order.Cancel, order.Customer))
+)
 
 // act makes the verb `ACTION ID [reason=] [without=LINE,…] [readyIn=SECONDS]`, sent by whoever has a role in that child.
 func act(action order.Action, role order.Role) verb {
 	return func(s *script, w words) raftfsm.Request {
-		id, actor := s.id(w.args[0]), order.Actor{Role: role}
+		id := s.id(w.args[0])
+		actor := order.Actor{Role: role}
 		if o, seq := s.state().Order(id.Order), max(id.Seq, 1); o != nil && seq <= len(o.Children) {
 			actor.ID = map[order.Role]string{
 				order.Customer:   o.Quote.CustomerID,
@@ -211,13 +216,13 @@ func act(action order.Action, role order.Role) verb {
 				order.Courier:    cmp.Or(o.Child(seq).CourierID, couriers[0]),
 			}[role]
 		}
-		command := &raftfsm.Act{ID: id, Action: action, Reason: w.take("reason")}
+		cmd := &command.Act{ID: id, Action: action, Reason: w.take("reason")}
 		if seconds := s.number(w.take("readyIn")); seconds != 0 {
-			command.ReadyAt = s.now.Plus(seconds)
+			cmd.ReadyAt = s.now.Plus(seconds)
 		}
 		for line := range strings.FieldsFuncSeq(w.take("without"), func(r rune) bool { return r == ',' }) {
-			command.Unavailable = append(command.Unavailable, int(s.number(line)))
+			cmd.Unavailable = append(cmd.Unavailable, int(s.number(line)))
 		}
-		return raftfsm.Request{Actor: actor, Command: command}
+		return raftfsm.Request{Actor: actor, Command: cmd}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tiffin/raftfsm"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
 )
 
@@ -20,29 +20,35 @@ var couponCodes = []string{"TEN", "FLAT", "DOSA", "FREE"}
 type workload struct {
 	*script
 	*rand.Rand
-	afterStep  func(raftfsm.Result)
-	group      string // the one being filled
-	withChores bool
+	afterStep  func(command.Result)
+	group      string // the name of the group that is being filled
+	withChores bool   // operators also suspend, erase and archive
 }
 
 func newWorkload(t *testing.T, seed uint64) *workload {
-	return &workload{script: newScript(t, inMemory), Rand: rand.New(rand.NewPCG(seed, 0)), afterStep: func(raftfsm.Result) {}}
+	return &workload{script: newScript(t, inMemory), Rand: rand.New(rand.NewPCG(seed, 0)), afterStep: func(command.Result) {}}
 }
 
 func randomCity(t *testing.T, steps int) *workload {
 	t.Logf("-seed=%d", *seed)
 	w := newWorkload(t, *seed)
-	w.withChores, w.personal = true, true
+	w.withChores = true
+	w.personal = true
 	w.play(steps)
 	return w
 }
 
 func (w *workload) step(line string) { w.afterStep(w.run(line)) }
 
+// play sets the city up, and then runs so many random lines. It repeats a few of them, as a client that retries would.
 func (w *workload) play(steps int) {
 	for _, line := range []string{
-		w.oneOf("terms 50 1", "terms 150 10"), `rules {"courierPay":300,"courierPayPerKm":33,"commissionBasisPoints":1750,"pauseAfterTimeouts":9,"autoPauseSeconds":20}`,
-		"coupon TEN percent=10 each=12", "coupon FLAT amount=499 uses=8", "coupon DOSA percent=33 at=dosa", "coupon FREE percent=100",
+		w.oneOf("terms 50 1", "terms 150 10"),
+		`rules {"courierPay":300,"courierPayPerKm":33,"commissionBasisPoints":1750,"pauseAfterTimeouts":9,"autoPauseSeconds":20}`,
+		"coupon TEN percent=10 each=12",
+		"coupon FLAT amount=499 uses=8",
+		"coupon DOSA percent=33 at=dosa",
+		"coupon FREE percent=100",
 		"place first cafe/chai",
 	} {
 		w.step(line)
@@ -51,14 +57,25 @@ func (w *workload) play(steps int) {
 		if w.withChores && w.IntN(12) == 0 {
 			w.step(w.chore())
 		}
-		line := w.nextLine(fmt.Sprint("o", step)) + w.oneOf("", "", fmt.Sprint(" key=", w.IntN(steps)), fmt.Sprint(" request=", step))
-		makesAnID := strings.Contains(line, "/") || strings.HasPrefix(line, "quote-group")
-		if w.step(line); w.IntN(20) == 0 && !strings.HasPrefix(line, "provider") && (strings.Contains(line, " request=") || !makesAnID) {
+		line := w.nextLine(fmt.Sprint("o", step))
+		line += w.oneOf("", "", fmt.Sprint(" key=", w.IntN(steps)), fmt.Sprint(" request=", step))
+		w.step(line)
+		if w.IntN(20) == 0 && canRepeat(line) {
 			w.step(line)
 		}
 	}
 }
 
+// canRepeat rules out a provider's answer, whose call is gone, and a line that would give one name to a second id.
+func canRepeat(line string) bool {
+	if strings.HasPrefix(line, "provider") {
+		return false
+	}
+	makesAnID := strings.Contains(line, "/") || strings.HasPrefix(line, "quote-group")
+	return !makesAnID || strings.Contains(line, " request=")
+}
+
+// oneOf picks at random. A choice that is repeated is more likely.
 func (w *workload) oneOf(choices ...string) string { return choices[w.IntN(len(choices))] }
 
 // someName is a recent order or quote, or one that keeps a courier from taking others.
@@ -81,13 +98,15 @@ func (w *workload) nextLine(newName string) string {
 	case dice < 11:
 		return w.fillGroup(newName)
 	case dice < 19:
-		return w.oneOf("tick", "tick", "tick", "tick", "lead", "wait 1s", "wait 11s", "wait 31s", w.oneOf("wait 2m", "wait 6m", "wait 25m", "wait 13h"))
+		longWait := w.oneOf("wait 2m", "wait 6m", "wait 25m", "wait 13h")
+		return w.oneOf("tick", "tick", "tick", "tick", "lead", "wait 1s", "wait 11s", "wait 31s", longWait)
 	case dice < 21:
 		return w.operate()
 	case o == nil:
 		return "place " + name + w.card()
 	case o.HasCall() && dice < 68:
-		return "provider " + name + w.somePayerWithACall(o) + w.oneOf("", "", "", "", "", " refuse=no", " reply=lost", " refund=pending", " refund=failed")
+		call := "provider " + name + w.somePayerWithACall(o)
+		return call + w.oneOf("", "", "", "", "", " refuse=no", " reply=lost", " refund=pending", " refund=failed")
 	case dice > 85 && len(o.Payments) > 0:
 		return w.moveMoney(name, o, &o.Payments[w.IntN(len(o.Payments))])
 	}
@@ -107,15 +126,23 @@ func (w *workload) intervene(id string, child *order.Child) string {
 	if !child.State.Live() {
 		return w.oneOf("note "+id+" rang them", "clear-flag "+id, "force "+id+" DELIVERED")
 	}
-	return "force " + id + w.oneOf(" ACCEPTED", " REJECTED", " COOKING", " READY", " COLLECTED", " DELIVERED", " DELIVERED", " CANCELLED",
-		" CANCELLED fault=customer", " CANCELLED fault=restaurant", " FAILED_DELIVERY", " FAILED_DELIVERY fault=customer")
+	return "force " + id + w.oneOf(
+		" ACCEPTED", " REJECTED", " COOKING", " READY", " COLLECTED", " DELIVERED", " DELIVERED", " CANCELLED",
+		" CANCELLED fault=customer", " CANCELLED fault=restaurant", " FAILED_DELIVERY", " FAILED_DELIVERY fault=customer",
+	)
 }
 
+// operate returns a line in which an operator changes the rules or a restaurant, or records a payout.
 func (w *workload) operate() string {
 	return w.oneOf(
-		`rules {"capture":"on_delivery","deliveryFee":35}`, `rules {"capture":"on_accept"}`, `rules {"pricesIncludeTax":`+w.oneOf("true}", "false}"),
-		fmt.Sprintf(`rules {"cancelRefundPercent":{"ACCEPTED":%d,"COOKING":%d,"READY":%d,"COLLECTED":%d}}`, 80+w.IntN(21), w.IntN(101), w.IntN(101), w.IntN(30)),
-		"reprice dosa "+w.oneOf("903", "1000"), "sold-out mart kulfi 20", "capacity cafe "+w.oneOf("0", "9"),
+		`rules {"capture":"on_delivery","deliveryFee":35}`,
+		`rules {"capture":"on_accept"}`,
+		`rules {"pricesIncludeTax":`+w.oneOf("true}", "false}"),
+		fmt.Sprintf(`rules {"cancelRefundPercent":{"ACCEPTED":%d,"COOKING":%d,"READY":%d,"COLLECTED":%d}}`,
+			80+w.IntN(21), w.IntN(101), w.IntN(101), w.IntN(30)),
+		"reprice dosa "+w.oneOf("903", "1000"),
+		"sold-out mart kulfi 20",
+		"capacity cafe "+w.oneOf("0", "9"),
 		"payout "+w.oneOf("restaurant:dosa", "courier:kiran")+w.oneOf(" 700", " 20", " -15"),
 	)
 }
@@ -132,7 +159,8 @@ func (w *workload) fillGroup(newName string) string {
 	last := group.Members[len(group.Members)-1]
 	switch dice := w.IntN(12); {
 	case last.Member.Number != order.Host && len(last.Lines) == 0:
-		return "items " + w.group + " " + last.Member.CustomerID + w.items() + w.oneOf("", " card=card", " card=card", " card=several", " card=whole", " card=3ds")
+		items := "items " + w.group + " " + last.Member.CustomerID + w.items()
+		return items + w.oneOf("", " card=card", " card=card", " card=several", " card=whole", " card=3ds")
 	case len(group.Members) == 1 || dice < 3:
 		return "join " + w.group + " " + w.oneOf(guests...)
 	case dice < 5:
@@ -163,7 +191,10 @@ func (w *workload) extras() string {
 func (w *workload) items() string {
 	var cart strings.Builder
 	for range 1 + w.IntN(3) {
-		cart.WriteString(w.oneOf(" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai", " mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle", " mart/kulfi mart/samosa"))
+		cart.WriteString(w.oneOf(
+			" dosa/masala", " cafe/chai*2", " cafe/water cafe/chai",
+			" mart/kulfi", " mart/samosa*3", " mart/samosa mart/pickle", " mart/kulfi mart/samosa",
+		))
 	}
 	return cart.String()
 }
@@ -174,11 +205,15 @@ func (w *workload) card() string {
 
 // moveMoney is what support, the provider and the customer's bank may do at any time.
 func (w *workload) moveMoney(name string, o *order.Order, p *order.Payment) string {
-	some, seq, payer := w.oneOf("", " amount=30"), 1+w.IntN(len(o.Children)), " payer="+billOf(o, p).payer
+	some := w.oneOf("", " amount=30")
+	seq := 1 + w.IntN(len(o.Children))
+	payer := " payer=" + billOf(o, p).payer
 	refundAll := fmt.Sprintf("refund %s-%d %d", name, seq, o.OwedFor(seq))
 	switch {
 	case p.Intent.Hold == order.HoldNeedsAction:
-		return w.oneOf(w.oneOf("webhook ", "check ")+name, "meanwhile "+name+w.oneOf(" authenticated", " authenticated", " unauthenticated")) + payer
+		notice := w.oneOf("webhook ", "check ") + name
+		atTheBank := "meanwhile " + name + w.oneOf(" authenticated", " authenticated", " unauthenticated")
+		return w.oneOf(notice, atTheBank) + payer
 	case p.Manual.ChargedBack > 0 && w.IntN(2) == 0:
 		return refundAll
 	case p.Standing.Debt > 0 && w.IntN(2) == 0:
@@ -187,23 +222,28 @@ func (w *workload) moveMoney(name string, o *order.Order, p *order.Payment) stri
 		return "repay " + name + some + payer
 	}
 	members := o.Quote.Members()
-	refund := fmt.Sprintf("refund %s-%d %d", name, seq, 1+w.IntN(400)) + w.oneOf("", " for="+members[w.IntN(len(members))].CustomerID)
+	refund := fmt.Sprintf("refund %s-%d %d", name, seq, 1+w.IntN(400))
+	refund += w.oneOf("", " for="+members[w.IntN(len(members))].CustomerID)
 	nearlyAll := fmt.Sprint(" amount=", p.Intent.Captured-w.Int64N(20))
 	return w.oneOf(refund, refund, w.oneOf(refund, refundAll), "webhook "+name+payer, "provider "+name+" again=1-authorise",
 		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40")+payer,
 		"chargeback "+name+w.oneOf(some, nearlyAll, nearlyAll, " amount=7", " amount=-30")+payer)
 }
 
+// nextStep returns a line that is likely to move a child on.
 func (w *workload) nextStep(id string, child *order.Child) string {
 	switch {
 	case child.OfferedTo != "":
 		return "answer " + strings.TrimPrefix(child.OfferedTo, "blr.") + w.oneOf(" yes", " yes", " no")
 	case child.NeedsCourier():
-		return w.oneOf(w.offerTo("kiran")+id, w.offerTo("meena")+id, w.oneOf("cook "+id, "ready-time "+id+" readyIn=900", "reassign "+id+" to=kiran"))
+		rare := w.oneOf("cook "+id, "ready-time "+id+" readyIn=900", "reassign "+id+" to=kiran")
+		return w.oneOf(w.offerTo("kiran")+id, w.offerTo("meena")+id, rare)
 	case child.State == order.Collected:
-		return w.oneOf("deliver "+id, "deliver "+id, "tick", w.oneOf("cancel "+id, "wait 91m"))
+		rare := w.oneOf("cancel "+id, "wait 91m")
+		return w.oneOf("deliver "+id, "deliver "+id, "tick", rare)
 	case child.Holder() != "":
-		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."), w.oneOf("reassign "+id+w.oneOf("", " to=meena"), "undeliverable "+id))
+		rare := w.oneOf("reassign "+id+w.oneOf("", " to=meena"), "undeliverable "+id)
+		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."), rare)
 	default:
 		return "accept " + id + w.oneOf("", "", " without=2")
 	}
@@ -245,7 +285,8 @@ func (w *workload) bringToRest(name string) {
 		w.step("webhook " + name + " payer=" + theirs.payer)
 	}
 	for calls := 0; w.state().Order(id).HasCall(); calls++ {
-		if w.step("provider " + name + w.somePayerWithACall(w.state().Order(id))); calls > 10*len(o.Payments) {
+		w.step("provider " + name + w.somePayerWithACall(w.state().Order(id)))
+		if calls > 10*len(o.Payments) {
 			w.t.Fatalf("%s never comes to rest: %+v", name, w.state().Order(id).Payments)
 		}
 	}

@@ -22,6 +22,7 @@ func (p *parser) take() token {
 	return t
 }
 
+// skip takes the next token if it is of a kind, and tells whether it was.
 func (p *parser) skip(k kind) bool {
 	found := p.at(k)
 	if found {

@@ -13,7 +13,7 @@ func lastOf(month time.Month) date {
 	return date{month, time.Date(leapYear, month+1, 0, 0, 0, 0, 0, time.UTC).Day()}
 }
 
-// next counts 31 days in every month: a date that does not exist is never asked about.
+// next is the following date. It counts 31 days in every month, which is harmless: nobody asks about 31 February.
 func (d date) next() date {
 	if d.number < 31 {
 		return date{d.month, d.number + 1}
@@ -26,12 +26,14 @@ type dateSet [12]uint32
 
 func (s *dateSet) has(d date) bool { return s[d.month-1]&(1<<d.number) != 0 }
 
-// add includes both ends, and runs across the new year if it must.
+// add adds a range of dates with both its ends. The range may run across the new year.
 func (s *dateSet) add(first, last date) {
-	for d := first; ; d = d.next() {
+	d := first
+	for {
 		s[d.month-1] |= 1 << d.number
 		if d == last {
 			return
 		}
+		d = d.next()
 	}
 }

@@ -51,7 +51,8 @@ func (h *Hours) Open(at time.Time, holidays Holidays) bool {
 	}
 	wall := wallClock(at)
 	minute := minuteOfDay(wall)
-	today, yesterday := dayOf(wall, holidays), dayOf(wall.Add(-24*time.Hour), holidays)
+	today := dayOf(wall, holidays)
+	yesterday := dayOf(wall.Add(-24*time.Hour), holidays)
 	for i := range slices.Backward(h.rules) {
 		r := &h.rules[i]
 		if r.selects(yesterday) && r.covers(minute+minutesPerDay) {
@@ -76,11 +77,14 @@ func (h *Hours) NextChange(at time.Time, holidays Holidays) (time.Time, bool) {
 	if h.horizon == 0 {
 		return time.Time{}, false
 	}
-	open, limit := h.Open(at, holidays), at.Add(h.horizon)
-	for next := h.nextEdge(at); !next.After(limit); next = h.nextEdge(next) {
+	open := h.Open(at, holidays)
+	limit := at.Add(h.horizon)
+	next := h.nextEdge(at)
+	for !next.After(limit) {
 		if h.Open(next, holidays) != open {
 			return next, true
 		}
+		next = h.nextEdge(next)
 	}
 	return time.Time{}, false
 }

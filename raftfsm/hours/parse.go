@@ -12,15 +12,16 @@ const maxBytes = 1000
 
 var errEqualEnds = errors.New("a range with equal ends is ambiguous")
 
-// Parse reads opening_hours text, of which the empty one means 24/7. What it does not
-// understand for certain, it refuses, quoting the part and naming the cause.
+// Parse reads opening_hours text. Empty text means 24/7. It refuses whatever it does not
+// understand for certain, with an error that quotes the part and names the cause.
 func Parse(text string) (*Hours, error) {
 	if len(text) > maxBytes {
 		return nil, fmt.Errorf("%.20q…: must be at most %d bytes, not %d", text, maxBytes, len(text))
 	}
 	var p parser
 	for part := range strings.SplitSeq(cmp.Or(strings.TrimSpace(text), "24/7"), ";") {
-		if part = strings.TrimSpace(part); part == "" {
+		part = strings.TrimSpace(part)
+		if part == "" {
 			continue
 		}
 		if err := p.readPart(part); err != nil {
@@ -40,7 +41,8 @@ type parser struct {
 
 // readPart reads what stands between semicolons: a rule, and those that commas add to it.
 func (p *parser) readPart(part string) (err error) {
-	if p.tokens, err = tokenise(part); err != nil {
+	p.tokens, err = tokenise(part)
+	if err != nil {
 		return err
 	}
 	for additional := false; ; additional = true {
@@ -90,9 +92,14 @@ func (p *parser) readRule() (rule, error) {
 // readList reads items, if there are any, for as long as a comma leads to another of their
 // kind. Any other comma starts a rule.
 func (p *parser) readList(r *rule, readItem func(*rule) error, starts ...kind) error {
-	for more := p.at(starts...); more; more = p.peek(1).is(starts...) && p.skip(kindComma) {
+	more := p.at(starts...)
+	for more {
 		if err := readItem(r); err != nil {
 			return err
+		}
+		more = p.at(kindComma) && p.peek(1).is(starts...)
+		if more {
+			p.take()
 		}
 	}
 	if len(r.spans) == 0 && !r.everyDay() {
@@ -125,7 +132,8 @@ func (p *parser) readMonths(month time.Month) (first, last date, err error) {
 		if !p.at(kindMonth) {
 			return first, last, p.expected("a month")
 		}
-		if month = time.Month(p.take().value); month == first.month {
+		month = time.Month(p.take().value)
+		if month == first.month {
 			return first, last, errEqualEnds
 		}
 	}
@@ -133,14 +141,16 @@ func (p *parser) readMonths(month time.Month) (first, last date, err error) {
 }
 
 func (p *parser) readDays(month time.Month) (first, last date, err error) {
-	if first, err = p.readDay(month); err != nil || !p.skip(kindDash) {
+	first, err = p.readDay(month)
+	if err != nil || !p.skip(kindDash) {
 		return first, first, err
 	}
 	namesMonth := p.at(kindMonth)
 	if namesMonth {
 		month = time.Month(p.take().value)
 	}
-	switch last, err = p.readDay(month); {
+	last, err = p.readDay(month)
+	switch {
 	case err != nil:
 	case last == first:
 		err = errEqualEnds

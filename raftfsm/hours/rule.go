@@ -27,7 +27,11 @@ type day struct {
 
 func dayOf(wall time.Time, holidays Holidays) day {
 	year, month, number := wall.Date()
-	return day{date{month, number}, wall.Weekday(), holidays != nil && holidays(year, month, number)}
+	return day{
+		date:    date{month, number},
+		weekday: wall.Weekday(),
+		holiday: holidays != nil && holidays(year, month, number),
+	}
 }
 
 func (r *rule) everyDay() bool { return r.dates == nil && !r.byWeekday }

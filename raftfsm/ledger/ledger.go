@@ -74,7 +74,7 @@ type Kind uint8
 const (
 	Ending  Kind = iota + 1 // a child ended
 	Refund                  // support gave back part of a child that had ended
-	Payment                 // a customer's money moved, or was found not to
+	Payment                 // a payment's standing changed: money moved, or became a debt or a loss
 	Payout
 )
 
@@ -97,7 +97,8 @@ type Entry struct {
 // Debit adds a posting, unless the amount is 0.
 func (e *Entry) Debit(book Book, owner string, purpose Purpose, amount int64) {
 	if amount != 0 {
-		e.Postings = append(e.Postings, Posting{Account: Account{Book: book, Owner: owner}, Purpose: purpose, Amount: amount})
+		account := Account{Book: book, Owner: owner}
+		e.Postings = append(e.Postings, Posting{Account: account, Purpose: purpose, Amount: amount})
 	}
 }
 

@@ -34,7 +34,8 @@ func (t *Time) UnmarshalText(text []byte) error {
 	if err != nil {
 		return errors.New("must be an RFC 3339 time such as 2030-01-31T18:30:00Z")
 	}
-	if *t = Of(parsed); *t <= 0 || parsed.UTC().Year() > 9999 {
+	*t = Of(parsed)
+	if *t <= 0 || parsed.UTC().Year() > 9999 {
 		return errors.New("must lie between the years 1970 and 9999")
 	}
 	return nil

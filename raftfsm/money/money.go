@@ -22,7 +22,8 @@ type Sums struct {
 	Tax      int64 `json:"tax" msg:"3,omitempty"`
 	Fee      int64 `json:"fee" msg:"4,omitempty"`
 	Tip      int64 `json:"tip" msg:"5,omitempty"`
-	Total    int64 `json:"total" msg:"6,omitempty"`
+	// The total is subtotal − discount + tax + fee + tip. The tax is not added if the city's prices include it.
+	Total int64 `json:"total" msg:"6,omitempty"`
 }
 
 // Plus adds two prices field by field.
@@ -39,7 +40,8 @@ func (s Sums) Plus(other Sums) Sums {
 
 // Totalled returns the sums with their total worked out.
 func (s Sums) Totalled(pricesIncludeTax bool) Sums {
-	if s.Total = s.Subtotal - s.Discount + s.Fee + s.Tip; !pricesIncludeTax {
+	s.Total = s.Subtotal - s.Discount + s.Fee + s.Tip
+	if !pricesIncludeTax {
 		s.Total += s.Tax
 	}
 	return s
@@ -98,8 +100,8 @@ func Spread(amount int64, weights []int64) []int64 {
 	return shares
 }
 
-// SpreadWithin spreads amount, which is at most the weights' sum, so that no share passes
-// its weight. What the largest cannot take moves on to the next largest.
+// SpreadWithin is like Spread, but no share exceeds its weight, so amount must be at most the sum of
+// the weights. What the largest weight cannot take moves on to the next largest.
 func SpreadWithin(amount int64, weights []int64) []int64 {
 	shares := Spread(amount, weights)
 	largestFirst := make([]int, len(weights))

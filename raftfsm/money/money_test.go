@@ -48,7 +48,8 @@ func TestSpreadIsProportionalAndLosesNothing(t *testing.T) {
 		}
 		want, left := make([]int64, len(weights)), amount
 		for i, weight := range weights {
-			if want[i] = amount / int64(len(weights)); sum > 0 {
+			want[i] = amount / int64(len(weights))
+			if sum > 0 {
 				want[i] = floorOf(amount, weight, sum)
 			}
 			left -= want[i]

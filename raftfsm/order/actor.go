@@ -41,12 +41,12 @@ func (a Actor) String() string {
 // IsStaff tells whether the actor may see every order of the city.
 func (a Actor) IsStaff() bool { return a.Role == Support || a.Role == Operator }
 
-// sees tells whether the actor may know of a child. A restaurant knows of none that is unpaid.
+// sees tells whether the actor may know of a child. A restaurant does not see a child until it is paid for.
 func (o *Order) sees(actor Actor, seq int) bool {
 	switch actor.Role {
 	case Customer:
-		_, is := o.Quote.memberOf(actor.ID)
-		return is
+		_, isMember := o.Quote.memberOf(actor.ID)
+		return isMember
 	case Restaurant:
 		return actor.ID == o.Part(seq).RestaurantID && o.Child(seq).Paid
 	case Courier:
@@ -56,7 +56,7 @@ func (o *Order) sees(actor Actor, seq int) bool {
 	}
 }
 
-// Visible lists the children that an id stands for and that the actor may know of.
+// Visible lists the seqs of the children that an id stands for, leaving out those that the actor may not see.
 func (o *Order) Visible(actor Actor, id ChildID) []int {
 	var seqs []int
 	for seq := 1; seq <= len(o.Children); seq++ {

@@ -17,7 +17,7 @@ const (
 	ChargeBack // below 0 if the dispute was won
 )
 
-// paymentFor finds the payment for a customer, who need not be named if there is only one.
+// paymentFor finds the payment that covers a customer. The customer need not be named if the order has one payment.
 func (o *Order) paymentFor(customerID string) (*Payment, error) {
 	switch {
 	case len(o.Payments) == 0:
@@ -37,27 +37,33 @@ func (o *Order) paymentFor(customerID string) (*Payment, error) {
 	return nil, refusal.New(refusal.WrongState, "customerId: %q had nothing to pay", customerID)
 }
 
-// Adjust records an adjustment, and returns its amount. An amount of 0 means all that is open.
+// Adjust records an adjustment, and returns its amount. An amount of 0 asks for the most that is allowed.
 func (c *Change) Adjust(kind Adjustment, amount int64, customerID string, by Actor, note string) (int64, error) {
 	c.Expire()
 	p, err := c.Order.paymentFor(customerID)
 	if err != nil {
 		return 0, err
 	}
-	now := p.standing(c.Order.OwedBy(p.Payer), c.Terms)
-	var total *int64
-	var least, most int64
-	var event EventKind
-	var what string
+	standing := p.standing(c.Order.OwedBy(p.Payer), c.Terms)
+	var (
+		total       *int64 // the running total that the amount is added to
+		least, most int64
+		event       EventKind
+		what        string // names the upper limit in a refusal
+	)
 	switch kind {
 	case SettleDebt:
-		total, most, event, what = &p.Manual.Settled, now.Debt, EventDebtSettled, "debt"
+		total, event = &p.Manual.Settled, EventDebtSettled
+		most, what = standing.Debt, "debt"
 	case WriteOffDebt:
-		total, most, event, what = &p.Manual.WrittenOff, now.Debt, EventDebtWrittenOff, "debt"
+		total, event = &p.Manual.WrittenOff, EventDebtWrittenOff
+		most, what = standing.Debt, "debt"
 	case RepayRefund:
-		total, most, event, what = &p.Manual.Repaid, now.RefundDue, EventRefundRepaid, "refund due"
+		total, event = &p.Manual.Repaid, EventRefundRepaid
+		most, what = standing.RefundDue, "refund due"
 	case ChargeBack:
-		total, most, event, what = &p.Manual.ChargedBack, p.Intent.Captured-p.Manual.ChargedBack, EventChargedBack, "captured amount"
+		total, event = &p.Manual.ChargedBack, EventChargedBack
+		most, what = p.Intent.Captured-p.Manual.ChargedBack, "captured amount"
 		least = -p.Manual.ChargedBack
 	}
 	switch {
@@ -70,9 +76,11 @@ func (c *Change) Adjust(kind Adjustment, amount int64, customerID string, by Act
 	case amount < least:
 		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d takes back more than was recorded, which is %d", amount, -least)
 	}
-	if *total += amount; kind == RepayRefund {
-		// What never could go to the card is repaid first, or what bounced would be sent again.
-		p.Bounced = min(p.Bounced, max(p.Bounced, now.RefundDue)-amount)
+	*total += amount
+	if kind == RepayRefund {
+		// A repayment first covers what could never go to the card, and only then what bounced.
+		// In the other order, the bounced amount would be sent to the card again.
+		p.FailedRefunds = min(p.FailedRefunds, max(p.FailedRefunds, standing.RefundDue)-amount)
 	}
 	c.recordFor(p, Event{Kind: event, Actor: by, Amount: amount})
 	c.note(note)

@@ -6,11 +6,11 @@ import (
 	"tiffin/raftfsm/logtime"
 )
 
-// Alarms are the times at which something must be done about a child. 0 is never.
+// Alarms are the times at which something must be done about a child. An alarm is 0 if it is not set, or has fired.
 type Alarms struct {
-	KitchenLate logtime.Time `msg:"1,omitempty"`
-	CourierLate logtime.Time `msg:"2,omitempty"`
-	NoCourier   logtime.Time `msg:"3,omitempty"`
+	KitchenLate logtime.Time `msg:"1,omitempty"` // the child is flagged, and a courier is sent anyway
+	CourierLate logtime.Time `msg:"2,omitempty"` // the courier is flagged, and loses the job
+	NoCourier   logtime.Time `msg:"3,omitempty"` // the child is flagged for having no courier
 	Deadline    logtime.Time `msg:"4,omitempty"` // the child ends
 }
 
@@ -21,7 +21,7 @@ func (a *Alarms) all() [4]*logtime.Time {
 // leewaySeconds is how far beyond twice its usual time a kitchen may say that food will be ready.
 const leewaySeconds = 3600
 
-// CountsAsReady tells whether the food is, or has taken so long that a courier is sent anyway.
+// CountsAsReady tells whether the food is ready, or has taken so long that a courier is sent anyway.
 func (c *Child) CountsAsReady() bool { return c.InKitchen() && c.Alarms.KitchenLate == 0 }
 
 // The flags that ask support to look at a child.
@@ -32,10 +32,15 @@ const (
 	flagFailedDelivery = "failed_delivery"
 	flagNoFoodDisputed = "no_food_disputed"
 	flagRestored       = "restored"
+
+	// FlagSetAside is on every child of an order on which the code has panicked.
+	FlagSetAside = "set_aside"
 )
 
-// Flags is all of them.
-var Flags = []string{flagKitchenLate, flagNoCourier, flagNoShow, flagFailedDelivery, flagNoFoodDisputed, flagRestored}
+// Flags lists every flag that a child can have.
+var Flags = []string{
+	flagKitchenLate, flagNoCourier, flagNoShow, flagFailedDelivery, flagNoFoodDisputed, flagRestored, FlagSetAside,
+}
 
 // NextAlarm is the earliest time at which the order needs attention, or 0.
 func (o *Order) NextAlarm() (earliest logtime.Time) {
@@ -45,8 +50,8 @@ func (o *Order) NextAlarm() (earliest logtime.Time) {
 		}
 	}
 	consider(o.StartAt)
-	consider(o.Untold.DueAt)
-	consider(o.Untold.NearbyAt)
+	consider(o.PendingNotifications.DueAt)
+	consider(o.PendingNotifications.NearbyAt)
 	for i := range o.Children {
 		for _, at := range o.Children[i].Alarms.all() {
 			consider(*at)
@@ -63,18 +68,20 @@ func (o *Order) NextAlarm() (earliest logtime.Time) {
 
 // setAlarms gives a child the alarms of the state that it has just entered.
 func (c *Change) setAlarms(seq int) {
-	child, alarms := c.Order.Child(seq), &c.Order.Child(seq).Alarms
+	child := c.Order.Child(seq)
+	alarms := &child.Alarms
 	switch child.State {
 	case Created:
 		*alarms = Alarms{Deadline: c.Now.Plus(c.Rules.PaymentWindowSeconds)}
 	case PendingAccept:
 		*alarms = Alarms{Deadline: c.Now.Plus(c.Rules.AcceptWindowSeconds)}
 	case Accepted:
-		c.awaitFood(seq)
-	case Cooking:
+		c.setKitchenAlarms(seq)
+	case Cooking: // keeps the alarms that were set at acceptance
 	case Ready:
-		alarms.KitchenLate, alarms.Deadline = 0, c.Now.Plus(c.Rules.PickupTimeoutSeconds)
-		c.awaitCourier(child)
+		alarms.KitchenLate = 0
+		alarms.Deadline = c.Now.Plus(c.Rules.PickupTimeoutSeconds)
+		c.setCourierAlarms(child)
 	case Collected:
 		*alarms = Alarms{Deadline: c.Now.Plus(c.Rules.DeliveryTimeoutSeconds)}
 	default:
@@ -82,65 +89,78 @@ func (c *Change) setAlarms(seq int) {
 	}
 }
 
-// twiceUsual is when an accepted child has taken twice its kitchen's stated or learnt time, whichever is longer.
-func (o *Order) twiceUsual(seq int) logtime.Time {
+// twiceUsualPrepAt is when an accepted child has taken twice its kitchen's stated or learnt time, whichever is longer.
+func (o *Order) twiceUsualPrepAt(seq int) logtime.Time {
 	child := o.Child(seq)
 	return child.AcceptedAt.Plus(2 * max(o.Part(seq).PrepSeconds, child.Forecast.PrepSeconds, 1))
 }
 
-// awaitFood sets the alarms that depend on when a child is expected to be ready, whenever that changes.
-func (c *Change) awaitFood(seq int) {
+// setKitchenAlarms sets the alarms that depend on when a child is expected to be ready. Call it whenever that time changes.
+func (c *Change) setKitchenAlarms(seq int) {
 	child := c.Order.Child(seq)
-	late := max(c.Order.twiceUsual(seq), child.ReadyAt)
+	late := max(c.Order.twiceUsualPrepAt(seq), child.ReadyAt)
 	child.Alarms = Alarms{KitchenLate: late, Deadline: late.Plus(c.Rules.PickupTimeoutSeconds)}
-	c.awaitCourier(child)
+	c.setCourierAlarms(child)
 }
 
-// awaitCourier sets the alarms that depend on a child's courier, whenever that changes.
-func (c *Change) awaitCourier(child *Child) {
-	alarms, ready := &child.Alarms, max(child.ReadyAt, c.Now)
+// setCourierAlarms sets the alarms that depend on a child's courier. Call it whenever the courier or their progress changes.
+func (c *Change) setCourierAlarms(child *Child) {
+	if child.CourierID != "" && c.IsOverdue(child) {
+		return
+	}
+	alarms := &child.Alarms
+	ready := max(child.ReadyAt, c.Now)
 	alarms.NoCourier, alarms.CourierLate = 0, 0
 	switch {
 	case child.CourierID == "":
 		alarms.NoCourier = ready.Plus(c.Rules.CourierSearchSeconds)
 	case !child.CourierArrived || child.State == Ready && !child.Bundle.Cooking:
 		alarms.CourierLate = max(ready, child.CourierDue, child.Bundle.ReadyAt).Plus(c.Rules.PickupGraceSeconds)
-		// Whoever has just taken the job gets their chance.
+		// A courier who has just taken the job gets time to arrive before the child ends.
 		alarms.Deadline = max(alarms.Deadline, alarms.CourierLate)
 	}
 }
 
-// Expire does what each alarm that has come calls for.
+// IsOverdue tells whether an alarm that ends a child, or takes its courier away, is due but has not fired yet.
+// Such an alarm must not be postponed, since somebody's step may already have been refused because of it.
+// It is always false in version 1, which does postpone such alarms.
+func (c *Change) IsOverdue(child *Child) bool {
+	isDue := func(alarm logtime.Time) bool { return alarm != 0 && alarm <= c.Now }
+	return !c.InVersion1 && (isDue(child.Alarms.Deadline) || isDue(child.Alarms.CourierLate))
+}
+
+// Expire fires every alarm that is due: it clears the alarm, and does what the alarm calls for.
 func (c *Change) Expire() {
-	rung := func(alarm *logtime.Time) bool {
-		if *alarm == 0 || *alarm > c.Now {
-			return false
-		}
-		*alarm = 0
-		return true
-	}
+	isDue := func(alarm logtime.Time) bool { return alarm != 0 && alarm <= c.Now }
 	c.startIfDue()
 	for id, child := range c.Order.All {
-		if rung(&child.Alarms.KitchenLate) {
-			child.ReadyAt = min(child.ReadyAt, c.Now) // which sends a courier
+		alarms := &child.Alarms
+		if isDue(alarms.KitchenLate) {
+			alarms.KitchenLate = 0
+			child.ReadyAt = min(child.ReadyAt, c.Now) // so that dispatch sends a courier
 			c.flag(id.Seq, flagKitchenLate)
 		}
-		if rung(&child.Alarms.CourierLate) {
+		if isDue(alarms.CourierLate) {
+			alarms.CourierLate = 0
 			c.flagCourier(id.Seq, flagNoShow)
 			c.move(id.Seq, Step{Action: takeJobAway})
 		}
-		if rung(&child.Alarms.NoCourier) {
+		if isDue(alarms.NoCourier) {
+			alarms.NoCourier = 0
 			c.flag(id.Seq, flagNoCourier)
 		}
-		if rung(&child.Alarms.Deadline) {
+		if isDue(alarms.Deadline) {
+			alarms.Deadline = 0
 			c.timeOut(id.Seq)
 		}
 	}
 	c.failTogether()
 }
 
+// timeOut ends a child whose deadline has passed, and blames whoever was being waited for.
 func (c *Change) timeOut(seq int) {
-	child, action := c.Order.Child(seq), timeOut
+	child := c.Order.Child(seq)
+	action := timeOut
 	switch {
 	case child.State == Collected:
 		c.flagCourier(seq, flagFailedDelivery)
@@ -152,8 +172,8 @@ func (c *Change) timeOut(seq int) {
 	c.move(seq, Step{Action: action})
 }
 
-// Extend gives more time to every window that was open when an outage began. One that had
-// closed stays closed, even if its timer had not fired: somebody may have been told so.
+// Extend gives more time to every window that was open when an outage began. A window that had closed
+// stays closed even if its timer had not fired, because somebody may have been told that it was closed.
 func (c *Change) Extend(began, by logtime.Time) {
 	for id, child := range c.Order.All {
 		for _, at := range child.Alarms.all() {

@@ -23,13 +23,13 @@ type Arrival struct {
 	Minutes, Earliest, Latest int
 }
 
-// Band is where most arrivals fall about their estimate, in thousandths of its spread.
+// Band is the range around an estimate in which most arrivals fall, in thousandths of the estimate's spread.
 type Band struct{ Early, Late int64 }
 
 // Forecast is what was expected of a child when it was placed. It never changes.
 type Forecast struct {
 	PrepSeconds int64 `msg:"1"`
-	PrepSpread  int64 `msg:"2"`           // the usual error of that
+	PrepSpread  int64 `msg:"2"`           // the usual error of PrepSeconds
 	Shortage    int64 `msg:"3,omitempty"` // the seconds that orders were losing for want of couriers
 	Ride        Ride  `msg:"4"`
 	Band        Band  `msg:"5"`
@@ -41,24 +41,25 @@ type Ride struct {
 	ByRoad  bool  `msg:"2,omitempty"` // from a map, and not from the straight line
 }
 
-// RideOver is a ride straight to the door: half a handover to leave the restaurant, and half to reach the door.
+// RideOver is a ride straight to the door. It adds one handover to the travel:
+// half to leave the restaurant, and half to reach the door.
 func RideOver(travelSeconds int64, byRoad bool, cityRules *rules.Rules) Ride {
 	return Ride{Seconds: travelSeconds + cityRules.HandoverSeconds, ByRoad: byRoad}
 }
 
-// FirstMinutes estimates an order that has not been placed yet.
+// FirstMinutes estimates the minutes until delivery for an order that has not been placed yet.
 func FirstMinutes(prepSeconds, meters int64, cityRules *rules.Rules) int {
 	return MinutesWith(LeadSeconds(prepSeconds, cityRules), meters, cityRules)
 }
 
-// LeadSeconds is the part of that estimate which is the same for every address.
+// LeadSeconds is the part of FirstMinutes that is the same for every address.
 func LeadSeconds(prepSeconds int64, cityRules *rules.Rules) int64 {
 	child := newChild(Forecast{PrepSeconds: prepSeconds, Ride: RideOver(0, false, cityRules)})
 	door, _ := child.expect(0, cityRules, 0)
 	return int64(door / logtime.Second)
 }
 
-// MinutesWith adds the travel to it.
+// MinutesWith adds the travel time over a distance to LeadSeconds, and rounds up to minutes.
 func MinutesWith(leadSeconds, meters int64, cityRules *rules.Rules) int {
 	return int(max(1, (leadSeconds+cityRules.TravelSeconds(meters)+59)/60))
 }
@@ -73,20 +74,25 @@ func (o *Order) Arrival(seq int, placedUnder *rules.Rules, now logtime.Time) (la
 		return o.Child(seq).arrival(o.Part(seq).BusySeconds, placedUnder, max(now, o.StartAt), now)
 	}
 	for seq := 1; seq <= len(o.Children); seq++ {
-		if one := o.Arrival(seq, placedUnder, now); one.Expected {
-			last = Arrival{true, max(last.Minutes, one.Minutes), max(last.Earliest, one.Earliest), max(last.Latest, one.Latest)}
+		one := o.Arrival(seq, placedUnder, now)
+		if one.Expected {
+			last.Expected = true
+			last.Minutes = max(last.Minutes, one.Minutes)
+			last.Earliest = max(last.Earliest, one.Earliest)
+			last.Latest = max(last.Latest, one.Latest)
 		}
 	}
 	return last
 }
 
-// Miss is how far a delivery came after its first estimate, in thousandths of that estimate's spread.
-func (o *Order) Miss(seq int, placedUnder *rules.Rules, deliveredAt logtime.Time) int64 {
+// EstimateError is how far a delivery came after its first estimate, in thousandths of that estimate's spread.
+func (o *Order) EstimateError(seq int, placedUnder *rules.Rules, deliveredAt logtime.Time) int64 {
 	placed := newChild(o.Child(seq).Forecast)
 	door, spread := placed.expect(o.Part(seq).BusySeconds, placedUnder, max(o.PlacedAt, o.Quote.StartAt))
 	return int64(deliveredAt-door) / spread
 }
 
+// arrival estimates one child. Work on it starts at from, which is later than now for a scheduled order.
 func (c *Child) arrival(busySeconds int64, cityRules *rules.Rules, from, now logtime.Time) Arrival {
 	if !c.State.Live() {
 		return Arrival{Expected: c.State == Delivered}
@@ -104,7 +110,7 @@ func (c *Child) arrival(busySeconds int64, cityRules *rules.Rules, from, now log
 	return Arrival{Expected: true, Minutes: minutes, Earliest: min(earliest, minutes), Latest: max(latest, minutes)}
 }
 
-// expect is when a live child should be at its door, and by how many seconds that is usually out.
+// expect returns when a live child should be at the door, and the spread: the usual error of that, in seconds.
 func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Time) (door logtime.Time, spread int64) {
 	ahead := c.Ride.Seconds
 	if c.State == Collected {
@@ -120,9 +126,11 @@ func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Ti
 	ready, readySpread := c.expectFood(busySeconds, now)
 	var pickup logtime.Time
 	var courierSpread int64
-	switch atCounter := cityRules.HandoverSeconds / 2; {
+	atCounter := cityRules.HandoverSeconds / 2
+	switch {
 	case c.CourierID != "":
-		pickup, courierSpread = max(ready, c.CourierDue.Plus(atCounter), c.Bundle.ReadyAt), 30
+		pickup = max(ready, c.CourierDue.Plus(atCounter), c.Bundle.ReadyAt)
+		courierSpread = 30
 	case c.PlannedPickup != 0:
 		pickup = max(ready, c.PlannedPickup)
 		courierSpread = 90 + int64((pickup-ready)/logtime.Second)/2
@@ -130,12 +138,15 @@ func (c *Child) expect(busySeconds int64, cityRules *rules.Rules, now logtime.Ti
 		pickup = max(ready, now.Plus(courierSearchSeconds+atCounter)).Plus(c.Forecast.Shortage)
 		courierSpread = 90 + c.Forecast.Shortage/2
 	}
+	variance := readySpread*readySpread + courierSpread*courierSpread + rideSpread*rideSpread
 	// IEEE 754 fixes every bit of a square root, so replicas agree on it.
-	return pickup.Plus(c.Ride.Seconds), int64(math.Sqrt(float64(readySpread*readySpread + courierSpread*courierSpread + rideSpread*rideSpread)))
+	return pickup.Plus(c.Ride.Seconds), int64(math.Sqrt(float64(variance)))
 }
 
+// expectFood returns when the food should be ready, and the usual error of that in seconds.
 func (c *Child) expectFood(busySeconds int64, now logtime.Time) (ready logtime.Time, spread int64) {
-	switch spread = c.Forecast.PrepSpread; {
+	spread = c.Forecast.PrepSpread
+	switch {
 	case undecided.has(c.State):
 		return now.Plus(decisionSeconds + c.Forecast.PrepSeconds + busySeconds), spread
 	case c.State == Ready:

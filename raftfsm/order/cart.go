@@ -106,12 +106,13 @@ func (cart *Cart) RestaurantIDs() []string {
 	return slices.Compact(ids)
 }
 
-// canonical returns the selections in one spelling: sorted, and without empty groups.
+// canonical returns the selections in their one normal form: sorted, and without empty groups.
 func canonical(selections []Selection) []Selection {
 	var sorted []Selection
 	for _, selection := range selections {
 		if len(selection.Choices) > 0 {
-			sorted = append(sorted, Selection{Group: selection.Group, Choices: slices.Sorted(slices.Values(selection.Choices))})
+			choices := slices.Sorted(slices.Values(selection.Choices))
+			sorted = append(sorted, Selection{Group: selection.Group, Choices: choices})
 		}
 	}
 	slices.SortFunc(sorted, compareSelections)
@@ -150,7 +151,8 @@ func unitPrice(item *catalog.Item, selections []Selection) (int64, *refusal.Erro
 			}
 		}
 		if chosen < group.Min || chosen > group.Max {
-			return 0, refusal.New(refusal.InvalidOptions, "options.%s: needs from %d to %d choices, not %d", group.ID, group.Min, group.Max, chosen)
+			return 0, refusal.New(refusal.InvalidOptions,
+				"options.%s: needs from %d to %d choices, not %d", group.ID, group.Min, group.Max, chosen)
 		}
 	}
 	return price, nil

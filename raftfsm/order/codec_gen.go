@@ -3290,6 +3290,103 @@ func (z *Forecast) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *GroupAtQuote) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendUint64(o, uint64(z.GroupID))
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt(o, z.Version)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Members)))
+	for za0001 := range z.Members {
+		o, err = z.Members[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Members", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *GroupAtQuote) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "GroupID")
+					return
+				}
+				z.GroupID = ID(zb0002)
+			}
+		case "2":
+			z.Version, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Version")
+				return
+			}
+		case "3":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Members")
+				return
+			}
+			if cap(z.Members) >= int(zb0003) {
+				z.Members = (z.Members)[:zb0003]
+			} else {
+				z.Members = make([]Member, zb0003)
+			}
+			for za0001 := range z.Members {
+				bts, err = z.Members[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Members", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *GroupAtQuote) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Members {
+		s += z.Members[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Hold) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	o = msgp.AppendUint8(o, uint8(z))
@@ -4508,8 +4605,8 @@ func (z *Notification) Msgsize() (s int) {
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(17)
-	var zb0001Mask uint32 /* 17 bits */
+	zb0001Len := uint32(18)
+	var zb0001Mask uint32 /* 18 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
@@ -4534,6 +4631,10 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.AddressErased == false {
 		zb0001Len--
 		zb0001Mask |= 0x10000
+	}
+	if z.CaughtUp == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -4628,9 +4729,9 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 		}
 		// string "14"
 		o = append(o, 0xa2, 0x31, 0x34)
-		o, err = z.Untold.MarshalMsg(o)
+		o, err = z.PendingNotifications.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Untold")
+			err = msgp.WrapError(err, "PendingNotifications")
 			return
 		}
 		// string "15"
@@ -4649,6 +4750,11 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "17"
 			o = append(o, 0xa2, 0x31, 0x37)
 			o = msgp.AppendBool(o, z.AddressErased)
+		}
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
+			// string "18"
+			o = append(o, 0xa2, 0x31, 0x38)
+			o = msgp.AppendInt(o, z.CaughtUp)
 		}
 	}
 	return
@@ -4868,9 +4974,9 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				z.EndedAt = logtime.Time(zb0010)
 			}
 		case "14":
-			bts, err = z.Untold.UnmarshalMsg(bts)
+			bts, err = z.PendingNotifications.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Untold")
+				err = msgp.WrapError(err, "PendingNotifications")
 				return
 			}
 		case "15":
@@ -4917,6 +5023,12 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "AddressErased")
 				return
 			}
+		case "18":
+			z.CaughtUp, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CaughtUp")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4949,7 +5061,7 @@ func (z *Order) Msgsize() (s int) {
 	for za0005 := range z.Notes {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.Untold.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size)) + 3 + msgp.ArrayHeaderSize + (len(z.Offers) * (msgp.Uint64Size)) + 3 + msgp.BoolSize
+	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.PendingNotifications.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size)) + 3 + msgp.ArrayHeaderSize + (len(z.Offers) * (msgp.Uint64Size)) + 3 + msgp.BoolSize + 3 + msgp.IntSize
 	return
 }
 
@@ -5205,103 +5317,6 @@ func (z *Part) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *Party) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "1"
-	o = append(o, 0x83, 0xa1, 0x31)
-	o = msgp.AppendUint64(o, uint64(z.GroupID))
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendInt(o, z.Version)
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Members)))
-	for za0001 := range z.Members {
-		o, err = z.Members[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Members", za0001)
-			return
-		}
-	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Party) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "1":
-			{
-				var zb0002 uint64
-				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "GroupID")
-					return
-				}
-				z.GroupID = ID(zb0002)
-			}
-		case "2":
-			z.Version, bts, err = msgp.ReadIntBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Version")
-				return
-			}
-		case "3":
-			var zb0003 uint32
-			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Members")
-				return
-			}
-			if cap(z.Members) >= int(zb0003) {
-				z.Members = (z.Members)[:zb0003]
-			} else {
-				z.Members = make([]Member, zb0003)
-			}
-			for za0001 := range z.Members {
-				bts, err = z.Members[za0001].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Members", za0001)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Party) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.IntSize + 2 + msgp.ArrayHeaderSize
-	for za0001 := range z.Members {
-		s += z.Members[za0001].Msgsize()
-	}
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
 func (z Pass) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
@@ -5401,11 +5416,11 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.WaitingFor == 0 {
+	if z.WaitingSince == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Bounced == 0 {
+	if z.FailedRefunds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
@@ -5510,12 +5525,12 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
-			o = msgp.AppendInt64(o, int64(z.WaitingFor))
+			o = msgp.AppendInt64(o, int64(z.WaitingSince))
 		}
 		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "12"
 			o = append(o, 0xa2, 0x31, 0x32)
-			o = msgp.AppendInt64(o, z.Bounced)
+			o = msgp.AppendInt64(o, z.FailedRefunds)
 		}
 		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "13"
@@ -5659,15 +5674,15 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var zb0004 int64
 				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "WaitingFor")
+					err = msgp.WrapError(err, "WaitingSince")
 					return
 				}
-				z.WaitingFor = logtime.Time(zb0004)
+				z.WaitingSince = logtime.Time(zb0004)
 			}
 		case "12":
-			z.Bounced, bts, err = msgp.ReadInt64Bytes(bts)
+			z.FailedRefunds, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Bounced")
+				err = msgp.WrapError(err, "FailedRefunds")
 				return
 			}
 		case "13":
@@ -5721,6 +5736,129 @@ func (z *Payment) Msgsize() (s int) {
 		s += z.Call.Msgsize()
 	}
 	s += 2 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *PendingNotifications) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.DueAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.NearbyAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.News)))
+		for za0001 := range z.News {
+			o, err = z.News[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "News", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, int64(z.DueAt))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, int64(z.NearbyAt))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *PendingNotifications) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "News")
+				return
+			}
+			if cap(z.News) >= int(zb0002) {
+				z.News = (z.News)[:zb0002]
+			} else {
+				z.News = make([]News, zb0002)
+			}
+			for za0001 := range z.News {
+				bts, err = z.News[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "News", za0001)
+					return
+				}
+			}
+		case "2":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "DueAt")
+					return
+				}
+				z.DueAt = logtime.Time(zb0003)
+			}
+		case "3":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "NearbyAt")
+					return
+				}
+				z.NearbyAt = logtime.Time(zb0004)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *PendingNotifications) Msgsize() (s int) {
+	s = 1 + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.News {
+		s += z.News[za0001].Msgsize()
+	}
+	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 
@@ -6056,7 +6194,7 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				z.Party = nil
 			} else {
 				if z.Party == nil {
-					z.Party = new(Party)
+					z.Party = new(GroupAtQuote)
 				}
 				bts, err = z.Party.UnmarshalMsg(bts)
 				if err != nil {
@@ -6678,128 +6816,5 @@ func (z *Terms) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Terms) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *Untold) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
-	_ = zb0001Mask
-	if z.DueAt == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x2
-	}
-	if z.NearbyAt == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x4
-	}
-	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
-
-	// skip if no fields are to be emitted
-	if zb0001Len != 0 {
-		// string "1"
-		o = append(o, 0xa1, 0x31)
-		o = msgp.AppendArrayHeader(o, uint32(len(z.News)))
-		for za0001 := range z.News {
-			o, err = z.News[za0001].MarshalMsg(o)
-			if err != nil {
-				err = msgp.WrapError(err, "News", za0001)
-				return
-			}
-		}
-		if (zb0001Mask & 0x2) == 0 { // if not omitted
-			// string "2"
-			o = append(o, 0xa1, 0x32)
-			o = msgp.AppendInt64(o, int64(z.DueAt))
-		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
-			// string "3"
-			o = append(o, 0xa1, 0x33)
-			o = msgp.AppendInt64(o, int64(z.NearbyAt))
-		}
-	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Untold) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "1":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "News")
-				return
-			}
-			if cap(z.News) >= int(zb0002) {
-				z.News = (z.News)[:zb0002]
-			} else {
-				z.News = make([]News, zb0002)
-			}
-			for za0001 := range z.News {
-				bts, err = z.News[za0001].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "News", za0001)
-					return
-				}
-			}
-		case "2":
-			{
-				var zb0003 int64
-				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "DueAt")
-					return
-				}
-				z.DueAt = logtime.Time(zb0003)
-			}
-		case "3":
-			{
-				var zb0004 int64
-				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "NearbyAt")
-					return
-				}
-				z.NearbyAt = logtime.Time(zb0004)
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Untold) Msgsize() (s int) {
-	s = 1 + 2 + msgp.ArrayHeaderSize
-	for za0001 := range z.News {
-		s += z.News[za0001].Msgsize()
-	}
-	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }

@@ -8,85 +8,110 @@ import (
 	"tiffin/raftfsm/rules"
 )
 
-// reckoning is who pays and gets what when a child ends.
-type reckoning struct {
-	customerPays int64
-	sale         bool // the restaurant gets its sale
-	pay, tip     bool // the courier gets these
+// settlement is who pays and who gets what when a child ends.
+type settlement struct {
+	customerPays       int64
+	restaurantGetsSale bool
+	courierGetsPay     bool
+	courierGetsTip     bool
 }
 
-// reckon is the table of endings in docs/money.md.
-func reckon(child *Child, from State, served money.Sums, refund rules.RefundPercent) reckoning {
-	less := func(amount, percent int64) int64 { return amount - money.Percent(amount, percent) }
-	cooked := of(Cooking, Ready, Collected).has(from)
+// settlementFor is the table of endings in docs/money.md. The child has just ended, from is the state that
+// it was in before, and served is the price of what the kitchen had. The customer is refunded the rest
+// of the child's total. Food is the price without the fee and the tip.
+func settlementFor(child *Child, from State, served money.Sums, refund rules.RefundPercent) settlement {
 	switch ending := child.Ending; {
-	case undecided.has(from):
-		return reckoning{}
+	case undecided.has(from): // it ended before the restaurant accepted it
+		return settlement{}
 	case ending == fulfilled:
-		return reckoning{customerPays: served.Total, sale: true, pay: true, tip: true}
+		return settlement{customerPays: served.Total, restaurantGetsSale: true, courierGetsPay: true, courierGetsTip: true}
 	case ending == byCustomer && from == Collected:
-		return reckoning{customerPays: less(served.Total, refund.Collected), sale: true, pay: true, tip: true}
+		pays := afterRefund(served.Total, refund.Collected)
+		return settlement{customerPays: pays, restaurantGetsSale: true, courierGetsPay: true, courierGetsTip: true}
 	case ending == byCustomer && from == Ready:
-		return reckoning{customerPays: less(served.Food(), refund.Ready), sale: true}
+		return settlement{customerPays: afterRefund(served.Food(), refund.Ready), restaurantGetsSale: true}
 	case ending == byCustomer && from == Cooking:
-		return reckoning{customerPays: less(served.Food(), refund.Cooking), sale: true}
+		return settlement{customerPays: afterRefund(served.Food(), refund.Cooking), restaurantGetsSale: true}
 	case ending == byCustomer:
-		return reckoning{customerPays: less(served.Food(), refund.Accepted)}
+		return settlement{customerPays: afterRefund(served.Food(), refund.Accepted)}
 	case ending == byRestaurant:
-		return reckoning{pay: child.CourierArrived}
+		return settlement{courierGetsPay: child.CourierArrived}
 	default: // the platform's fault, or lost with the courier
-		return reckoning{sale: cooked}
+		cooked := of(Cooking, Ready, Collected).has(from)
+		return settlement{restaurantGetsSale: cooked}
 	}
 }
 
-// served is a share's price without the lines that the kitchen did not have. Whoever gets nothing pays no fee.
-func (o *Order) served(seq int, share Share) money.Sums {
+// afterRefund is what is left of an amount once a percentage of it, rounded down, is refunded.
+func afterRefund(amount, percent int64) int64 {
+	return amount - money.Percent(amount, percent)
+}
+
+// servedPrice is a share's price without the lines that the kitchen did not have. A payer who gets nothing pays no fee.
+func (o *Order) servedPrice(seq int, share Share) money.Sums {
 	unavailable := func(line int) bool { return slices.Contains(o.Child(seq).Unavailable, line) }
+	available := func(line int) bool { return !unavailable(line) }
 	missing, missesSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), unavailable)
+	_, getsSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), available)
+
 	sums := share.Sums
-	if _, getsSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), func(line int) bool { return !unavailable(line) }); missesSome && !getsSome {
+	if missesSome && !getsSome {
 		sums.Fee = 0
 	}
-	sums.Subtotal, sums.Discount, sums.Tax = sums.Subtotal-missing.Subtotal, sums.Discount-missing.Discount, sums.Tax-missing.Tax
+	sums.Subtotal -= missing.Subtotal
+	sums.Discount -= missing.Discount
+	sums.Tax -= missing.Tax
 	return sums.Totalled(o.Quote.Plan.TaxIncluded)
 }
 
-// settleUp charges for a child that has just ended, and posts who gets what. The platform
-// funds any gap between the two, and keeps any surplus.
-func (c *Change) settleUp(seq int, from State) {
-	o, child, entry := c.Order, c.Order.Child(seq), c.entry(ledger.Ending, seq)
+// settleEnding charges for a child that has just ended, refunds what is not charged, and posts who gets what.
+// The platform funds any gap between what is charged and what is paid out, and keeps any surplus.
+func (c *Change) settleEnding(seq int, from State) {
+	o := c.Order
+	child, part := o.Child(seq), o.Part(seq)
+	entry := c.entry(ledger.Ending, seq)
+
 	var served money.Sums
-	var due reckoning // the same row for every share
-	forgiven := o.owedShares(seq)
-	for i, share := range o.Part(seq).Shares() {
-		theirs := o.served(seq, share)
-		served, due = served.Plus(theirs), reckon(child, from, theirs, c.Rules.CancelRefundPercent)
-		pays := min(due.customerPays, forgiven[i])
-		forgiven[i] -= pays
+	var due settlement // every share gets the same row of the table
+	refunds := o.owedShares(seq)
+	for i, share := range part.Shares() {
+		price := o.servedPrice(seq, share)
+		served = served.Plus(price)
+		due = settlementFor(child, from, price, c.Rules.CancelRefundPercent)
+		// Earlier refunds are never taken back, so nobody pays more than they still owe.
+		pays := min(due.customerPays, refunds[i])
+		refunds[i] -= pays
 		entry.Debit(ledger.Customer, o.Quote.Member(share.Payer).CustomerID, 0, pays)
 	}
-	c.forgive(seq, forgiven, Event{})
+	c.reduceOwed(seq, refunds, Event{})
 
-	if restaurant := o.Part(seq).RestaurantID; due.sale {
-		goods := served.Subtotal
-		if o.Quote.Plan.TaxIncluded {
-			goods -= served.Tax
-		}
-		entry.Credit(ledger.Restaurant, restaurant, ledger.Sale, goods)
-		entry.Credit(ledger.Tax, restaurant, ledger.Sale, served.Tax)
-		entry.Debit(ledger.Restaurant, restaurant, ledger.Commission, money.BasisPoints(served.Subtotal, c.Rules.CommissionBasisPoints))
-		if o.Quote.Plan.RestaurantsCoupon {
-			entry.Debit(ledger.Restaurant, restaurant, ledger.Coupon, served.Discount)
-		}
+	if due.restaurantGetsSale {
+		c.postSale(entry, part.RestaurantID, served)
 	}
-	if due.pay {
-		entry.Credit(ledger.Courier, child.CourierID, ledger.Pay, c.Rules.PayFor(o.Part(seq).Meters, o.Part(seq).SurgePercent))
+	if due.courierGetsPay {
+		entry.Credit(ledger.Courier, child.CourierID, ledger.Pay, c.Rules.PayFor(part.Meters, part.SurgePercent))
 	}
-	if due.tip {
+	if due.courierGetsTip {
 		entry.Credit(ledger.Courier, child.CourierID, ledger.Tip, served.Tip)
 	}
 	entry.BalanceWith(ledger.Platform, "")
 	c.post(entry)
+}
+
+// postSale credits a restaurant with what it served and the tax on that, less commission and its own coupon.
+func (c *Change) postSale(entry *ledger.Entry, restaurantID string, served money.Sums) {
+	plan := &c.Order.Quote.Plan
+	goods := served.Subtotal
+	if plan.TaxIncluded {
+		goods -= served.Tax
+	}
+	commission := money.BasisPoints(served.Subtotal, c.Rules.CommissionBasisPoints)
+	entry.Credit(ledger.Restaurant, restaurantID, ledger.Sale, goods)
+	entry.Credit(ledger.Tax, restaurantID, ledger.Sale, served.Tax)
+	entry.Debit(ledger.Restaurant, restaurantID, ledger.Commission, commission)
+	if plan.RestaurantsCoupon {
+		entry.Debit(ledger.Restaurant, restaurantID, ledger.Coupon, served.Discount)
+	}
 }
 
 func (c *Child) failedByKitchen() bool {
@@ -102,21 +127,11 @@ func (o *Order) wasFailedBy(restaurantID string) bool {
 	return false
 }
 
-// CouponUnused tells whether the order has come to nothing through no doing of the
-// customer's after acceptance, so that its coupon may be used again.
+// CouponUnused tells whether the order's coupon may be used again. It may if every child has ended undelivered,
+// unless the customer ended one after it was accepted.
 func (o *Order) CouponUnused() bool {
 	return !slices.ContainsFunc(o.Children, func(child Child) bool {
 		accepted := child.ReadyAt != 0
 		return child.Ending == notEnded || child.Ending == fulfilled || child.Ending == byCustomer && accepted
 	})
-}
-
-func (c *Change) entry(kind ledger.Kind, seq int) *ledger.Entry {
-	return &ledger.Entry{Kind: kind, At: c.Now, Order: uint64(c.Order.ID()), Child: seq}
-}
-
-func (c *Change) post(entry *ledger.Entry) {
-	if len(entry.Postings) > 0 {
-		c.Entries = append(c.Entries, entry)
-	}
 }

@@ -2,14 +2,19 @@ package order
 
 import "slices"
 
-// Without is a copy of an ended order with nothing that a customer has said of themselves, or that others have said of it.
-// Their id stays, as the ledger has it.
-func (o *Order) Without(customerID string) (bare *Order, changed bool) {
+// WithoutPersonalData returns a copy of an ended order without what a customer said about themselves, and without
+// the notes of staff. The customer's id stays, because the ledger has it too.
+func (o *Order) WithoutPersonalData(customerID string) (bare *Order, changed bool) {
 	member, _ := o.Quote.memberOf(customerID)
-	bare, changed = o.clone(), len(o.Notes) > 0
 	quote := *o.Quote
-	bare.Quote, bare.Notes = &quote, nil
-	blank := func(text *string) { *text, changed = "", changed || *text != "" }
+	bare = o.clone()
+	bare.Quote = &quote
+	bare.Notes = nil
+	changed = len(o.Notes) > 0
+	blank := func(text *string) {
+		changed = changed || *text != ""
+		*text = ""
+	}
 
 	quote.Plan.Parts = slices.Clone(quote.Plan.Parts)
 	for i := range quote.Plan.Parts {
@@ -22,8 +27,10 @@ func (o *Order) Without(customerID string) (bare *Order, changed bool) {
 		}
 	}
 	if quote.Party != nil {
-		quote.Party = &Party{GroupID: quote.Party.GroupID, Version: quote.Party.Version, Members: slices.Clone(quote.Party.Members)}
-		blank(&quote.Party.Members[slices.Index(quote.Party.Members, member)].Name)
+		party := *quote.Party
+		party.Members = slices.Clone(party.Members)
+		blank(&party.Members[slices.Index(party.Members, member)].Name)
+		quote.Party = &party
 	}
 	if quote.CustomerID != customerID {
 		return bare, changed
@@ -31,26 +38,29 @@ func (o *Order) Without(customerID string) (bare *Order, changed bool) {
 	for _, child := range bare.All {
 		child.Reason = child.usualReason()
 	}
-	quote.Address, bare.AddressErased = Address{}, true
+	quote.Address = Address{}
+	bare.AddressErased = true
 	return bare, changed || !o.AddressErased
 }
 
-// usualReason is why a child ended, in nobody's own words.
+// usualReason is the lifecycle's own reason for a child's ending, to replace one that a person wrote.
 func (c *Child) usualReason() (usual string) {
 	for _, row := range lifecycle {
-		switch {
-		case row.ending != c.Ending || row.to != c.State:
-		case row.reason == c.Reason:
+		if row.ending != c.Ending || row.to != c.State {
+			continue
+		}
+		if row.reason == c.Reason {
 			return c.Reason
-		case row.action.TakesReason():
+		}
+		if row.action.TakesReason() {
 			usual = row.reason
 		}
 	}
 	return usual
 }
 
-// Erase is Without, as an event.
+// Erase removes a customer's personal data from the order, and records that as an event.
 func (c *Change) Erase(customerID string, by Actor) {
-	c.Order, _ = c.Order.Without(customerID)
+	c.Order, _ = c.Order.WithoutPersonalData(customerID)
 	c.record(Event{Kind: EventErased, Actor: by}, 0)
 }

@@ -74,8 +74,12 @@ func ParseEventKind(name string) (EventKind, bool) {
 
 // ConcernsKitchen tells whether a child's restaurant, and its courier, hear of such an event.
 func (k EventKind) ConcernsKitchen() bool {
-	return k >= EventPaid && k <= EventFailedDelivery ||
-		slices.Contains([]EventKind{EventDeadlineExtended, EventFlagged, EventLinesUnavailable, EventReadyTimeRevised, EventFlagCleared}, k)
+	switch k {
+	case EventDeadlineExtended, EventFlagged, EventLinesUnavailable, EventReadyTimeRevised, EventFlagCleared:
+		return true
+	default:
+		return k >= EventPaid && k <= EventFailedDelivery
+	}
 }
 
 // Event is one entry of the audit trail. It holds no address, contact or free text,
@@ -107,8 +111,8 @@ type Event struct {
 
 //msgp:tuple Link
 
-// Link chains the events of one stream backwards through the feed. A stream can so be
-// resumed without an index whose random keys would dirty a page for every event.
+// Link chains the events of one stream backwards through the feed. This lets a stream be
+// resumed without an index, whose random keys would dirty a page for every event.
 type Link struct {
 	Seq      uint64 // among the stream's events
 	Previous uint64 // the feed position of the one before, or 0

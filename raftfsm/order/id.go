@@ -1,6 +1,3 @@
-// Package order holds the rules of an order: how a cart is split and priced, how its
-// children move from state to state, and what the provider must be asked next.
-// Everything here is a pure function of its inputs.
 package order
 
 import (
@@ -10,9 +7,6 @@ import (
 
 	"tiffin/raftfsm/logtime"
 )
-
-//go:generate go tool msgp -io=false -tests=false -file . -o codec_gen.go
-//msgp:replace logtime.Time with:int64
 
 // ID names a quote and the order that it becomes. From the top it has 41 bits of
 // milliseconds since 2020, 10 bits of sequence and 12 bits of city number.
@@ -26,8 +20,9 @@ const (
 
 // NextID is the id after last: ordered by time, and greater than last even if time stands still.
 func NextID(last ID, now logtime.Time, cityNumber int) ID {
-	serial := max(uint64(max(now-idEpoch, 0))<<sequenceBits, uint64(last)>>cityBits+1)
-	return ID(serial<<cityBits | uint64(cityNumber))
+	byTime := uint64(max(now-idEpoch, 0)) << sequenceBits
+	afterLast := uint64(last)>>cityBits + 1
+	return ID(max(byTime, afterLast)<<cityBits | uint64(cityNumber))
 }
 
 // FirstIDAt is the lowest id that can be made from a time on.

@@ -17,7 +17,10 @@ const (
 	FailedDelivery
 )
 
-var stateNames = []string{"", "CREATED", "PENDING_ACCEPT", "ACCEPTED", "COOKING", "READY", "COLLECTED", "DELIVERED", "REJECTED", "CANCELLED", "FAILED_DELIVERY"}
+var stateNames = []string{
+	"", "CREATED", "PENDING_ACCEPT", "ACCEPTED", "COOKING", "READY", "COLLECTED",
+	"DELIVERED", "REJECTED", "CANCELLED", "FAILED_DELIVERY",
+}
 
 func (s State) String() string { return stateNames[s] }
 
@@ -41,7 +44,7 @@ const (
 	Revise
 )
 
-// The actions that the cell takes. They never stand in a command.
+// The actions that the cell takes. No command carries them.
 const (
 	pay Action = iota + 128
 	declinePayment
@@ -52,12 +55,14 @@ const (
 	cancelWithOwnSibling
 	takeBack
 	giveUpOnCourier
-	cancelForgotten
+	cancelAfterRestore
 )
 
-var actionNames = []string{"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel", "ready-time"}
+var actionNames = []string{
+	"", "accept", "reject", "cook", "ready", "collect", "deliver", "release", "undeliverable", "cancel", "ready-time",
+}
 
-// String is the name of an action that people take, as it stands in its route.
+// String is the name of an action that people take, as it appears in its route.
 func (a Action) String() string { return actionNames[a] }
 
 // TakesReason tells whether whoever takes the action may say why.
@@ -65,7 +70,8 @@ func (a Action) TakesReason() bool {
 	return a == Reject || a == Release || a == Undeliverable || a == Cancel
 }
 
-// Ending says whose doing a child's end was, which decides who pays. The numbers are stored: only append.
+// Ending says who or what ended a child, which decides who pays (see settlementFor).
+// The numbers are stored: only append.
 type Ending uint8
 
 // The endings.
@@ -77,7 +83,7 @@ const (
 	unanswered             // the accept window ran out
 	byCustomer             // the customer cancelled, or was not at the door
 	byRestaurant           // the restaurant backed out, had no food, or failed a sibling
-	byPlatform             // no courier came, or it was cancelled by support or with a sibling that its restaurant did not fail
+	byPlatform             // no courier came, support cancelled, or a sibling failed that was not this restaurant's fault
 	lostWithCourier        // collected and never delivered
 )
 
@@ -92,6 +98,7 @@ var (
 	live        = uncollected | of(Collected)
 )
 
+// transition is one row of the lifecycle.
 type transition struct {
 	action Action
 	by     Role
@@ -135,7 +142,7 @@ var lifecycle = []transition{
 	{Cancel, Customer, live, Cancelled, EventCancelled, byCustomer, "customer_cancelled"},
 	{Cancel, Restaurant, of(PendingAccept) | inKitchen, Cancelled, EventCancelled, byRestaurant, "restaurant_cancelled"},
 	{Cancel, Support, live, Cancelled, EventCancelled, byPlatform, "support_cancelled"},
-	{cancelForgotten, System, live, Cancelled, EventCancelled, byPlatform, "ended_before_restore"},
+	{cancelAfterRestore, System, live, Cancelled, EventCancelled, byPlatform, "ended_before_restore"},
 	{cancelWithSibling, System, uncollected, Cancelled, EventCancelled, byPlatform, "sibling_failed"},
 	{cancelWithOwnSibling, System, uncollected, Cancelled, EventCancelled, byRestaurant, "sibling_failed"},
 }

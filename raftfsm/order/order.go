@@ -27,11 +27,17 @@ type Order struct {
 
 	EndedAt logtime.Time `msg:"12,omitempty"` // when its last child ended
 
-	Untold   Untold   `msg:"14,omitempty"`
-	Notified []uint64 `msg:"15"` // where each of its notifications stands in the feed
-	Offers   []uint64 `msg:"16"` // and each event of an offer that starts with one of its children
+	PendingNotifications PendingNotifications `msg:"14,omitempty"`
+	Notified             []uint64             `msg:"15"` // where each of its notifications stands in the feed
+	Offers               []uint64             `msg:"16"` // the same for the events of offers that start with one of its children
 
 	AddressErased bool `msg:"17,omitempty"`
+
+	// CaughtUp counts the city's outages and restores that the order needs nothing more for,
+	// because it has been adjusted for them or was placed after them.
+	CaughtUp int `msg:"18,omitempty"`
+	// SetAside is never stored. It is set in the copy that readers are given.
+	SetAside bool `msg:"-"`
 }
 
 // Note is what somebody wrote about an event. It is for staff alone.
@@ -72,7 +78,7 @@ type Child struct {
 	PlannedPickup logtime.Time `msg:"23,omitempty"`
 	Ride          Ride         `msg:"24"`
 
-	Stage NewsKind `msg:"26,omitempty"` // the furthest that its customers have been told of, or are about to be
+	Stage NewsKind `msg:"26,omitempty"` // the furthest stage that its customers have been told of, or are about to be
 }
 
 // Pass records that a courier declined, ignored or gave back a child.
@@ -107,12 +113,14 @@ func (o *Order) clone() *Order {
 	clone := *o
 	clone.Children = slices.Clone(o.Children)
 	clone.Payments = slices.Clone(o.Payments)
-	clone.Events, clone.Entries, clone.Notes = slices.Clip(o.Events), slices.Clip(o.Entries), slices.Clip(o.Notes)
+	clone.Events = slices.Clip(o.Events)
+	clone.Entries = slices.Clip(o.Entries)
+	clone.Notes = slices.Clip(o.Notes)
 	clone.Notified = slices.Clip(o.Notified)
 	return &clone
 }
 
-// Ended tells whether every child has.
+// Ended tells whether every child has ended.
 func (o *Order) Ended() bool { return !o.anyChild(State.Live) }
 
 // EndedUnpaid tells whether it has ended without reaching any kitchen.
@@ -137,7 +145,7 @@ func (o *Order) anyChild(is func(State) bool) bool {
 // InKitchen tells whether the child has been accepted, and has yet to be collected.
 func (c *Child) InKitchen() bool { return inKitchen.has(c.State) }
 
-// NeedsCourier tells whether the child may be offered to one.
+// NeedsCourier tells whether the child may be offered to a courier.
 func (c *Child) NeedsCourier() bool {
 	return inKitchen.has(c.State) && c.CourierID == "" && c.OfferedTo == ""
 }
@@ -157,7 +165,10 @@ const (
 	StatusScheduled
 )
 
-var statusNames = []string{"", "PENDING_PAYMENT", "PLACED", "IN_PROGRESS", "DELIVERED", "PARTIALLY_FULFILLED", "FAILED_DELIVERY", "CANCELLED", "SCHEDULED"}
+var statusNames = []string{
+	"", "PENDING_PAYMENT", "PLACED", "IN_PROGRESS", "DELIVERED", "PARTIALLY_FULFILLED", "FAILED_DELIVERY", "CANCELLED",
+	"SCHEDULED",
+}
 
 func (s Status) String() string { return statusNames[s] }
 
@@ -168,7 +179,7 @@ func (o *Order) Status() Status {
 		seen |= of(o.Children[i].State)
 	}
 	switch {
-	case seen&live == of(Created) && o.Waits():
+	case seen&live == of(Created) && o.WaitsToStart():
 		return StatusScheduled
 	case seen&live == of(Created):
 		return StatusPendingPayment

@@ -10,9 +10,12 @@ func TestMain(m *testing.M) { seeded.Main(m) }
 
 func TestStatusFollowsFromTheChildren(t *testing.T) {
 	for want, cases := range map[string][][]State{
-		"PENDING_PAYMENT":     {{Created}, {Created, Created}, {Cancelled, Created}},
-		"PLACED":              {{PendingAccept}, {PendingAccept, PendingAccept}},
-		"IN_PROGRESS":         {{Accepted}, {Cooking}, {Ready}, {Collected}, {PendingAccept, Accepted}, {PendingAccept, Rejected}, {Delivered, Collected}},
+		"PENDING_PAYMENT": {{Created}, {Created, Created}, {Cancelled, Created}},
+		"PLACED":          {{PendingAccept}, {PendingAccept, PendingAccept}},
+		"IN_PROGRESS": {
+			{Accepted}, {Cooking}, {Ready}, {Collected},
+			{PendingAccept, Accepted}, {PendingAccept, Rejected}, {Delivered, Collected},
+		},
 		"DELIVERED":           {{Delivered}, {Delivered, Delivered}},
 		"PARTIALLY_FULFILLED": {{Delivered, Rejected}, {Cancelled, Delivered}, {FailedDelivery, Delivered}},
 		"FAILED_DELIVERY":     {{FailedDelivery}, {Cancelled, FailedDelivery, Rejected}},

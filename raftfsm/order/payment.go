@@ -24,22 +24,24 @@ type Payment struct {
 	Manual   Manual   `msg:"6"`
 	Standing Standing `msg:"7"`
 
-	Call       *Call        `msg:"8,omitempty"`  // the outbox task; one at a time
-	Calls      int          `msg:"9,omitempty"`  // how many have been frozen
-	LookUpAt   logtime.Time `msg:"10,omitempty"` // when to ask the provider how things stand
-	WaitingFor logtime.Time `msg:"11,omitempty"` // since when it waits for the customer or a refund
+	Call         *Call        `msg:"8,omitempty"`  // the outbox task; one at a time
+	Calls        int          `msg:"9,omitempty"`  // how many have been frozen
+	LookUpAt     logtime.Time `msg:"10,omitempty"` // when to ask the provider how things stand
+	WaitingSince logtime.Time `msg:"11,omitempty"` // since when it waits for the customer or a refund
 
-	// Bounced is what failed to reach the card, and has not been made good in another way.
-	Bounced int64 `msg:"12,omitempty"`
+	// FailedRefunds is what failed to reach the card, and has not been made good in another way.
+	FailedRefunds int64 `msg:"12,omitempty"`
 
 	LookedUpAt      logtime.Time `msg:"13,omitempty"` // when the last look-up was frozen
-	CustomerChecked bool         `msg:"14,omitempty"` // they have brought one on before
+	CustomerChecked bool         `msg:"14,omitempty"` // the customer has asked for a look-up before
 
-	RevivalSeen logtime.Time `msg:"17,omitempty"` // the city's last revival before the last look-up
+	RevivalSeen logtime.Time `msg:"17,omitempty"` // the city's last restore or recovery before the last look-up
 }
 
-// Refunded is what the provider has taken on to give back, whether or not it has arrived.
-func (p *Payment) Refunded() int64 { return p.RefundsIn(RefundPending) + p.RefundsIn(RefundSucceeded) }
+// Refunded is what the provider has agreed to give back, whether or not it has arrived.
+func (p *Payment) Refunded() int64 {
+	return p.RefundsIn(RefundPending) + p.RefundsIn(RefundSucceeded)
+}
 
 // RefundsIn adds up the refunds that have one status.
 func (p *Payment) RefundsIn(status RefundStatus) (sum int64) {
@@ -51,7 +53,7 @@ func (p *Payment) RefundsIn(status RefundStatus) (sum int64) {
 	return sum
 }
 
-// PayBy is when the order is cancelled unless it has been authorised, or 0 if it waits no more.
+// PayBy is when the order is cancelled unless it has been authorised, or 0 if it is not waiting for payment.
 func (o *Order) PayBy() logtime.Time {
 	if i := slices.IndexFunc(o.Children, func(child Child) bool { return child.State == Created }); i >= 0 {
 		return o.Children[i].Alarms.Deadline
@@ -64,48 +66,51 @@ func (o *Order) HasCall() bool {
 	return slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Call != nil })
 }
 
-// planPayments works out the next call from what is owed against what is confirmed,
-// and from nothing else, so that every race ends in the same place.
+// planPayments freezes the next provider call of each payment. The call follows from what is owed and what the
+// provider has confirmed, and from nothing else, so the order in which things happened makes no difference.
 func (c *Change) planPayments() {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
-		c.restate(p)
+		c.updateStanding(p)
 		if p.Call != nil {
 			continue
 		}
 		call := c.nextCall(p)
 		if call.Kind == 0 {
-			c.keepAnEyeOn(p)
+			c.scheduleLookUp(p)
 			continue
 		}
 		if call.Kind != Authorise && c.mayBeOutdated(p) {
 			call = Call{Kind: LookUp}
 		}
 		p.Calls++
-		call.Key, call.FrozenAt = c.callKey(i+1, p.Calls, call.Kind), c.Now
+		call.Key = c.callKey(i+1, p.Calls, call.Kind)
+		call.FrozenAt = c.Now
 		p.Call = &call
 	}
 }
 
-// callKey is unique across cities, since the order's id is. A refund's also names the
-// child and its refund that gave rise to it.
+// callKey makes a call's idempotency key. It is unique across cities, since the order's id is.
+// The key of a refund also names the child's refund that caused it.
 func (c *Change) callKey(payer, number int, kind CallKind) string {
 	key := fmt.Sprintf("tiffin-%s-%d.%d-%s", c.Order.ID(), payer, number, kind)
 	if seq := c.Order.LastRefunded; kind == Refund && seq != 0 {
 		key += "-" + c.Order.RefundID(seq)
 	}
-	// A forgotten call may have had this number. An authorisation is always the first, and the same request.
+	// A call that a restore has lost may have had the same number, so the key names the restore. An authorisation
+	// is always the first call and always the same request, so it keeps its key.
 	if c.RevivedAt != 0 && kind != Authorise {
 		key += "-" + strconv.FormatInt(int64(c.RevivedAt), 36)
 	}
 	return key
 }
 
+// nextCall returns the call that a payment needs, or the zero Call if it needs none.
 func (c *Change) nextCall(p *Payment) Call {
 	owed := c.Order.OwedBy(p.Payer)
 	switch p.Intent.Hold {
 	case HoldNotAsked:
-		if c.Order.Waits() {
+		if c.Order.WaitsToStart() {
 			return Call{}
 		}
 		return Call{Kind: Authorise, Amount: c.Terms.roundDown(owed)}
@@ -120,35 +125,39 @@ func (c *Change) nextCall(p *Payment) Call {
 	case HoldClosed:
 	}
 	if p.LookUpAt != 0 && p.LookUpAt <= c.Now {
-		p.LookUpAt, p.LookedUpAt = 0, c.Now
+		p.LookUpAt = 0
+		p.LookedUpAt = c.Now
 		return Call{Kind: LookUp}
 	}
-	if back := p.backToCard(owed, c.Terms); back > 0 {
-		return Call{Kind: Refund, Amount: c.Terms.roundUp(back)}
+	if refund := p.refundableToCard(owed, c.Terms); refund > 0 {
+		return Call{Kind: Refund, Amount: c.Terms.roundUp(refund)}
 	}
 	return Call{}
 }
 
-// callOnHold captures what is due, and lets go of a hold that will never be needed.
+// callOnHold returns the call for an open hold: a capture of what is due, or a void if the hold will never be needed.
 func (c *Change) callOnHold(p *Payment) Call {
 	intent, owed := &p.Intent, c.Order.OwedBy(p.Payer)
 	due, allDue := c.dueForCapture(p.Payer)
-	rest := func(amount int64) int64 { return c.Terms.Chargeable(min(amount, intent.Authorised) - intent.Captured) }
+	uncaptured := func(amount int64) int64 {
+		return c.Terms.Chargeable(min(amount, intent.Authorised) - intent.Captured)
+	}
 	switch {
-	case p.CaptureRefused || rest(owed) == 0:
+	case p.CaptureRefused || uncaptured(owed) == 0:
 		return Call{Kind: Void}
-	case intent.Captures == CaptureSeveral && !allDue && rest(due) > 0:
-		return Call{Kind: Capture, Amount: rest(due), KeepHold: true}
+	case intent.Captures == CaptureSeveral && !allDue && uncaptured(due) > 0:
+		return Call{Kind: Capture, Amount: uncaptured(due), KeepHold: true}
 	case !allDue:
 		return Call{}
 	case intent.Captures == CaptureWhole:
 		return Call{Kind: Capture, Amount: intent.Authorised}
 	default:
-		return Call{Kind: Capture, Amount: rest(owed)}
+		return Call{Kind: Capture, Amount: uncaptured(owed)}
 	}
 }
 
-// dueForCapture is what is owed for the children that the capture policy waits for no longer.
+// dueForCapture is what a payer owes for the children that the capture policy allows to be captured by now.
+// all says that this is every child.
 func (c *Change) dueForCapture(payer int) (due int64, all bool) {
 	early := undecided
 	if c.Rules.Capture == rules.CaptureOnDelivery {
@@ -162,21 +171,22 @@ func (c *Change) dueForCapture(payer int) (due int64, all bool) {
 	return due, !c.Order.anyChild(early.has)
 }
 
-// lookUpGap is the least time between look-ups that a timer or a customer brings on.
+// lookUpGap is the least time between look-ups that a timer or a customer asks for.
 const lookUpGap = 2 * logtime.Second
 
-// keepAnEyeOn schedules look-ups, ever further apart, while the provider waits for the
+// scheduleLookUp schedules look-ups, ever further apart, while the provider waits for the
 // customer or for a refund. Webhooks are quicker, but may be lost or not set up.
-func (c *Change) keepAnEyeOn(p *Payment) {
-	const latest = 6 * 3600 * logtime.Second
+func (c *Change) scheduleLookUp(p *Payment) {
+	const longestGap = 6 * 3600 * logtime.Second
 	if p.Intent.Hold != HoldNeedsAction && p.RefundsIn(RefundPending) == 0 {
-		p.WaitingFor, p.LookUpAt = 0, 0
+		p.WaitingSince, p.LookUpAt = 0, 0
 		return
 	}
-	if p.WaitingFor == 0 {
-		p.WaitingFor = c.Now
+	if p.WaitingSince == 0 {
+		p.WaitingSince = c.Now
 	}
 	if p.LookUpAt == 0 {
-		p.LookUpAt = c.Now + min(max((c.Now-p.WaitingFor)/4, lookUpGap), latest)
+		waited := c.Now - p.WaitingSince
+		p.LookUpAt = c.Now + min(max(waited/4, lookUpGap), longestGap)
 	}
 }

@@ -30,7 +30,7 @@ type Quote struct {
 	StartAt   logtime.Time `msg:"8,omitempty"`
 	Slot      logtime.Time `msg:"9,omitempty"`
 
-	Party *Party `msg:"10,omitempty"` // for a group order
+	Party *GroupAtQuote `msg:"10,omitempty"` // for a group order
 }
 
 // Plan is a cart split into the parts that become an order's children.
@@ -52,7 +52,7 @@ type Part struct {
 	Sums         money.Sums `msg:"4"`
 	Meters       int64      `msg:"5"`           // from the restaurant to the address
 	PrepSeconds  int64      `msg:"6"`           // as the operator stated it
-	BusySeconds  int64      `msg:"7,omitempty"` // on top, in estimates
+	BusySeconds  int64      `msg:"7,omitempty"` // added to estimates because the kitchen was busy
 	SurgePercent int64      `msg:"8,omitempty"`
 	GroupShares  []Share    `msg:"9,omitempty"`
 	Load         Load       `msg:"10"`
@@ -80,7 +80,7 @@ type Seller struct {
 	Meters, BusySeconds, SurgePercent int64
 }
 
-// Sums is the parent's price: its parts' added up.
+// Sums is the price of the whole order: the sum of its parts' prices.
 func (p *Plan) Sums() money.Sums {
 	var sums money.Sums
 	for i := range p.Parts {
@@ -99,8 +99,8 @@ func (p *Plan) PartsFrom(restaurantID string) (count int) {
 	return count
 }
 
-// pick is a cart line that has been found on a menu.
-type pick struct {
+// menuLine is a cart line that has been found on a menu.
+type menuLine struct {
 	Line
 	seller *Seller
 	item   *catalog.Item
@@ -109,18 +109,23 @@ type pick struct {
 // NewPlan splits and prices a checked cart. sellers has each of the cart's restaurants.
 // coupon is the cart's, or nil. The order of the cart's lines makes no difference.
 func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cityRules *rules.Rules) (Plan, error) {
-	picks, err := findOnMenus(cart, sellers)
+	menuLines, err := findOnMenus(cart, sellers)
 	if err != nil {
 		return Plan{}, err
 	}
-	slices.SortFunc(picks, comparePicks)
-	bags, err := split(picks, cityRules)
+	slices.SortFunc(menuLines, compareMenuLines)
+	bags, err := split(menuLines, cityRules)
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Hash: hashInput(picks, cityRules), Parts: price(bags, cart.Tip, coupon, cityRules), TaxIncluded: cityRules.PricesIncludeTax}
+	plan := Plan{
+		Hash:        hashInput(menuLines, cityRules),
+		Parts:       price(bags, cart.Tip, coupon, cityRules),
+		TaxIncluded: cityRules.PricesIncludeTax,
+	}
 	if coupon != nil {
-		plan.Coupon, plan.RestaurantsCoupon = catalog.CouponCode(cart.Coupon), coupon.RestaurantID != ""
+		plan.Coupon = catalog.CouponCode(cart.Coupon)
+		plan.RestaurantsCoupon = coupon.RestaurantID != ""
 	}
 	if total := plan.Sums().Total; total > money.Max {
 		return Plan{}, refusal.New(refusal.InvalidRequest, "items: with tax, fee and tip the total passes the limit of %d", money.Max)
@@ -128,8 +133,8 @@ func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cit
 	return plan, nil
 }
 
-func findOnMenus(cart *Cart, sellers map[string]*Seller) ([]pick, error) {
-	picks := make([]pick, len(cart.Lines))
+func findOnMenus(cart *Cart, sellers map[string]*Seller) ([]menuLine, error) {
+	menuLines := make([]menuLine, len(cart.Lines))
 	room := int64(money.Max)
 	for i, line := range cart.Lines {
 		seller := sellers[line.RestaurantID]
@@ -147,16 +152,24 @@ func findOnMenus(cart *Cart, sellers map[string]*Seller) ([]pick, error) {
 			return nil, refusal.New(refusal.InvalidRequest, "items[%d].quantity: the subtotal passes the limit of %d", i, money.Max)
 		}
 		room -= unit * line.Quantity
-		picks[i] = pick{
-			Line:   Line{ItemID: item.ID, Name: item.Name, Options: options, Note: line.Note, Quantity: line.Quantity, UnitPrice: unit, Member: line.Member},
+		menuLines[i] = menuLine{
+			Line: Line{
+				ItemID:    item.ID,
+				Name:      item.Name,
+				Options:   options,
+				Note:      line.Note,
+				Quantity:  line.Quantity,
+				UnitPrice: unit,
+				Member:    line.Member,
+			},
 			seller: seller,
 			item:   item,
 		}
 	}
-	return picks, nil
+	return menuLines, nil
 }
 
-func comparePicks(a, b pick) int {
+func compareMenuLines(a, b menuLine) int {
 	return cmp.Or(
 		strings.Compare(a.seller.Restaurant.ID, b.seller.Restaurant.ID),
 		strings.Compare(a.ItemID, b.ItemID),
@@ -167,7 +180,7 @@ func comparePicks(a, b pick) int {
 	)
 }
 
-func hashInput(sorted []pick, cityRules *rules.Rules) [16]byte {
+func hashInput(sorted []menuLine, cityRules *rules.Rules) [16]byte {
 	input := make([]byte, 0, 1024)
 	input = msgp.AppendInt64(input, cityRules.MaxItemsPerChild)
 	input = msgp.AppendInt64(input, cityRules.MaxGramsPerChild)

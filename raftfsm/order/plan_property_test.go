@@ -64,7 +64,8 @@ func (s *shopping) plan(t *rapid.T) Plan {
 
 func TestTheSplitKeepsEveryUnit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s, asked, packed := drawShopping(t), map[string]int64{}, map[string]int64{}
+		s := drawShopping(t)
+		asked, packed := map[string]int64{}, map[string]int64{}
 		for _, line := range s.cart.Lines {
 			asked[fmt.Sprint(line.RestaurantID, line.ItemID, line.Note, canonical(line.Options))] += line.Quantity
 		}
@@ -91,7 +92,9 @@ func TestChildrenAreInOrderAndWithinTheLimits(t *testing.T) {
 			var tags []string
 			for _, line := range part.Lines {
 				item := s.menu.Item(line.ItemID)
-				units, grams, tags = units+line.Quantity, grams+line.Quantity*item.Grams, append(tags, item.Tags...)
+				units += line.Quantity
+				grams += line.Quantity * item.Grams
+				tags = append(tags, item.Tags...)
 			}
 			mixed := slices.ContainsFunc(s.rules.KeepApart, func(pair []string) bool {
 				return slices.Contains(tags, pair[0]) && slices.Contains(tags, pair[1])
@@ -111,7 +114,8 @@ func TestTheOrderOfLinesChangesNeitherPlanNorHash(t *testing.T) {
 		if second := s.plan(t); !reflect.DeepEqual(first, second) {
 			t.Fatalf("%+v became %+v", first, second)
 		}
-		if s.cart.Lines[0].Quantity++; s.plan(t).Hash == first.Hash {
+		s.cart.Lines[0].Quantity++
+		if s.plan(t).Hash == first.Hash {
 			t.Fatal("another cart has the same hash")
 		}
 	})
@@ -129,13 +133,16 @@ func TestTheParentsSumsAreItsChildrens(t *testing.T) {
 				own.Subtotal += amount
 				own.Tax += money.Tax(amount, item.TaxBasisPoints, s.rules.PricesIncludeTax)
 			}
-			if own.Total = own.Subtotal + own.Fee + own.Tip; !s.rules.PricesIncludeTax {
+			own.Total = own.Subtotal + own.Fee + own.Tip
+			if !s.rules.PricesIncludeTax {
 				own.Total += own.Tax
 			}
 			if part.Sums != own {
 				t.Fatalf("a child has %+v, want %+v", part.Sums, own)
 			}
-			want.Subtotal, want.Tax, want.Total = want.Subtotal+own.Subtotal, want.Tax+own.Tax, want.Total+own.Total
+			want.Subtotal += own.Subtotal
+			want.Tax += own.Tax
+			want.Total += own.Total
 		}
 		if plan.Sums() != want {
 			t.Fatalf("the parent has %+v, want %+v", plan.Sums(), want)
@@ -158,10 +165,12 @@ func TestACouponIsSpreadExactlyOverWhatItCovers(t *testing.T) {
 			var discount, tax int64
 			for _, line := range part.Lines {
 				left := line.UnitPrice*line.Quantity - line.Discount
-				if line.Discount < 0 || left < 0 || line.Tax != money.Tax(left, s.menu.Item(line.ItemID).TaxBasisPoints, s.rules.PricesIncludeTax) {
+				wantTax := money.Tax(left, s.menu.Item(line.ItemID).TaxBasisPoints, s.rules.PricesIncludeTax)
+				if line.Discount < 0 || left < 0 || line.Tax != wantTax {
 					t.Fatalf("a line has %+v", line)
 				}
-				discount, tax = discount+line.Discount, tax+line.Tax
+				discount += line.Discount
+				tax += line.Tax
 			}
 			applies := s.coupon.RestaurantID == "" || s.coupon.RestaurantID == part.RestaurantID
 			if discount != part.Sums.Discount || tax != part.Sums.Tax || !applies && discount != 0 || part.Sums.Total < 0 {

@@ -11,7 +11,11 @@ import (
 	"tiffin/raftfsm/rules"
 )
 
-var extras = catalog.OptionGroup{ID: "extras", Max: 2, Choices: []catalog.Choice{{ID: "ghee", Price: 15}, {ID: "onion", Price: 5}, {ID: "salt"}}}
+var extras = catalog.OptionGroup{
+	ID:      "extras",
+	Max:     2,
+	Choices: []catalog.Choice{{ID: "ghee", Price: 15}, {ID: "onion", Price: 5}, {ID: "salt"}},
+}
 
 var pantry = []catalog.Item{
 	{ID: "dosa", Price: 105, TaxBasisPoints: 500, Tags: []string{"hot"}, Options: []catalog.OptionGroup{extras}},

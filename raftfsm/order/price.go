@@ -14,15 +14,18 @@ func price(bags []*bag, tip int64, coupon *catalog.Coupon, cityRules *rules.Rule
 	subtotals := make([]int64, len(bags))
 	var meters, surge int64
 	for i, bag := range bags {
-		meters, surge = meters+bag.picks[0].seller.Meters, max(surge, bag.picks[0].seller.SurgePercent)
-		for j := range bag.picks {
-			subtotals[i] += bag.picks[j].amount()
+		seller := bag.menuLines[0].seller
+		meters += seller.Meters
+		surge = max(surge, seller.SurgePercent)
+		for j := range bag.menuLines {
+			subtotals[i] += bag.menuLines[j].amount()
 		}
 	}
 	discounts := discountsOf(bags, subtotals, coupon)
-	fees, tips := money.Spread(cityRules.FeeFor(meters, surge), subtotals), money.Spread(tip, subtotals)
+	fees := money.Spread(cityRules.FeeFor(meters, surge), subtotals)
+	tips := money.Spread(tip, subtotals)
 	for i, bag := range bags {
-		seller := bag.picks[0].seller
+		seller := bag.menuLines[0].seller
 		sums := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i]}
 		lines := priceLines(bag, sums.Discount, cityRules.PricesIncludeTax)
 		for j := range lines {
@@ -51,7 +54,7 @@ func discountsOf(bags []*bag, subtotals []int64, coupon *catalog.Coupon) []int64
 	}
 	var sum int64
 	for i, bag := range bags {
-		if coupon.Covers(bag.picks[0].seller.Restaurant.ID) {
+		if coupon.Covers(bag.menuLines[0].seller.Restaurant.ID) {
 			covered[i] = subtotals[i]
 			sum += subtotals[i]
 		}
@@ -59,14 +62,15 @@ func discountsOf(bags []*bag, subtotals []int64, coupon *catalog.Coupon) []int64
 	return money.SpreadWithin(coupon.Off(sum), covered)
 }
 
+// priceLines spreads a bag's discount over its lines, and taxes what is left of each.
 func priceLines(bag *bag, discount int64, pricesIncludeTax bool) []Line {
-	lines, amounts := make([]Line, len(bag.picks)), make([]int64, len(bag.picks))
-	for i := range bag.picks {
-		lines[i], amounts[i] = bag.picks[i].Line, bag.picks[i].amount()
+	lines, amounts := make([]Line, len(bag.menuLines)), make([]int64, len(bag.menuLines))
+	for i := range bag.menuLines {
+		lines[i], amounts[i] = bag.menuLines[i].Line, bag.menuLines[i].amount()
 	}
 	for i, off := range money.SpreadWithin(discount, amounts) {
 		lines[i].Discount = off
-		lines[i].Tax = money.Tax(amounts[i]-off, bag.picks[i].item.TaxBasisPoints, pricesIncludeTax)
+		lines[i].Tax = money.Tax(amounts[i]-off, bag.menuLines[i].item.TaxBasisPoints, pricesIncludeTax)
 	}
 	return lines
 }

@@ -13,7 +13,8 @@ func (t Terms) roundUp(amount int64) int64   { return t.roundDown(amount + max(t
 
 // Chargeable is the most that the provider can take of an amount: 0 below its minimum.
 func (t Terms) Chargeable(amount int64) int64 {
-	if amount = t.roundDown(amount); amount < max(t.Minimum, 1) {
+	amount = t.roundDown(amount)
+	if amount < max(t.Minimum, 1) {
 		return 0
 	}
 	return amount
@@ -79,11 +80,11 @@ const (
 // Captures is how a hold may be captured. The numbers are stored: only append.
 type Captures uint8
 
-// The kinds of card.
+// The ways in which a card lets a hold be captured.
 const (
-	CaptureOnce Captures = iota // which may be partial
-	CaptureSeveral
-	CaptureWhole
+	CaptureOnce    Captures = iota // one capture, which may be partial
+	CaptureSeveral                 // several partial captures
+	CaptureWhole                   // one capture of the whole amount
 )
 
 // CardRefund is money on its way back to a card.

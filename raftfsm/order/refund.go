@@ -14,14 +14,15 @@ func (o *Order) RefundID(seq int) string {
 	return fmt.Sprintf("%s-r%d", o.ChildID(seq), o.Child(seq).Refunds)
 }
 
-// forgive lowers what is owed for each share of a child. Whether cash moves is for the
-// payments to work out. told is the start of the event that says so.
-func (c *Change) forgive(seq int, amounts []int64, told Event) {
+// reduceOwed refunds a child: it lowers what is owed for each share by that share's amount. Every refund goes
+// through here. No cash moves yet, since planPayments works that out from what is then owed.
+// event is the REFUNDED event to record, with its actor and payer if it has any.
+func (c *Change) reduceOwed(seq int, amounts []int64, event Event) {
 	child := c.Order.Child(seq)
 	for _, amount := range amounts {
-		told.Amount += amount
+		event.Amount += amount
 	}
-	if told.Amount == 0 {
+	if event.Amount == 0 {
 		return
 	}
 	if len(amounts) > 1 {
@@ -31,54 +32,64 @@ func (c *Change) forgive(seq int, amounts []int64, told Event) {
 		}
 		child.RefundedTo = totals
 	}
-	if child.Refunded += told.Amount; child.Paid {
+	child.Refunded += event.Amount
+	// To the customer, a child that was never paid for has nothing to refund.
+	if child.Paid {
 		child.Refunds++
-		c.Order.LastRefunded, told.Kind = seq, EventRefunded
-		c.record(told, seq)
+		c.Order.LastRefunded = seq
+		event.Kind = EventRefunded
+		c.record(event, seq)
 	}
 }
 
 // payerFor is the member who pays for a customer.
 func (o *Order) payerFor(customerID string) (int, error) {
-	member, is := o.Quote.memberOf(customerID)
-	if !is {
+	member, isMember := o.Quote.memberOf(customerID)
+	if !isMember {
 		return 0, refusal.New(refusal.InvalidRequest, "customerId: %q has no part in order %s", customerID, o.ID())
 	}
 	return member.PaidBy, nil
 }
 
-// Refund gives back part of a child at the platform's cost, and returns the child's seq. It goes
-// to whoever paid for a customer or, with none named, to all in proportion to what they still owe.
+// Refund is support's refund of part of a child, at the platform's cost. It goes to whoever paid for the named
+// customer or, if none is named, to all payers in proportion to what they still owe. It returns the child's seq.
 func (c *Change) Refund(id ChildID, amount int64, customerID string, by Actor, reason string) (int, error) {
 	c.Expire()
-	seq, err := c.only(id, by)
+	seq, err := c.onlyChild(id, by)
 	if err != nil {
 		return 0, err
 	}
-	o, told := c.Order, Event{Actor: by}
-	shares, owed, left := o.Part(seq).Shares(), o.owedShares(seq), o.OwedFor(seq)
+	o := c.Order
+	event := Event{Actor: by}
+	shares := o.Part(seq).Shares()
+	owed := o.owedShares(seq)
+	left := o.OwedFor(seq) // the most that can be refunded
 	if customerID != "" {
-		if told.Payer, err = o.payerFor(customerID); err != nil {
+		event.Payer, err = o.payerFor(customerID)
+		if err != nil {
 			return 0, err
 		}
 		for i := range shares {
-			if shares[i].Payer != told.Payer {
-				left, owed[i] = left-owed[i], 0
+			if shares[i].Payer != event.Payer {
+				left -= owed[i]
+				owed[i] = 0
 			}
 		}
 	}
 	switch {
 	case amount > left && left < o.OwedFor(seq):
-		return 0, refusal.New(refusal.RefundExceedsAllocation, "amount: %d is more than the %d left of member %d's share of %s", amount, left, told.Payer, o.ChildID(seq))
+		return 0, refusal.New(refusal.RefundExceedsAllocation,
+			"amount: %d is more than the %d left of member %d's share of %s", amount, left, event.Payer, o.ChildID(seq))
 	case amount > left:
-		return 0, refusal.New(refusal.RefundExceedsAllocation, "amount: %d is more than the %d left of %s", amount, left, o.ChildID(seq))
+		return 0, refusal.New(refusal.RefundExceedsAllocation,
+			"amount: %d is more than the %d left of %s", amount, left, o.ChildID(seq))
 	case !o.Child(seq).Paid:
 		return 0, refusal.New(refusal.WrongState, "id: %s has not been paid for; cancel it instead", o.ChildID(seq))
 	}
 	amounts := money.SpreadWithin(amount, owed)
-	c.forgive(seq, amounts, told)
+	c.reduceOwed(seq, amounts, event)
 	c.note(reason)
-	// A live child has not been charged yet, and its ending charges only what is left.
+	// A live child needs no ledger entry: it has not been charged yet, and its ending charges only what is left.
 	if !o.Child(seq).State.Live() {
 		entry := c.entry(ledger.Refund, seq)
 		for i, share := range shares {
@@ -90,9 +101,11 @@ func (c *Change) Refund(id ChildID, amount int64, customerID string, by Actor, r
 	return seq, nil
 }
 
-// leaveOut takes lines out of a child that has just been accepted, and refunds their share.
-func (c *Change) leaveOut(seq int, lines []int, by Actor) error {
-	o, count := c.Order, len(c.Order.Part(seq).Lines)
+// refundUnavailableLines takes the lines that a kitchen does not have out of a child that it has just accepted.
+// Each payer is refunded the difference between their share and its servedPrice.
+func (c *Change) refundUnavailableLines(seq int, lines []int, by Actor) error {
+	o := c.Order
+	count := len(o.Part(seq).Lines)
 	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	switch {
 	case lines[0] < 1 || lines[len(lines)-1] > count:
@@ -100,14 +113,16 @@ func (c *Change) leaveOut(seq int, lines []int, by Actor) error {
 	case len(lines) == count:
 		return refusal.New(refusal.InvalidRequest, "unavailableLines: that is every line; reject %s instead", o.ChildID(seq))
 	case o.Quote.AllOrNothing:
-		return refusal.New(refusal.WrongState, "unavailableLines: the customer wants all or nothing; accept %s whole, or reject it", o.ChildID(seq))
+		return refusal.New(refusal.WrongState,
+			"unavailableLines: the customer wants all or nothing; accept %s whole, or reject it", o.ChildID(seq))
 	}
 	o.Child(seq).Unavailable = lines
 	c.record(Event{Kind: EventLinesUnavailable, Actor: by}, seq)
-	forgiven := o.owedShares(seq)
+	refunds := o.owedShares(seq)
 	for i, share := range o.Part(seq).Shares() {
-		forgiven[i] = min(forgiven[i], share.Sums.Total-o.served(seq, share).Total)
+		missing := share.Sums.Total - o.servedPrice(seq, share).Total
+		refunds[i] = min(refunds[i], missing)
 	}
-	c.forgive(seq, forgiven, Event{})
+	c.reduceOwed(seq, refunds, Event{})
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 // Host is the number of the member who opened a group.
 const Host = 1
 
-// Party is the group behind a quote, as it stood then.
-type Party struct {
+// GroupAtQuote is the group behind a quote, as it stood then.
+type GroupAtQuote struct {
 	GroupID ID       `msg:"1"`
 	Version int      `msg:"2"`
 	Members []Member `msg:"3"` // by rising number
@@ -48,7 +48,7 @@ func (q *Quote) Member(number int) Member {
 }
 
 // memberOf finds a member by customer.
-func (q *Quote) memberOf(customerID string) (member Member, is bool) {
+func (q *Quote) memberOf(customerID string) (member Member, found bool) {
 	for _, member := range q.Members() {
 		if member.CustomerID == customerID {
 			return member, true
@@ -57,7 +57,7 @@ func (q *Quote) memberOf(customerID string) (member Member, is bool) {
 	return member, false
 }
 
-// Shares are in order of payer.
+// Shares returns what each payer pays of the part, in order of payer.
 func (p *Part) Shares() []Share {
 	if len(p.GroupShares) == 0 {
 		return []Share{{Sums: p.Sums}}
@@ -90,7 +90,8 @@ func (q *Quote) ShareOut() {
 				sums.Tip = part.Sums.Tip
 			}
 			if hasLines || sums.Tip > 0 {
-				shares, subtotals = append(shares, Share{Payer: member.Number, Sums: sums}), append(subtotals, sums.Subtotal)
+				shares = append(shares, Share{Payer: member.Number, Sums: sums})
+				subtotals = append(subtotals, sums.Subtotal)
 			}
 		}
 		for j, fee := range money.Spread(part.Sums.Fee, subtotals) {
@@ -101,11 +102,13 @@ func (q *Quote) ShareOut() {
 	}
 }
 
-// linesPaidBy adds up some of a payer's lines, which are numbered from 1.
+// linesPaidBy adds up those of a payer's lines for which counts is true. Lines are numbered from 1.
 func (q *Quote) linesPaidBy(payer int, part *Part, counts func(number int) bool) (sums money.Sums, found bool) {
 	for i := range part.Lines {
-		if line := &part.Lines[i]; counts(i+1) && q.Member(line.Member).PaidBy == payer {
-			sums, found = sums.Plus(money.Sums{Subtotal: line.amount(), Discount: line.Discount, Tax: line.Tax}), true
+		line := &part.Lines[i]
+		if counts(i+1) && q.Member(line.Member).PaidBy == payer {
+			sums = sums.Plus(money.Sums{Subtotal: line.amount(), Discount: line.Discount, Tax: line.Tax})
+			found = true
 		}
 	}
 	return sums, found
@@ -119,7 +122,8 @@ func (o *Order) owedShares(seq int) []int64 {
 	}
 	owed := make([]int64, len(shares))
 	for i, share := range shares {
-		if owed[i] = share.Sums.Total; len(child.RefundedTo) > 0 {
+		owed[i] = share.Sums.Total
+		if len(child.RefundedTo) > 0 {
 			owed[i] -= child.RefundedTo[i]
 		}
 	}
@@ -128,7 +132,8 @@ func (o *Order) owedShares(seq int) []int64 {
 
 // owedForBy is what one payer still owes for one child.
 func (o *Order) owedForBy(seq, payer int) int64 {
-	if i := slices.IndexFunc(o.Part(seq).Shares(), func(share Share) bool { return share.Payer == payer }); i >= 0 {
+	i := slices.IndexFunc(o.Part(seq).Shares(), func(share Share) bool { return share.Payer == payer })
+	if i >= 0 {
 		return o.owedShares(seq)[i]
 	}
 	return 0
@@ -143,4 +148,6 @@ func (o *Order) OwedBy(payer int) (owed int64) {
 }
 
 // OwedFor is what has to be paid for one child as things stand.
-func (o *Order) OwedFor(seq int) int64 { return o.Part(seq).Sums.Total - o.Child(seq).Refunded }
+func (o *Order) OwedFor(seq int) int64 {
+	return o.Part(seq).Sums.Total - o.Child(seq).Refunded
+}

@@ -11,7 +11,7 @@ import (
 
 // bag is the lines that will be one child.
 type bag struct {
-	picks        []pick
+	menuLines    []menuLine
 	units, grams int64
 	sides        sides
 }
@@ -31,24 +31,28 @@ func sidesOf(tags []string, keepApart [][]string) sides {
 	return found
 }
 
+// clashes tells whether one side of any pair is in s while the opposite side is in other.
 func (s sides) clashes(other sides) bool {
 	const firsts = 0x5555_5555_5555_5555
-	return (s&firsts)<<1&other != 0 || (other&firsts)<<1&s != 0
+	opposites := (s&firsts)<<1 | (s>>1)&firsts
+	return opposites&other != 0
 }
 
-// split packs sorted picks into bags, restaurant by restaurant.
-func split(sorted []pick, limits *rules.Rules) ([]*bag, error) {
+// split packs sorted lines into bags, restaurant by restaurant.
+func split(sorted []menuLine, limits *rules.Rules) ([]*bag, error) {
 	var bags []*bag
 	for len(sorted) > 0 {
 		n := 0
 		for ; n < len(sorted) && sorted[n].seller == sorted[0].seller; n++ {
 			if item := sorted[n].item; item.Grams > limits.MaxGramsPerChild {
-				return nil, refusal.New(refusal.TooManyChildren, "items: one %s weighs %d g, and a courier carries at most %d g", item.ID, item.Grams, limits.MaxGramsPerChild)
+				return nil, refusal.New(refusal.TooManyChildren,
+					"items: one %s weighs %d g, and a courier carries at most %d g", item.ID, item.Grams, limits.MaxGramsPerChild)
 			}
 		}
 		bags = append(bags, packRestaurant(sorted[:n], limits)...)
 		if int64(len(bags)) > limits.MaxChildren {
-			return nil, refusal.New(refusal.TooManyChildren, "items: the cart needs more than %d deliveries of at most %d items and %d g each",
+			return nil, refusal.New(refusal.TooManyChildren,
+				"items: the cart needs more than %d deliveries of at most %d items and %d g each",
 				limits.MaxChildren, limits.MaxItemsPerChild, limits.MaxGramsPerChild)
 		}
 		sorted = sorted[n:]
@@ -57,49 +61,53 @@ func split(sorted []pick, limits *rules.Rules) ([]*bag, error) {
 }
 
 // packRestaurant keeps each line whole, unless dividing lines saves a delivery.
-func packRestaurant(sorted []pick, limits *rules.Rules) []*bag {
+func packRestaurant(sorted []menuLine, limits *rules.Rules) []*bag {
 	// The hardest to place go first: what must be kept apart, then what is heavy.
-	picks := slices.Clone(sorted)
-	slices.SortStableFunc(picks, func(a, b pick) int {
+	menuLines := slices.Clone(sorted)
+	slices.SortStableFunc(menuLines, func(a, b menuLine) int {
 		return cmp.Or(
 			cmp.Compare(sidesOf(b.item.Tags, limits.KeepApart), sidesOf(a.item.Tags, limits.KeepApart)),
 			cmp.Compare(b.item.Grams, a.item.Grams),
 		)
 	})
-	bags := firstFit(picks, limits, true)
+	bags := firstFit(menuLines, limits, true)
 	if len(bags) > 1 {
-		if filled := firstFit(picks, limits, false); len(filled) < len(bags) {
+		if filled := firstFit(menuLines, limits, false); len(filled) < len(bags) {
 			bags = filled
 		}
 	}
 	for _, bag := range bags {
-		slices.SortFunc(bag.picks, comparePicks)
+		slices.SortFunc(bag.menuLines, compareMenuLines)
 	}
 	return bags
 }
 
-// firstFit gives up as soon as it holds more bags than an order may have.
-func firstFit(picks []pick, limits *rules.Rules, keepWhole bool) []*bag {
+// firstFit puts each line in the first bags that have room for it. With keepWhole, it divides a line only
+// if even an empty bag is too small. It stops as soon as it has more bags than an order may have.
+func firstFit(menuLines []menuLine, limits *rules.Rules, keepWhole bool) []*bag {
 	var bags []*bag
-	for _, rest := range picks {
+	for _, rest := range menuLines {
 		tags := sidesOf(rest.item.Tags, limits.KeepApart)
 		for i := 0; rest.Quantity > 0; i++ {
 			if i == len(bags) {
-				if bags = append(bags, &bag{}); int64(len(bags)) > limits.MaxChildren {
+				bags = append(bags, &bag{})
+				if int64(len(bags)) > limits.MaxChildren {
 					return bags
 				}
 			}
 			into := bags[i]
 			units := min(rest.Quantity, into.room(rest.item.Grams, limits))
-			if units == 0 || into.sides.clashes(tags) || keepWhole && units < rest.Quantity && into.units > 0 {
+			wouldDivide := units < rest.Quantity && into.units > 0
+			if units == 0 || into.sides.clashes(tags) || keepWhole && wouldDivide {
 				continue
 			}
 			share := rest
-			share.Quantity, rest.Quantity = units, rest.Quantity-units
-			if into.picks == nil && i == 0 { // which usually takes them all
-				into.picks = make([]pick, 0, len(picks))
+			share.Quantity = units
+			rest.Quantity -= units
+			if into.menuLines == nil && i == 0 { // the first bag usually takes every line
+				into.menuLines = make([]menuLine, 0, len(menuLines))
 			}
-			into.picks = append(into.picks, share)
+			into.menuLines = append(into.menuLines, share)
 			into.units += units
 			into.grams += units * rest.item.Grams
 			into.sides |= tags

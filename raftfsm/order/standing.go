@@ -10,7 +10,7 @@ type Manual struct {
 	ChargedBack int64 `msg:"4,omitempty"`
 }
 
-// Standing accounts for what a customer owes. Once no call is due,
+// Standing breaks down what a customer owes by where that money is. Once no call is due,
 //
 //	owed = AtProvider + Settled - Repaid + Disputed + WrittenOff + Debt + Waived - RefundDue
 //
@@ -26,26 +26,30 @@ type Standing struct {
 	RefundDue  int64 `msg:"8,omitempty"` // what cannot go back to the card
 }
 
-func (p *Payment) atProvider() int64 { return p.Intent.Captured - p.Refunded() - p.Manual.ChargedBack }
+func (p *Payment) atProvider() int64 {
+	return p.Intent.Captured - p.Refunded() - p.Manual.ChargedBack
+}
 
 // excess is how much more the customer has paid than they owe; below 0 if less.
 func (p *Payment) excess(owed int64) int64 {
 	return p.atProvider() + p.Manual.Settled - p.Manual.Repaid - owed
 }
 
-// backToCard leaves out what the card will not take: refunds that have failed, and the
-// part of a step that a chargeback has left on it.
-func (p *Payment) backToCard(owed int64, terms Terms) int64 {
-	return max(min(p.excess(owed)-p.Bounced, terms.roundDown(p.atProvider()-p.Bounced)), 0)
+// refundableToCard is how much of the customer's excess a refund call can return. It leaves out what the card
+// will not take: refunds that have failed, and any part of the provider's Step that a chargeback has left over.
+func (p *Payment) refundableToCard(owed int64, terms Terms) int64 {
+	due := p.excess(owed) - p.FailedRefunds
+	available := terms.roundDown(p.atProvider() - p.FailedRefunds)
+	return max(min(due, available), 0)
 }
 
-// standing sets what is missing against losses first and debt last. When less comes to be
-// owed, debt therefore shrinks first, and cash moves only once no loss is left.
+// standing works out a payment's Standing. Money that is missing counts first as a loss (disputed or written off),
+// and last as debt. A refund therefore shrinks the debt first, and moves cash only once no loss is left.
 func (p *Payment) standing(owed int64, terms Terms) Standing {
 	s := Standing{AtProvider: p.atProvider(), Settled: p.Manual.Settled, Repaid: p.Manual.Repaid}
 	missing := -p.excess(owed)
 	if missing < 0 {
-		s.RefundDue = -missing - p.backToCard(owed, terms)
+		s.RefundDue = -missing - p.refundableToCard(owed, terms)
 		return s
 	}
 	s.Disputed = min(missing, p.Manual.ChargedBack)
@@ -61,13 +65,15 @@ func (p *Payment) standing(owed int64, terms Terms) Standing {
 	return s
 }
 
-// restate brings a payment's standing up to date, and posts what has moved.
-func (c *Change) restate(p *Payment) {
-	// What bounced and was never due, such as a gift, must not hold back a later refund.
+// updateStanding brings a payment's standing up to date, and posts the difference to the ledger.
+func (c *Change) updateStanding(p *Payment) {
+	owed := c.Order.OwedBy(p.Payer)
+	// A bounced refund that was never due, such as a gift, must not hold back a later refund.
 	// A chargeback is left out, since it may yet be won.
-	p.Bounced = max(min(p.Bounced, p.excess(c.Order.OwedBy(p.Payer))+p.Manual.ChargedBack), 0)
-	was, is := p.Standing, p.standing(c.Order.OwedBy(p.Payer), c.Terms)
-	if p.Standing = is; is == was {
+	p.FailedRefunds = max(min(p.FailedRefunds, p.excess(owed)+p.Manual.ChargedBack), 0)
+	was, is := p.Standing, p.standing(owed, c.Terms)
+	p.Standing = is
+	if is == was {
 		return
 	}
 	customer := c.Order.Quote.Member(p.Payer).CustomerID
@@ -92,17 +98,20 @@ func (c *Change) restate(p *Payment) {
 func (o *Order) Standing() (sum Standing) {
 	for i := range o.Payments {
 		s := &o.Payments[i].Standing
-		sum = Standing{
-			AtProvider: sum.AtProvider + s.AtProvider, Settled: sum.Settled + s.Settled, Repaid: sum.Repaid + s.Repaid,
-			Disputed: sum.Disputed + s.Disputed, WrittenOff: sum.WrittenOff + s.WrittenOff,
-			Debt: sum.Debt + s.Debt, Waived: sum.Waived + s.Waived, RefundDue: sum.RefundDue + s.RefundDue,
-		}
+		sum.AtProvider += s.AtProvider
+		sum.Settled += s.Settled
+		sum.Repaid += s.Repaid
+		sum.Disputed += s.Disputed
+		sum.WrittenOff += s.WrittenOff
+		sum.Debt += s.Debt
+		sum.Waived += s.Waived
+		sum.RefundDue += s.RefundDue
 	}
 	return sum
 }
 
-// Unsquared tells whether the customer or the platform owes money that no card will move.
-func (o *Order) Unsquared() bool {
+// HasBalanceDue tells whether the customer or the platform owes money that no card will move.
+func (o *Order) HasBalanceDue() bool {
 	standing := o.Standing()
 	return standing.Debt > 0 || standing.RefundDue > 0
 }

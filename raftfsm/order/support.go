@@ -23,8 +23,11 @@ func (c *Change) AddNote(id ChildID, by Actor, text string) error {
 	return nil
 }
 
-// Flagged tells whether any child has a flag or, if one is named, that one.
+// Flagged tells whether any child has the given flag or, if that is empty, any flag at all.
 func (o *Order) Flagged(flag string) bool {
+	if o.SetAside && (flag == "" || flag == FlagSetAside) {
+		return true // even if its record has lost its children
+	}
 	return slices.ContainsFunc(o.Children, func(child Child) bool {
 		return slices.Contains(child.Flags, flag) || flag == "" && len(child.Flags) > 0
 	})
@@ -33,7 +36,8 @@ func (o *Order) Flagged(flag string) bool {
 // ClearFlag takes a flag or, with none named, every flag off the children that id stands for.
 func (c *Change) ClearFlag(id ChildID, flag string, by Actor, reason string) error {
 	c.Expire()
-	seqs, version := c.Order.Visible(by, id), c.Order.Version
+	seqs := c.Order.Visible(by, id)
+	versionBefore := c.Order.Version
 	if len(seqs) == 0 {
 		return NotFound(id)
 	}
@@ -47,7 +51,7 @@ func (c *Change) ClearFlag(id ChildID, flag string, by Actor, reason string) err
 			}
 		}
 	}
-	if c.Order.Version == version {
+	if c.Order.Version == versionBefore {
 		return refusal.New(refusal.WrongState, "flag: %s has no %s", id, strings.TrimSpace("flag "+flag))
 	}
 	return nil
@@ -59,8 +63,9 @@ type Forcing struct {
 	Fault string `msg:"2,omitempty"`
 }
 
-// forcings takes each step in the name of whoever should have, so the lifecycle and the table of endings
-// hold for it as for any other. None can pay for a child or bring an ended one back. A state's first row is its default.
+// forcings lists the states that support can force. Each takes an ordinary step in the name of whoever should have
+// taken it, so the lifecycle and the table of endings apply as usual. None can pay for a child or revive an ended one.
+// The first row for a state is its default.
 var forcings = []struct {
 	Forcing
 	step Step
@@ -82,7 +87,8 @@ var forcings = []struct {
 func ParseForcing(state, fault string) (Forcing, error) {
 	var states, faults []string
 	for _, row := range forcings {
-		if states = append(states, row.To.String()); !strings.EqualFold(state, row.To.String()) {
+		states = append(states, row.To.String())
+		if !strings.EqualFold(state, row.To.String()) {
 			continue
 		}
 		if fault == "" || strings.EqualFold(fault, row.Fault) {
@@ -92,18 +98,20 @@ func ParseForcing(state, fault string) (Forcing, error) {
 	}
 	switch len(faults) {
 	case 0:
-		return Forcing{}, refusal.New(refusal.InvalidRequest, "state: must be one of %s, not %.40q", strings.Join(slices.Compact(states), ", "), state)
+		return Forcing{}, refusal.New(refusal.InvalidRequest,
+			"state: must be one of %s, not %.40q", strings.Join(slices.Compact(states), ", "), state)
 	case 1:
 		return Forcing{}, refusal.New(refusal.InvalidRequest, "fault: goes only with CANCELLED and FAILED_DELIVERY")
 	default:
-		return Forcing{}, refusal.New(refusal.InvalidRequest, "fault: must be one of %s, not %.40q", strings.Join(faults, ", "), fault)
+		return Forcing{}, refusal.New(refusal.InvalidRequest,
+			"fault: must be one of %s, not %.40q", strings.Join(faults, ", "), fault)
 	}
 }
 
-// Force puts a child in a state, by way of any before it that it has missed. It returns the children that moved.
+// Force puts a child in a state, passing through the earlier states that it has missed. It returns the children that moved.
 func (c *Change) Force(id ChildID, forcing Forcing, by Actor, reason string) ([]int, error) {
 	c.Expire()
-	seq, err := c.only(id, by)
+	seq, err := c.onlyChild(id, by)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +119,8 @@ func (c *Change) Force(id ChildID, forcing Forcing, by Actor, reason string) ([]
 	impossible := refusal.New(refusal.WrongState, "state: %s is %s, and cannot be made %s", id, child.State, forcing.To)
 	carried := of(Collected, Delivered, FailedDelivery).has(forcing.To)
 	if carried && child.InKitchen() && child.CourierID == "" {
-		return nil, refusal.New(refusal.WrongState, "state: %s has no courier to be paid for it; reassign it to the one who took it", id)
+		return nil, refusal.New(refusal.WrongState,
+			"state: %s has no courier to be paid for it; reassign it to the one who took it", id)
 	}
 	c.record(Event{Kind: EventForced, Actor: by, Forcing: &forcing}, seq)
 	c.note(reason)

@@ -70,9 +70,15 @@ type MenuRef struct {
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Detail }
 
-// Overload is the refusal of work that is shed. Nothing was applied.
+// Overload refuses a request because the city is overloaded. Nothing was applied.
 func Overload(format string, args ...any) *Error {
-	refused := New(Unavailable, "city: is overloaded: "+format, args...)
+	return Shed("city: is overloaded: "+format, args...)
+}
+
+// Shed refuses a request that every other node would refuse too, so a router passes the refusal on
+// without retrying. Nothing was applied.
+func Shed(format string, args ...any) *Error {
+	refused := New(Unavailable, format, args...)
 	refused.Overloaded = true
 	return refused
 }
@@ -119,12 +125,13 @@ func (c *Checker) Each(field string, n, limit int, check func(i int)) {
 		c.fail(TooLarge, field, fmt.Sprintf("has %d entries, and the limit is %d", n, limit))
 	}
 	for i := 0; i < n && c.first == nil; i++ {
-		if check(i); c.first != nil {
-			joint := "."
+		check(i)
+		if c.first != nil {
+			separator := "."
 			if strings.HasPrefix(c.first.Detail, ":") || strings.HasPrefix(c.first.Detail, "[") {
-				joint = ""
+				separator = ""
 			}
-			c.first.Detail = fmt.Sprintf("%s[%d]%s%s", field, i, joint, c.first.Detail)
+			c.first.Detail = fmt.Sprintf("%s[%d]%s%s", field, i, separator, c.first.Detail)
 		}
 	}
 }
@@ -154,10 +161,10 @@ func (c *Checker) Name(field, value string, limit int) {
 	c.Text(field, value, limit)
 }
 
-// Slug checks an id that may stand in a URL's path as it is.
+// Slug checks an id that must be usable in a URL's path without escaping.
 func (c *Checker) Slug(field, value string) {
 	const limit = 100
-	odd := func(r rune) bool {
+	forbidden := func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 	}
 	switch {
@@ -165,7 +172,7 @@ func (c *Checker) Slug(field, value string) {
 		c.Fail(field, "is required")
 	case len(value) > limit:
 		c.Fail(field, "has more than %d characters", limit)
-	case strings.ContainsFunc(value, odd) || value[0] == '.':
+	case strings.ContainsFunc(value, forbidden) || value[0] == '.':
 		c.Fail(field, "%q may only have ASCII letters, digits, '-', '_' and, after the first, '.'", value)
 	}
 }

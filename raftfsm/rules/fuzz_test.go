@@ -27,7 +27,8 @@ func FuzzPatched(f *testing.F) {
 			}
 			return
 		}
-		if next.TravelSeconds(100_000) <= 0 || next.FeeFor(100_000, next.SurgeMaxPercent) < 0 || next.PayFor(100_000, next.SurgeMaxPercent) < 0 {
+		fee, pay := next.FeeFor(100_000, next.SurgeMaxPercent), next.PayFor(100_000, next.SurgeMaxPercent)
+		if next.TravelSeconds(100_000) <= 0 || fee < 0 || pay < 0 {
 			t.Errorf("a long trip makes no sense under %+v", next)
 		}
 		shown, _ := json.Marshal(next)

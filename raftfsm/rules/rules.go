@@ -25,55 +25,97 @@ const (
 	CaptureOnDelivery = "on_delivery"
 )
 
-// Rules is one version of a city's rules. docs/api.md explains each.
+// Rules is a city's business rules.
+//
+// Each change makes a new version of them. docs/rules.md has each rule's default and range.
 type Rules struct {
-	QuoteSeconds           int64         `json:"quoteSeconds" msg:"1"`
-	PaymentWindowSeconds   int64         `json:"paymentWindowSeconds" msg:"2"`
-	AcceptWindowSeconds    int64         `json:"acceptWindowSeconds" msg:"3"`
-	OfferSeconds           int64         `json:"offerSeconds" msg:"4"`
-	DeliveryTimeoutSeconds int64         `json:"deliveryTimeoutSeconds" msg:"5"`
-	DeliveryFee            int64         `json:"deliveryFee" msg:"6"`
-	PricesIncludeTax       bool          `json:"pricesIncludeTax" msg:"7"`
-	Capture                string        `json:"capture" msg:"8"`
-	CancelRefundPercent    RefundPercent `json:"cancelRefundPercent" msg:"9"`
-	MaxChildren            int64         `json:"maxChildren" msg:"10"`
-	MaxItemsPerChild       int64         `json:"maxItemsPerChild" msg:"11"`
-	MaxGramsPerChild       int64         `json:"maxGramsPerChild" msg:"12"`
-	KeepApart              [][]string    `json:"keepApart" msg:"13"`
-	CourierMetersPerMinute int64         `json:"courierMetersPerMinute" msg:"14"`
-	HandoverSeconds        int64         `json:"handoverSeconds" msg:"15"`
-	DispatchRadiusMeters   int64         `json:"dispatchRadiusMeters" msg:"16"`
-	CourierPay             int64         `json:"courierPay" msg:"17"`
-	CourierPayPerKm        int64         `json:"courierPayPerKm" msg:"18"`
-	CommissionBasisPoints  int64         `json:"commissionBasisPoints" msg:"19"`
-	CourierSearchSeconds   int64         `json:"courierSearchSeconds" msg:"20"`
-	PickupGraceSeconds     int64         `json:"pickupGraceSeconds" msg:"21"`
-	PickupTimeoutSeconds   int64         `json:"pickupTimeoutSeconds" msg:"22"`
+	// How long a quote is valid.
+	QuoteSeconds int64 `json:"quoteSeconds" msg:"1"`
+	// How long an order may wait for its card to be authorised before it is cancelled.
+	PaymentWindowSeconds int64 `json:"paymentWindowSeconds" msg:"2"`
+	// How long a kitchen has to accept or reject a child.
+	AcceptWindowSeconds int64 `json:"acceptWindowSeconds" msg:"3"`
+	// How long a courier has to answer an offer.
+	OfferSeconds int64 `json:"offerSeconds" msg:"4"`
+	// How long after collection an undelivered child becomes FAILED_DELIVERY.
+	DeliveryTimeoutSeconds int64 `json:"deliveryTimeoutSeconds" msg:"5"`
+	// The fixed part of the delivery fee.
+	DeliveryFee int64 `json:"deliveryFee" msg:"6"`
+	// True if the prices on menus already include tax.
+	PricesIncludeTax    bool          `json:"pricesIncludeTax" msg:"7"`
+	Capture             string        `json:"capture" msg:"8" enum:"CapturePolicy"`
+	CancelRefundPercent RefundPercent `json:"cancelRefundPercent" msg:"9"`
+	// The most children into which an order may be split.
+	MaxChildren int64 `json:"maxChildren" msg:"10"`
+	// The most items in one child.
+	MaxItemsPerChild int64 `json:"maxItemsPerChild" msg:"11"`
+	// The greatest weight of one child.
+	MaxGramsPerChild int64 `json:"maxGramsPerChild" msg:"12"`
+	// Pairs of item tags that are never put in the same child.
+	KeepApart [][]string `json:"keepApart" msg:"13"`
+	// A courier's speed along a straight line.
+	CourierMetersPerMinute int64 `json:"courierMetersPerMinute" msg:"14"`
+	// The time that a courier spends at the counter, and again at the door.
+	HandoverSeconds int64 `json:"handoverSeconds" msg:"15"`
+	// The furthest that a courier is sent to a pickup.
+	DispatchRadiusMeters int64 `json:"dispatchRadiusMeters" msg:"16"`
+	// The fixed part of a courier's pay for each child.
+	CourierPay int64 `json:"courierPay" msg:"17"`
+	// What each kilometre adds to a courier's pay.
+	CourierPayPerKm int64 `json:"courierPayPerKm" msg:"18"`
+	// The platform's share of a subtotal, in hundredths of a per cent: 100 is 1%.
+	CommissionBasisPoints int64 `json:"commissionBasisPoints" msg:"19"`
+	// How long after the food is due a child without a courier gets the flag `no_courier`.
+	CourierSearchSeconds int64 `json:"courierSearchSeconds" msg:"20"`
+	// How late a courier may be for a pickup before they lose the job.
+	PickupGraceSeconds int64 `json:"pickupGraceSeconds" msg:"21"`
+	// How long food may wait to be collected before its child is cancelled.
+	PickupTimeoutSeconds int64 `json:"pickupTimeoutSeconds" msg:"22"`
 
-	DeliveryFeePerKm      int64    `json:"deliveryFeePerKm" msg:"23"`
-	MinimumOrder          int64    `json:"minimumOrder" msg:"24"`
-	Holidays              []string `json:"holidays" msg:"25"`
-	LastOrderSeconds      int64    `json:"lastOrderSeconds" msg:"26"`
-	BusyAboveOrders       int64    `json:"busyAboveOrders" msg:"27"`
-	BusyExtraSeconds      int64    `json:"busyExtraSeconds" msg:"28"`
-	PauseAfterTimeouts    int64    `json:"pauseAfterTimeouts" msg:"29"`
-	AutoPauseSeconds      int64    `json:"autoPauseSeconds" msg:"30"`
-	SurgeMaxPercent       int64    `json:"surgeMaxPercent" msg:"31"`
-	SurgeSmoothingSeconds int64    `json:"surgeSmoothingSeconds" msg:"32"`
-	SlotSeconds           int64    `json:"slotSeconds" msg:"33"`
-	ScheduleAheadSeconds  int64    `json:"scheduleAheadSeconds" msg:"34"`
-	GroupSeconds          int64    `json:"groupSeconds" msg:"35"`
-	MaxPlansPerCustomer   int64    `json:"maxPlansPerCustomer" msg:"36"`
+	// What each kilometre adds to the delivery fee.
+	DeliveryFeePerKm int64 `json:"deliveryFeePerKm" msg:"23"`
+	// The least that the items of an order may cost.
+	MinimumOrder int64 `json:"minimumOrder" msg:"24"`
+	// The dates that `PH` stands for in opening hours, such as `2030-12-25`.
+	Holidays []string `json:"holidays" msg:"25"`
+	// How long before closing time a restaurant stops taking orders.
+	LastOrderSeconds int64 `json:"lastOrderSeconds" msg:"26"`
+	// A kitchen is busy when it has more than this many children to cook, unless it has its own limit.
+	BusyAboveOrders int64 `json:"busyAboveOrders" msg:"27"`
+	// How much longer a busy kitchen is expected to take.
+	BusyExtraSeconds int64 `json:"busyExtraSeconds" msg:"28"`
+	// A kitchen is paused when it leaves this many children in a row unanswered. With 0 it never is.
+	PauseAfterTimeouts int64 `json:"pauseAfterTimeouts" msg:"29"`
+	// How long such a pause lasts.
+	AutoPauseSeconds int64 `json:"autoPauseSeconds" msg:"30"`
+	// The most by which surge pricing may raise the fee. With 0 there is no surge pricing.
+	SurgeMaxPercent int64 `json:"surgeMaxPercent" msg:"31"`
+	// How slowly surge pricing follows a change in demand.
+	SurgeSmoothingSeconds int64 `json:"surgeSmoothingSeconds" msg:"32"`
+	// The length of a delivery slot. It must divide a day evenly.
+	SlotSeconds int64 `json:"slotSeconds" msg:"33"`
+	// How far ahead an order may be scheduled.
+	ScheduleAheadSeconds int64 `json:"scheduleAheadSeconds" msg:"34"`
+	// How long a group stays open.
+	GroupSeconds int64 `json:"groupSeconds" msg:"35"`
+	// How many scheduled orders a customer may have waiting, and how many groups they may host.
+	MaxPlansPerCustomer int64 `json:"maxPlansPerCustomer" msg:"36"`
 
-	MaxBundle         int64 `json:"maxBundle" msg:"37"`
+	// How many children a courier carries at once, unless they have their own `capacity`.
+	MaxBundle int64 `json:"maxBundle" msg:"37"`
+	// Straight-line travel times are rounded up to a multiple of this.
 	TravelStepSeconds int64 `json:"travelStepSeconds" msg:"38"`
-	SuggestWaiting    bool  `json:"suggestWaiting" msg:"39"`
+	// True if idle couriers are told where to wait.
+	SuggestWaiting bool `json:"suggestWaiting" msg:"39"`
 
+	// How long news about an order is gathered into one notification.
 	NotifySeconds int64 `json:"notifySeconds" msg:"40"`
+	// A customer is notified when their food is this many minutes away. With 0 they are not.
 	NearbyMinutes int64 `json:"nearbyMinutes" msg:"41"`
 }
 
-// RefundPercent is what a customer who cancels gets back, by the child's state.
+// RefundPercent is the percentage that a customer who cancels gets back, by the child's state. Before acceptance it is
+// always 100.
 type RefundPercent struct {
 	Accepted  int64 `json:"ACCEPTED" msg:"1"`
 	Cooking   int64 `json:"COOKING" msg:"2"`
@@ -118,8 +160,8 @@ func Default() Rules {
 	}
 }
 
-// Patched is Merged, and refuses values that are out of range. No limit depends on
-// another rule, so a patch that suits the defaults suits any rules.
+// Patched merges a patch as Merged does, and refuses values that are out of range. No limit
+// depends on another rule, so a patch that suits the defaults suits any rules.
 func (r Rules) Patched(patch []byte) (Rules, error) {
 	r, err := r.Merged(patch)
 	if err != nil {
@@ -133,7 +175,8 @@ func (r Rules) Patched(patch []byte) (Rules, error) {
 func (r Rules) Merged(patch []byte) (Rules, error) {
 	// Decoding reuses a slice's memory, and r's is shared with orders under way.
 	r.KeepApart, r.Holidays = slices.Clone(r.KeepApart), slices.Clone(r.Holidays)
-	if err := json.Unmarshal(patch, &r, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), refuseNull); err != nil {
+	err := json.Unmarshal(patch, &r, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), refuseNull)
+	if err != nil {
 		return r, refusal.OfJSON(err)
 	}
 	return r, nil

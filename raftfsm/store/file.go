@@ -11,6 +11,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"tiffin/raftfsm/store/pages"
 )
 
 // Growing the memory map waits for every reader, so it starts far larger than the file.
@@ -23,18 +25,7 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Only a new file gets tables: one that has lost a table must not pass for empty.
-	err = guarded(func() error {
-		return s.db.Update(func(tx *bolt.Tx) (err error) {
-			if first, _ := tx.Cursor().First(); first == nil {
-				for i := 0; i < len(tables) && err == nil; i++ {
-					_, err = tx.CreateBucket([]byte(tables[i].bucket))
-				}
-			}
-			return err
-		})
-	})
-	if err = errors.Join(err, SyncDirOf(path)); err != nil {
+	if err := SyncDirOf(path); err != nil {
 		return nil, errors.Join(fmt.Errorf("preparing %s: %w", path, err), s.Close())
 	}
 	return s, nil
@@ -50,21 +41,55 @@ func OpenReadOnly(path string) (*Store, error) {
 
 func open(path string, readOnly bool) (*Store, error) {
 	s := &Store{pending: new(layer), closing: new(atomic.Bool)}
-	err := guarded(func() (err error) {
-		s.db, err = bolt.Open(path, 0o600, &bolt.Options{
-			Timeout: time.Second, InitialMmapSize: initialMapBytes, FreelistType: bolt.FreelistMapType, ReadOnly: readOnly, PreLoadFreelist: true,
-		})
-		return err
-	})
-	switch _, bySystem := errors.AsType[syscall.Errno](err); {
-	case err == nil:
+	err := guarded(func() error { return s.openFile(path, readOnly) })
+	if err == nil {
 		return s, nil
+	}
+	_ = s.Close() // the first failure is the one to report
+	_, isSystemError := errors.AsType[syscall.Errno](err)
+	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return nil, fmt.Errorf("%s is in use by another process", path)
-	case !bySystem && !errors.Is(err, ErrDamaged):
+	case s.db == nil && !isSystemError && !errors.Is(err, ErrDamaged):
 		err = damage("%v", err)
 	}
 	return nil, fmt.Errorf("opening %s: %w", path, err)
+}
+
+func (s *Store) openFile(path string, readOnly bool) error {
+	// This checks the file's length, and the freelist before bbolt loads it.
+	err := pages.Inspect(path, func(file pages.File) error {
+		file.CheckFreePages()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	s.db, err = bolt.Open(path, 0o600, &bolt.Options{
+		Timeout:         time.Second,
+		InitialMmapSize: initialMapBytes,
+		FreelistType:    bolt.FreelistMapType,
+		ReadOnly:        readOnly,
+	})
+	if err != nil {
+		return err
+	}
+	var isNew, isVerified bool
+	err = s.db.View(func(tx *bolt.Tx) error {
+		file := pages.ReadNewest(tx, nil)
+		isNew = file.IsEmpty()
+		isVerified = !isNew && checkFingerprints(file)
+		s.commit.Store(file.Commit)
+		return nil
+	})
+	switch {
+	case err != nil || readOnly || isVerified:
+		return err
+	case isNew: // Only a new file gets tables: one that has lost a table must not pass for empty.
+		return s.update((*update).createTables)
+	default:
+		return s.update(func(*update) error { return nil }) // which saves the fingerprints
+	}
 }
 
 // Replace moves the closed state file at from over the one at path, durably.
@@ -96,21 +121,20 @@ func (s *Store) Freeze() bool {
 // Flush writes the frozen changes in one synced transaction. Reads give the same answers
 // before, during and after it.
 func (s *Store) Flush() error {
-	return guarded(func() error { return s.db.Update(s.writeFrozen) })
+	return guarded(func() error { return s.update(s.writeFrozen) })
 }
 
-func (s *Store) writeFrozen(tx *bolt.Tx) error {
+func (s *Store) writeFrozen(u *update) error {
 	var p packer
 	for table := range tableCount {
 		if s.frozen[table].Len() == 0 {
 			continue
 		}
-		file := openTable(tx, table)
-		file.bucket.FillPercent = tables[table].fill
-		changes, err := p.pack(file, &s.frozen[table])
-		if err == nil {
-			err = file.write(changes, func(key []byte, added uint64) { s.scrubbed.follow(table, key, added) })
+		changes, err := p.pack(openTable(u.before, table), &s.frozen[table])
+		if err != nil {
+			return err
 		}
+		err = u.write(table, changes, func(key []byte, added uint64) { s.scrubbed.noteWrite(table, key, added) })
 		if err != nil {
 			return err
 		}
@@ -134,14 +158,14 @@ func (s *Store) Close() error {
 	return s.db.Close()
 }
 
-// Sizes is the bytes of the pages that each table has in use, by its name. It visits them all.
+// Sizes maps each table's name to the bytes of its pages in use. It visits every page.
 func (s *Store) Sizes() map[string]int {
 	sizes := map[string]int{}
-	for table := range tableCount {
-		s.view(table, func(file cursor) {
-			stats := file.bucket.Stats()
-			sizes[file.name] = stats.BranchAlloc + stats.LeafAlloc
-		})
-	}
+	s.view(func(file pages.File) {
+		for table := range tableCount {
+			bucket := openTable(file, table).bucket
+			sizes[bucket.Name] = file.BytesOf(bucket)
+		}
+	})
 	return sizes
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 const soundRecords = 600
@@ -69,12 +67,13 @@ func TestDamageIsNeverReadAsData(t *testing.T) {
 	var exported strings.Builder
 	_, err = fork.Export(&exported)
 	must(t, errors.Join(err, fork.Close(), s.Close()))
-	sound, pageBytes := []byte(exported.String()), os.Getpagesize()
+	sound := []byte(exported.String())
+	pageBytes := os.Getpagesize()
 
-	random, found := rand.New(rand.NewPCG(1, 2)), 0
+	random := rand.New(rand.NewPCG(1, 2))
+	found := 0
 	for trial := range 200 {
 		damaged := slices.Clone(sound)
-		// The meta pages have checksums of their own, and each stands in for the other.
 		at := 2*pageBytes + random.IntN(len(sound)-2*pageBytes)
 		switch trial % 8 {
 		case 0:
@@ -91,10 +90,8 @@ func TestDamageIsNeverReadAsData(t *testing.T) {
 		must(t, os.WriteFile(path, damaged, 0o600))
 		s, err := OpenReadOnly(path)
 		if err == nil {
-			// Only the tally shows records that a page has stopped counting.
-			const countField = 10
-			lostCount := at%pageBytes/2 == countField/2
-			if err = s.Scrub(); wrongAnswers(s) > 0 && (err == nil || !lostCount) {
+			err = s.Scrub()
+			if wrongAnswers(s) > 0 {
 				t.Errorf("trial %d, at byte %d: %d wrong answers, and the scrub gave %v", trial, at, wrongAnswers(s), err)
 			}
 			must(t, s.Close())
@@ -110,7 +107,7 @@ func TestDamageIsNeverReadAsData(t *testing.T) {
 	}
 }
 
-func TestAForkStandsStillAndGivesWayToClose(t *testing.T) {
+func TestAForkDoesNotChangeAndIsCutShortByClose(t *testing.T) {
 	s := soundFile(t)
 	s.Put(Quotes, "frozen", new(text("a")))
 	s.Freeze()
@@ -130,7 +127,8 @@ func TestAForkStandsStillAndGivesWayToClose(t *testing.T) {
 
 	closed := make(chan error)
 	go func() { closed <- s.Close() }()
-	for err = nil; err == nil; {
+	err = nil
+	for err == nil {
 		err = fork.Scrub()
 	}
 	if !errors.Is(err, errClosing) || errors.Is(err, ErrDamaged) {
@@ -175,7 +173,9 @@ func TestAScrubInStepsFollowsFlushesAndFindsALostRecord(t *testing.T) {
 	if steps, err := scrub(); steps < 3 || err != nil {
 		t.Fatalf("a sound file took %d steps, and gave %v", steps, err)
 	}
-	must(t, s.db.Update(func(tx *bolt.Tx) error { return openTable(tx, Quotes).bucket.Delete([]byte(keyOf(0))) }))
+	s.Put(Quotes, keyOf(0)+"0", new(text("between the table's ends")))
+	flush(t, s)
+	must(t, s.update(func(u *update) error { return u.tx.Bucket([]byte("quotes")).Delete([]byte(keyOf(0) + "0")) }))
 	if _, err := scrub(); !errors.Is(err, ErrDamaged) {
 		t.Errorf("a lost record gave %v", err)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tinylib/msgp/msgp"
+
+	"tiffin/raftfsm/store/pages"
 )
 
 // Scan yields a table's records in key order, from a key on. The loop's body must not
@@ -24,7 +26,9 @@ func (s *Store) Scan(table Table, from string) iter.Seq2[string, Value] {
 			defer func() { bug = recover() }()
 			return yield(key, value)
 		}
-		s.view(table, func(file cursor) { merge(append(sources, s.fileSource(file, from)), body) })
+		s.view(func(file pages.File) {
+			merge(append(sources, s.fileSource(openTable(file, table), from)), body)
+		})
 		if bug != nil {
 			panic(bug)
 		}
@@ -42,7 +46,8 @@ func (s *Store) Everything(yield func(string, Value) bool) {
 	}
 }
 
-// PutEncoded takes a record as Everything gave it, and tells whether its table exists. It must be flushed before it is read.
+// PutEncoded puts a record in the form that Everything yields, and tells whether its table exists.
+// The record must be flushed before it is read.
 func (s *Store) PutEncoded(key string, encoded []byte) bool {
 	bucket, key, _ := strings.Cut(key, "/")
 	for table := range tableCount {
@@ -66,8 +71,10 @@ func layerSource(changes *layer, table Table, from string) *source {
 	cursor := changes[table].Iter()
 	src := new(source)
 	load := func(valid bool) {
-		if src.valid = valid; valid {
-			src.key, src.value = cursor.Key(), Value{record: cursor.Value()}
+		src.valid = valid
+		if valid {
+			src.key = cursor.Key()
+			src.value = Value{record: cursor.Value()}
 		}
 	}
 	src.advance = func() { load(cursor.Next()) }
@@ -75,14 +82,16 @@ func layerSource(changes *layer, table Table, from string) *source {
 	return src
 }
 
-// fileSource also checks a table's tally, if it is read from end to end.
+// fileSource is a source over one table of the file. If it is read from end to end, it checks the table's tally.
 func (s *Store) fileSource(file cursor, from string) *source {
 	src := new(source)
 	var tally uint64
 	load := func(key, sealed []byte) []byte {
-		s.giveWay()
-		if src.valid = key != nil; src.valid {
-			src.key, tally = string(key), tally+tallyOf(sealed)
+		s.stopIfClosing()
+		src.valid = key != nil
+		if src.valid {
+			src.key = string(key)
+			tally += tallyOf(sealed)
 		} else if from == "" {
 			file.checkTally(tally)
 		}
@@ -96,35 +105,39 @@ func (s *Store) fileSource(file cursor, from string) *source {
 			src.value = Value{encoded: file.unpacked(sealed)}
 		}
 	}
-	src.advance = func() { take(load(file.checked(file.at.Next()))) }
-	take(load(file.start([]byte(from))))
+	src.advance = func() { take(load(file.Next())) }
+	take(load(file.Seek([]byte(from))))
 	return src
 }
 
-// blockSource has src go through the slots of each block that load gives it.
+// blockSource makes src go through the slots of each block that load gives it.
 func blockSource(file cursor, from string, src *source, load func(key, sealed []byte) []byte) *source {
-	var key []byte
-	var rest [][]byte
+	var key []byte    // of the next slot
+	var rest [][]byte // the slots that are left of the current block
 	take := func(sealed []byte) {
 		if src.valid {
 			b := file.blockOf(sealed)
-			key, rest = []byte(src.key), b[:]
+			key = []byte(src.key)
+			rest = b[:]
 		}
 	}
 	src.advance = func() {
 		for src.valid {
 			if len(rest) == 0 {
-				take(load(file.checked(file.at.Next())))
+				take(load(file.Next()))
 				continue
 			}
-			src.key, src.value, rest = string(key), Value{encoded: rest[0]}, rest[1:]
-			if key[len(key)-1]++; src.value.encoded != nil && src.key >= from {
+			src.key = string(key)
+			src.value = Value{encoded: rest[0]}
+			rest = rest[1:]
+			key[len(key)-1]++
+			if src.value.encoded != nil && src.key >= from {
 				return
 			}
 		}
 	}
 	first, _ := placeOf(from)
-	take(load(file.start(first)))
+	take(load(file.Seek(first)))
 	src.advance()
 	return src
 }
@@ -142,7 +155,8 @@ func merge(newestFirst []*source, yield func(string, Value) bool) {
 			return
 		}
 		key, value := least.key, least.value
-		if deleted := value.record == nil && value.encoded == nil; !deleted && !yield(key, value) {
+		deleted := value.record == nil && value.encoded == nil
+		if !deleted && !yield(key, value) {
 			return
 		}
 		for _, src := range newestFirst {

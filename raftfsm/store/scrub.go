@@ -1,19 +1,28 @@
 package store
 
-import "bytes"
+import (
+	"bytes"
 
-// A step reads about this much. Each record counts for more than its bytes, since small ones cost more for their size.
-const scrubStepBytes, scrubRecordBytes = 256 << 10, 64
+	"tiffin/raftfsm/store/pages"
+)
 
-// scrub is how far a reading of the whole file has come. A flush keeps its tally true, so that it needs
-// no transaction between steps: one held for minutes would keep the file from reusing any page.
+const (
+	// scrubStepBytes is about how much one step reads.
+	scrubStepBytes = 256 << 10
+	// scrubRecordBytes is counted for each record on top of its size, since small records cost more for their size.
+	scrubRecordBytes = 64
+)
+
+// scrub is how far a reading of the whole file has come. Each flush corrects its tally, so it needs no
+// transaction between steps. One that was held for minutes would keep the file from reusing any page.
 type scrub struct {
 	table Table
 	next  []byte
 	tally uint64 // of the table's records before next
 }
 
-// Scrub reads every record, and so finds damage that no read has met yet. Unless the store is a fork, it excludes Flush.
+// Scrub reads every record, and so finds damage that no read has met yet.
+// Unless the store is a fork, it must not run together with Flush.
 func (s *Store) Scrub() (err error) {
 	var at scrub
 	for at.table < tableCount && err == nil {
@@ -22,10 +31,12 @@ func (s *Store) Scrub() (err error) {
 	return err
 }
 
-// ScrubSome takes one short step of a scrub, and tells whether that was the last. It excludes Flush and itself.
+// ScrubSome takes one short step of a scrub, and tells whether that was the last.
+// It must not run together with Flush, or with itself.
 func (s *Store) ScrubSome() (done bool, err error) {
 	err = s.scrubStep(&s.scrubbed)
-	if done = s.scrubbed.table == tableCount; done {
+	done = s.scrubbed.table == tableCount
+	if done {
 		s.scrubbed = scrub{}
 	}
 	return done, err
@@ -37,23 +48,31 @@ func (s *Store) scrubStep(at *scrub) error {
 	}
 	return guarded(func() error {
 		for left := scrubStepBytes; left > 0 && at.table < tableCount; {
-			s.view(at.table, func(file cursor) { left = at.advance(file, left) })
+			s.view(func(file pages.File) {
+				if at.table == 0 && at.next == nil {
+					file.CheckCatalogue()
+				}
+				left = at.advance(openTable(file, at.table), left)
+			})
 		}
 		return nil
 	})
 }
 
+// advance reads on until the current table ends or a budget of bytes runs out. It returns the rest of the budget.
 func (at *scrub) advance(file cursor, left int) int {
-	key, sealed := file.start(at.next)
+	key, sealed := file.Seek(at.next)
 	for key != nil {
 		if left <= 0 {
 			at.next = bytes.Clone(key)
 			return 0
 		}
-		at.tally, left = at.tally+tallyOf(sealed), left-len(key)-len(sealed)-scrubRecordBytes
+		at.tally += tallyOf(sealed)
+		left -= len(key) + len(sealed) + scrubRecordBytes
 		previous := key
-		if key, sealed = file.checked(file.at.Next()); key != nil && bytes.Compare(key, previous) <= 0 {
-			panic(damage("the keys of %s are out of order", file.name))
+		key, sealed = file.Next()
+		if key != nil && bytes.Compare(key, previous) <= 0 {
+			panic(damage("the keys of %s are out of order", file.bucket.Name))
 		}
 	}
 	file.checkTally(at.tally)
@@ -61,8 +80,8 @@ func (at *scrub) advance(file cursor, left int) int {
 	return left
 }
 
-// follow notes what a write has added to a table's tally.
-func (at *scrub) follow(table Table, key []byte, added uint64) {
+// noteWrite corrects the scrub's tally for a write to a key that the scrub has passed.
+func (at *scrub) noteWrite(table Table, key []byte, added uint64) {
 	if table == at.table && bytes.Compare(key, at.next) < 0 {
 		at.tally += added
 	}

@@ -2,8 +2,8 @@
 // that gather in memory. The Raft log is the write-ahead log, so the layers may reach
 // the file late, many applies to one transaction.
 //
-// A Store does no locking. Its owner excludes Put, Delete, Freeze, Thaw, Fork and Close
-// from everything else; reads and Flush may run together.
+// A Store does no locking. Its owner must keep Put, Delete, Freeze, Thaw, Fork and Close from
+// running together with any other method. Reads and Flush may run together.
 package store
 
 import (
@@ -12,6 +12,8 @@ import (
 	"github.com/tidwall/btree"
 	"github.com/tinylib/msgp/msgp"
 	bolt "go.etcd.io/bbolt"
+
+	"tiffin/raftfsm/store/pages"
 )
 
 // Table is one kind of record.
@@ -38,7 +40,7 @@ const (
 	Ledger
 	Balances
 	Statements
-	Unsquared
+	BalancesDue
 	Groups
 	Paces
 	Runs
@@ -48,7 +50,8 @@ const (
 	tableCount
 )
 
-// fill is how full pages are left when they split. Tables that only grow at the end need no slack.
+// tables describes each table. fill is how full pages are left when they split:
+// tables that only grow at the end need no slack.
 var tables = [tableCount]struct {
 	bucket  string
 	fill    float64
@@ -73,7 +76,7 @@ var tables = [tableCount]struct {
 	Ledger:      {"ledger", 1, inBlocks},
 	Balances:    {"balances", bolt.DefaultFillPercent, plain},
 	Statements:  {"statements", 0.9, plain},
-	Unsquared:   {"unsquared", bolt.DefaultFillPercent, plain},
+	BalancesDue: {"unsquared", bolt.DefaultFillPercent, plain},
 	Groups:      {"groups", bolt.DefaultFillPercent, plain},
 	Paces:       {"paces", bolt.DefaultFillPercent, plain},
 	Runs:        {"runs", 1, plain},
@@ -97,6 +100,10 @@ type Store struct {
 	pending *layer
 	frozen  *layer // on its way to the file, or nil
 
+	// commit is what reads see of the file. A flush moves it on, once it has checked what it wrote.
+	commit atomic.Pointer[pages.Commit]
+
+	journal  journal
 	scrubbed scrub
 
 	tx      *bolt.Tx     // a fork's view of the file
@@ -108,20 +115,25 @@ func InMemory() *Store { return &Store{pending: new(layer)} }
 
 // Put sets a record.
 func (s *Store) Put(table Table, key string, record Record) {
+	write := Write{Table: table, Key: key, Record: record}
 	if tables[table].fill == 1 {
-		s.pending[table].Load(key, record) // which tries the end first
+		// Load is faster than Set for a key at the end.
+		write.replaced, write.hadReplaced = s.pending[table].Load(key, record)
 	} else {
-		s.pending[table].Set(key, record)
+		write.replaced, write.hadReplaced = s.pending[table].Set(key, record)
 	}
+	s.journal.note(write)
 }
 
 // Delete removes a record.
 func (s *Store) Delete(table Table, key string) {
+	write := Write{Table: table, Key: key}
 	if s.db == nil {
-		s.pending[table].Delete(key)
+		write.replaced, write.hadReplaced = s.pending[table].Delete(key)
 	} else {
-		s.pending[table].Set(key, nil)
+		write.replaced, write.hadReplaced = s.pending[table].Set(key, nil)
 	}
+	s.journal.note(write)
 }
 
 // Backlog is the number of changes that wait for the next flush.
@@ -178,35 +190,40 @@ func Get[T any, P decodable[T]](s *Store, table Table, key string) *T {
 		if changes == nil {
 			continue
 		}
-		if record, changed := changes[table].Get(key); changed && record == nil {
-			return nil
-		} else if changed {
-			return record.(P)
+		record, changed := changes[table].Get(key)
+		if !changed {
+			continue
 		}
+		if record == nil {
+			return nil
+		}
+		return record.(P)
 	}
 	var found *T
-	s.view(table, func(file cursor) {
-		if encoded := file.get(key); encoded != nil {
+	s.view(func(file pages.File) {
+		if encoded := openTable(file, table).get(key); encoded != nil {
 			found = Decode[T, P](Value{encoded: encoded})
 		}
 	})
 	return found
 }
 
-func (s *Store) view(table Table, read func(cursor)) {
+// view calls read with the file, unless the store has none. It panics with a Fault if the file cannot be read.
+func (s *Store) view(read func(pages.File)) {
 	if s.db == nil {
 		return
 	}
 	err := guarded(func() (err error) {
-		tx := s.tx
+		commit, tx := s.commit.Load(), s.tx
 		if tx == nil {
-			if tx, err = s.db.Begin(false); err != nil {
+			tx, err = s.db.Begin(false)
+			if err != nil {
 				return err
 			}
 			defer tx.Rollback() //nolint:errcheck // it fails only for a closed transaction
 		}
-		s.giveWay()
-		read(openTable(tx, table))
+		s.stopIfClosing()
+		read(fileAt(commit, tx))
 		return nil
 	})
 	if err != nil {
@@ -214,7 +231,18 @@ func (s *Store) view(table Table, read func(cursor)) {
 	}
 }
 
-func (s *Store) giveWay() {
+// fileAt reads a commit through a transaction that began after it, which keeps its pages from being reused.
+// During a flush, the transaction may be one commit further on. That is safe only because bbolt 1.5 also keeps
+// the pages that a reader's own commit has freed, so check that again before taking a later bbolt.
+func fileAt(commit *pages.Commit, tx *bolt.Tx) pages.File {
+	if uint64(tx.ID()) < commit.TxID {
+		panic(errHeaderLost)
+	}
+	return commit.In(pages.Mapped(tx, commit.Size()))
+}
+
+// stopIfClosing ends a read with a Fault once the store is being closed.
+func (s *Store) stopIfClosing() {
 	if s.closing.Load() {
 		panic(Fault{errClosing})
 	}

@@ -106,7 +106,9 @@ func (m *model) reopen(t *rapid.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m.visible, m.frozen, m.flushed, m.dirty = maps.Clone(m.durable), nil, false, false
+	m.visible = maps.Clone(m.durable)
+	m.frozen = nil
+	m.flushed, m.dirty = false, false
 }
 
 func (m *model) check(t *rapid.T) {
@@ -122,11 +124,13 @@ func (m *model) check(t *rapid.T) {
 		}
 	}
 	for key, value := range m.store.Scan(from.table, from.key) {
-		if gotKeys = append(gotKeys, key); *Decode[text](value) != m.visible[place{from.table, key}] {
+		gotKeys = append(gotKeys, key)
+		if *Decode[text](value) != m.visible[place{from.table, key}] {
 			t.Fatalf("Scan gave %.30q for %s", *Decode[text](value), key)
 		}
 	}
-	if slices.Sort(wantKeys); !slices.Equal(gotKeys, wantKeys) {
+	slices.Sort(wantKeys)
+	if !slices.Equal(gotKeys, wantKeys) {
 		t.Fatalf("Scan gave %v, want %v", gotKeys, wantKeys)
 	}
 }
@@ -139,7 +143,10 @@ func TestTheStoreBehavesAsAMap(t *testing.T) {
 			t.Fatal(err)
 		}
 		m := &model{path: path, store: opened, visible: map[place]text{}, durable: map[place]text{}}
-		defer func() { m.store.Close(); os.Remove(path) }()
+		defer func() {
+			m.store.Close()
+			os.Remove(path)
+		}()
 		steps := []func(*rapid.T){m.advance, m.put, m.advance, m.delete, m.advance, m.put, m.reopen}
 		t.Repeat(map[string]func(*rapid.T){
 			"step": func(t *rapid.T) { steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")](t) },

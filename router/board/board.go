@@ -1,10 +1,9 @@
-// Package board lists the restaurants that deliver to a point, from a snapshot of how a whole city stands.
-// It gives the bytes that a node would have given at that moment.
+// Package board lists the restaurants that deliver to a point. It works from a board, which is a snapshot
+// of all of a city's restaurants, and produces the same bytes that a node would have at that moment.
 package board
 
 import (
 	"bytes"
-	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -18,35 +17,40 @@ import (
 )
 
 const (
-	// Points are gathered in squares of about 900 m, each with a shortlist of the restaurants that can be on its first page.
+	// The map is cut into squares of about 900 m. Each has a shortlist of the restaurants that can be on
+	// the first page for some point in it.
 	squaresPerDegree = 128
-	// bytesEach is a restaurant's share of a board, and as much again for shortlists.
-	bytesEach, leastBytes = 1024, 1 << 20
+
+	// A board's memory is estimated as minBytes plus bytesPerRestaurant for each restaurant.
+	// Half of that is set aside for shortlists.
+	bytesPerRestaurant = 1024
+	minBytes           = 1 << 20
 )
 
-// Board never changes, but for the shortlists that it makes as they are needed. It is safe for concurrent use.
+// Board is a snapshot of a city's restaurants. Only its cache of shortlists changes, and it is safe for concurrent use.
 type Board struct {
-	Bytes       int64 // at most
+	Bytes       int64 // an upper estimate of its memory
 	ZonesDigest string
 
-	at     logtime.Time
-	rules  rules.Rules
-	shops  []shop  // by id
-	traits []trait // of the same
-	zones  map[string]zone
+	at      logtime.Time
+	rules   rules.Rules
+	shops   []shop       // sorted by id
+	ranking []rankFields // in the same order as shops
+	zones   map[string]zone
 
-	shortlists sync.Map // of []int32, by square
-	room       atomic.Int64
+	shortlists sync.Map     // of []int32, by square
+	freeBytes  atomic.Int64 // what is left for shortlists
 }
 
+// shop is a restaurant's listing, encoded in advance so that a page only has to fill in the ETA.
 type shop struct {
 	api.Listing
-	text []byte // with an ETA of two digits
-	eta  int    // where that is
+	text      []byte // the listing's JSON, with a placeholder ETA of two digits
+	etaOffset int    // where the placeholder is in text
 }
 
-// trait is all that ranking reads, apart, so that it fits the processor's cache.
-type trait struct {
+// rankFields holds the fields that ranking reads. They are kept apart from shop so that they fit the processor's cache.
+type rankFields struct {
 	place             geoindex.Place
 	zone              *geoindex.Zone
 	radiusMeters      int64
@@ -59,26 +63,28 @@ type zone struct {
 	parsed *geoindex.Zone
 }
 
-// New takes from an earlier board whatever has not changed.
+// New builds a board from what a node sent. It reuses the zones and listings of earlier that have not changed.
 func New(sent *api.Board, earlier *Board) (*Board, error) {
 	count := len(sent.Restaurants)
-	b := &Board{ZonesDigest: sent.ZonesDigest, at: sent.At, rules: sent.Rules, zones: earlier.zones, shops: make([]shop, count), traits: make([]trait, count)}
-	if sent.ZonesDigest != earlier.ZonesDigest {
-		b.zones = make(map[string]zone, len(sent.Zones))
-		for id, source := range sent.Zones {
-			z := earlier.zones[id]
-			if !bytes.Equal(z.source, source) {
-				var err error
-				if z.parsed, err = geoindex.ParseZone(source); err != nil {
-					return nil, err
-				}
-			}
-			b.zones[id] = zone{source, z.parsed}
-		}
+	b := &Board{
+		ZonesDigest: sent.ZonesDigest,
+		at:          sent.At,
+		rules:       sent.Rules,
+		zones:       earlier.zones,
+		shops:       make([]shop, count),
+		ranking:     make([]rankFields, count),
 	}
-	b.Bytes = leastBytes + int64(count)*bytesEach
-	b.room.Store(b.Bytes / 2)
-	for i, old := 0, earlier.shops; i < count; i++ {
+	if sent.ZonesDigest != earlier.ZonesDigest {
+		zones, err := parseZones(sent.Zones, earlier.zones)
+		if err != nil {
+			return nil, err
+		}
+		b.zones = zones
+	}
+	b.Bytes = minBytes + int64(count)*bytesPerRestaurant
+	b.freeBytes.Store(b.Bytes / 2)
+	old := earlier.shops
+	for i := range count {
 		s := &sent.Restaurants[i]
 		for len(old) > 0 && old[0].ID < s.ID {
 			old = old[1:]
@@ -89,35 +95,62 @@ func New(sent *api.Board, earlier *Board) (*Board, error) {
 			b.shops[i] = newShop(s.Listing)
 		}
 		z := b.zones[s.ID]
-		b.traits[i] = trait{geoindex.PlaceOf(geoindex.Point(s.Location)), z.parsed, s.RadiusMeters, s.LeadSeconds, !s.Open, s.Orderable}
+		b.ranking[i] = rankFields{
+			place:        geoindex.PlaceOf(geoindex.Point(s.Location)),
+			zone:         z.parsed,
+			radiusMeters: s.RadiusMeters,
+			leadSeconds:  s.LeadSeconds,
+			closed:       !s.Open,
+			orderable:    s.Orderable,
+		}
 		b.Bytes += int64(4*len(z.source) + 2*len(s.Name))
 	}
 	return b, nil
 }
 
+// parseZones parses each restaurant's zone, unless earlier has the same one already.
+func parseZones(sources map[string][]byte, earlier map[string]zone) (map[string]zone, error) {
+	zones := make(map[string]zone, len(sources))
+	for id, source := range sources {
+		parsed := earlier[id].parsed
+		if !bytes.Equal(earlier[id].source, source) {
+			var err error
+			parsed, err = geoindex.ParseZone(source)
+			if err != nil {
+				return nil, err
+			}
+		}
+		zones[id] = zone{source: source, parsed: parsed}
+	}
+	return zones, nil
+}
+
 func newShop(listing api.Listing) shop {
-	const name = `,"etaMinutes":` // inside a restaurant's name, its quotes would be escaped
+	const name = `,"etaMinutes":` // a restaurant's name cannot match this, because its quotes would be escaped
 	padded := listing
 	padded.ETAMinutes = 10
 	text := api.AppendJSON(nil, padded)
-	return shop{listing, text, bytes.Index(text, []byte(name)) + len(name)}
+	return shop{Listing: listing, text: text, etaOffset: bytes.Index(text, []byte(name)) + len(name)}
 }
 
 func (s *shop) appendTo(text []byte, minutes int) []byte {
 	if minutes < 10 || minutes > 99 {
-		return append(strconv.AppendInt(append(text, s.text[:s.eta]...), int64(minutes), 10), s.text[s.eta+2:]...)
+		text = append(text, s.text[:s.etaOffset]...)
+		text = strconv.AppendInt(text, int64(minutes), 10)
+		return append(text, s.text[s.etaOffset+2:]...)
 	}
-	eta := len(text) + s.eta
+	eta := len(text) + s.etaOffset
 	text = append(text, s.text...)
 	text[eta], text[eta+1] = byte('0'+minutes/10), byte('0'+minutes%10)
 	return text
 }
 
-// rank sorts as a list does: open first, then the quickest, then by id.
+// rank packs a restaurant's place in a list into one number: open ones first, then the quickest, then by id.
+// The top bit is set if it is closed, the next 31 bits are its ETA in minutes, and the low 32 are its index.
 type rank uint64
 
 func (b *Board) rankOf(index int, meters int64) rank {
-	t := &b.traits[index]
+	t := &b.ranking[index]
 	r := rank(order.MinutesWith(t.leadSeconds, meters, &b.rules))<<32 | rank(index)
 	if t.closed {
 		r |= 1 << 63
@@ -128,16 +161,23 @@ func (b *Board) rankOf(index int, meters int64) rank {
 func (r rank) index() int   { return int(uint32(r)) }
 func (r rank) minutes() int { return int(r << 1 >> 33) }
 
-// AppendPage adds the first page for a point of the city, of up to api.UsualListings.
+// AppendPage appends the JSON of the first page of restaurants for a point in the city.
+// The limit must not exceed api.UsualListings.
 func (b *Board) AppendPage(text []byte, at geoindex.Point, limit int, orderable bool) []byte {
-	place, ranks := geoindex.PlaceOf(at), make([]rank, 0, 512)
-	for _, i := range b.shortlistFor(square{int32(math.Floor(at.Lat * squaresPerDegree)), int32(math.Floor(at.Lng * squaresPerDegree)), orderable}) {
-		t := &b.traits[i]
-		if meters := t.place.WholeMetersTo(&place); t.zone == nil && meters <= t.radiusMeters || t.zone != nil && t.zone.Contains(at) {
+	place := geoindex.PlaceOf(at)
+	ranks := make([]rank, 0, 512)
+	for _, i := range b.shortlistFor(squareAround(at, orderable)) {
+		t := &b.ranking[i]
+		meters := t.place.WholeMetersTo(&place)
+		delivers := meters <= t.radiusMeters
+		if t.zone != nil {
+			delivers = t.zone.Contains(at)
+		}
+		if delivers {
 			ranks = append(ranks, b.rankOf(int(i), meters))
 		}
 	}
-	ranks = least(ranks, limit+1)
+	ranks = lowest(ranks, limit+1)
 	text = append(text, `{"restaurants":[`...)
 	for i, r := range ranks[:min(len(ranks), limit)] {
 		if i > 0 {
@@ -149,12 +189,21 @@ func (b *Board) AppendPage(text []byte, at geoindex.Point, limit int, orderable 
 		return append(text, `],"nextCursor":null}`...)
 	}
 	next := ranks[limit]
-	cursor := api.ListPlace{At: b.at, Present: true, Closed: b.traits[next.index()].closed, Minutes: next.minutes(), ID: b.shops[next.index()].ID}
-	return append(append(append(text, `],"nextCursor":"`...), cursor.String()...), `"}`...)
+	cursor := api.BrowseCursor{
+		At:      b.at,
+		Present: true,
+		Closed:  b.ranking[next.index()].closed,
+		Minutes: next.minutes(),
+		ID:      b.shops[next.index()].ID,
+	}
+	text = append(text, `],"nextCursor":"`...)
+	text = append(text, cursor.String()...)
+	return append(text, `"}`...)
 }
 
-// least sorts the first count of some ranks, which are in order of id. Minutes are few, so it counts them instead of comparing.
-func least(ranks []rank, count int) []rank {
+// lowest returns the count lowest ranks, sorted. The ranks must be in order of id. ETAs take few distinct
+// values, so it uses a counting sort if they are all under 128 minutes and the slice has room for a copy.
+func lowest(ranks []rank, count int) []rank {
 	var starts [257]int32
 	if len(ranks) > cap(ranks)/2 || slices.ContainsFunc(ranks, func(r rank) bool { return r.minutes() >= 128 }) {
 		slices.Sort(ranks)

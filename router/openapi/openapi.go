@@ -1,9 +1,10 @@
-// Package openapi holds the API's description. To change it, edit cmd/internal/apispec and run `go generate` here.
+// Package openapi holds the API's description. It is generated from the declarations in httpd/api: after changing
+// those, run `go generate ./router/openapi`.
 package openapi
 
 import _ "embed" // for Document
 
-//go:generate go run ../../cmd/internal/apispec openapi.json
+//go:generate go run -C generate . ../openapi.json
 
 // Document is OpenAPI 3.1, as JSON.
 //

@@ -2,92 +2,103 @@ package planner
 
 import "math"
 
-// never is the cost of what cannot be done.
-const never = 1e18
+// impossible is the cost of what cannot be done.
+const impossible = 1e18
 
 const (
 	// A job goes back to a courier who passed it up only if nobody else is within reach, and never at once.
 	secondChanceSeconds = 60
-	reluctanceSeconds   = 3600
+	passPenaltySeconds  = 3600
 )
 
-func (t *task) reluctance(r *route) (cost float64) {
+// passPenalty is the extra cost of giving a task to a courier who has passed it up.
+func (t *task) passPenalty(r *route) (cost float64) {
 	for _, pass := range t.Passes {
-		if pass.CourierID == r.ID && pass.Ago < secondChanceSeconds {
-			return never
-		} else if pass.CourierID == r.ID {
-			cost += reluctanceSeconds
+		if pass.CourierID != r.ID {
+			continue
 		}
+		if pass.Ago < secondChanceSeconds {
+			return impossible
+		}
+		cost += passPenaltySeconds
 	}
 	return cost
 }
 
-// pain is what a delay costs. Past a point each minute costs more than the last, so that no order starves.
-func pain(delay float64) float64 {
-	if over := delay - patienceSeconds; over > 0 {
-		return delay + over*over/patienceSeconds
+// delayCost is what a delay costs. Past a point each minute costs more than the last, so that no order starves.
+func delayCost(delay float64) float64 {
+	if over := delay - tolerableDelaySeconds; over > 0 {
+		return delay + over*over/tolerableDelaySeconds
 	}
 	return delay
 }
 
-// guess is a time that may be uncertain.
-type guess struct{ mean, variance float64 }
+// estimate is a time that may be uncertain.
+type estimate struct{ mean, variance float64 }
 
-// later is about the mean of whichever comes last, and exactly that where both are certain.
-func later(a, b guess) guess {
+// later approximates the time of whichever of two things comes last. It is exact if both are certain.
+func later(a, b estimate) estimate {
 	gap, variance := a.mean-b.mean, a.variance+b.variance
 	if variance == 0 {
-		return guess{mean: max(a.mean, b.mean)}
+		return estimate{mean: max(a.mean, b.mean)}
 	}
-	width := math.Sqrt(gap*gap + blur*variance)
+	width := math.Sqrt(gap*gap + laterVarianceScale*variance)
 	first := (1 + gap/width) / 2 // about the chance that a is last
-	return guess{(a.mean + b.mean + width) / 2, first*a.variance + (1-first)*b.variance}
+	return estimate{mean: (a.mean + b.mean + width) / 2, variance: first*a.variance + (1-first)*b.variance}
 }
 
 // visit is a courier's call at a kitchen.
 type visit struct {
 	approach      float64 // the travel to it
-	atCounter     float64 // if they set off as soon as they can
-	ready, pickup guess
+	atCounter     float64 // when the courier is at the counter, if they set off as soon as they can
+	ready, pickup estimate
 }
 
-func (b *board) visit(from *spot, free guess, trip []stop) visit {
+func (b *board) visit(from *spot, free estimate, trip []stop) visit {
 	v := visit{approach: b.seconds(from, &trip[0].kitchen.spot)}
-	if v.atCounter = max(free.mean, 0) + v.approach + b.half; v.approach == 0 {
-		v.atCounter = max(free.mean+b.half, 0)
+	v.atCounter = max(free.mean, 0) + v.approach + b.halfHandover
+	if v.approach == 0 { // time that they have already waited there counts towards the handover
+		v.atCounter = max(free.mean+b.halfHandover, 0)
 	}
-	v.ready = trip[0].food.guess
+	v.ready = trip[0].food.estimate
 	for _, s := range trip[1:] {
-		v.ready = later(v.ready, s.food.guess)
+		v.ready = later(v.ready, s.food.estimate)
 	}
-	v.pickup = later(guess{v.atCounter, free.variance}, v.ready)
+	v.pickup = later(estimate{v.atCounter, free.variance}, v.ready)
 	return v
 }
 
-// cost is the customers' delays on a route, and the courier's time, which later orders will miss.
+// cost adds up the customers' delays on a route, and the courier's time, which later orders cannot use.
 func (b *board) cost(r *route, stops []stop) (cost float64) {
-	at, free := &r.start, guess{mean: r.FreeIn}
+	at, free := &r.start, estimate{mean: r.FreeIn}
 	for len(stops) > 0 {
 		trip := stops[:tripEnd(stops, 0)]
 		v := b.visit(at, free, trip)
-		clock, allHeld := v.pickup.mean+b.half, true
+		clock := v.pickup.mean + b.halfHandover
+		allHeld := true
 		at = &trip[0].kitchen.spot
 		for _, s := range trip {
-			clock += b.seconds(at, &s.door) + b.half
-			cost += pain(clock - s.ideal)
-			if clock, at = clock+b.half, &s.door; !s.held {
-				cost, allHeld = cost+s.reluctance(r), false
+			clock += b.seconds(at, &s.door) + b.halfHandover
+			cost += delayCost(clock - s.ideal)
+			clock += b.halfHandover
+			at = &s.door
+			if !s.held {
+				cost += s.passPenalty(r)
+				allHeld = false
 			}
 		}
 		if !allHeld && v.pickup.mean+shiftMargin*math.Sqrt(v.pickup.variance) > r.ShiftEnd {
-			return never
+			return impossible
 		}
 		// Time after the shift is of no use to later orders.
-		cost += b.courierWeight * (v.approach + b.half + min(clock, max(r.ShiftEnd, v.pickup.mean)) - v.pickup.mean)
-		free, stops = guess{clock, v.pickup.variance}, stops[len(trip):]
+		cost += b.courierWeight * (v.approach + b.halfHandover + min(clock, max(r.ShiftEnd, v.pickup.mean)) - v.pickup.mean)
+		free = estimate{mean: clock, variance: v.pickup.variance}
+		stops = stops[len(trip):]
 	}
 	return cost
 }
 
-// leftOut is the cost of a job that is in no route. It is more than in any, and most for the oldest.
-func leftOut(t *task) float64 { return 20*reluctanceSeconds + pain(4*3600-t.food.mean) }
+// unplannedCost is the cost of a job that is in no route. It is more than any route costs, and most for the oldest job.
+func unplannedCost(t *task) float64 {
+	return 20*passPenaltySeconds + delayCost(4*3600-t.food.mean)
+}

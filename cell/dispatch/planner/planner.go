@@ -23,9 +23,9 @@ type Job struct {
 	Door    geoindex.Point
 	Cargo   order.Cargo
 
-	Ready   float64 // when its food is stated to be ready, or below 0 since when it has been
-	Cooking Cooking // if neither is known
-	IsReady bool    // or its kitchen is so late that it counts as ready
+	Ready   float64 // when the kitchen says that the food will be ready; below 0 if it has been ready for a while
+	Cooking Cooking // set if the food is not ready and the kitchen has stated no time
+	IsReady bool    // the food is ready, or its kitchen is so late that it counts as ready
 	Passes  []Pass
 }
 
@@ -43,10 +43,11 @@ type Courier struct {
 	ShiftEnd float64
 	Capacity int64
 	Online   bool   // they can answer an offer now
-	Held     []Job  // accepted. Point is then its restaurant, and FreeIn their arrival
+	Held     []Job  // jobs that they have yet to collect. Point is then that restaurant, and FreeIn their arrival
 	WaitAt   string // the restaurant that was last suggested to them
-	Follows  bool   // they went there, or to the one before
-	Restless bool   // a new suggestion would not come too soon after the last
+
+	FollowsSuggestions bool // they went there, or to the one suggested before
+	ReadyForSuggestion bool // enough time has passed since the last suggestion
 }
 
 // Roads knows some travel times better than the straight line does, and answers at once.
@@ -74,7 +75,7 @@ type Plan struct {
 	Offers      []Offer
 	Suggestions []Suggestion
 	Outlooks    []Outlook
-	Couriers    map[order.ChildID]string // pencilled in for each job
+	Couriers    map[order.ChildID]string // the courier who is planned for each job, whether or not it is offered yet
 }
 
 // Offer is a trip for which a courier has to set off now.
@@ -101,7 +102,7 @@ type Suggestion struct {
 // Make plans one round.
 func Make(s *Situation) Plan {
 	b := newBoard(s)
-	b.resume()
+	b.placeAll()
 	b.improve()
 	b.serveReadyFood()
 	plan := Plan{Couriers: make(map[order.ChildID]string, len(b.tasks))}

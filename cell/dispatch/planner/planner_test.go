@@ -57,7 +57,7 @@ func carrying(load order.Load) func(*Job) {
 }
 func doorAt(kilometres float64) func(*Job) { return func(j *Job) { j.Door = north(kilometres) } }
 
-func spell(plan Plan) string {
+func describeOffers(plan Plan) string {
 	var offers []string
 	for _, offer := range plan.Offers {
 		words := []string{offer.CourierID + ":"}
@@ -74,7 +74,9 @@ func TestOffers(t *testing.T) {
 	type jobs = []Job
 	type couriers = []Courier
 	near, far := free("near", -1), free("far", -2)
-	hot, frozen, heavy := carrying(order.Load{Tags: []string{"hot"}}), carrying(order.Load{Tags: []string{"frozen"}}), carrying(order.Load{Grams: 8000})
+	hot := carrying(order.Load{Tags: []string{"hot"}})
+	frozen := carrying(order.Load{Tags: []string{"frozen"}})
+	heavy := carrying(order.Load{Grams: 8000})
 	holding := func(job Job) Courier { return free("held", 0, func(c *Courier) { c.Held, c.FreeIn = jobs{job}, -60 }) }
 	cookingFor := func(elapsed float64) func(*Job) { return func(j *Job) { j.Cooking = Cooking{elapsed, 1200, 120} } }
 	for name, test := range map[string]struct {
@@ -92,30 +94,44 @@ func TestOffers(t *testing.T) {
 		"one who will soon be free is waited for":  {jobs{readyIn(600, 1)}, couriers{free("far", -3), free("soon", 0, freeIn(300))}, ""},
 		"but not by ready food, with another near": {jobs{readyIn(0, 1)}, couriers{free("near", -0.8), free("soon", 0, freeIn(30))}, "near: 1"},
 		"the nearest is left for one who needs them": {
-			jobs{readyIn(0, 1), readyIn(0, 2, func(j *Job) { j.Kitchen = Kitchen{"inn", north(3)} })}, couriers{free("middle", 1), far}, "far: 1, middle: 2",
+			jobs{readyIn(0, 1), readyIn(0, 2, func(j *Job) { j.Kitchen = Kitchen{"inn", north(3)} })},
+			couriers{free("middle", 1), far},
+			"far: 1, middle: 2",
 		},
 
-		"a bundle, nearest door first":       {jobs{readyIn(0, 1), readyIn(0, 2, doorAt(2))}, couriers{near}, "near: 2 1"},
-		"none that sends food backwards":     {jobs{readyIn(0, 1), readyIn(280, 2, doorAt(-3))}, couriers{near, free("late", -1.1)}, "late: 2, near: 1"},
-		"none of hot with frozen":            {jobs{readyIn(-9, 1, hot), readyIn(0, 2, frozen, doorAt(4))}, couriers{near}, "near: 1"},
-		"none that is too heavy":             {jobs{readyIn(-9, 1, heavy), readyIn(0, 2, heavy, doorAt(4))}, couriers{near}, "near: 1"},
-		"none beyond a capacity":             {jobs{readyIn(-9, 1), readyIn(0, 2, doorAt(4))}, couriers{free("near", -1, func(c *Courier) { c.Capacity = 1 })}, "near: 1"},
+		"a bundle, nearest door first": {jobs{readyIn(0, 1), readyIn(0, 2, doorAt(2))}, couriers{near}, "near: 2 1"},
+		"none that sends food backwards": {
+			jobs{readyIn(0, 1), readyIn(280, 2, doorAt(-3))}, couriers{near, free("late", -1.1)}, "late: 2, near: 1",
+		},
+		"none of hot with frozen": {jobs{readyIn(-9, 1, hot), readyIn(0, 2, frozen, doorAt(4))}, couriers{near}, "near: 1"},
+		"none that is too heavy":  {jobs{readyIn(-9, 1, heavy), readyIn(0, 2, heavy, doorAt(4))}, couriers{near}, "near: 1"},
+		"none beyond a capacity": {
+			jobs{readyIn(-9, 1), readyIn(0, 2, doorAt(4))},
+			couriers{free("near", -1, func(c *Courier) { c.Capacity = 1 })},
+			"near: 1",
+		},
 		"a trip grows until its pickup":      {jobs{readyIn(0, 2, doorAt(4))}, couriers{holding(readyIn(0, 1)), far}, "held: 1 2"},
 		"but not by food that may take long": {jobs{readyIn(1, 2, doorAt(4), cookingFor(1190))}, couriers{holding(readyIn(0, 1))}, ""},
 
 		"anyone before a courier who passed": {jobs{readyIn(0, 1, nearPassed(600))}, couriers{near, far}, "far: 1"},
 		"no second chance too soon":          {jobs{readyIn(0, 1, nearPassed(600), nearPassed(59))}, couriers{near}, ""},
 		"one if there is nobody else":        {jobs{readyIn(0, 1, nearPassed(60))}, couriers{near}, "near: 1"},
-		"however often they have passed":     {jobs{readyIn(0, 1, slices.Repeat([]func(*Job){nearPassed(60)}, 16)...)}, couriers{near}, "near: 1"},
-		"a pass is for one job":              {jobs{readyIn(0, 1, nearPassed(1)), readyIn(0, 2)}, couriers{near}, "near: 2"},
+		"however often they have passed": {
+			jobs{readyIn(0, 1, slices.Repeat([]func(*Job){nearPassed(60)}, 16)...)}, couriers{near}, "near: 1",
+		},
+		"a pass is for one job": {jobs{readyIn(0, 1, nearPassed(1)), readyIn(0, 2)}, couriers{near}, "near: 2"},
 
 		"a shift that lasts until the pickup": {jobs{readyIn(0, 1)}, couriers{free("near", -1, leavingIn(260)), far}, "near: 1"},
 		"a shift that ends on the way":        {jobs{readyIn(0, 1)}, couriers{free("near", -1, leavingIn(259)), far}, "far: 1"},
 
-		"a short ride goes before a long one": {jobs{readyIn(-60, 1, doorAt(9), hot), readyIn(0, 2, doorAt(-1), frozen)}, couriers{near}, "near: 2"},
-		"but not for ever":                    {jobs{readyIn(-14400, 1, doorAt(9), hot), readyIn(0, 2, doorAt(-1), frozen)}, couriers{near}, "near: 1"},
+		"a short ride goes before a long one": {
+			jobs{readyIn(-60, 1, doorAt(9), hot), readyIn(0, 2, doorAt(-1), frozen)}, couriers{near}, "near: 2",
+		},
+		"but not for ever": {
+			jobs{readyIn(-14400, 1, doorAt(9), hot), readyIn(0, 2, doorAt(-1), frozen)}, couriers{near}, "near: 1",
+		},
 	} {
-		got := spell(Make(&Situation{Rules: usual, Jobs: test.jobs, Couriers: test.couriers, Pressure: 1}))
+		got := describeOffers(Make(&Situation{Rules: usual, Jobs: test.jobs, Couriers: test.couriers, Pressure: 1}))
 		if got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
@@ -123,9 +139,11 @@ func TestOffers(t *testing.T) {
 }
 
 func TestAChoiceNamesTheRunnerUp(t *testing.T) {
-	plan := Make(&Situation{Rules: usual, Jobs: []Job{readyIn(0, 1)}, Couriers: []Courier{free("far", 2), free("near", 1), free("further", 3)}})
+	couriers := []Courier{free("far", 2), free("near", 1), free("further", 3)}
+	plan := Make(&Situation{Rules: usual, Jobs: []Job{readyIn(0, 1)}, Couriers: couriers})
 	got := plan.Offers[0].Choice
-	if got.Reason != order.LeastCost || got.TravelSeconds != 200 || got.Compared != 3 || got.RunnerUp != "far" || got.Margin < 200 || got.Margin > 400 {
+	if got.Reason != order.LeastCost || got.TravelSeconds != 200 || got.Compared != 3 ||
+		got.RunnerUp != "far" || got.Margin < 200 || got.Margin > 400 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -137,14 +155,15 @@ func (river) FromKitchen(_, _ geoindex.Point) (int64, bool)  { return 700, true 
 func (river) ToKitchen(from, _ geoindex.Point) (int64, bool) { return 1200, from.Lat < mill.Point.Lat }
 
 func TestRoadsCountWhereTheyAreKnown(t *testing.T) {
-	plan := Make(&Situation{Rules: usual, Roads: river{}, Jobs: []Job{readyIn(0, 1)}, Couriers: []Courier{free("across", -1), free("far", 2)}})
-	if got := spell(plan); got != "far: 1" || plan.Offers[0].Drops[0].Ride != (order.Ride{Seconds: 820, ByRoad: true}) {
+	couriers := []Courier{free("across", -1), free("far", 2)}
+	plan := Make(&Situation{Rules: usual, Roads: river{}, Jobs: []Job{readyIn(0, 1)}, Couriers: couriers})
+	if got := describeOffers(plan); got != "far: 1" || plan.Offers[0].Drops[0].Ride != (order.Ride{Seconds: 820, ByRoad: true}) {
 		t.Errorf("got %+v", plan.Offers)
 	}
 }
 
 func TestIdleCouriersAreSpreadOverDemand(t *testing.T) {
-	restless := func(c *Courier) { c.Restless = true }
+	restless := func(c *Courier) { c.ReadyForSuggestion = true }
 	s := &Situation{
 		Rules: usual, Hotspots: []Hotspot{{mill, 10}, {Kitchen{"inn", north(4)}, 10}},
 		Couriers: []Courier{free("there", 0, restless), free("between", 1.5, restless), free("leaving", 6, restless, leavingIn(300))},
@@ -153,7 +172,8 @@ func TestIdleCouriersAreSpreadOverDemand(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	s.Rules = new(*usual)
-	if s.Rules.SuggestWaiting = false; len(Make(s).Suggestions) > 0 {
+	s.Rules.SuggestWaiting = false
+	if len(Make(s).Suggestions) > 0 {
 		t.Error("the rule does not turn suggestions off")
 	}
 }

@@ -16,7 +16,10 @@ import (
 func randomCity(seed uint64, jobs, couriers int, kilometres float64) *Situation {
 	random := rand.New(rand.NewPCG(seed, 0))
 	somewhere := func(around geoindex.Point, kilometres float64) geoindex.Point {
-		return geoindex.Point{Lat: around.Lat + (random.Float64()-0.5)*kilometres/111, Lng: around.Lng + (random.Float64()-0.5)*kilometres/105}
+		return geoindex.Point{
+			Lat: around.Lat + (random.Float64()-0.5)*kilometres/111,
+			Lng: around.Lng + (random.Float64()-0.5)*kilometres/105,
+		}
 	}
 	s := &Situation{Rules: usual, Pressure: float64(jobs) / float64(couriers)}
 	for i := range 1 + jobs/3 {
@@ -25,9 +28,12 @@ func randomCity(seed uint64, jobs, couriers int, kilometres float64) *Situation 
 	var lastID order.ID
 	newJob := func() Job {
 		lastID++
-		kitchen, tag := s.Hotspots[random.IntN(len(s.Hotspots))].Kitchen, []string{"hot", "frozen", "dry", "dry"}[random.IntN(4)]
+		kitchen := s.Hotspots[random.IntN(len(s.Hotspots))].Kitchen
+		tag := []string{"hot", "frozen", "dry", "dry"}[random.IntN(4)]
 		job := readyIn(float64(random.IntN(1500)-300), lastID, carrying(order.Load{Units: 1 + random.Int64N(15), Tags: []string{tag}}))
-		if job.Kitchen, job.Door = kitchen, somewhere(kitchen.Point, 6); !job.IsReady && random.IntN(2) == 0 {
+		job.Kitchen = kitchen
+		job.Door = somewhere(kitchen.Point, 6)
+		if !job.IsReady && random.IntN(2) == 0 {
 			job.Cooking = Cooking{float64(random.IntN(2000)), 900, 300}
 		}
 		if random.IntN(5) == 0 {
@@ -39,7 +45,14 @@ func randomCity(seed uint64, jobs, couriers int, kilometres float64) *Situation 
 		s.Jobs = append(s.Jobs, newJob())
 	}
 	for i := range couriers {
-		c := Courier{ID: fmt.Sprint("c", i), Point: somewhere(mill.Point, kilometres), ShiftEnd: math.Inf(1), Capacity: 1 + random.Int64N(4), Online: true, Restless: true}
+		c := Courier{
+			ID:                 fmt.Sprint("c", i),
+			Point:              somewhere(mill.Point, kilometres),
+			ShiftEnd:           math.Inf(1),
+			Capacity:           1 + random.Int64N(4),
+			Online:             true,
+			ReadyForSuggestion: true,
+		}
 		switch random.IntN(6) {
 		case 0:
 			c.FreeIn, c.Online = float64(random.IntN(900)), false
@@ -81,13 +94,16 @@ func faultIn(s *Situation, offer Offer, offered map[string]bool) string {
 		return "its courier cannot answer, has another, or gains nothing"
 	}
 	offered[courier.ID] = true
-	jobs, kitchens := append(slices.Clone(s.Jobs), courier.Held...), map[Kitchen]bool{}
+	jobs := append(slices.Clone(s.Jobs), courier.Held...)
+	kitchens := map[Kitchen]bool{}
 	var cargo order.Cargo
 	for _, drop := range offer.Drops {
-		job, fits := jobs[slices.IndexFunc(jobs, func(job Job) bool { return job.ID == drop.ID })], false
+		job := jobs[slices.IndexFunc(jobs, func(job Job) bool { return job.ID == drop.ID })]
+		var fits bool
 		cargo, fits = cargo.With(job.Cargo, courier.Capacity, usual)
 		held := len(courier.Held) > 0 && job.ID == courier.Held[0].ID
-		switch kitchens[job.Kitchen] = true; {
+		kitchens[job.Kitchen] = true
+		switch {
 		case !fits || len(kitchens) > 1:
 			return "it is no bundle"
 		case offered[job.ID.String()]:

@@ -19,13 +19,16 @@ type placement struct {
 type placementKind uint8
 
 const (
-	ownTrip placementKind = iota
-	joining
-	leading // the trip that starts there
+	ownTrip placementKind = iota // as a trip of its own
+	joining                      // as a later stop of an existing trip
+	leading                      // as the new first stop of the trip that starts there
 )
 
+// apply appends to into the stops with a task inserted, and leaves stops as they are.
 func (p placement) apply(into, stops []stop, t *task) []stop {
-	into = append(append(append(into, stops[:p.at]...), stop{t, p.kind == joining}), stops[p.at:]...)
+	into = append(into, stops[:p.at]...)
+	into = append(into, stop{task: t, joins: p.kind == joining})
+	into = append(into, stops[p.at:]...)
 	if p.kind == leading {
 		into[p.at+1].joins = true
 	}
@@ -35,14 +38,15 @@ func (p placement) apply(into, stops []stop, t *task) []stop {
 // tryRoute improves on best, if a route has a cheaper place for a task.
 func (b *board) tryRoute(t *task, r *route, best *placement) {
 	// Whatever else it costs, the courier has to get there.
-	delay := max(r.FreeIn+b.straight(&r.start, &t.kitchen.spot)+b.half, 0) - t.food.mean
+	delay := max(r.FreeIn+b.straight(&r.start, &t.kitchen.spot)+b.halfHandover, 0) - t.food.mean
 	if len(r.stops) >= longestRoute+len(r.Held) || b.roads == nil && delay > best.added {
 		return
 	}
 	try := func(at int, kind placementKind) {
 		p := placement{route: r, at: at, kind: kind}
 		b.scratch = p.apply(b.scratch[:0], r.stops, t)
-		if p.added = b.cost(r, b.scratch) - r.cost; p.added < best.added {
+		p.added = b.cost(r, b.scratch) - r.cost
+		if p.added < best.added {
 			*best = p
 		}
 	}
@@ -67,23 +71,25 @@ func (b *board) tryRoute(t *task, r *route, best *placement) {
 func (b *board) fits(t *task, r *route, trip []stop) (fits bool) {
 	cargo := t.Cargo
 	for _, s := range trip {
-		if cargo, fits = cargo.With(s.Cargo, r.Capacity, b.Rules); !fits {
+		cargo, fits = cargo.With(s.Cargo, r.Capacity, b.Rules)
+		if !fits {
 			break
 		}
 	}
 	return fits
 }
 
-// cheapest also tries the routes of a task's neighbours in its kitchen, for a bundle.
+// cheapest finds the best place for a task in any route but one. Besides the task's candidates,
+// it tries the routes of other tasks from the same kitchen, which it might be bundled with.
 func (b *board) cheapest(t *task, except *route) placement {
-	const mostNeighbours = 16
-	best := placement{added: leftOut(t)}
+	const maxNeighbours = 16
+	best := placement{added: unplannedCost(t)}
 	for _, r := range t.candidates {
 		if r != except {
 			b.tryRoute(t, r, &best)
 		}
 	}
-	for _, other := range t.kitchen.tasks[:min(len(t.kitchen.tasks), mostNeighbours)] {
+	for _, other := range t.kitchen.tasks[:min(len(t.kitchen.tasks), maxNeighbours)] {
 		if r := other.route; r != nil && r != except && !slices.Contains(t.candidates, r) {
 			b.tryRoute(t, r, &best)
 		}
@@ -91,34 +97,41 @@ func (b *board) cheapest(t *task, except *route) placement {
 	return best
 }
 
-// put never changes a route's stops in place, so that a move can be undone.
+// put places a task. It gives the route a new slice of stops, so that the old one can be restored.
 func (b *board) put(t *task, p placement) {
-	if t.route = p.route; p.route != nil {
+	t.route = p.route
+	if p.route != nil {
 		p.route.stops = p.apply(make([]stop, 0, len(p.route.stops)+1), p.route.stops, t)
 		p.route.cost += p.added
 	}
 }
 
-// takeOut removes some tasks from a route.
-func (b *board) takeOut(r *route, goes func(i int) bool) (taken []*task) {
-	kept, starts := make([]stop, 0, len(r.stops)), false
+// takeOut removes from a route the tasks that isChosen picks by index, except those that are held.
+func (b *board) takeOut(r *route, isChosen func(i int) bool) (taken []*task) {
+	kept := make([]stop, 0, len(r.stops))
+	startsTrip := false // the next stop that is kept is the first of its trip
 	for i, s := range r.stops {
-		if starts = starts || !s.joins; !s.held && goes(i) {
-			s.route, taken = nil, append(taken, s.task)
+		startsTrip = startsTrip || !s.joins
+		if !s.held && isChosen(i) {
+			s.route = nil
+			taken = append(taken, s.task)
 		} else {
-			kept, starts = append(kept, stop{s.task, !starts}), false
+			kept = append(kept, stop{task: s.task, joins: !startsTrip})
+			startsTrip = false
 		}
 	}
-	r.stops, r.cost = kept, b.cost(r, kept)
+	r.stops = kept
+	r.cost = b.cost(r, kept)
 	return taken
 }
 
-// resume gives each job to the courier of the last plan, and then the rest to whoever is cheapest.
-func (b *board) resume() {
+// placeAll gives each job to the courier of the last plan, and then the rest to whoever is cheapest.
+func (b *board) placeAll() {
 	for _, t := range b.tasks {
 		b.shortlist(t)
-		if r := b.byID[b.Previous[t.ID]]; r != nil && r.start.metersTo(&t.kitchen.spot) <= float64(b.Rules.DispatchRadiusMeters) {
-			best := placement{added: leftOut(t)}
+		r := b.byID[b.Previous[t.ID]]
+		if r != nil && r.start.metersTo(&t.kitchen.spot) <= float64(b.Rules.DispatchRadiusMeters) {
+			best := placement{added: unplannedCost(t)}
 			b.tryRoute(t, r, &best)
 			b.put(t, best)
 			t.consider(r)
@@ -137,8 +150,10 @@ func (b *board) resume() {
 	}
 }
 
+// couldHaveAlone tells whether a courier has no other task, is free in time for this one, and has not passed it up.
 func (t *task) couldHaveAlone(r *route) bool {
-	return (len(r.stops) == 0 || len(r.stops) == 1 && t.route == r) && r.FreeIn <= max(t.food.mean, 0) && r.ShiftEnd > t.food.mean && t.reluctance(r) == 0
+	hasNoOther := len(r.stops) == 0 || len(r.stops) == 1 && t.route == r
+	return hasNoOther && r.FreeIn <= max(t.food.mean, 0) && r.ShiftEnd > t.food.mean && t.passPenalty(r) == 0
 }
 
 // improve takes parts of the plan apart and puts them together again, and keeps what is cheaper.
@@ -158,26 +173,42 @@ type undo struct {
 	cost  float64
 }
 
-func (b *board) rebuildAround(seed *task, random *rand.Rand) {
-	var touched []undo
-	touch := func(r *route) bool {
-		isNew := r != nil && !slices.ContainsFunc(touched, func(u undo) bool { return u.route == r })
-		if isNew {
-			touched = append(touched, undo{r, r.stops, r.cost})
-		}
-		return isNew
+// undoLog holds the routes that a rebuild has changed, as they were before it.
+type undoLog []undo
+
+func (l undoLog) has(r *route) bool {
+	return slices.ContainsFunc(l, func(u undo) bool { return u.route == r })
+}
+
+// with adds a route as it is now, unless it is there already.
+func (l undoLog) with(r *route) undoLog {
+	if l.has(r) {
+		return l
 	}
+	return append(l, undo{route: r, stops: r.stops, cost: r.cost})
+}
+
+// rebuildAround takes a task, and some that compete with it, out of their routes and puts each back
+// where it is cheapest. It undoes all that if the plan then costs more.
+func (b *board) rebuildAround(seed *task, random *rand.Rand) {
+	var touched undoLog
 	var loose []*task
 	var change float64
-	if r := seed.route; touch(r) {
-		at, withRest := slices.IndexFunc(r.stops, func(s stop) bool { return s.task == seed }), random.IntN(2) == 0
+	if r := seed.route; r != nil {
+		touched = touched.with(r)
+		at := slices.IndexFunc(r.stops, func(s stop) bool { return s.task == seed })
+		withRest := random.IntN(2) == 0
 		loose = b.takeOut(r, func(i int) bool { return i == at || withRest && i > at })
 	} else {
-		loose, change = []*task{seed}, -leftOut(seed)
+		loose = []*task{seed}
+		change = -unplannedCost(seed)
 	}
 	for range min(1+random.IntN(2), len(seed.candidates)) {
-		// The first of a shortlist are the likeliest rivals.
-		if r := seed.candidates[min(random.IntN(len(seed.candidates)), random.IntN(len(seed.candidates)))]; len(r.stops) > len(r.Held) && touch(r) {
+		// The first couriers of a shortlist are the likeliest rivals, so the lower of two draws is taken.
+		pick := min(random.IntN(len(seed.candidates)), random.IntN(len(seed.candidates)))
+		r := seed.candidates[pick]
+		if len(r.stops) > len(r.Held) && !touched.has(r) {
+			touched = touched.with(r)
 			from := random.IntN(len(r.stops)) * random.IntN(2)
 			loose = append(loose, b.takeOut(r, func(i int) bool { return i >= from })...)
 		}
@@ -187,8 +218,10 @@ func (b *board) rebuildAround(seed *task, random *rand.Rand) {
 	}
 	for _, t := range loose {
 		best := b.cheapest(t, nil)
-		if touch(best.route); best.route == nil {
+		if best.route == nil {
 			change += best.added
+		} else {
+			touched = touched.with(best.route)
 		}
 		b.put(t, best)
 	}

@@ -6,15 +6,15 @@ import (
 	"tiffin/geoindex"
 )
 
-// spot is a place on a plane, on which a distance costs a few nanoseconds.
+// spot is a place projected onto a plane, where a distance takes only a few nanoseconds to work out.
 type spot struct {
 	x, y      float64
 	point     geoindex.Point
 	isKitchen bool
 }
 
-// atlas gives travel times: by road where they are known, and else by the city's speed model.
-type atlas struct {
+// travelTimes gives times by road where they are known, and otherwise by the city's speed model.
+type travelTimes struct {
 	metersPerLat, metersPerLng float64
 	origin                     geoindex.Point
 	stepsPerMeter, step        float64
@@ -27,8 +27,8 @@ type leg struct {
 	byRoad  bool
 }
 
-func newAtlas(s *Situation) atlas {
-	a := atlas{roads: s.Roads, asked: map[[2]*spot]leg{}, step: float64(s.Rules.TravelStepSeconds)}
+func newTravelTimes(s *Situation) travelTimes {
+	a := travelTimes{roads: s.Roads, asked: map[[2]*spot]leg{}, step: float64(s.Rules.TravelStepSeconds)}
 	a.stepsPerMeter = 60 / float64(s.Rules.CourierMetersPerMinute) / a.step
 	if len(s.Couriers) > 0 {
 		a.origin = s.Couriers[0].Point
@@ -41,8 +41,12 @@ func newAtlas(s *Situation) atlas {
 	return a
 }
 
-func (a *atlas) spotAt(p geoindex.Point) spot {
-	return spot{x: math.Remainder(p.Lng-a.origin.Lng, 360) * a.metersPerLng, y: (p.Lat - a.origin.Lat) * a.metersPerLat, point: p}
+func (a *travelTimes) spotAt(p geoindex.Point) spot {
+	return spot{
+		x:     math.Remainder(p.Lng-a.origin.Lng, 360) * a.metersPerLng,
+		y:     (p.Lat - a.origin.Lat) * a.metersPerLat,
+		point: p,
+	}
 }
 
 func (s *spot) metersTo(other *spot) float64 {
@@ -50,18 +54,18 @@ func (s *spot) metersTo(other *spot) float64 {
 	return math.Sqrt(dx*dx + dy*dy)
 }
 
-func (a *atlas) straight(from, to *spot) float64 {
+func (a *travelTimes) straight(from, to *spot) float64 {
 	return math.Ceil(from.metersTo(to)*a.stepsPerMeter) * a.step
 }
 
-func (a *atlas) seconds(from, to *spot) float64 {
+func (a *travelTimes) seconds(from, to *spot) float64 {
 	if a.roads == nil {
 		return a.straight(from, to)
 	}
 	return a.leg(from, to).seconds
 }
 
-func (a *atlas) leg(from, to *spot) leg {
+func (a *travelTimes) leg(from, to *spot) leg {
 	found := leg{seconds: a.straight(from, to)}
 	if a.roads == nil || found.seconds == 0 || !from.isKitchen && !to.isKitchen {
 		return found

@@ -25,7 +25,7 @@ type Disk struct {
 	failure error
 	files   map[inode]content
 	folders map[inode]map[string]entry
-	held    map[inode]*os.File // so that no number is used again
+	held    map[inode]*os.File // kept open, so that no inode number is used again
 }
 
 type inode uint64
@@ -38,11 +38,16 @@ type content struct {
 
 func readContent(file *os.File) (c content, err error) {
 	var end int64
-	for data, err := file.Seek(0, unix.SEEK_DATA); err == nil; data, err = file.Seek(end, unix.SEEK_DATA) {
+	for {
+		data, err := file.Seek(end, unix.SEEK_DATA)
+		if err != nil {
+			break
+		}
 		end, _ = file.Seek(data, unix.SEEK_HOLE)
 	}
 	c.data = make([]byte, end)
-	if _, err = file.ReadAt(c.data, 0); err == nil {
+	_, err = file.ReadAt(c.data, 0)
+	if err == nil {
 		c.size, err = file.Seek(0, io.SeekEnd)
 	}
 	return c, err
@@ -65,7 +70,11 @@ func Watch() (*Disk, error) {
 }
 
 func trapSyncs() (listener uintptr, err error) {
-	const loadCall, jumpIfEqual, finish = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_RET | unix.BPF_K
+	const (
+		loadCall    = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+		jumpIfEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+		finish      = unix.BPF_RET | unix.BPF_K
+	)
 	filter := []unix.SockFilter{
 		{Code: loadCall},
 		{Code: jumpIfEqual, K: unix.SYS_FSYNC, Jt: 2},
@@ -89,7 +98,7 @@ func trapSyncs() (listener uintptr, err error) {
 
 // The kernel's seccomp_notif and seccomp_notif_resp.
 type (
-	question struct {
+	notification struct {
 		id   uint64
 		_    [24]byte
 		args [6]uint64
@@ -103,9 +112,10 @@ type (
 // answer notes each sync while its caller waits.
 func (d *Disk) answer(listener uintptr) {
 	for {
-		var call question
-		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&call))); errno != 0 {
-			continue // a signal came between
+		var call notification
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&call)))
+		if errno != 0 {
+			continue // interrupted by a signal
 		}
 		d.mu.Lock()
 		if path, err := os.Readlink(fmt.Sprint("/proc/self/fd/", call.args[0])); err == nil && !d.isCut {
@@ -131,7 +141,8 @@ func (d *Disk) identify(path string) (entry, error) {
 	if d.held[found.inode] != nil {
 		return found, file.Close()
 	}
-	d.held[found.inode], d.folders[found.inode] = file, map[string]entry{}
+	d.held[found.inode] = file
+	d.folders[found.inode] = map[string]entry{}
 	return found, nil
 }
 
@@ -177,7 +188,8 @@ func (d *Disk) Revert(dir string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	root, err := d.identify(dir)
-	if err = errors.Join(d.failure, err, os.RemoveAll(dir)); err != nil {
+	err = errors.Join(d.failure, err, os.RemoveAll(dir))
+	if err != nil {
 		return err
 	}
 	return d.rebuild(dir, root)
@@ -186,7 +198,8 @@ func (d *Disk) Revert(dir string) error {
 // rebuild also counts what it writes as synced, since it stands for what is on the disk.
 func (d *Disk) rebuild(path string, from entry) error {
 	if !from.isDir {
-		return errors.Join(os.WriteFile(path, d.files[from.inode].data, 0o600), os.Truncate(path, d.files[from.inode].size), d.sync(path))
+		file := d.files[from.inode]
+		return errors.Join(os.WriteFile(path, file.data, 0o600), os.Truncate(path, file.size), d.sync(path))
 	}
 	err := os.Mkdir(path, 0o700)
 	for name, inside := range d.folders[from.inode] {

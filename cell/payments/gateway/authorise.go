@@ -18,8 +18,9 @@ const (
 	refusedLapsed    = "hold_lapsed"
 )
 
+// authorise places a hold, or finds the one that an earlier attempt placed.
 func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, error) {
-	// Sending stops well before giving up, or search could miss what the last attempt made.
+	// Sending stops well before the call is given up. Otherwise the search could miss an intent that the last attempt made.
 	unwanted := r.AbandonedFor > searchLag/2
 	if r.Intent.ID != "" || unwanted || r.keyMayHaveExpired() {
 		intent, err := g.findIntent(ctx, r)
@@ -47,9 +48,10 @@ func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, e
 	case final:
 		intent, err = g.fetch(ctx, refused.intent.ID)
 	case isKeySpent(err):
-		fault := err
-		if intent, err = g.findIntent(ctx, r); intent == nil {
-			err = cmp.Or(err, fault)
+		createErr := err
+		intent, err = g.findIntent(ctx, r)
+		if intent == nil {
+			err = cmp.Or(err, createErr)
 		}
 	case err == nil && isReplay(intent.LastResponse.Header):
 		intent, err = g.fetch(ctx, intent.ID)
@@ -66,7 +68,7 @@ func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.Payme
 		return nil, err
 	}
 	params := &stripe.PaymentIntentCreateParams{
-		Params:             under(r.Key),
+		Params:             withKey(r.Key),
 		Amount:             &amount,
 		Currency:           new(g.unit.code),
 		PaymentMethod:      new(r.Card.MethodID),
@@ -84,10 +86,12 @@ func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.Payme
 	if r.OffSession {
 		params.OffSession = new(true)
 	}
-	// Stripe saves a card only while its holder is there.
-	owner, save := r.Card.OwnerID, r.SaveCard && !r.OffSession
+	// Stripe saves a card only while its holder is present.
+	owner := r.Card.OwnerID
+	save := r.SaveCard && !r.OffSession
 	if save && owner == "" {
-		if owner, err = g.createOwner(ctx, r); err != nil {
+		owner, err = g.createOwner(ctx, r)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -100,11 +104,11 @@ func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.Payme
 	return params, nil
 }
 
-// createOwner gives no id once a fault is stored under its key. Every repeat will see
-// the same, and an unsaved card is better than a lost order.
+// createOwner creates the provider's customer for a card that is to be saved. If the provider has stored a 5xx under
+// the key, every retry would get the same, so it returns no id: an unsaved card is better than a lost order.
 func (g *Gateway) createOwner(ctx context.Context, r Request) (string, error) {
 	customer, err := g.provider.V1Customers.Create(ctx, &stripe.CustomerCreateParams{
-		Params:   under(r.Key + customerSuffix),
+		Params:   withKey(r.Key + customerSuffix),
 		Metadata: r.metadata(authoriseField),
 	})
 	switch {
@@ -146,8 +150,12 @@ func (g *Gateway) describeHold(r Request, intent *stripe.PaymentIntent) order.Ca
 	case r.SaveCard && result.Intent.Authorised > 0 && intent.Customer != nil && intent.PaymentMethod != nil:
 		card := chargedCard(intent)
 		result.Saved = &order.Card{
-			MethodID: intent.PaymentMethod.ID, OwnerID: intent.Customer.ID,
-			Brand: string(card.Brand), Last4: card.Last4, ExpMonth: card.ExpMonth, ExpYear: card.ExpYear,
+			MethodID: intent.PaymentMethod.ID,
+			OwnerID:  intent.Customer.ID,
+			Brand:    string(card.Brand),
+			Last4:    card.Last4,
+			ExpMonth: card.ExpMonth,
+			ExpYear:  card.ExpYear,
 		}
 	}
 	return result

@@ -24,7 +24,7 @@ func (g *Gateway) capture(ctx context.Context, r Request) (order.CallResult, err
 		}
 	}
 	params := &stripe.PaymentIntentCaptureParams{
-		Params:          under(r.Key),
+		Params:          withKey(r.Key),
 		AmountToCapture: &amount,
 		Expand:          withCharge(),
 		Metadata:        map[string]string{captureField: r.Key},
@@ -32,21 +32,23 @@ func (g *Gateway) capture(ctx context.Context, r Request) (order.CallResult, err
 	if r.KeepHold {
 		params.FinalCapture = new(false)
 	}
-	reply, fault := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, params)
-	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, fault)
+	reply, writeErr := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, params)
+	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, writeErr)
 	if err != nil {
 		return order.CallResult{}, err
 	}
-	refused, _ := asRefusal(fault)
+	refused, _ := asRefusal(writeErr)
 	if result, settled := g.concludeCapture(r, intent, refused.code); settled {
 		return result, nil
 	}
-	return order.CallResult{}, cmp.Or(fault, unsettled(intent))
+	return order.CallResult{}, cmp.Or(writeErr, unsettled(intent))
 }
 
-// concludeCapture goes by the intent before the refusal, since an earlier attempt
-// or somebody in the dashboard may have done the job.
-func (g *Gateway) concludeCapture(r Request, intent *stripe.PaymentIntent, refusal string) (result order.CallResult, settled bool) {
+// concludeCapture works out a capture's result, and whether that is final. The intent counts for more than
+// a refusal, since an earlier attempt or somebody in the dashboard may have made the capture.
+func (g *Gateway) concludeCapture(
+	r Request, intent *stripe.PaymentIntent, refusal string,
+) (result order.CallResult, settled bool) {
 	result.Intent = g.intentOf(intent)
 	switch {
 	case result.Intent.Captured >= r.Intent.Captured+r.Amount:

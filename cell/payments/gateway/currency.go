@@ -21,7 +21,8 @@ var otherMinimums = map[string]int64{
 
 // Terms are the amounts that the provider can move in the gateway's currency.
 func (g *Gateway) Terms() order.Terms {
-	minimum, step := cmp.Or(g.config.MinimumAmount, otherMinimums[g.unit.code], usualMinimum), g.unit.step
+	minimum := cmp.Or(g.config.MinimumAmount, otherMinimums[g.unit.code], usualMinimum)
+	step := g.unit.step
 	return order.Terms{Minimum: (minimum + step - 1) / step * step, Step: step}
 }
 
@@ -57,8 +58,8 @@ func unitOf(code string) (unit, error) {
 	return u, nil
 }
 
-// toStripe saturates instead of wrapping round, so that the provider refuses an
-// absurd amount in the usual way.
+// toStripe converts an amount to Stripe's unit. It saturates instead of overflowing,
+// so that the provider refuses an absurd amount in the usual way.
 func (u unit) toStripe(minor int64) (int64, error) {
 	switch {
 	case minor <= 0 || minor%u.step != 0:

@@ -22,7 +22,7 @@ type refusal struct {
 	intent *stripe.PaymentIntent // nil unless the reply carried it
 }
 
-// asRefusal reports whether err is final. Whatever is in doubt is not.
+// asRefusal returns the refusal that err stands for, and false if err is not certain to be final.
 func asRefusal(err error) (refusal, bool) {
 	reply, ok := errors.AsType[*stripe.Error](err)
 	if !ok || !isFinal(reply) {
@@ -49,8 +49,8 @@ func isFinal(reply *stripe.Error) bool {
 		// The operator can put these right, and they must not cost an order.
 		return false
 	case stripe.ErrorCodeResourceMissing:
-		// A missing intent means the key of another account, and the hold still
-		// stands in the first. Only a missing card, or its owner, is final.
+		// A missing intent means that the API key belongs to another account, and the hold still
+		// stands in the first account. Only a missing card, or its owner, is final.
 		if reply.Param != "payment_method" && reply.Param != "customer" {
 			return false
 		}
@@ -67,7 +67,7 @@ func unsettled(intent *stripe.PaymentIntent) error {
 }
 
 // isKeySpent tells whether err leaves the outcome unknown, and would only come again
-// under the same key. A look-up is then the one way on.
+// under the same idempotency key. Only a look-up can then settle the call.
 func isKeySpent(err error) bool {
 	reply, ok := errors.AsType[*stripe.Error](err)
 	return ok && (reply.HTTPStatusCode >= http.StatusInternalServerError || reply.Type == stripe.ErrorTypeIdempotency)
@@ -90,7 +90,9 @@ func (g *Gateway) redact(ctx context.Context, err error) error {
 		text = fmt.Sprintf("the provider answered %d %s: %s",
 			reply.HTTPStatusCode, cmp.Or(string(reply.Code), string(reply.Type)), reply.Msg)
 	}
-	return errors.New(secrets.ReplaceAllString(strings.ReplaceAll(text, g.config.SecretKey, "[redacted]"), "[redacted]"))
+	const redacted = "[redacted]"
+	text = strings.ReplaceAll(text, g.config.SecretKey, redacted)
+	return errors.New(secrets.ReplaceAllString(text, redacted))
 }
 
 // isDenied tells whether the provider will not serve a read at all.

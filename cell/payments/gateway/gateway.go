@@ -21,12 +21,12 @@ import (
 const (
 	// maxKeyBytes is Stripe's limit, less room for the longest suffix.
 	maxKeyBytes = 255 - len(customerSuffix)
-	// keyLife keeps an hour short of the 24 that Stripe promises.
+	// keyLife is how long an idempotency key is relied on: an hour less than the 24 that Stripe promises.
 	keyLife = 23 * time.Hour
 )
 
-// The names in an object's metadata. Each step has its own for its key, because
-// a capture's metadata is merged into the authorisation's.
+// The names in an object's metadata. Each kind of call stores its key under a name of its own,
+// because a capture's metadata is merged into the authorisation's.
 const (
 	orderField     = "order_id"
 	authoriseField = "authorise_key"
@@ -149,4 +149,4 @@ func (r Request) metadata(keyField string) map[string]string {
 	return map[string]string{orderField: r.OrderID, keyField: r.Key}
 }
 
-func under(key string) stripe.Params { return stripe.Params{IdempotencyKey: &key} }
+func withKey(key string) stripe.Params { return stripe.Params{IdempotencyKey: &key} }

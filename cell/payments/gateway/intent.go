@@ -10,8 +10,8 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-// withCharge expands the charge, which alone tells of multicapture, of the card,
-// and of whether a cancelled intent was ever a hold.
+// withCharge asks for the intent's charge as well. Only the charge shows multicapture,
+// the card, and whether a cancelled intent was ever a hold.
 func withCharge() []*string { return []*string{new("latest_charge")} }
 
 // fetch reads an intent as it is now.
@@ -22,9 +22,11 @@ func (g *Gateway) fetch(ctx context.Context, intentID string) (*stripe.PaymentIn
 	return g.provider.V1PaymentIntents.Retrieve(ctx, intentID, &stripe.PaymentIntentRetrieveParams{Expand: withCharge()})
 }
 
-// afterWrite gives an intent as it is now, whatever the reply to a write on it was.
-// It fails if nothing is to be learnt before the write is repeated.
-func (g *Gateway) afterWrite(ctx context.Context, intentID string, reply *stripe.PaymentIntent, err error) (*stripe.PaymentIntent, error) {
+// afterWrite returns an intent as it is now, given the reply to a write on it. It fetches the intent
+// unless the reply is fresh, and returns the write's error if the write can simply be retried.
+func (g *Gateway) afterWrite(
+	ctx context.Context, intentID string, reply *stripe.PaymentIntent, err error,
+) (*stripe.PaymentIntent, error) {
 	if err == nil && !isReplay(reply.LastResponse.Header) {
 		return reply, nil
 	}
@@ -34,7 +36,7 @@ func (g *Gateway) afterWrite(ctx context.Context, intentID string, reply *stripe
 	return g.fetch(ctx, intentID)
 }
 
-// intentOf leaves Hold at zero while the provider has yet to make up its mind.
+// intentOf converts Stripe's intent to ours. Hold stays zero while the provider has yet to decide.
 func (g *Gateway) intentOf(seen *stripe.PaymentIntent) order.Intent {
 	intent := order.Intent{ID: seen.ID, Captured: g.unit.fromStripe(seen.AmountReceived)}
 	switch {
@@ -47,7 +49,8 @@ func (g *Gateway) intentOf(seen *stripe.PaymentIntent) order.Intent {
 	}
 	charged := seen.LatestCharge != nil && seen.LatestCharge.Status == stripe.ChargeStatusSucceeded
 	if intent.Hold == order.HoldOpen || intent.Captured > 0 || charged {
-		intent.Authorised, intent.Captures = g.unit.fromStripe(seen.Amount), g.capturesOf(seen)
+		intent.Authorised = g.unit.fromStripe(seen.Amount)
+		intent.Captures = g.capturesOf(seen)
 	}
 	return intent
 }
@@ -88,9 +91,10 @@ func (g *Gateway) capturesOf(intent *stripe.PaymentIntent) order.Captures {
 	}
 }
 
-// chargedCard is empty if the intent does not show one.
+// chargedCard returns the card of an intent's charge, or an empty one if the intent shows none.
 func chargedCard(intent *stripe.PaymentIntent) *stripe.ChargePaymentMethodDetailsCard {
-	if charge := intent.LatestCharge; charge != nil && charge.PaymentMethodDetails != nil && charge.PaymentMethodDetails.Card != nil {
+	charge := intent.LatestCharge
+	if charge != nil && charge.PaymentMethodDetails != nil && charge.PaymentMethodDetails.Card != nil {
 		return charge.PaymentMethodDetails.Card
 	}
 	return &stripe.ChargePaymentMethodDetailsCard{}

@@ -51,7 +51,12 @@ func (g *Gateway) Records(ctx context.Context, since time.Time, each func(Record
 			return fmt.Errorf("list the provider's payments: %w", g.redact(ctx, err))
 		}
 		if orderID := intent.Metadata[orderField]; orderID != "" && string(intent.Currency) == g.unit.code {
-			each(Record{OrderID: orderID, Intent: g.intentOf(intent), Refunded: refunded[intent.ID], ChargedBack: chargedBack[intent.ID]})
+			each(Record{
+				OrderID:     orderID,
+				Intent:      g.intentOf(intent),
+				Refunded:    refunded[intent.ID],
+				ChargedBack: chargedBack[intent.ID],
+			})
 		}
 	}
 	return nil
@@ -75,13 +80,18 @@ func (g *Gateway) Record(ctx context.Context, intentID string) (Record, bool, er
 		return Record{}, false, fmt.Errorf("read payment %s: %w", intentID, g.redact(ctx, err))
 	}
 	return Record{
-		OrderID: intent.Metadata[orderField], Intent: g.intentOf(intent), Refunded: g.refunded(refunds...), ChargedBack: chargedBack[intentID],
+		OrderID:     intent.Metadata[orderField],
+		Intent:      g.intentOf(intent),
+		Refunded:    g.refunded(refunds...),
+		ChargedBack: chargedBack[intentID],
 	}, true, nil
 }
 
 // withdrawing are the states of a dispute in which the bank has the money. A warning takes
 // none, and a win gives it back.
-var withdrawing = []stripe.DisputeStatus{stripe.DisputeStatusNeedsResponse, stripe.DisputeStatusUnderReview, stripe.DisputeStatusLost}
+var withdrawing = []stripe.DisputeStatus{
+	stripe.DisputeStatusNeedsResponse, stripe.DisputeStatusUnderReview, stripe.DisputeStatusLost,
+}
 
 // chargedBack adds up what some disputes have withdrawn, by the id of their intent.
 func (g *Gateway) chargedBack(ctx context.Context, which *stripe.DisputeListParams) (map[string]int64, error) {

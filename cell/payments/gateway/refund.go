@@ -25,18 +25,18 @@ func (g *Gateway) refund(ctx context.Context, r Request) (order.CallResult, erro
 			return g.concludeRefund(refunds[i])
 		}
 	}
-	refund, fault := g.provider.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
-		Params:        under(r.Key),
+	refund, writeErr := g.provider.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
+		Params:        withKey(r.Key),
 		PaymentIntent: new(r.Intent.ID),
 		Amount:        &amount,
 		Metadata:      r.metadata(refundField),
 	})
-	refused, final := asRefusal(fault)
+	refused, final := asRefusal(writeErr)
 	switch {
-	case fault == nil && !isReplay(refund.LastResponse.Header):
+	case writeErr == nil && !isReplay(refund.LastResponse.Header):
 		return g.concludeRefund(refund)
-	case fault != nil && !final && !isKeySpent(fault):
-		return order.CallResult{}, fault
+	case writeErr != nil && !final && !isKeySpent(writeErr):
+		return order.CallResult{}, writeErr
 	}
 	refunds, err := g.listRefunds(ctx, r.Intent.ID)
 	if err != nil {
@@ -46,15 +46,16 @@ func (g *Gateway) refund(ctx context.Context, r Request) (order.CallResult, erro
 	case i >= 0:
 		return g.concludeRefund(refunds[i])
 	case !final:
-		return order.CallResult{}, cmp.Or(fault, errors.New("the provider does not list the refund that it made"))
+		return order.CallResult{}, cmp.Or(writeErr, errors.New("the provider does not list the refund that it made"))
 	case r.Amount <= r.Intent.Captured && r.Amount > r.Intent.Captured-g.refunded(refunds...):
-		// The state asks for no more than it believes is left, so some of these are news to it.
+		// The cell never asks for more than it believes is left, so it must be unaware of some of these refunds.
 		return order.CallResult{Refunds: g.refundsOf(refunds...)}, nil
 	default:
 		return order.CallResult{Refusal: refused.code}, nil
 	}
 }
 
+// made tells whether a refund is the one that this request made.
 func (r Request) made(refund *stripe.Refund) bool { return refund.Metadata[refundField] == r.Key }
 
 func (g *Gateway) concludeRefund(refund *stripe.Refund) (order.CallResult, error) {
@@ -84,7 +85,8 @@ func (g *Gateway) listRefunds(ctx context.Context, intentID string) ([]*stripe.R
 
 func (g *Gateway) refundsOf(seen ...*stripe.Refund) (refunds []order.CardRefund) {
 	for _, refund := range seen {
-		refunds = append(refunds, order.CardRefund{ID: refund.ID, Amount: g.unit.fromStripe(refund.Amount), Status: statusOf(refund)})
+		amount := g.unit.fromStripe(refund.Amount)
+		refunds = append(refunds, order.CardRefund{ID: refund.ID, Amount: amount, Status: statusOf(refund)})
 	}
 	return refunds
 }

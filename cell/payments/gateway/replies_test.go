@@ -9,7 +9,7 @@ import (
 	"tiffin/raftfsm/order"
 )
 
-func TestDoubtIsNeverARefusal(t *testing.T) {
+func TestAnUnknownOutcomeIsNeverARefusal(t *testing.T) {
 	advisedRetry := invalid(400, "processing_error", "")
 	advisedRetry.header = http.Header{"Stripe-Should-Retry": {"true"}}
 	for name, reply := range map[string]cannedReply{
@@ -133,7 +133,8 @@ func TestOnlyADisputeThatWithdrawsFundsIsAChargeback(t *testing.T) {
 		"needs_response": 5, "under_review": 5, "lost": 5,
 		"won": 0, "prevented": 0, "warning_needs_response": 0, "warning_under_review": 0, "warning_closed": 0,
 	} {
-		disputes := `{"data":[{"id":"dp_1","amount":500,"payment_intent":"pi_1","status":"` + status + `"},{"id":"dp_2","amount":100,"status":"lost"}]}`
+		disputes := `{"data":[{"id":"dp_1","amount":500,"payment_intent":"pi_1","status":"` + status + `"},` +
+			`{"id":"dp_2","amount":100,"status":"lost"}]}`
 		g, _ := scripted(t, "ISK", captured(500), cannedReply{status: 200, body: `{"data":[]}`}, cannedReply{status: 200, body: disputes})
 		if record, _, err := g.Record(t.Context(), "pi_1"); err != nil || record.ChargedBack != want {
 			t.Errorf("%s: got %+v, %v; want %d charged back", status, record, err, want)

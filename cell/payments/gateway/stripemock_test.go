@@ -54,11 +54,12 @@ func (c *specChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := httptest.NewRecorder()
 	c.mock.HandleRequest(reply, r)
 	route := r.Method + " " + intentInPath.ReplaceAllString(r.URL.Path, "{id}")
-	if c.routes[route] = true; reply.Code != http.StatusOK {
+	c.routes[route] = true
+	if reply.Code != http.StatusOK {
 		c.refusals = append(c.refusals, route+": "+reply.Body.String())
 	}
 	if route == "GET /v1/payment_intents/search" {
-		// Denied once checked, so that the list that stands in for it is sent too.
+		// The search is denied after it has been checked, so that the list that replaces it is checked too.
 		http.Error(w, invalid(http.StatusBadRequest, "", "").body, http.StatusBadRequest)
 		return
 	}
@@ -107,11 +108,13 @@ func TestStripesMockTakesEveryRequest(t *testing.T) {
 	if err != nil || len(refusals) > 0 {
 		t.Fatalf("got %v, and the refusals %q", err, refusals)
 	}
-	if want := []string{
-		"GET /v1/disputes", "GET /v1/payment_intents", "GET /v1/payment_intents/search", "GET /v1/payment_intents/{id}", "GET /v1/refunds",
+	want := []string{
+		"GET /v1/disputes", "GET /v1/payment_intents", "GET /v1/payment_intents/search",
+		"GET /v1/payment_intents/{id}", "GET /v1/refunds",
 		"POST /v1/customers", "POST /v1/payment_intents", "POST /v1/payment_intents/{id}/cancel",
 		"POST /v1/payment_intents/{id}/capture", "POST /v1/refunds",
-	}; !slices.Equal(routes, want) {
+	}
+	if !slices.Equal(routes, want) {
 		t.Errorf("checked %q, want %q", routes, want)
 	}
 
@@ -129,7 +132,8 @@ func TestStripesMockTakesEveryRequest(t *testing.T) {
 		spoil(params)
 		_, _ = g.provider.V1PaymentIntents.Create(t.Context(), params)
 		before := len(refusals)
-		if _, refusals = checker.seen(); len(refusals) != before+1 {
+		_, refusals = checker.seen()
+		if len(refusals) != before+1 {
 			t.Errorf("the mock took a request with %s", name)
 		}
 	}

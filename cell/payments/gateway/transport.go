@@ -34,7 +34,7 @@ func newHTTPClient(transport http.RoundTripper, callsPerSecond int) *http.Client
 	return &http.Client{
 		Transport: newGuard(transport, callsPerSecond),
 		Timeout:   requestTimeout,
-		// Following one would turn a POST into a GET, or send the key elsewhere.
+		// Following a redirect would turn a POST into a GET, or send the secret key elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error {
 			return errors.New("the provider's URL redirects")
 		},
@@ -60,7 +60,7 @@ func newGuard(next http.RoundTripper, callsPerSecond int) *guard {
 		breaker: gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
 			Timeout:     probeAfter,
 			ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failuresToOpen },
-			// A caller that hangs up says nothing about the provider. One that runs out of time does.
+			// A cancelled request says nothing about the provider's health, but one that times out does.
 			IsExcluded: func(err error) bool { return errors.Is(err, context.Canceled) },
 		}),
 	}
@@ -75,7 +75,7 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	response, err := g.next.RoundTrip(request)
-	// A replayed fault is an old one, told by a provider that is well.
+	// A replayed 5xx is an old failure, and shows that the provider is working now.
 	if err == nil && response.StatusCode >= http.StatusInternalServerError && !isReplay(response.Header) {
 		report(errServerFault)
 	} else {
@@ -85,7 +85,8 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (g *guard) admit(ctx context.Context) (report func(error), err error) {
-	// Asked twice, so that a request neither queues only to fail nor is the probe while it queues.
+	// The breaker is checked before the rate limit, so that a request does not queue only to fail.
+	// It admits the request only afterwards, so that its one probe is not stuck in the queue.
 	if g.breaker.State() == gobreaker.StateOpen {
 		return nil, gobreaker.ErrOpenState
 	}
@@ -102,5 +103,5 @@ func (g *guard) CloseIdleConnections() {
 	}
 }
 
-// isReplay tells whether a reply is a key's first one, which shows things as they were then.
+// isReplay tells whether a reply is a copy of the first reply to its key, and so shows things as they were then.
 func isReplay(header http.Header) bool { return header.Get("Idempotent-Replayed") == "true" }

@@ -12,7 +12,7 @@ import (
 // that and a cancel, and a key serves only one request.
 const releaseSuffix = ":release"
 
-// void is never refused: while anything may still be held, it is an error.
+// void releases whatever is still held. It never returns a refusal: while anything may be held, it returns an error.
 func (g *Gateway) void(ctx context.Context, r Request) (order.CallResult, error) {
 	if r.keyMayHaveExpired() {
 		intent, err := g.fetch(ctx, r.Intent.ID)
@@ -23,29 +23,29 @@ func (g *Gateway) void(ctx context.Context, r Request) (order.CallResult, error)
 	if r.Intent.Captured > 0 {
 		return g.releaseRemainder(ctx, r)
 	}
-	reply, fault := g.provider.V1PaymentIntents.Cancel(ctx, r.Intent.ID,
-		&stripe.PaymentIntentCancelParams{Params: under(r.Key), Expand: withCharge()})
-	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, fault)
+	reply, writeErr := g.provider.V1PaymentIntents.Cancel(ctx, r.Intent.ID,
+		&stripe.PaymentIntentCancelParams{Params: withKey(r.Key), Expand: withCharge()})
+	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, writeErr)
 	if err == nil && !isClosed(intent) {
 		if intent.AmountReceived > 0 {
 			// Somebody else has captured a part.
 			return g.releaseRemainder(ctx, r)
 		}
-		err = fault
+		err = writeErr
 	}
 	return g.concludeVoid(intent, err)
 }
 
 func (g *Gateway) releaseRemainder(ctx context.Context, r Request) (order.CallResult, error) {
-	reply, fault := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, &stripe.PaymentIntentCaptureParams{
-		Params:          under(r.Key + releaseSuffix),
+	reply, writeErr := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, &stripe.PaymentIntentCaptureParams{
+		Params:          withKey(r.Key + releaseSuffix),
 		AmountToCapture: new(int64(0)),
 		FinalCapture:    new(true),
 		Expand:          withCharge(),
 	})
-	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, fault)
+	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, writeErr)
 	if err == nil && !isClosed(intent) {
-		err = fault
+		err = writeErr
 	}
 	return g.concludeVoid(intent, err)
 }

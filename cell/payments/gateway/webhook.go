@@ -29,7 +29,7 @@ type eventObject struct {
 }
 
 // ReadWebhook checks a webhook's raw body against its Stripe-Signature header, and says
-// which order it is about. orderID is empty for an event that is none of our business.
+// which order it is about. orderID is empty for an event that does not concern this city.
 func (g *Gateway) ReadWebhook(body []byte, signatureHeader string) (orderID string, notice order.Notice, err error) {
 	if g.config.WebhookSecret == "" {
 		return "", notice, errors.New("webhooks are refused, because payments.webhook_secret is not set")
@@ -50,7 +50,8 @@ func (g *Gateway) ReadWebhook(body []byte, signatureHeader string) (orderID stri
 		return "", notice, fmt.Errorf("the webhook's object does not suit the event %s", envelope.Type)
 	}
 	object := whole.Data.Object
-	if orderID = object.Metadata[orderField]; orderID == "" || object.Currency != g.unit.code {
+	orderID = object.Metadata[orderField]
+	if orderID == "" || object.Currency != g.unit.code {
 		return "", notice, nil
 	}
 	notice = order.Notice{

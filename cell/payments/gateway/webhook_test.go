@@ -21,7 +21,8 @@ func eventOf(kind, object string) []byte {
 }
 
 func sign(body []byte, secret string, age time.Duration) string {
-	return webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{Payload: body, Secret: secret, Timestamp: time.Now().Add(-age)}).Header
+	payload := &webhook.UnsignedPayload{Payload: body, Secret: secret, Timestamp: time.Now().Add(-age)}
+	return webhook.GenerateTestSignedPayload(payload).Header
 }
 
 func TestWhatAWebhookSays(t *testing.T) {

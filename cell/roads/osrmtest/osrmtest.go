@@ -198,7 +198,8 @@ func parse(u *url.URL) (request Request, snaps bool, code string) {
 	// URL.Query would drop every parameter that has a semicolon.
 	for option := range strings.SplitSeq(u.RawQuery, "&") {
 		name, value, _ := strings.Cut(option, "=")
-		values, ok := strings.Split(value, ";"), option == ""
+		values := strings.Split(value, ";")
+		ok := option == ""
 		switch name {
 		case "sources":
 			request.Sources, ok = pick(points, values)

@@ -19,10 +19,15 @@ const { metafile } = await build({
   metafile: true,
 });
 
-const libraries = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+const libraries = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+);
 const notices = [...libraries].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
-  return [`== ${name} ${version} (${license})`, ...texts.map((file) => readFileSync(`${folder}/${file}`, "utf8").replaceAll("\r", "").trim())].join("\n\n");
+  return [
+    `== ${name} ${version} (${license})`,
+    ...texts.map((file) => readFileSync(`${folder}/${file}`, "utf8").replaceAll("\r", "").trim()),
+  ].join("\n\n");
 });
 writeFileSync(`${dist}/licences.txt`, notices.join("\n\n\n") + "\n");

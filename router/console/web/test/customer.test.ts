@@ -15,13 +15,27 @@ test("a customer is shown the refund first, and never gets less than that", asyn
   await see(page, "You get ₹110.00 back, which is all of it.");
 
   // The first try is lost, and the page hears that the kitchen has started before it tries again.
-  await page.route("**/cancel", async (route) => void (await ok(demo.operator.POST("/orders/{id}/cook", at(id))), await see(page, "Being prepared"), await route.abort()), { times: 1 });
+  await page.route(
+    "**/cancel",
+    async (route) =>
+      void (
+        await ok(demo.operator.POST("/orders/{id}/cook", at(id))),
+        await see(page, "Being prepared"),
+        await route.abort()
+      ),
+    { times: 1 },
+  );
   await press(page, "Yes, cancel");
   await see(page, "The order has moved on");
   await see(page, "You get ₹70.00 back. You still pay ₹40.00");
   await confirm(page, "Yes, cancel");
   await see(page, "You cancelled it · ₹70.00 refunded");
-  await eventually(async () => assert.deepEqual((await demo.payments(id)).map(({ captured, refunded }) => captured - refunded), [4000]));
+  await eventually(async () =>
+    assert.deepEqual(
+      (await demo.payments(id)).map(({ captured, refunded }) => captured - refunded),
+      [4000],
+    ),
+  );
 });
 
 test("a payment whose reply is lost is made once, even across a reload", async (t) => {
@@ -85,7 +99,14 @@ test("what a kitchen marks as sold out cannot be ordered", async (t) => {
 async function tabTo(page: Page, name: RegExp) {
   await eventually(async () => {
     await page.keyboard.press("Tab");
-    assert.match(await page.evaluate(() => (document.activeElement === document.body ? "" : (document.activeElement?.ariaLabel ?? document.activeElement?.textContent ?? ""))), name);
+    assert.match(
+      await page.evaluate(() =>
+        document.activeElement === document.body
+          ? ""
+          : (document.activeElement?.ariaLabel ?? document.activeElement?.textContent ?? ""),
+      ),
+      name,
+    );
   });
   await page.keyboard.press("Enter");
 }
@@ -110,7 +131,9 @@ test("a double tap on Accept does not also say that the food is ready", async (t
     (name) =>
       new Promise<void>((tapped) => {
         const look = () => {
-          const ready = [...document.querySelectorAll<HTMLElement>(`[aria-label$="${name}"] button`)].find((button) => button.textContent === "Ready");
+          const ready = [...document.querySelectorAll<HTMLElement>(`[aria-label$="${name}"] button`)].find(
+            (button) => button.textContent === "Ready",
+          );
           if (ready) tapped(ready.click());
           else requestAnimationFrame(look);
         };
@@ -123,7 +146,10 @@ test("a double tap on Accept does not also say that the food is ready", async (t
 });
 
 test("choosing a door that nobody delivers to is pointed out at once", async (t) => {
-  const page = await open(t, `${pages}/customer`, { geolocation: { latitude: 15, longitude: 70 }, permissions: ["geolocation"] });
+  const page = await open(t, `${pages}/customer`, {
+    geolocation: { latitude: 15, longitude: 70 },
+    permissions: ["geolocation"],
+  });
   await press(page, /Deliver to/);
   const warning = page.getByText("Nobody delivers to this point.");
   await press(page, "Use my location");

@@ -14,7 +14,7 @@ export const root = resolve("../../..");
 export const binary = join(root, "bin/tiffin");
 
 /** Bounds every wait. Only a failing test uses it up. */
-export const patienceMs = 30_000;
+export const timeoutMs = 30_000;
 
 export const hostile = `<script>alert(1)</script><img src=x onerror=alert(2)>`;
 export const home = { lat: 12.9716, lng: 77.5946, text: "12 Lake Road" };
@@ -23,7 +23,7 @@ type Role = "customer" | "restaurant" | "courier" | "support" | "operator";
 
 /** Tries until nothing is thrown. */
 export async function eventually<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
-  for (const deadline = Date.now() + patienceMs; ; await setTimeout(25)) {
+  for (const deadline = Date.now() + timeoutMs; ; await setTimeout(25)) {
     try {
       return await attempt();
     } catch (error) {
@@ -54,21 +54,50 @@ export async function startDemo() {
     await stop();
     rmSync(dir, { recursive: true });
   });
-  const { router, sandbox }: { router: string; sandbox: string } = await eventually(() => JSON.parse(readFileSync(join(dir, "demo.json"), "utf8")));
+  const { router, sandbox }: { router: string; sandbox: string } = await eventually(() =>
+    JSON.parse(readFileSync(join(dir, "demo.json"), "utf8")),
+  );
   const routerFile = join(dir, "configs/router.toml");
-  const token = (role: Role, id: string, ...more: string[]) => execFileSync(binary, ["token", "--config", routerFile, "--role", role, "--sub", id, ...more], { encoding: "utf8" }).trim();
-  const as = (role: Role, id: string) => createClient<paths>({ baseUrl: router, headers: { Authorization: `Bearer ${token(role, id)}` } });
+  const token = (role: Role, id: string, ...more: string[]) =>
+    execFileSync(binary, ["token", "--config", routerFile, "--role", role, "--sub", id, ...more], {
+      encoding: "utf8",
+    }).trim();
+  const as = (role: Role, id: string) =>
+    createClient<paths>({ baseUrl: router, headers: { Authorization: `Bearer ${token(role, id)}` } });
   const [operator, customer] = [as("operator", "olu"), as("customer", "you")];
 
   async function openShop(id: string, name: string, lat: number, items: components["schemas"]["Item"][]) {
-    await ok(operator.PUT("/restaurants/{id}", { params: { path: { id } }, body: { name, lat, lng: 77.6, prepSeconds: 5 } }));
+    await ok(
+      operator.PUT("/restaurants/{id}", { params: { path: { id } }, body: { name, lat, lng: 77.6, prepSeconds: 5 } }),
+    );
     await ok(operator.PUT("/restaurants/{id}/menu", { params: { path: { id } }, body: { items } }));
   }
-  const spice = { id: "spice", name: "Spice", min: 1, max: 1, choices: [{ id: "s1", name: "Mild", price: 0 }, { id: "s2", name: "Fiery", price: 500 }] };
-  await openShop("blr.dosa", "Dosa Corner", 12.975, [{ id: "masala", name: "Masala dosa", price: 12000, options: [spice] }, { id: "idli", name: "Idli", price: 8000 }]);
+  const spice = {
+    id: "spice",
+    name: "Spice",
+    min: 1,
+    max: 1,
+    choices: [
+      { id: "s1", name: "Mild", price: 0 },
+      { id: "s2", name: "Fiery", price: 500 },
+    ],
+  };
+  await openShop("blr.dosa", "Dosa Corner", 12.975, [
+    { id: "masala", name: "Masala dosa", price: 12000, options: [spice] },
+    { id: "idli", name: "Idli", price: 8000 },
+  ]);
   await openShop("blr.odd", hostile, 12.97, [{ id: "kulfi", name: `Kulfi ${hostile}`, price: 9000 }]);
-  for (const [id, name] of [["blr.kiran", "Kiran"], ["blr.meena", "Meena"]] as const) await ok(operator.PUT("/couriers/{id}", { params: { path: { id } }, body: { name } }));
-  await ok(operator.PATCH("/cities/{id}/rules", { params: { path: { id: "blr" } }, body: { deliveryFee: 3000, courierPay: 2500, offerSeconds: 120 } }));
+  for (const [id, name] of [
+    ["blr.kiran", "Kiran"],
+    ["blr.meena", "Meena"],
+  ] as const)
+    await ok(operator.PUT("/couriers/{id}", { params: { path: { id } }, body: { name } }));
+  await ok(
+    operator.PATCH("/cities/{id}/rules", {
+      params: { path: { id: "blr" } },
+      body: { deliveryFee: 3000, courierPay: 2500, offerSeconds: 120 },
+    }),
+  );
 
   return {
     router,
@@ -79,9 +108,17 @@ export async function startDemo() {
     customer,
     /** Orders an idli for ₹110, and returns once its kitchen has it. */
     async orderIdli() {
-      const body = { items: [{ restaurantId: "blr.dosa", menuVersion: 1, itemId: "idli", quantity: 1 }], address: home, paymentMethodId: "pm_card_visa" };
-      const { orderId } = await ok(customer.POST("/orders", { params: { header: { "Idempotency-Key": crypto.randomUUID() } }, body }));
-      await eventually(async () => assert.equal((await ok(customer.GET("/orders/{id}", at(orderId)))).status, "PLACED"));
+      const body = {
+        items: [{ restaurantId: "blr.dosa", menuVersion: 1, itemId: "idli", quantity: 1 }],
+        address: home,
+        paymentMethodId: "pm_card_visa",
+      };
+      const { orderId } = await ok(
+        customer.POST("/orders", { params: { header: { "Idempotency-Key": crypto.randomUUID() } }, body }),
+      );
+      await eventually(async () =>
+        assert.equal((await ok(customer.GET("/orders/{id}", at(orderId)))).status, "PLACED"),
+      );
       return orderId;
     },
     /** The provider's own books. */

@@ -78,13 +78,21 @@ test("a customer and a courier go by their phones' locations", async (t) => {
   await press(customer, "Pay ₹110.00");
   await see(customer, "Waiting for the shop to accept");
   const [{ address } = assert.fail()] = (await ok(demo.as("customer", "asha").GET("/orders"))).orders;
-  assert.deepEqual([address?.text, address?.lat.toFixed(3), address?.lng.toFixed(3)], ["3 Park Lane", "12.960", "77.610"]);
+  assert.deepEqual(
+    [address?.text, address?.lat.toFixed(3), address?.lng.toFixed(3)],
+    ["3 Park Lane", "12.960", "77.610"],
+  );
 
   const courier = await open(t, `${router}/console/courier#token=${demo.token("courier", "blr.meena")}`, near);
   await press(courier, "Go online");
   await eventually(async () => {
-    const { couriers } = await ok(demo.operator.GET("/cities/{id}/map", { params: { path: { id: "blr" }, query: { lat: 13, lng: 77 } } }));
-    assert.deepEqual(couriers.map(({ id, lat, lng }) => [id, lat, lng]), [["blr.meena", 12.96, 77.61]]);
+    const { couriers } = await ok(
+      demo.operator.GET("/cities/{id}/map", { params: { path: { id: "blr" }, query: { lat: 13, lng: 77 } } }),
+    );
+    assert.deepEqual(
+      couriers.map(({ id, lat, lng }) => [id, lat, lng]),
+      [["blr.meena", 12.96, 77.61]],
+    );
   });
 });
 
@@ -97,7 +105,9 @@ test("a tablet reconnects by itself, and shows what it has missed", async (t) =>
   stopRouter = await startRouter();
   await press(tablet.getByRole("article", { name: `${missed.slice(-5)}-1` }), "Accept");
   await tablet.getByText("Reconnecting").first().waitFor({ state: "detached" });
-  await eventually(async () => assert.equal((await ok(demo.customer.GET("/orders/{id}", at(missed)))).children[0]?.state, "ACCEPTED"));
+  await eventually(async () =>
+    assert.equal((await ok(demo.customer.GET("/orders/{id}", at(missed)))).children[0]?.state, "ACCEPTED"),
+  );
 });
 
 test("only a configured site may call the API from a browser", async (t) => {
@@ -105,9 +115,20 @@ test("only a configured site may call the API from a browser", async (t) => {
   const callFrom = async (url: string) =>
     (await open(t, url, { otherHost: router })).evaluate(
       async ([order, token]) => {
-        const streamed = await new Promise((resolve) => Object.assign(new EventSource(`${order}/events?access_token=${token}`), { onmessage: () => resolve(true), onerror: () => resolve(false) }));
+        const streamed = await new Promise((resolve) =>
+          Object.assign(new EventSource(`${order}/events?access_token=${token}`), {
+            onmessage: () => resolve(true),
+            onerror: () => resolve(false),
+          }),
+        );
         const headers = { Authorization: `Bearer ${token}`, "Idempotency-Key": "once" };
-        return [streamed, await fetch(`${order}/cancel`, { method: "POST", headers }).then(({ status }) => status, () => "blocked")];
+        return [
+          streamed,
+          await fetch(`${order}/cancel`, { method: "POST", headers }).then(
+            ({ status }) => status,
+            () => "blocked",
+          ),
+        ];
       },
       [`${router}/orders/${id}`, demo.token("customer", "you")],
     );

@@ -18,5 +18,6 @@ test("an amount is read exactly, or not at all", () => {
     [3, "1.250", 1250],
     [3, "1,250", undefined],
   ];
-  for (const [currencyDigits, typed, minor] of cases) assert.equal(minorOf({ currencyDigits } as City, typed), minor, typed);
+  for (const [currencyDigits, typed, minor] of cases)
+    assert.equal(minorOf({ currencyDigits } as City, typed), minor, typed);
 });

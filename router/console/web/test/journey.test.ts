@@ -71,7 +71,12 @@ test("a two-shop order goes through all three pages, and its leader is killed ha
   }
   for (const delivery of deliveries) await see(delivery, "Delivered");
 
-  await eventually(async () => assert.deepEqual((await demo.payments()).map(({ authorised, captured, refunded }) => [authorised, captured, refunded]), [[24500, 24500, 0]]));
+  await eventually(async () =>
+    assert.deepEqual(
+      (await demo.payments()).map(({ authorised, captured, refunded }) => [authorised, captured, refunded]),
+      [[24500, 24500, 0]],
+    ),
+  );
   await ops.goto(`${pages}/orders/${orderId}`);
   await see(region(ops, "Delivery 2"), "by courier blr.kiran");
   await see(region(ops, "Money"), /Captured\s*₹245.00/);

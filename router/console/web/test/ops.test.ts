@@ -76,7 +76,10 @@ test("saving the rules changes only what was typed", async (t) => {
 test("a restaurant is paused and resumed", async (t) => {
   const page = await open(t, `${pages}/cities/blr/restaurants`, { viewport: desktop });
   const row = page.getByRole("row", { name: "Dosa Corner" });
-  const isPaused = (paused: boolean) => eventually(async () => assert.equal((await ok(demo.operator.GET("/restaurants/{id}", at("blr.dosa")))).paused, paused));
+  const isPaused = (paused: boolean) =>
+    eventually(async () =>
+      assert.equal((await ok(demo.operator.GET("/restaurants/{id}", at("blr.dosa")))).paused, paused),
+    );
   await press(row, "Pause");
   await confirm(page, "Pause");
   await isPaused(true);

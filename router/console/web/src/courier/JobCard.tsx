@@ -23,21 +23,38 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
         <small>
           {carried ? "Deliver" : "Collect"} {ticket(child.childId)}
         </small>
-        {!carried && (child.state === "READY" ? <Badge tone="good">Ready</Badge> : <Badge tone="warn">{child.readyAt ? `Ready at ${time(city, child.readyAt)}` : "Being prepared"}</Badge>)}
+        {!carried &&
+          (child.state === "READY" ? (
+            <Badge tone="good">Ready</Badge>
+          ) : (
+            <Badge tone="warn">{child.readyAt ? `Ready at ${time(city, child.readyAt)}` : "Being prepared"}</Badge>
+          ))}
       </div>
       <h2>{carried ? door.text || "The point on the map" : pickup.name}</h2>
-      {carried && (door.name || door.instructions) && <p>{[door.name, door.instructions].filter(Boolean).join(" · ")}</p>}
+      {carried && (door.name || door.instructions) && (
+        <p>{[door.name, door.instructions].filter(Boolean).join(" · ")}</p>
+      )}
       <p class="row">
-        {meters !== undefined && <span class="quiet">{meters < hereMeters ? "You are here" : `${distance(meters)} away`}</span>}
+        {meters !== undefined && (
+          <span class="quiet">{meters < hereMeters ? "You are here" : `${distance(meters)} away`}</span>
+        )}
         <a href={`geo:${stop.lat},${stop.lng}?q=${stop.lat},${stop.lng}`}>Directions</a>
         {carried && door.phone && <a href={`tel:${door.phone.replace(/[^\d+]/g, "")}`}>Call {door.phone}</a>}
       </p>
       <Lines part={child} />
       <Trouble error={collect.error} />
       <div class="row">
-        <Opens label="Problem" class="large" children={(close) => <Problem id={child.childId} carried={carried} close={close} />} />
+        <Opens
+          label="Problem"
+          class="large"
+          children={(close) => <Problem id={child.childId} carried={carried} close={close} />}
+        />
         {carried ? (
-          <Opens label="Delivered" class="primary large grow" children={(close) => <Handover id={child.childId} close={close} />} />
+          <Opens
+            label="Delivered"
+            class="primary large grow"
+            children={(close) => <Handover id={child.childId} close={close} />}
+          />
         ) : (
           <Action class="primary large grow" busy={collect.isPending} act={collect.mutate} children="Collected" />
         )}
@@ -49,21 +66,34 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
 /** It asks first, because a delivery cannot be undone and its button stands where Collected did. */
 function Handover({ id, close }: { id: string; close(): void }) {
   return (
-    <WriteDialog title={`Has the customer got ${ticket(id)}?`} confirm="Yes, delivered" dismiss="Not yet" close={close} write={(api) => api.POST("/orders/{id}/deliver", at(id))}>
+    <WriteDialog
+      title={`Has the customer got ${ticket(id)}?`}
+      confirm="Yes, delivered"
+      dismiss="Not yet"
+      close={close}
+      write={(api) => api.POST("/orders/{id}/deliver", at(id))}
+    >
       <p>This ends the job, and you no longer see the address.</p>
     </WriteDialog>
   );
 }
 
 function Problem({ id, carried, close }: { id: string; carried: boolean; close(): void }) {
-  const problems = carried ? { undeliverable: "Nobody is at the door" } : { release: "I cannot do this job", undeliverable: "The shop has no food, so cancel it" };
+  const problems = carried
+    ? { undeliverable: "Nobody is at the door" }
+    : { release: "I cannot do this job", undeliverable: "The shop has no food, so cancel it" };
   return (
     <WriteDialog
       title="What is wrong?"
       confirm="Report it"
       danger
       close={close}
-      write={(api, form) => api.POST(`/orders/{id}/${form.text("action") as "release" | "undeliverable"}`, { ...at(id), body: { reason: form.text("reason") } })}
+      write={(api, form) =>
+        api.POST(`/orders/{id}/${form.text("action") as "release" | "undeliverable"}`, {
+          ...at(id),
+          body: { reason: form.text("reason") },
+        })
+      }
     >
       <div>
         {Object.entries(problems).map(([action, text]) => (

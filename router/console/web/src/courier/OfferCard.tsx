@@ -9,7 +9,9 @@ import { Trouble } from "../ui/States";
 
 export function OfferCard({ offer, city, from }: { offer: Offer; city: City; from: Place | undefined }) {
   const { sub: id } = useSession();
-  const answer = useWrite((api, verb: "accept" | "decline") => api.POST(`/couriers/{id}/offers/{offerId}/${verb}`, { params: { path: { id, offerId: offer.offerId } } }));
+  const answer = useWrite((api, verb: "accept" | "decline") =>
+    api.POST(`/couriers/{id}/offers/{offerId}/${verb}`, { params: { path: { id, offerId: offer.offerId } } }),
+  );
   return (
     <section class="card stack tight attention" aria-label="Offer">
       <div class="row between">
@@ -24,7 +26,9 @@ export function OfferCard({ offer, city, from }: { offer: Offer; city: City; fro
               <span class={`dot ${stop.kind === "pickup" ? "shop" : "door"}`} />
               <span class="grow">
                 <strong>{stop.name ?? "Drop-off"}</strong>
-                <small>{stop.readyAt ? `Ready at ${time(city, stop.readyAt)}` : "The address comes with the job"}</small>
+                <small>
+                  {stop.readyAt ? `Ready at ${time(city, stop.readyAt)}` : "The address comes with the job"}
+                </small>
               </span>
               {before && <span class="quiet">{distance(metersBetween(before, stop))}</span>}
             </li>
@@ -34,7 +38,12 @@ export function OfferCard({ offer, city, from }: { offer: Offer; city: City; fro
       <Trouble error={answer.error} />
       <div class="row">
         <Action class="large" busy={answer.isPending} act={() => answer.mutate("decline")} children="Decline" />
-        <Action class="primary large grow" busy={answer.isPending} act={() => answer.mutate("accept")} children="Accept" />
+        <Action
+          class="primary large grow"
+          busy={answer.isPending}
+          act={() => answer.mutate("accept")}
+          children="Accept"
+        />
       </div>
     </section>
   );

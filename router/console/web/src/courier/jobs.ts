@@ -13,7 +13,9 @@ export interface Job {
 /** A courier's jobs in the sequence of their stops: every pickup comes before any door. */
 export function useJobs(childIds: string[]): Job[] {
   const { api } = useSession();
-  const orders = useQueries({ queries: childIds.map((id) => ({ queryKey: ["order", id], queryFn: () => reply(api.GET("/orders/{id}", at(id))) })) });
+  const orders = useQueries({
+    queries: childIds.map((id) => ({ queryKey: ["order", id], queryFn: () => reply(api.GET("/orders/{id}", at(id))) })),
+  });
   const held = orders.flatMap(({ data: order }, i) => {
     const child = order?.children.find((each) => each.childId === childIds[i]);
     return child && isLive(child) && order?.address ? [{ child, door: order.address }] : [];

@@ -36,14 +36,26 @@ function AddressDialog({ close }: { close(): void }) {
   const unserved = shops.isError || shops.data?.pages[0]?.restaurants.length === 0;
 
   function submit({ text }: Filled) {
-    basket.moveTo(city, { lat: door.lat, lng: door.lng, text: text("text"), name: text("name"), phone: text("phone"), instructions: text("instructions") });
+    basket.moveTo(city, {
+      lat: door.lat,
+      lng: door.lng,
+      text: text("text"),
+      name: text("name"),
+      phone: text("phone"),
+      instructions: text("instructions"),
+    });
     close();
   }
   function chooseCity(id: string) {
     setCity(cityOf(site, id));
     setJump(undefined);
   }
-  const locate = () => navigator.geolocation.getCurrentPosition(({ coords }) => setJump({ lat: coords.latitude, lng: coords.longitude }), () => setLost(true), { enableHighAccuracy: true });
+  const locate = () =>
+    navigator.geolocation.getCurrentPosition(
+      ({ coords }) => setJump({ lat: coords.latitude, lng: coords.longitude }),
+      () => setLost(true),
+      { enableHighAccuracy: true },
+    );
 
   return (
     <Dialog title="Where to?" confirm="Deliver here" close={close} submit={submit} disabled={!start}>
@@ -52,7 +64,12 @@ function AddressDialog({ close }: { close(): void }) {
         <button type="button" onClick={locate} children="Use my location" />
       </div>
       {lost && <p class="notice warn" role="alert" children="Your location is not available. Move the map instead." />}
-      <CityMap cityId={city.id} label="Map for choosing your door" view={{ key: JSON.stringify(start), places: start ? [start] : [] }} onMove={setDoor}>
+      <CityMap
+        cityId={city.id}
+        label="Map for choosing your door"
+        view={{ key: JSON.stringify(start), places: start ? [start] : [] }}
+        onMove={setDoor}
+      >
         <span class="dot door crosshair" />
       </CityMap>
       <small>

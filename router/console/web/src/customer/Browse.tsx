@@ -19,7 +19,9 @@ export function Browse() {
       <Loaded query={shops}>
         {({ pages }) =>
           pages[0]?.restaurants.length ? (
-            <ul class="card list">{pages.flatMap((page) => page.restaurants.map((shop) => <ShopRow key={shop.id} shop={shop} />))}</ul>
+            <ul class="card list">
+              {pages.flatMap((page) => page.restaurants.map((shop) => <ShopRow key={shop.id} shop={shop} />))}
+            </ul>
           ) : (
             <Empty title="Nobody delivers here yet">Try another address.</Empty>
           )
@@ -36,7 +38,11 @@ const tints = 6;
 function ShopRow({ shop }: { shop: Listing }) {
   const inCart = unitsIn(useBasket().lines.filter((line) => line.restaurantId === shop.id));
   const tint = [...shop.id].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % tints;
-  const facts = [shop.kind === "warehouse" ? "Groceries" : "Restaurant", shop.orderable && `about ${shop.etaMinutes} min`, inCart && `${count(inCart, "item")} in your cart`];
+  const facts = [
+    shop.kind === "warehouse" ? "Groceries" : "Restaurant",
+    shop.orderable && `about ${shop.etaMinutes} min`,
+    inCart && `${count(inCart, "item")} in your cart`,
+  ];
   return (
     <li>
       <Link href={`/shops/${shop.id}`} class="shop-row">

@@ -31,10 +31,11 @@ export function Checkout({ placing }: { placing: Placing }) {
     placeholderData: keepPreviousData,
     gcTime: 0, // a quote can be ordered only once
     refetchOnWindowFocus: false,
-    refetchInterval: ({ state }) => (state.error ? afterRefusalMs : state.data && Math.max(1000, (Date.parse(state.data.expiresAt) - serverNow()) / 2)),
+    refetchInterval: ({ state }) =>
+      state.error ? afterRefusalMs : state.data && Math.max(1000, (Date.parse(state.data.expiresAt) - serverNow()) / 2),
   });
 
-  // The lines then show which of them is at fault.
+  // Once the menus are read again, the cart's lines show which of them is at fault.
   useEffect(() => void (quote.error && queries.invalidateQueries({ queryKey: ["restaurant"] })), [quote.error]);
   function changeTip(tip: number | undefined) {
     setTipIsUnclear(tip === undefined);
@@ -58,23 +59,37 @@ export function Checkout({ placing }: { placing: Placing }) {
       <div class="card stack tight">
         <div class="pair">
           <Field label="Coupon">
-            <input maxLength={100} defaultValue={extras.coupon} onChange={(event) => setExtras({ ...extras, coupon: event.currentTarget.value.trim() })} />
+            <input
+              maxLength={100}
+              defaultValue={extras.coupon}
+              onChange={(event) => setExtras({ ...extras, coupon: event.currentTarget.value.trim() })}
+            />
           </Field>
           <Field label={`Tip in ${city.currency}`}>
             <MoneyInput name="tip" city={city} minor={firstTip || undefined} change={changeTip} />
           </Field>
         </div>
-        {tipIsUnclear && <p class="notice bad" role="alert" children={`Write the tip as an amount such as ${typedOf(city, 1250)}.`} />}
-        {quote.data && quote.data.tip > quote.data.subtotal && <p class="notice warn" role="status" children="The tip is more than the food." />}
+        {tipIsUnclear && (
+          <p class="notice bad" role="alert" children={`Write the tip as an amount such as ${typedOf(city, 1250)}.`} />
+        )}
+        {quote.data && quote.data.tip > quote.data.subtotal && (
+          <p class="notice warn" role="status" children="The tip is more than the food." />
+        )}
         <label class="option">
-          <input type="checkbox" checked={extras.allOrNothing} onChange={(event) => setExtras({ ...extras, allOrNothing: event.currentTarget.checked })} />
+          <input
+            type="checkbox"
+            checked={extras.allOrNothing}
+            onChange={(event) => setExtras({ ...extras, allOrNothing: event.currentTarget.checked })}
+          />
           Cancel everything if any shop cannot do its part
         </label>
       </div>
       {quote.error ? <Hitch error={quote.error} /> : <Loaded query={quote}>{(data) => <Split quote={data} />}</Loaded>}
       {placing.refusal && <Hitch error={placing.refusal} repeats={quote.error} after="You have not been charged." />}
       <Payment
-        label={!address.text ? "Set your address first" : quote.isSuccess ? `Pay ${money(city, quote.data.total)}` : "Pay"}
+        label={
+          !address.text ? "Set your address first" : quote.isSuccess ? `Pay ${money(city, quote.data.total)}` : "Pay"
+        }
         free={quote.data?.total === 0}
         busy={placing.open}
         pay={priced ? (paymentMethodId) => placing.place({ quoteId: quote.data.quoteId, paymentMethodId }) : undefined}

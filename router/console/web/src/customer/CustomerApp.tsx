@@ -32,7 +32,13 @@ export function CustomerApp() {
 
   const basketAround = (outline: GeoJSON.GeoJSON): Basket => ({
     city,
-    address: (home.cityId === city.id && home.address) || { ...centreOf(outline), text: demo ? "1 Demo Road" : "", name: "", phone: "", instructions: "" },
+    address: (home.cityId === city.id && home.address) || {
+      ...centreOf(outline),
+      text: demo ? "1 Demo Road" : "",
+      name: "",
+      phone: "",
+      instructions: "",
+    },
     moveTo(next, address) {
       if (next.id !== city.id) {
         setLines([]);
@@ -57,7 +63,9 @@ export function CustomerApp() {
     return (
       <Frame app="Customer" width="phone">
         <Empty title="Confirming your order…">
-          <span role="status">{placing.delay && explain(placing.delay)} This page keeps asking, and you will not pay twice.</span>
+          <span role="status">
+            {placing.delay && explain(placing.delay)} This page keeps asking, and you will not pay twice.
+          </span>
         </Empty>
       </Frame>
     );

@@ -24,9 +24,17 @@ export function MenuPage({ id }: { id: string }) {
       <Loaded query={restaurant}>
         {(shop) => (
           <>
-            <Heading title={shop.name} note={shop.opensAt && `Opens ${dayAndTime(city, shop.opensAt)}`} children={<Standing shop={shop} />} />
+            <Heading
+              title={shop.name}
+              note={shop.opensAt && `Opens ${dayAndTime(city, shop.opensAt)}`}
+              children={<Standing shop={shop} />}
+            />
             {!local && <p class="notice warn">It delivers only in {city.name}.</p>}
-            <MenuSections shop={shop}>{(item, soldOut) => <ItemRow restaurantId={id} item={item} soldOut={soldOut} orderable={local && shop.orderable} />}</MenuSections>
+            <MenuSections shop={shop}>
+              {(item, soldOut) => (
+                <ItemRow restaurantId={id} item={item} soldOut={soldOut} orderable={local && shop.orderable} />
+              )}
+            </MenuSections>
           </>
         )}
       </Loaded>
@@ -35,7 +43,17 @@ export function MenuPage({ id }: { id: string }) {
   );
 }
 
-function ItemRow({ restaurantId, item, soldOut, orderable }: { restaurantId: string; item: Item; soldOut: boolean; orderable: boolean }) {
+function ItemRow({
+  restaurantId,
+  item,
+  soldOut,
+  orderable,
+}: {
+  restaurantId: string;
+  item: Item;
+  soldOut: boolean;
+  orderable: boolean;
+}) {
   const { lines, setLines } = useBasket();
   const city = useCity(restaurantId);
   const [choosing, setChoosing] = useState(false);
@@ -53,7 +71,16 @@ function ItemRow({ restaurantId, item, soldOut, orderable }: { restaurantId: str
         <small>{money(city, item.price)}</small>
       </span>
       {inCart > 0 && <Badge tone="good">{inCart} in cart</Badge>}
-      {soldOut ? <Badge>Sold out</Badge> : <button aria-label={`Add ${item.name}`} disabled={!orderable} onClick={() => (item.options ? setChoosing(true) : add({}, ""))} children="Add" />}
+      {soldOut ? (
+        <Badge>Sold out</Badge>
+      ) : (
+        <button
+          aria-label={`Add ${item.name}`}
+          disabled={!orderable}
+          onClick={() => (item.options ? setChoosing(true) : add({}, ""))}
+          children="Add"
+        />
+      )}
       {choosing && <OptionsDialog item={item} add={add} close={() => setChoosing(false)} />}
     </>
   );
@@ -66,7 +93,15 @@ function ruleOf({ min, max }: Group) {
   return min === 0 ? `up to ${max}` : `choose ${min} to ${max}`;
 }
 
-function OptionsDialog({ item, add, close }: { item: Item; add(options: Record<string, string[]>, note: string): void; close(): void }) {
+function OptionsDialog({
+  item,
+  add,
+  close,
+}: {
+  item: Item;
+  add(options: Record<string, string[]>, note: string): void;
+  close(): void;
+}) {
   const { city } = useBasket();
   const [unmet, setUnmet] = useState<Group>();
   const groups = item.options ?? [];
@@ -75,7 +110,11 @@ function OptionsDialog({ item, add, close }: { item: Item; add(options: Record<s
     const picks = groups.map((group, i) => ({ group, ids: form.all(`group-${i}`).filter(Boolean) }));
     const wrong = picks.find(({ group, ids }) => ids.length < group.min || ids.length > group.max);
     if (wrong) setUnmet(wrong.group);
-    else add(Object.fromEntries(picks.filter(({ ids }) => ids.length).map(({ group, ids }) => [group.id, ids])), form.text("note"));
+    else
+      add(
+        Object.fromEntries(picks.filter(({ ids }) => ids.length).map(({ group, ids }) => [group.id, ids])),
+        form.text("note"),
+      );
   }
   return (
     <Dialog title={item.name} confirm="Add to cart" close={close} submit={submit}>

@@ -26,14 +26,20 @@ export function MyOrders() {
       <Loaded query={mine}>
         {({ pages }) => {
           const orders = pages.flatMap((page) => page.orders);
-          if (orders.length === 0) return <Empty title="None yet" children={<Link href="/">See the shops near you</Link>} />;
+          if (orders.length === 0)
+            return <Empty title="None yet" children={<Link href="/">See the shops near you</Link>} />;
           return (
             <ul class="card list">
               {orders.map((order) => (
                 <li key={order.orderId}>
                   <Link href={`/orders/${order.orderId}`} class="shop-row">
                     <span class="grow">
-                      <strong>{[...new Set(order.children.map((child) => child.restaurantId))].map((id, i) => [i ? ", " : "", <ShopName key={id} id={id} />])}</strong>
+                      <strong>
+                        {[...new Set(order.children.map((child) => child.restaurantId))].map((id, i) => [
+                          i ? ", " : "",
+                          <ShopName key={id} id={id} />,
+                        ])}
+                      </strong>
                       <small>
                         {dayAndTime(city, order.placedAt)} · {money(city, order.total)}
                       </small>

@@ -19,7 +19,14 @@ const sandboxCards = {
   pm_sandbox_slow: "A slow bank",
 };
 
-const useStripe = ({ stripePublishableKey: key }: City) => useQuery({ queryKey: ["stripe", key], queryFn: () => loadStripe(key!), enabled: !!key, structuralSharing: false, ...fixed });
+const useStripe = ({ stripePublishableKey: key }: City) =>
+  useQuery({
+    queryKey: ["stripe", key],
+    queryFn: () => loadStripe(key!),
+    enabled: !!key,
+    structuralSharing: false,
+    ...fixed,
+  });
 
 interface Props {
   label: string;
@@ -38,10 +45,17 @@ export function Payment({ label, free, busy, pay }: Props) {
     card.current?.mount(holder.current!);
     return () => card.current?.destroy();
   }, [stripe.data]);
-  const reading = useMutation({ mutationFn: (from: Stripe) => methodOf(from, card.current!), retry: false, onSuccess: (id) => pay?.(id) });
+  const reading = useMutation({
+    mutationFn: (from: Stripe) => methodOf(from, card.current!),
+    retry: false,
+    onSuccess: (id) => pay?.(id),
+  });
 
   return (
-    <form class="contents" onSubmit={onSubmit((form) => (stripe.data && !free ? reading.mutate(stripe.data) : pay?.(form.text("card"))))}>
+    <form
+      class="contents"
+      onSubmit={onSubmit((form) => (stripe.data && !free ? reading.mutate(stripe.data) : pay?.(form.text("card"))))}
+    >
       <div class="card stack tight" hidden={free}>
         {city.stripePublishableKey ? (
           <div ref={holder} />
@@ -57,7 +71,12 @@ export function Payment({ label, free, busy, pay }: Props) {
         <Trouble error={stripe.error ?? reading.error} />
       </div>
       <div class="dock">
-        <Action class="primary large" busy={busy || reading.isPending} disabled={!pay || (!!city.stripePublishableKey && !stripe.data && !free)} children={label} />
+        <Action
+          class="primary large"
+          busy={busy || reading.isPending}
+          disabled={!pay || (!!city.stripePublishableKey && !stripe.data && !free)}
+          children={label}
+        />
       </div>
     </form>
   );
@@ -69,12 +88,24 @@ async function methodOf(stripe: Stripe, card: StripeCardElement) {
   return paymentMethod.id;
 }
 
-/** 3-D Secure. Whatever the bank says, Tiffin is asked to look for itself. */
-export function Authentication({ orderId, city, clientSecret, until }: { orderId: string; city: City; clientSecret: string; until: string }) {
+/** Runs 3-D Secure. Whatever the result, Tiffin then checks the payment with the provider itself. */
+export function Authentication({
+  orderId,
+  city,
+  clientSecret,
+  until,
+}: {
+  orderId: string;
+  city: City;
+  clientSecret: string;
+  until: string;
+}) {
   const { demo } = useSite();
   const stripe = useStripe(city).data;
   const answer = useWrite(async (api, approve: boolean) => {
-    const failure = stripe ? (await stripe.handleNextAction({ clientSecret })).error : void (await answerAsBank(clientSecret, approve));
+    const failure = stripe
+      ? (await stripe.handleNextAction({ clientSecret })).error
+      : void (await answerAsBank(clientSecret, approve));
     await api.POST("/orders/{id}/payment/check", at(orderId));
     if (failure) throw new Error(failure.message);
   });
@@ -87,7 +118,14 @@ export function Authentication({ orderId, city, clientSecret, until }: { orderId
       </div>
       <p class="quiet">No kitchen sees the order until then.</p>
       <div class="row">
-        {(stripe || demo) && <Action class="primary" busy={busy} act={() => answer.mutate(true)} children={stripe ? "Continue to your bank" : "Approve, as the bank"} />}
+        {(stripe || demo) && (
+          <Action
+            class="primary"
+            busy={busy}
+            act={() => answer.mutate(true)}
+            children={stripe ? "Continue to your bank" : "Approve, as the bank"}
+          />
+        )}
         {!stripe && demo && <Action busy={busy} act={() => answer.mutate(false)} children="Refuse" />}
       </div>
       <Trouble error={answer.error} />

@@ -24,23 +24,59 @@ export function Tracking({ id }: { id: string }) {
 function Progress({ order }: { order: Order }) {
   const city = useCity(homeOf(order));
   const [positions, setPositions] = useState<Record<string, CourierPosition>>({});
-  const cutOff = useStream(`/orders/${order.orderId}/events`, { position: (seen: CourierPosition) => setPositions((all) => ({ ...all, [seen.courierId]: seen })) });
+  const cutOff = useStream(`/orders/${order.orderId}/events`, {
+    position: (seen: CourierPosition) => setPositions((all) => ({ ...all, [seen.courierId]: seen })),
+  });
   const live = order.children.filter(isLive);
   const action = order.payment?.action;
   const refunded = order.children.reduce((sum, child) => sum + child.refunded, 0);
   return (
     <>
-      <Heading title={`Order ${ticket(order.orderId)}`} note={dayAndTime(city, order.placedAt)} children={<StageBadge stage={order.status} />} />
+      <Heading
+        title={`Order ${ticket(order.orderId)}`}
+        note={dayAndTime(city, order.placedAt)}
+        children={<StageBadge stage={order.status} />}
+      />
       <Reconnecting when={cutOff} />
-      {action?.clientSecret && <Authentication orderId={order.orderId} city={city} clientSecret={action.clientSecret} until={action.expiresAt} />}
-      {live.length > 0 && <Journey order={order} city={city} couriers={Object.values(positions).filter((seen) => live.some((child) => child.courierId === seen.courierId))} />}
+      {action?.clientSecret && (
+        <Authentication
+          orderId={order.orderId}
+          city={city}
+          clientSecret={action.clientSecret}
+          until={action.expiresAt}
+        />
+      )}
+      {live.length > 0 && (
+        <Journey
+          order={order}
+          city={city}
+          couriers={Object.values(positions).filter((seen) => live.some((child) => child.courierId === seen.courierId))}
+        />
+      )}
       {order.children.map((child) => (
         <Delivery key={child.childId} child={child} city={city} />
       ))}
       <section class="card" aria-label="Price">
-        <Amounts city={city} rows={refunded ? [...price(order), [order.payment?.captured ? "Refunded" : "Not charged", -refunded], ["You pay", order.total - refunded, "total"]] : price(order)} />
+        <Amounts
+          city={city}
+          rows={
+            refunded
+              ? [
+                  ...price(order),
+                  [order.payment?.captured ? "Refunded" : "Not charged", -refunded],
+                  ["You pay", order.total - refunded, "total"],
+                ]
+              : price(order)
+          }
+        />
       </section>
-      {live.length > 1 && <Opens label="Cancel the whole order" class="danger outline" children={(close) => <CancelDialog id={order.orderId} city={city} close={close} />} />}
+      {live.length > 1 && (
+        <Opens
+          label="Cancel the whole order"
+          class="danger outline"
+          children={(close) => <CancelDialog id={order.orderId} city={city} close={close} />}
+        />
+      )}
       {live.length === 0 && <OrderAgain order={order} city={city} />}
       <small>Support knows it as {order.orderId}.</small>
     </>
@@ -53,12 +89,27 @@ function OrderAgain({ order, city }: { order: Order; city: City }) {
   const [, navigate] = useLocation();
   const unpaid = order.children.every((child) => child.ending === "unpaid");
   function refill() {
-    const lines = order.children.flatMap(({ restaurantId, lines }) => lines.map(({ itemId, options, note, quantity, name }) => ({ restaurantId, itemId, options, note, quantity, name })));
+    const lines = order.children.flatMap(({ restaurantId, lines }) =>
+      lines.map(({ itemId, options, note, quantity, name }) => ({
+        restaurantId,
+        itemId,
+        options,
+        note,
+        quantity,
+        name,
+      })),
+    );
     basket.setLines(lines.reduce((all, line) => withMore(all, line, line.quantity), basket.lines));
     if (unpaid) basket.setExtras({ coupon: order.coupon ?? "", tip: order.tip, allOrNothing: !!order.allOrNothing });
     navigate("/cart");
   }
-  return basket.city.id === city.id ? <button class={unpaid ? "primary large" : ""} onClick={refill} children={unpaid ? "Try another card" : "Order again"} /> : null;
+  return basket.city.id === city.id ? (
+    <button
+      class={unpaid ? "primary large" : ""}
+      onClick={refill}
+      children={unpaid ? "Try another card" : "Order again"}
+    />
+  ) : null;
 }
 
 function Journey({ order, city, couriers }: { order: Order; city: City; couriers: CourierPosition[] }) {
@@ -66,8 +117,20 @@ function Journey({ order, city, couriers }: { order: Order; city: City; couriers
   const shops = useQueries({ queries: ids.map(premises) }).flatMap((shop) => shop.data ?? []);
   const places: Pin[] = shops.map((shop) => ({ ...shop, look: "shop", label: shop.name, named: true }));
   if (order.address) places.push({ ...order.address, id: "door", look: "door", label: "You", named: true });
-  const riders = couriers.map((seen) => ({ ...seen, id: `courier ${seen.courierId}`, look: "courier DELIVERING", label: courierName(seen.courierId) }));
-  return <CityMap cityId={city.id} label="Map of your order" pins={[...places, ...riders]} view={{ key: String(places.length), places }} />;
+  const riders = couriers.map((seen) => ({
+    ...seen,
+    id: `courier ${seen.courierId}`,
+    look: "courier DELIVERING",
+    label: courierName(seen.courierId),
+  }));
+  return (
+    <CityMap
+      cityId={city.id}
+      label="Map of your order"
+      pins={[...places, ...riders]}
+      view={{ key: String(places.length), places }}
+    />
+  );
 }
 
 const steps: Partial<Record<Child["state"], [done: number, text: string]>> = {
@@ -109,11 +172,18 @@ function Delivery({ child, city }: { child: Child; city: City }) {
         <strong>{text}</strong>
         {(child.ending === "rejected" || child.ending === "restaurant") && child.reason && `: ${spelt(child.reason)}`}
         {done !== undefined && child.courierId && ` · ${courierName(child.courierId)}`}
-        {child.refunded > 0 && ` · ${child.refunded === child.total ? "you pay nothing for it" : `${money(city, child.refunded)} refunded`}`}
+        {child.refunded > 0 &&
+          ` · ${child.refunded === child.total ? "you pay nothing for it" : `${money(city, child.refunded)} refunded`}`}
       </p>
       <div class="row between bottom">
         <Lines part={child} />
-        {isLive(child) && <Opens label="Cancel" class="small" children={(close) => <CancelDialog id={child.childId} city={city} close={close} />} />}
+        {isLive(child) && (
+          <Opens
+            label="Cancel"
+            class="small"
+            children={(close) => <CancelDialog id={child.childId} city={city} close={close} />}
+          />
+        )}
       </div>
     </section>
   );

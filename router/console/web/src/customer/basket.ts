@@ -36,13 +36,16 @@ export interface Basket {
 export const BasketContext = createContext<Basket>(null!);
 export const useBasket = () => useContext(BasketContext);
 
-export const keyOf = ({ restaurantId, itemId, options, note }: CartLine) => JSON.stringify([restaurantId, itemId, options, note]);
+export const keyOf = ({ restaurantId, itemId, options, note }: CartLine) =>
+  JSON.stringify([restaurantId, itemId, options, note]);
 
-/** The lines with more of one, or with fewer. */
+/** Returns the lines with the quantity of one of them changed. */
 export function withMore(lines: CartLine[], line: CartLine, more: number): CartLine[] {
   const isIt = (other: CartLine) => keyOf(other) === keyOf(line);
   const all = lines.some(isIt) ? lines : [...lines, { ...line, quantity: 0 }];
-  return all.map((each) => (isIt(each) ? { ...each, quantity: each.quantity + more } : each)).filter((each) => each.quantity > 0);
+  return all
+    .map((each) => (isIt(each) ? { ...each, quantity: each.quantity + more } : each))
+    .filter((each) => each.quantity > 0);
 }
 
 export const unitsIn = (lines: CartLine[]) => lines.reduce((sum, line) => sum + line.quantity, 0);

@@ -12,7 +12,7 @@ interface Attempt {
   paymentMethodId: string;
 }
 
-/** A server's own failure says nothing of an earlier try. */
+/** A server error does not tell whether an earlier try placed the order. */
 const isUndecided = (error: Error) => passes(error) || (error instanceof Refusal && error.status >= 500);
 
 export type Placing = ReturnType<typeof usePlacing>;
@@ -25,18 +25,27 @@ export function usePlacing(placed: (orderId: string) => void) {
 
   async function send(body: Attempt) {
     try {
-      return (await reply(api.POST("/orders", { params: { header: { "Idempotency-Key": `order-${body.quoteId}` } }, body }))).orderId;
+      return (
+        await reply(api.POST("/orders", { params: { header: { "Idempotency-Key": `order-${body.quoteId}` } }, body }))
+      ).orderId;
     } catch (error) {
       // Another tab has ordered it, or this one did before its key was forgotten.
       if (codeOf(error) === "quote_used" || codeOf(error) === "key_reused") return body.quoteId;
       throw error;
     }
   }
-  const sending = useQuery({ queryKey: ["attempt", attempt], queryFn: () => send(attempt!), enabled: !!attempt, retry: (_, error) => isUndecided(error), ...fixed, gcTime: 0 });
+  const sending = useQuery({
+    queryKey: ["attempt", attempt],
+    queryFn: () => send(attempt!),
+    enabled: !!attempt,
+    retry: (_, error) => isUndecided(error),
+    ...fixed,
+    gcTime: 0,
+  });
   const { data: orderId, error, failureReason } = sending;
 
   useEffect(() => {
-    // After an expired token it is sent again under the next one.
+    // If the token has expired, the attempt is sent again with the next token.
     if (!orderId && !(error instanceof Refusal && error.status !== 401)) return;
     setAttempt(undefined);
     setRefusal(error);

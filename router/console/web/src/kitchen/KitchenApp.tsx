@@ -39,7 +39,11 @@ export function KitchenApp() {
 
   const tabs = (
     <>
-      <button aria-current={!showsMenu && "page"} onClick={() => showMenu(false)} children={waiting.length ? `Orders (${waiting.length} new)` : "Orders"} />
+      <button
+        aria-current={!showsMenu && "page"}
+        onClick={() => showMenu(false)}
+        children={waiting.length ? `Orders (${waiting.length} new)` : "Orders"}
+      />
       <button aria-current={showsMenu && "page"} onClick={() => showMenu(true)} children="Menu" />
     </>
   );
@@ -49,12 +53,18 @@ export function KitchenApp() {
         {(shop) => (
           <>
             <Heading title={shop.name} note={<Standing shop={shop} />}>
-              {sound && silenced ? <button class="primary" children="Tap to allow sound" /> : <Switch label="Sound" on={sound} change={setSound} />}
+              {sound && silenced ? (
+                <button class="primary" children="Tap to allow sound" />
+              ) : (
+                <Switch label="Sound" on={sound} change={setSound} />
+              )}
               <Pause shop={shop} own={!!shop.pause} />
             </Heading>
             {showsMenu ? (
               <div class="stack narrow">
-                <MenuSections shop={shop}>{(item, soldOut) => <Availability item={item} soldOut={soldOut} />}</MenuSections>
+                <MenuSections shop={shop}>
+                  {(item, soldOut) => <Availability item={item} soldOut={soldOut} />}
+                </MenuSections>
               </div>
             ) : (
               <Loaded query={live} cutOff={cutOff} children={(orders) => <Columns orders={orders} />} />
@@ -76,7 +86,11 @@ function Columns({ orders }: { orders: Child[] }) {
             <h2 aria-live="polite">
               {title} <span class="quiet">{members.length}</span>
             </h2>
-            {members.length ? members.map((child) => <Ticket key={child.childId} child={child} />) : <Empty title={none} />}
+            {members.length ? (
+              members.map((child) => <Ticket key={child.childId} child={child} />)
+            ) : (
+              <Empty title={none} />
+            )}
           </section>
         );
       })}
@@ -97,12 +111,22 @@ function Pause({ shop, own }: { shop: Listing; own: boolean }) {
 
 function Availability({ item, soldOut }: { item: Item; soldOut: boolean }) {
   const { sub: id } = useSession();
-  const mark = useWrite((api, out: boolean) => api.PUT("/restaurants/{id}/items/{itemId}/availability", { params: { path: { id, itemId: item.id } }, body: { available: !out } }));
+  const mark = useWrite((api, out: boolean) =>
+    api.PUT("/restaurants/{id}/items/{itemId}/availability", {
+      params: { path: { id, itemId: item.id } },
+      body: { available: !out },
+    }),
+  );
   return (
     <>
       <strong class="grow">{soldOut ? <s>{item.name}</s> : item.name}</strong>
       <Trouble error={mark.error} />
-      <Switch label={<span aria-label={`${item.name} sold out`}>Sold out</span>} on={soldOut} busy={mark.isPending} change={mark.mutate} />
+      <Switch
+        label={<span aria-label={`${item.name} sold out`}>Sold out</span>}
+        on={soldOut}
+        busy={mark.isPending}
+        change={mark.mutate}
+      />
     </>
   );
 }

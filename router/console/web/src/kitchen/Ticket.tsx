@@ -27,10 +27,18 @@ function useSettling(state: string) {
 
 export function Ticket({ child }: { child: Child }) {
   const city = useCity(child.restaurantId);
-  const step = useWrite((api, action: "accept" | "cook" | "ready") => api.POST(`/orders/{id}/${action}`, at(child.childId)));
+  const step = useWrite((api, action: "accept" | "cook" | "ready") =>
+    api.POST(`/orders/{id}/${action}`, at(child.childId)),
+  );
   const settling = useSettling(child.state);
   const button = (action: "accept" | "cook" | "ready", label: string, look = "primary") => (
-    <Action class={`${look} large grow`} busy={step.isPending} aria-disabled={settling} act={() => settling || step.mutate(action)} children={label} />
+    <Action
+      class={`${look} large grow`}
+      busy={step.isPending}
+      aria-disabled={settling}
+      act={() => settling || step.mutate(action)}
+      children={label}
+    />
   );
   const facts = [
     money(city, child.subtotal),
@@ -38,7 +46,10 @@ export function Ticket({ child }: { child: Child }) {
     !child.acceptBy && (child.courierId ? `${courierName(child.courierId)} is coming` : "no courier yet"),
   ];
   return (
-    <article class={`card stack tight ticket ${child.acceptBy ? "attention" : ""}`} aria-label={`Order ${ticket(child.childId)}`}>
+    <article
+      class={`card stack tight ticket ${child.acceptBy ? "attention" : ""}`}
+      aria-label={`Order ${ticket(child.childId)}`}
+    >
       <div class="row between">
         <h3>{ticket(child.childId)}</h3>
         {child.acceptBy ? <Countdown until={child.acceptBy} urgentSeconds={60} /> : <StageBadge stage={child.state} />}
@@ -46,12 +57,20 @@ export function Ticket({ child }: { child: Child }) {
       <Lines part={child} />
       <div class="row between">
         <small>{facts.filter(Boolean).join(" · ")}</small>
-        {!child.acceptBy && <Opens label="Cancel" class="link" children={(close) => <CancelDialog id={child.childId} city={city} close={close} />} />}
+        {!child.acceptBy && (
+          <Opens
+            label="Cancel"
+            class="link"
+            children={(close) => <CancelDialog id={child.childId} city={city} close={close} />}
+          />
+        )}
       </div>
       <Trouble error={step.error} />
       {child.state !== "READY" && (
         <div class="row">
-          {child.state === "PENDING_ACCEPT" && <Opens label="Reject" class="large" children={(close) => <Reject id={child.childId} close={close} />} />}
+          {child.state === "PENDING_ACCEPT" && (
+            <Opens label="Reject" class="large" children={(close) => <Reject id={child.childId} close={close} />} />
+          )}
           {child.state === "ACCEPTED" && button("cook", "Start", "")}
           {child.state === "PENDING_ACCEPT" ? button("accept", "Accept") : button("ready", "Ready")}
         </div>
@@ -62,7 +81,14 @@ export function Ticket({ child }: { child: Child }) {
 
 function Reject({ id, close }: { id: string; close(): void }) {
   return (
-    <WriteDialog title={`Reject ${ticket(id)}?`} confirm="Reject" dismiss="Keep it" danger close={close} write={(api, form) => api.POST("/orders/{id}/reject", { ...at(id), body: { reason: form.text("reason") } })}>
+    <WriteDialog
+      title={`Reject ${ticket(id)}?`}
+      confirm="Reject"
+      dismiss="Keep it"
+      danger
+      close={close}
+      write={(api, form) => api.POST("/orders/{id}/reject", { ...at(id), body: { reason: form.text("reason") } })}
+    >
       <Field label="Reason" hint="The customer sees it, and pays nothing.">
         <select name="reason">
           {reasons.map((reason) => (

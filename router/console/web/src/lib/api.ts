@@ -48,7 +48,7 @@ export function connect(token?: string, idempotencyKey?: string) {
 
 export const anyone = connect();
 
-/** Gives a success, or throws. */
+/** Returns a successful response, and throws for any other. */
 export async function send(request: Request): Promise<Response> {
   const response = await fetch(request, { signal: AbortSignal.timeout(patienceMs) });
   if (request.method !== "GET") heardTime(response); // a read may come from a cache

@@ -18,7 +18,10 @@ function ring() {
   }
 }
 
-/** Rings when `news` changes, and again for as long as there is any. It tells whether the browser still wants a tap before it makes a sound. */
+/**
+ * Rings when `news` changes, and again for as long as there is any.
+ * It tells whether the browser still wants a tap before it makes a sound.
+ */
 export function useChime(news: string | undefined): boolean {
   const [allowed, setAllowed] = useState(false);
   useEffect(() => {

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 
 let aheadMs = 0;
 
-/** The header has whole seconds, so a smaller difference says nothing. */
+/** The Date header has whole seconds, so a smaller difference cannot be measured. */
 const leastSkewMs = 2500;
 
 export function heardTime(response: Response) {

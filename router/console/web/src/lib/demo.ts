@@ -7,7 +7,12 @@ import type { Role } from "./session";
 const renewMs = 20_000;
 
 async function control<Reply>(name: string, body: object): Promise<Reply> {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), keepalive: true };
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+    keepalive: true,
+  };
   return (await send(new Request(`/console/demo/${name}`, options))).json();
 }
 
@@ -19,9 +24,10 @@ export const demoToken = (role: Role, id: string) => ({
 
 export const killLeader = (city: string) => control<{ killed: string }>("kill-leader", { city });
 
-export const answerAsBank = (clientSecret: string, succeed: boolean) => control("authenticate", { clientSecret, succeed });
+export const answerAsBank = (clientSecret: string, succeed: boolean) =>
+  control("authenticate", { clientSecret, succeed });
 
-/** Keeps the simulation from a kitchen or a courier while the page is open. */
+/** Stops the simulation from playing a kitchen or a courier while a person has its page open. */
 export function useVisit(role: Role, id: string) {
   useEffect(() => {
     const tell = (name: string) => () => void control(name, { role, id }).catch(() => {}); // the next renewal makes up for it

@@ -9,7 +9,8 @@ export const typedOf = (city: City, minor: number) => toMajor(city, minor).toFix
 /** Reads 2.50 or 2,50. It gives nothing for what might have a separator of thousands in it, such as 1,000. */
 export function minorOf(city: City, typed: string): number | undefined {
   const [, whole, mark, fraction = ""] = typed.trim().match(/^(\d{0,12})(?:([.,])(\d*))?$/) ?? [];
-  if (whole === undefined || fraction.length > city.currencyDigits || (mark === "," && fraction.length === 3)) return undefined;
+  if (whole === undefined || fraction.length > city.currencyDigits || (mark === "," && fraction.length === 3))
+    return undefined;
   return Number(whole + fraction.padEnd(city.currencyDigits, "0"));
 }
 
@@ -34,7 +35,8 @@ export function duration(seconds: number): string {
   return `${Math.round(seconds / 86400)} days`;
 }
 
-export const distance = (meters: number) => (meters < 950 ? `${Math.round(meters / 10) * 10} m` : `${(meters / 1000).toFixed(1)} km`);
+export const distance = (meters: number) =>
+  meters < 950 ? `${Math.round(meters / 10) * 10} m` : `${(meters / 1000).toFixed(1)} km`;
 
 export const count = (n: number, one: string, many = `${one}s`) => `${n.toLocaleString()} ${n === 1 ? one : many}`;
 

@@ -9,8 +9,16 @@ const writeTries = 4;
 export function newQueryClient() {
   return new QueryClient({
     defaultOptions: {
-      queries: { networkMode: "always", retry: (_, error) => passes(error), retryDelay: (tries) => Math.min(500 * 2 ** tries, 4000) },
-      mutations: { networkMode: "always", retry: (tries, error) => tries < writeTries && passes(error), retryDelay: 1000 },
+      queries: {
+        networkMode: "always",
+        retry: (_, error) => passes(error),
+        retryDelay: (tries) => Math.min(500 * 2 ** tries, 4000),
+      },
+      mutations: {
+        networkMode: "always",
+        retry: (tries, error) => tries < writeTries && passes(error),
+        retryDelay: 1000,
+      },
     },
   });
 }
@@ -28,7 +36,10 @@ export const fixed = { staleTime: Infinity, meta: { fixed: true } };
  * A write, after which the page is read again. Its key is kept until something has succeeded under it, so a try
  * whose outcome is unknown can never be doubled. With a `purpose`, that outlasts the component and a reload.
  */
-export function useWrite<Input = void, Result = unknown>(write: (api: Api, input: Input, key: string) => Promise<Result>, purpose?: string) {
+export function useWrite<Input = void, Result = unknown>(
+  write: (api: Api, input: Input, key: string) => Promise<Result>,
+  purpose?: string,
+) {
   const { token, sub } = useSession();
   const refresh = useRefresh();
   const stored = `tiffin.key.${sub}.${purpose}`;
@@ -51,13 +62,21 @@ export function useWrite<Input = void, Result = unknown>(write: (api: Api, input
 export const useOrder = (id: string) => {
   const { api } = useSession();
   // The stream brings changes. This is for a connection that has died without a word.
-  return useQuery({ queryKey: ["order", id], queryFn: () => reply(api.GET("/orders/{id}", at(id))), refetchInterval: 15_000 });
+  return useQuery({
+    queryKey: ["order", id],
+    queryFn: () => reply(api.GET("/orders/{id}", at(id))),
+    refetchInterval: 15_000,
+  });
 };
 
 const readRestaurant = (id: string) => reply(anyone.GET("/restaurants/{id}", { ...at(id), cache: "no-store" }));
 
 /** A restaurant as it is now, with what is sold out. */
-export const restaurant = (id: string) => ({ queryKey: ["restaurant", id], queryFn: () => readRestaurant(id), refetchInterval: 15_000 });
+export const restaurant = (id: string) => ({
+  queryKey: ["restaurant", id],
+  queryFn: () => readRestaurant(id),
+  refetchInterval: 15_000,
+});
 export const useRestaurant = (id: string) => useQuery(restaurant(id));
 
 /** For a restaurant's name and place alone, which need not be read twice. */
@@ -71,4 +90,8 @@ export const menu = (id: string, version: number) => ({
 export const useMenu = (id: string, version: number) => useQuery(menu(id, version));
 
 export const useBoundary = (id: string) =>
-  useQuery({ queryKey: ["boundary", id], queryFn: async () => (await reply(anyone.GET("/cities/{id}", at(id)))).boundary as unknown as GeoJSON.GeoJSON, ...fixed });
+  useQuery({
+    queryKey: ["boundary", id],
+    queryFn: async () => (await reply(anyone.GET("/cities/{id}", at(id)))).boundary as unknown as GeoJSON.GeoJSON,
+    ...fixed,
+  });

@@ -12,7 +12,10 @@ export interface Site {
 }
 
 export async function loadSite(): Promise<Site> {
-  const [settings, { cities }] = await Promise.all([send(new Request("/console/settings.json")), reply(anyone.GET("/cities"))]);
+  const [settings, { cities }] = await Promise.all([
+    send(new Request("/console/settings.json")),
+    reply(anyone.GET("/cities")),
+  ]);
   heardTime(settings);
   return { ...(await settings.json()), cities };
 }
@@ -20,7 +23,7 @@ export async function loadSite(): Promise<Site> {
 export const SiteContext = createContext<Site>(null!);
 export const useSite = () => useContext(SiteContext);
 
-/** Takes a city's id, or that of one of its restaurants or couriers. */
+/** Finds a city by its id, or by the id of one of its restaurants or couriers. */
 export function cityOf(site: Site, id = ""): City {
   return site.cities.find((city) => city.id === id.split(".")[0]) ?? site.cities[0];
 }

@@ -12,8 +12,17 @@ const wholeId = /^\d{10,}(-\d+)?$/;
 export function Board({ cities }: { cities: City[] }) {
   const [asked, ask] = useSearchParams();
   const [, navigate] = useLocation();
-  const [by, id, kind, city] = [asked.get("by") ?? "orderId", asked.get("id"), asked.get("kind"), asked.get("city") || undefined];
-  const search: Search = { city, ...(id && (by === "orderId" ? { ticket: id.replace(/^#|-\d+$/g, "") } : { [by]: id })), ...(kind && kind !== "all" && { [kind]: true }) };
+  const [by, id, kind, city] = [
+    asked.get("by") ?? "orderId",
+    asked.get("id"),
+    asked.get("kind"),
+    asked.get("city") || undefined,
+  ];
+  const search: Search = {
+    city,
+    ...(id && (by === "orderId" ? { ticket: id.replace(/^#|-\d+$/g, "") } : { [by]: id })),
+    ...(kind && kind !== "all" && { [kind]: true }),
+  };
 
   function submit(form: Filled) {
     if (form.text("by") === "orderId" && wholeId.test(form.text("id"))) navigate(`/orders/${form.text("id")}`);
@@ -21,14 +30,28 @@ export function Board({ cities }: { cities: City[] }) {
   }
   return (
     <>
-      <Heading title={kind ? "Orders found" : "Live orders"} note={kind ? "Newest first." : "Stuck and flagged ones come first."}>
+      <Heading
+        title={kind ? "Orders found" : "Live orders"}
+        note={kind ? "Newest first." : "Stuck and flagged ones come first."}
+      >
         {kind && <button onClick={() => ask({})}>Back to live orders</button>}
       </Heading>
       <form key={String(asked)} class="row search" role="search" onSubmit={onSubmit(submit)}>
         <Choice name="by" label="Search by" options={keys} value={by} />
-        <input name="id" type="search" aria-label="Id" placeholder="An id such as blr.dosa-corner, or a ticket such as #81601" defaultValue={id ?? ""} />
+        <input
+          name="id"
+          type="search"
+          aria-label="Id"
+          placeholder="An id such as blr.dosa-corner, or a ticket such as #81601"
+          defaultValue={id ?? ""}
+        />
         <Choice name="kind" label="Which orders" options={kinds} value={kind} />
-        <Choice name="city" label="City" options={{ "": "Every city", ...Object.fromEntries(cities.map((each) => [each.id, each.name])) }} value={city} />
+        <Choice
+          name="city"
+          label="City"
+          options={{ "": "Every city", ...Object.fromEntries(cities.map((each) => [each.id, each.name])) }}
+          value={city}
+        />
         <button class="primary">Search</button>
       </form>
       {kind ? <FoundOrders search={search} /> : <LiveOrders />}
@@ -36,7 +59,17 @@ export function Board({ cities }: { cities: City[] }) {
   );
 }
 
-function Choice({ name, label, options, value }: { name: string; label: string; options: Record<string, string>; value: string | null | undefined }) {
+function Choice({
+  name,
+  label,
+  options,
+  value,
+}: {
+  name: string;
+  label: string;
+  options: Record<string, string>;
+  value: string | null | undefined;
+}) {
   return (
     <select name={name} aria-label={label}>
       {Object.entries(options).map(([key, text]) => (

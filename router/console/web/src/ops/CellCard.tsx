@@ -18,7 +18,10 @@ function useVitals(cityId: string, everyMs: number) {
   return useQuery({
     queryKey,
     async queryFn() {
-      const [cell, traffic] = await Promise.all([reply(api.GET("/cities/{id}/cell", at(cityId))), reply(api.GET("/cities/{id}/traffic", at(cityId)))]);
+      const [cell, traffic] = await Promise.all([
+        reply(api.GET("/cities/{id}/cell", at(cityId))),
+        reply(api.GET("/cities/{id}/traffic", at(cityId))),
+      ]);
       return extended(queries.getQueryData<Vitals>(queryKey), serverNow() / 1000, cell, traffic);
     },
     refetchInterval: everyMs,
@@ -28,7 +31,11 @@ function useVitals(cityId: string, everyMs: number) {
 
 export function CellCard({ city, everyMs }: { city: City; everyMs: number }) {
   const vitals = useVitals(city.id, everyMs);
-  const kill = useMutation({ mutationFn: () => killLeader(city.id), retry: false, onSuccess: () => void vitals.refetch() });
+  const kill = useMutation({
+    mutationFn: () => killLeader(city.id),
+    retry: false,
+    onSuccess: () => void vitals.refetch(),
+  });
   const latest = vitals.data?.latest;
   return (
     <section class="card stack tight" aria-label={city.name}>
@@ -38,7 +45,9 @@ export function CellCard({ city, everyMs }: { city: City; everyMs: number }) {
           {latest && <span class="quiet">{time(city, latest.at * 1000)}</span>}
           {vitals.failureReason ? <Badge tone="bad">No answer</Badge> : latest && <Health cell={latest.cell} />}
         </div>
-        {useSite().demo && <Action class="danger outline small" busy={kill.isPending} act={kill.mutate} children="Kill the leader" />}
+        {useSite().demo && (
+          <Action class="danger outline small" busy={kill.isPending} act={kill.mutate} children="Kill the leader" />
+        )}
       </div>
       <Trouble error={kill.error} />
       <Loaded query={vitals}>
@@ -63,7 +72,9 @@ function Health({ cell }: { cell: Cell }) {
       ) : !cell.leader ? (
         <Badge tone="warn">Electing</Badge>
       ) : (
-        <Badge tone={allUp ? "good" : "warn"}>{cell.failuresTolerable ? `Can lose ${count(cell.failuresTolerable, "node")}` : "Can lose no node"}</Badge>
+        <Badge tone={allUp ? "good" : "warn"}>
+          {cell.failuresTolerable ? `Can lose ${count(cell.failuresTolerable, "node")}` : "Can lose no node"}
+        </Badge>
       )}
       {cell.ordersPaused && <Badge tone="warn">Orders paused</Badge>}
       {cell.paymentsPaused && <Badge tone="bad">Payments paused</Badge>}
@@ -80,7 +91,9 @@ function Nodes({ cell }: { cell: Cell }) {
             <strong>{node.id}</strong>
             <span class="role">{words(node.role)}</span>
           </span>
-          <small>{node.role === "down" ? "not answering" : `term ${node.term}, lag\u00a0${node.lagEntries.toLocaleString()}`}</small>
+          <small>
+            {node.role === "down" ? "not answering" : `term ${node.term}, lag\u00a0${node.lagEntries.toLocaleString()}`}
+          </small>
         </li>
       ))}
     </ul>
@@ -96,7 +109,11 @@ function Charts({ city, vitals: { samples } }: { city: City; vitals: Vitals }) {
       <Chart
         {...shared}
         title="Backlog"
-        series={{ live: (s) => s.cell.backlog.liveOrders, "no courier": (s) => s.cell.backlog.waitingChildren, payments: (s) => s.cell.backlog.providerCalls }}
+        series={{
+          live: (s) => s.cell.backlog.liveOrders,
+          "no courier": (s) => s.cell.backlog.waitingChildren,
+          payments: (s) => s.cell.backlog.providerCalls,
+        }}
       />
     </div>
   );
@@ -107,8 +124,16 @@ function News({ city, vitals: { handover, latest } }: { city: City; vitals: Vita
   const worrySeconds = 10;
   return (
     <p class="news">
-      <span role="status">{handover && <strong>{`${handover.to} took over from ${handover.from} at ${exactTime(city, handover.at * 1000)}. `}</strong>}</span>
-      {latest.failures ? <strong class="alarm">{count(latest.failures, "failed reply", "failed replies")} lately. </strong> : "No failed replies. "}
+      <span role="status">
+        {handover && (
+          <strong>{`${handover.to} took over from ${handover.from} at ${exactTime(city, handover.at * 1000)}. `}</strong>
+        )}
+      </span>
+      {latest.failures ? (
+        <strong class="alarm">{count(latest.failures, "failed reply", "failed replies")} lately. </strong>
+      ) : (
+        "No failed replies. "
+      )}
       {call > worrySeconds && <strong class="alarm">A payment call has waited {duration(call)}. </strong>}
       {lag > worrySeconds && <strong class="alarm">Events out are {duration(lag)} behind.</strong>}
     </p>

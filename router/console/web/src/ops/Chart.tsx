@@ -12,19 +12,26 @@ interface Props {
 }
 
 const height = 72;
-/** A young chart is drawn out, so that its first seconds are not a speck. */
+/** A chart with few samples covers a shorter time, so that they are wide enough to see. */
 const leastSeconds = 20;
 
-const span = (first: number, last: number): [number, number] => [Math.max(last - shownSeconds, Math.min(first, last - leastSeconds)), last];
+const span = (first: number, last: number): [number, number] => [
+  Math.max(last - shownSeconds, Math.min(first, last - leastSeconds)),
+  last,
+];
 
-const figure = (value: number | null | undefined) => value?.toLocaleString(undefined, { maximumFractionDigits: value < 10 ? 1 : 0 }) ?? "–";
+const figure = (value: number | null | undefined) =>
+  value?.toLocaleString(undefined, { maximumFractionDigits: value < 10 ? 1 : 0 }) ?? "–";
 
 /** The last two minutes of a few figures, with the newest of each as its legend. */
 export function Chart({ city, title, samples, series }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>();
   const entries = Object.entries(series);
-  const columns: uPlot.AlignedData = [samples.map((sample) => sample.at), ...entries.map(([, read]) => samples.map(read))];
+  const columns: uPlot.AlignedData = [
+    samples.map((sample) => sample.at),
+    ...entries.map(([, read]) => samples.map(read)),
+  ];
 
   useLayoutEffect(() => {
     const holder = element.current!;
@@ -42,10 +49,31 @@ export function Chart({ city, title, samples, series }: Props) {
           y: { range: (_, __, most) => [0, Math.max(most * 1.1, 2)] },
         },
         axes: [
-          { ...axis, size: 16, space: 64, incrs: [10, 20, 30, 60, 120], grid: { show: false }, values: (_, times) => times.map((at) => exactTime(city, at * 1000)) },
-          { ...axis, size: 30, space: 18, grid: { stroke: colour("--line"), width: 1 }, values: (_, values) => values.map((value) => value.toLocaleString(undefined, { notation: "compact" })) },
+          {
+            ...axis,
+            size: 16,
+            space: 64,
+            incrs: [10, 20, 30, 60, 120],
+            grid: { show: false },
+            values: (_, times) => times.map((at) => exactTime(city, at * 1000)),
+          },
+          {
+            ...axis,
+            size: 30,
+            space: 18,
+            grid: { stroke: colour("--line"), width: 1 },
+            values: (_, values) => values.map((value) => value.toLocaleString(undefined, { notation: "compact" })),
+          },
         ],
-        series: [{}, ...entries.map((_, i) => ({ stroke: colour(`--series-${i}`), fill: i ? undefined : `${colour("--series-0")}18`, width: 1.5, points: { show: false } }))],
+        series: [
+          {},
+          ...entries.map((_, i) => ({
+            stroke: colour(`--series-${i}`),
+            fill: i ? undefined : `${colour("--series-0")}18`,
+            width: 1.5,
+            points: { show: false },
+          })),
+        ],
       },
       columns,
       holder,

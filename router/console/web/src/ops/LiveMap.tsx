@@ -24,7 +24,8 @@ export function LiveMap({ city }: { city: City }) {
   }).data;
   const live = useQuery({
     queryKey: ["map", city.id],
-    queryFn: () => reply(api.GET("/cities/{id}/map", { params: { path, query: centre.current ?? centreOf(boundary!) } })),
+    queryFn: () =>
+      reply(api.GET("/cities/{id}/map", { params: { path, query: centre.current ?? centreOf(boundary!) } })),
     enabled: !!boundary,
     refetchInterval: 1000,
   });
@@ -35,8 +36,18 @@ export function LiveMap({ city }: { city: City }) {
       {({ couriers, demand, since }) => {
         const most = Math.max(3, ...demand.map((cell) => cell.orders));
         const pins: Pin[] = [
-          ...restaurants.map((shop) => ({ ...shop, look: shop.open ? "shop" : "shop closed", label: shop.name + (shop.paused ? " (paused)" : ""), named: restaurants.length <= mostNamed })),
-          ...couriers.map((courier) => ({ ...courier, id: `courier ${courier.id}`, look: `courier ${courier.status}`, label: courier.name })),
+          ...restaurants.map((shop) => ({
+            ...shop,
+            look: shop.open ? "shop" : "shop closed",
+            label: shop.name + (shop.paused ? " (paused)" : ""),
+            named: restaurants.length <= mostNamed,
+          })),
+          ...couriers.map((courier) => ({
+            ...courier,
+            id: `courier ${courier.id}`,
+            look: `courier ${courier.status}`,
+            label: courier.name,
+          })),
         ];
         return (
           <div class="live-map">
@@ -44,8 +55,15 @@ export function LiveMap({ city }: { city: City }) {
               cityId={city.id}
               label={`Map of ${city.name}`}
               pins={pins}
-              patches={demand.map((cell) => ({ corners: cell.corners, weight: cell.orders / most, label: `${count(cell.orders, "order")} since ${time(city, since)}` }))}
-              view={{ key: `${wholeCity} ${!!shops}`, places: wholeCity ? [] : [...restaurants, ...couriers, ...demand.flatMap((cell) => cell.corners)] }}
+              patches={demand.map((cell) => ({
+                corners: cell.corners,
+                weight: cell.orders / most,
+                label: `${count(cell.orders, "order")} since ${time(city, since)}`,
+              }))}
+              view={{
+                key: `${wholeCity} ${!!shops}`,
+                places: wholeCity ? [] : [...restaurants, ...couriers, ...demand.flatMap((cell) => cell.corners)],
+              }}
               onMove={(place) => (centre.current = place)}
             >
               <button class="small on-map" onClick={() => showWholeCity(!wholeCity)}>
@@ -59,7 +77,8 @@ export function LiveMap({ city }: { city: City }) {
               </li>
               {Object.entries(statuses).map(([status, meaning]) => (
                 <li key={status}>
-                  <span class={`dot courier ${status}`} /> {couriers.filter((courier) => courier.status === status).length} {meaning}
+                  <span class={`dot courier ${status}`} />{" "}
+                  {couriers.filter((courier) => courier.status === status).length} {meaning}
                 </li>
               ))}
               <li>

@@ -13,8 +13,16 @@ import { Restaurants } from "./Restaurants";
 import { RulesEditor } from "./RulesEditor";
 
 const cityPages = {
-  map: { title: "Map", note: "Restaurants, the couriers who are online, and where the last hour's orders went.", Page: LiveMap },
-  restaurants: { title: "Restaurants", note: "A paused restaurant finishes its orders and takes no new ones.", Page: Restaurants },
+  map: {
+    title: "Map",
+    note: "Restaurants, the couriers who are online, and where the last hour's orders went.",
+    Page: LiveMap,
+  },
+  restaurants: {
+    title: "Restaurants",
+    note: "A paused restaurant finishes its orders and takes no new ones.",
+    Page: Restaurants,
+  },
   rules: { title: "Rules", note: "An order keeps the rules that it was placed under.", Page: RulesEditor },
 };
 
@@ -24,7 +32,10 @@ export function OpsApp() {
   const [path, navigate] = useLocation();
   const [lastCity, remember] = useStored("ops.city", "", sessionStorage);
   const [, section, named, page = ""] = path.split("/");
-  const city = section === "cities" ? cities.find(({ id }) => id === named) : (cities.find(({ id }) => id === lastCity) ?? cities[0]);
+  const city =
+    section === "cities"
+      ? cities.find(({ id }) => id === named)
+      : (cities.find(({ id }) => id === lastCity) ?? cities[0]);
   const operates = session.role === "operator";
   const shown = Object.entries(cityPages).find(([name]) => name === page)?.[1];
 
@@ -32,7 +43,11 @@ export function OpsApp() {
     <>
       {operates && <Tab href="/" active={!section} children="Overview" />}
       <Tab href="/orders" active={section === "orders"} children="Orders" />
-      {operates && city && Object.entries(cityPages).map(([name, { title }]) => <Tab key={name} href={`/cities/${city.id}/${name}`} active={page === name} children={title} />)}
+      {operates &&
+        city &&
+        Object.entries(cityPages).map(([name, { title }]) => (
+          <Tab key={name} href={`/cities/${city.id}/${name}`} active={page === name} children={title} />
+        ))}
     </>
   );
   return (

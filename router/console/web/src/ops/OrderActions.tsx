@@ -20,7 +20,14 @@ export function OrderActions({ order, city }: { order: Order; city: City }) {
     <>
       <Opens label="Add a note">
         {(close) => (
-          <WriteDialog title="Add a note" confirm="Add" close={close} write={(api, form) => api.POST("/orders/{id}/notes", { ...at(order.orderId), body: { text: form.text("text") } })}>
+          <WriteDialog
+            title="Add a note"
+            confirm="Add"
+            close={close}
+            write={(api, form) =>
+              api.POST("/orders/{id}/notes", { ...at(order.orderId), body: { text: form.text("text") } })
+            }
+          >
             <Field label="Note" hint="Only staff see it.">
               <textarea name="text" required maxLength={500} />
             </Field>
@@ -28,7 +35,11 @@ export function OrderActions({ order, city }: { order: Order; city: City }) {
         )}
       </Opens>
       {order.children.filter(isLive).length > 1 && (
-        <Opens label="Cancel the whole order" class="danger outline" children={(close) => <CancelDialog id={order.orderId} city={city} close={close} />} />
+        <Opens
+          label="Cancel the whole order"
+          class="danger outline"
+          children={(close) => <CancelDialog id={order.orderId} city={city} close={close} />}
+        />
       )}
     </>
   );
@@ -38,10 +49,30 @@ export function ChildActions({ child, city }: Omit<Props, "close">) {
   const awaitsPickup = ["ACCEPTED", "COOKING", "READY"].includes(child.state);
   return (
     <div class="row">
-      {child.flags.length > 0 && <Opens label="Clear flags" class="small" children={(close) => <ClearFlags child={child} city={city} close={close} />} />}
-      {awaitsPickup && <Opens label="Reassign" class="small" children={(close) => <Reassign child={child} city={city} close={close} />} />}
-      {child.refunded < child.total && child.state !== "CREATED" && <Opens label="Refund" class="small" children={(close) => <Refund child={child} city={city} close={close} />} />}
-      {isLive(child) && <Opens label="Cancel" class="danger outline small" children={(close) => <CancelDialog id={child.childId} city={city} close={close} />} />}
+      {child.flags.length > 0 && (
+        <Opens
+          label="Clear flags"
+          class="small"
+          children={(close) => <ClearFlags child={child} city={city} close={close} />}
+        />
+      )}
+      {awaitsPickup && (
+        <Opens
+          label="Reassign"
+          class="small"
+          children={(close) => <Reassign child={child} city={city} close={close} />}
+        />
+      )}
+      {child.refunded < child.total && child.state !== "CREATED" && (
+        <Opens label="Refund" class="small" children={(close) => <Refund child={child} city={city} close={close} />} />
+      )}
+      {isLive(child) && (
+        <Opens
+          label="Cancel"
+          class="danger outline small"
+          children={(close) => <CancelDialog id={child.childId} city={city} close={close} />}
+        />
+      )}
     </div>
   );
 }
@@ -82,7 +113,12 @@ function Reassign({ child, city, close }: Props) {
   const pickup = useQuery(premises(child.restaurantId)).data;
   const nearby = useQuery({
     queryKey: ["nearby", child.restaurantId],
-    queryFn: () => reply(api.GET("/cities/{id}/map", { params: { path: { id: city.id }, query: { lat: pickup!.lat, lng: pickup!.lng } } })),
+    queryFn: () =>
+      reply(
+        api.GET("/cities/{id}/map", {
+          params: { path: { id: city.id }, query: { lat: pickup!.lat, lng: pickup!.lng } },
+        }),
+      ),
     enabled: role === "operator" && !!pickup,
   }).data?.couriers;
   const list = useId();
@@ -91,9 +127,21 @@ function Reassign({ child, city, close }: Props) {
       title={`Reassign delivery ${child.seq}`}
       confirm="Reassign"
       close={close}
-      write={(api, form) => api.POST("/orders/{id}/reassign", { ...at(child.childId), body: { courierId: form.text("courierId"), reason: form.text("reason") } })}
+      write={(api, form) =>
+        api.POST("/orders/{id}/reassign", {
+          ...at(child.childId),
+          body: { courierId: form.text("courierId"), reason: form.text("reason") },
+        })
+      }
     >
-      <Field label="Courier's id" hint={child.courierId ? `Leave it empty to take the job from ${child.courierId} and let dispatch choose.` : undefined}>
+      <Field
+        label="Courier's id"
+        hint={
+          child.courierId
+            ? `Leave it empty to take the job from ${child.courierId} and let dispatch choose.`
+            : undefined
+        }
+      >
         <input name="courierId" list={list} required={!child.courierId} autocomplete="off" />
       </Field>
       <datalist id={list}>
@@ -108,7 +156,14 @@ function Reassign({ child, city, close }: Props) {
 
 function ClearFlags({ child, close }: Props) {
   return (
-    <WriteDialog title="Clear its flags" confirm="Clear" close={close} write={(api, form) => api.POST("/orders/{id}/clear-flag", { ...at(child.childId), body: { reason: form.text("reason") } })}>
+    <WriteDialog
+      title="Clear its flags"
+      confirm="Clear"
+      close={close}
+      write={(api, form) =>
+        api.POST("/orders/{id}/clear-flag", { ...at(child.childId), body: { reason: form.text("reason") } })
+      }
+    >
       <Reason />
     </WriteDialog>
   );

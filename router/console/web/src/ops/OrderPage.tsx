@@ -17,22 +17,30 @@ import { waitName } from "./waits";
 
 export function OrderPage({ id }: { id: string }) {
   const order = useOrder(id);
-  return <Loaded query={order}>{(data) => <Dossier order={data} />}</Loaded>;
+  return <Loaded query={order}>{(data) => <OrderDetails order={data} />}</Loaded>;
 }
 
-function Dossier({ order }: { order: Order }) {
+function OrderDetails({ order }: { order: Order }) {
   const { api } = useSession();
   const city = useCity(homeOf(order));
   const cutOff = useStream(`/orders/${order.orderId}/events`);
-  const history = useQuery({ queryKey: ["history", order.orderId], queryFn: () => reply(api.GET("/orders/{id}/history", at(order.orderId))) });
-  const customer = <Link href={`/orders?${new URLSearchParams({ by: "customerId", id: order.customerId ?? "", kind: "all" })}`}>{order.customerId}</Link>;
+  const history = useQuery({
+    queryKey: ["history", order.orderId],
+    queryFn: () => reply(api.GET("/orders/{id}/history", at(order.orderId))),
+  });
+  const customer = (
+    <Link href={`/orders?${new URLSearchParams({ by: "customerId", id: order.customerId ?? "", kind: "all" })}`}>
+      {order.customerId}
+    </Link>
+  );
   return (
     <>
       <Heading
         title={`Order ${order.orderId}`}
         note={
           <>
-            <StageBadge stage={order.status} /> Placed by {customer} on {dayAndTime(city, order.placedAt)}, {city.name} time
+            <StageBadge stage={order.status} /> Placed by {customer} on {dayAndTime(city, order.placedAt)}, {city.name}{" "}
+            time
           </>
         }
       >
@@ -40,11 +48,16 @@ function Dossier({ order }: { order: Order }) {
       </Heading>
       <Loaded query={history} cutOff={cutOff}>
         {({ events }) => (
-          <div class="dossier">
+          <div class="order-details">
             <div class="stack">
               <Waiting order={order} city={city} />
               {order.children.map((child) => (
-                <Delivery key={child.childId} child={child} city={city} events={events.filter((event) => event.childId === child.childId)} />
+                <Delivery
+                  key={child.childId}
+                  child={child}
+                  city={city}
+                  events={events.filter((event) => event.childId === child.childId)}
+                />
               ))}
             </div>
             <div class="stack">
@@ -56,7 +69,11 @@ function Dossier({ order }: { order: Order }) {
               {order.address && (
                 <section class="card stack tight">
                   <h2>Address</h2>
-                  <p>{[order.address.name, order.address.text, order.address.phone, order.address.instructions].filter(Boolean).join(" · ") || "Only a point on the map"}</p>
+                  <p>
+                    {[order.address.name, order.address.text, order.address.phone, order.address.instructions]
+                      .filter(Boolean)
+                      .join(" · ") || "Only a point on the map"}
+                  </p>
                 </section>
               )}
             </div>

@@ -26,13 +26,15 @@ export interface Search {
 
 const pageSize = 50;
 const mostEmptyPages = 5;
-const lookEveryMs = 2000;
+const pollEveryMs = 2000;
 const restPerSearch = 30;
 
-/** A city with much to look through gives empty pages on the way. Any replica may answer, so an election does not stall the board. */
+/** A search in a large city may give empty pages before its results. Any replica may answer, so an election does not stall the board. */
 async function find(api: Api, { ticket: end = "", ...search }: Search, limit: number, cursor?: string) {
   for (let pages = 1; ; pages++) {
-    const page = await reply(api.GET("/support/orders", { params: { query: { ...search, limit, cursor, stale: true } } }));
+    const page = await reply(
+      api.GET("/support/orders", { params: { query: { ...search, limit, cursor, stale: true } } }),
+    );
     page.orders = page.orders.filter((order) => order.orderId.endsWith(end));
     if (page.orders.length || !page.nextCursor || pages === mostEmptyPages) return page;
     cursor = page.nextCursor;
@@ -45,7 +47,7 @@ export function LiveOrders({ city, most = pageSize }: { city?: string; most?: nu
   const board = useQuery({
     queryKey: ["board", city, most],
     queryFn: () => Promise.all([{ flagged: true }, { live: true }].map((kind) => find(api, { ...kind, city }, most))),
-    refetchInterval: lookEveryMs,
+    refetchInterval: pollEveryMs,
   });
   // Finding these means reading every live order, so a large city is asked less often.
   const stuck = useQuery({
@@ -54,7 +56,7 @@ export function LiveOrders({ city, most = pageSize }: { city?: string; most?: nu
       const began = performance.now();
       return { page: await find(api, { stuck: true, city }, most), tookMs: performance.now() - began };
     },
-    refetchInterval: ({ state }) => Math.max(lookEveryMs, restPerSearch * (state.data?.tookMs ?? 0)),
+    refetchInterval: ({ state }) => Math.max(pollEveryMs, restPerSearch * (state.data?.tookMs ?? 0)),
   }).data;
   const pages = [...(stuck ? [stuck.page] : []), ...(board.data ?? [])];
   return (
@@ -82,7 +84,9 @@ export function FoundOrders({ search }: { search: Search }) {
       {({ pages }) => (
         <>
           <Table pages={pages} none={found.hasNextPage ? "Nothing so far" : "No order matches"} />
-          {found.hasNextPage && <Action busy={found.isFetchingNextPage} act={found.fetchNextPage} children="Older orders" />}
+          {found.hasNextPage && (
+            <Action busy={found.isFetchingNextPage} act={found.fetchNextPage} children="Older orders" />
+          )}
         </>
       )}
     </Loaded>

@@ -7,8 +7,8 @@ import { CellCard } from "./CellCard";
 import { LiveMap } from "./LiveMap";
 import { LiveOrders } from "./Orders";
 
-/** The pause between two looks at a cell, so that many cities cost no more than a few. */
-const lookEveryMs = (cities: number) => Math.max(1000, 250 * cities);
+/** The pause between two polls of a cell. It grows with the number of cities, which bounds the total rate. */
+const pollEveryMs = (cities: number) => Math.max(1000, 250 * cities);
 
 export function Overview({ cities, watched, watch }: { cities: City[]; watched: City; watch(id: string): void }) {
   return (
@@ -17,7 +17,7 @@ export function Overview({ cities, watched, watch }: { cities: City[]; watched: 
       <div class="overview">
         <div class="stack">
           {cities.map((city) => (
-            <CellCard key={city.id} city={city} everyMs={lookEveryMs(cities.length)} />
+            <CellCard key={city.id} city={city} everyMs={pollEveryMs(cities.length)} />
           ))}
         </div>
         <section class="card stack tight beside">
@@ -52,8 +52,8 @@ function Welcome() {
       <div>
         <h1>Food delivery that survives losing a server</h1>
         <p class="quiet">
-          Each city keeps its orders on three nodes. Kill the one that leads: another takes over, and no order is lost or paid twice. To take one order all the way yourself, open
-          all three parts.
+          Each city keeps its orders on three nodes. Kill the one that leads: another takes over, and no order is lost
+          or paid twice. To take one order all the way yourself, open all three parts.
         </p>
       </div>
       <div class="parts">

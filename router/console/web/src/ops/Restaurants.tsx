@@ -13,10 +13,16 @@ import { Empty, Loaded, Trouble } from "../ui/States";
 export function Restaurants({ city }: { city: City }) {
   const { api } = useSession();
   const [q, setQ] = useState("");
-  const cityPaused = !!useQuery({ queryKey: ["pause", city.id], queryFn: () => reply(api.GET("/cities/{id}/pause", at(city.id))) }).data?.paused;
+  const cityPaused = !!useQuery({
+    queryKey: ["pause", city.id],
+    queryFn: () => reply(api.GET("/cities/{id}/pause", at(city.id))),
+  }).data?.paused;
   const shops = useInfiniteQuery({
     queryKey: ["restaurants", city.id, q],
-    queryFn: ({ pageParam }) => reply(api.GET("/cities/{id}/restaurants", { params: { path: { id: city.id }, query: { q, cursor: pageParam } } })),
+    queryFn: ({ pageParam }) =>
+      reply(
+        api.GET("/cities/{id}/restaurants", { params: { path: { id: city.id }, query: { q, cursor: pageParam } } }),
+      ),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.nextCursor,
     placeholderData: keepPreviousData,
@@ -26,11 +32,27 @@ export function Restaurants({ city }: { city: City }) {
   return (
     <>
       <div class="row between">
-        <input type="search" aria-label="Find a restaurant" placeholder="Find by name or id" value={q} onInput={(event) => setQ(event.currentTarget.value)} />
+        <input
+          type="search"
+          aria-label="Find a restaurant"
+          placeholder="Find by name or id"
+          value={q}
+          onInput={(event) => setQ(event.currentTarget.value)}
+        />
         <Opens label={`${verb} the whole city`} class={cityPaused ? "primary" : "danger outline"}>
           {(close) => (
-            <WriteDialog title={`${verb} ${city.name}?`} confirm={verb} danger={!cityPaused} close={close} write={(api) => api.PUT("/cities/{id}/pause", { ...at(city.id), body: { paused: !cityPaused } })}>
-              <p>{cityPaused ? "Its restaurants take orders again, unless they have a pause of their own." : "Nobody can order until you resume it. Orders under way go on."}</p>
+            <WriteDialog
+              title={`${verb} ${city.name}?`}
+              confirm={verb}
+              danger={!cityPaused}
+              close={close}
+              write={(api) => api.PUT("/cities/{id}/pause", { ...at(city.id), body: { paused: !cityPaused } })}
+            >
+              <p>
+                {cityPaused
+                  ? "Its restaurants take orders again, unless they have a pause of their own."
+                  : "Nobody can order until you resume it. Orders under way go on."}
+              </p>
             </WriteDialog>
           )}
         </Opens>
@@ -47,14 +69,22 @@ export function Restaurants({ city }: { city: City }) {
                   <th aria-label="Actions" />
                 </tr>
               </thead>
-              <tbody>{pages.flatMap((page) => page.restaurants.map((shop) => <Row key={shop.id} shop={shop} cityPaused={cityPaused} />))}</tbody>
+              <tbody>
+                {pages.flatMap((page) =>
+                  page.restaurants.map((shop) => <Row key={shop.id} shop={shop} cityPaused={cityPaused} />),
+                )}
+              </tbody>
             </table>
           ) : (
-            <Empty title={q ? "No restaurant matches" : "No restaurants yet"}>{!q && "Add them with tiffin import, or through the API."}</Empty>
+            <Empty title={q ? "No restaurant matches" : "No restaurants yet"}>
+              {!q && "Add them with tiffin import, or through the API."}
+            </Empty>
           )
         }
       </Loaded>
-      {shops.hasNextPage && <Action busy={shops.isFetchingNextPage} act={shops.fetchNextPage} children="More restaurants" />}
+      {shops.hasNextPage && (
+        <Action busy={shops.isFetchingNextPage} act={shops.fetchNextPage} children="More restaurants" />
+      )}
     </>
   );
 }

@@ -15,18 +15,28 @@ const names = Object.keys(ruleBook) as Name[];
 export function RulesEditor({ city }: { city: City }) {
   const { api } = useSession();
   // Read only when the page opens: a later read would overwrite what is being typed.
-  const rules = useQuery({ queryKey: ["rules", city.id], queryFn: () => reply(api.GET("/cities/{id}/rules", at(city.id))), ...fixed, gcTime: 0 });
+  const rules = useQuery({
+    queryKey: ["rules", city.id],
+    queryFn: () => reply(api.GET("/cities/{id}/rules", at(city.id))),
+    ...fixed,
+    gcTime: 0,
+  });
   return <Loaded query={rules}>{(data) => <Editor city={city} first={data} />}</Loaded>;
 }
 
 function Editor({ city, first }: { city: City; first: Rules }) {
   const [rules, setRules] = useState(first);
-  const save = useWrite((api, body: Partial<Rules>) => reply(api.PATCH("/cities/{id}/rules", { ...at(city.id), body })));
+  const save = useWrite((api, body: Partial<Rules>) =>
+    reply(api.PATCH("/cities/{id}/rules", { ...at(city.id), body })),
+  );
 
   // Only what was changed is sent, so that two operators do not undo each other.
   function submit(form: Filled) {
     const typed = names.map((name) => [name, read(form, name, city, rules)] as const);
-    save.mutate(Object.fromEntries(typed.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(rules[name]))), { onSuccess: setRules });
+    save.mutate(
+      Object.fromEntries(typed.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(rules[name]))),
+      { onSuccess: setRules },
+    );
   }
   const changes = Object.keys(save.variables ?? {}).length;
   return (
@@ -43,7 +53,9 @@ function Editor({ city, first }: { city: City; first: Rules }) {
       </div>
       <div class="row end dock">
         <Trouble error={save.error} />
-        <span role="status">{save.isSuccess && (changes ? `Saved ${count(changes, "change")}.` : "Nothing has changed.")}</span>
+        <span role="status">
+          {save.isSuccess && (changes ? `Saved ${count(changes, "change")}.` : "Nothing has changed.")}
+        </span>
         <Action class="primary" busy={save.isPending} children="Save the rules" />
       </div>
     </form>
@@ -60,7 +72,8 @@ function read(form: Filled, name: Name, city: City, rules: Rules): unknown {
     money: () => minorOf(city, text),
     "yes or no": () => text === "on",
     capture: () => text,
-    refunds: () => Object.fromEntries(Object.keys(rules.cancelRefundPercent).map((state) => [state, Number(form.text(state))])),
+    refunds: () =>
+      Object.fromEntries(Object.keys(rules.cancelRefundPercent).map((state) => [state, Number(form.text(state))])),
     dates: () => listed(text),
     pairs: () => text.split("\n").flatMap((line) => (line.trim() ? [line.split(/[,;]/).map((tag) => tag.trim())] : [])),
   };
@@ -103,8 +116,20 @@ function Rule({ name, rules, city }: { name: Name; rules: Rules; city: City }) {
         <option value="on_delivery" selected={value === "on_delivery"} children="on delivery" />
       </select>
     ),
-    dates: <textarea name={name} placeholder="One on each line, such as 2030-12-25" defaultValue={rules.holidays.join("\n")} />,
-    pairs: <textarea name={name} placeholder="A pair on each line, such as hot, frozen" defaultValue={rules.keepApart.map((pair) => pair.join(", ")).join("\n")} />,
+    dates: (
+      <textarea
+        name={name}
+        placeholder="One on each line, such as 2030-12-25"
+        defaultValue={rules.holidays.join("\n")}
+      />
+    ),
+    pairs: (
+      <textarea
+        name={name}
+        placeholder="A pair on each line, such as hot, frozen"
+        defaultValue={rules.keepApart.map((pair) => pair.join(", ")).join("\n")}
+      />
+    ),
   };
   return (
     <label class={kind === "dates" || kind === "pairs" ? "rule long" : "rule"}>

@@ -25,30 +25,42 @@ export interface Vitals {
 
 export function extended(before: Vitals | undefined, now: number, cell: Cell, traffic: Traffic): Vitals {
   const kept = before?.samples.filter((sample) => sample.at > now - shownSeconds && sample.at < now) ?? [];
-  const since = (seconds: number, samples: Sample[]) => samples.findLast((sample) => sample.at <= now - seconds) ?? samples[0];
+  const since = (seconds: number, samples: Sample[]) =>
+    samples.findLast((sample) => sample.at <= now - seconds) ?? samples[0];
   const counted = kept.filter((sample) => sample.traffic.routerId === traffic.routerId);
   const [orders, replies] = [since(orderWindowSeconds, kept), since(replyWindowSeconds, counted)];
   const latest: Sample = {
     at: now,
     cell,
     traffic,
-    ordersPerMinute: orders && now - orders.at >= leastWindowSeconds ? (Math.max(0, cell.placedOrders - orders.cell.placedOrders) * 60) / (now - orders.at) : null,
+    ordersPerMinute:
+      orders && now - orders.at >= leastWindowSeconds
+        ? (Math.max(0, cell.placedOrders - orders.cell.placedOrders) * 60) / (now - orders.at)
+        : null,
     medianMs: replies ? percentileMs(replies.traffic, traffic, 0.5) : null,
     slowMs: replies ? percentileMs(replies.traffic, traffic, 0.99) : null,
     failures: traffic.failures - (counted[0]?.traffic ?? traffic).failures,
   };
   const changed = before?.leader && cell.leader && before.leader !== cell.leader;
-  return { samples: [...kept, latest], latest, leader: cell.leader || (before?.leader ?? ""), handover: changed ? { at: now, from: before.leader, to: cell.leader } : before?.handover };
+  return {
+    samples: [...kept, latest],
+    latest,
+    leader: cell.leader || (before?.leader ?? ""),
+    handover: changed ? { at: now, from: before.leader, to: cell.leader } : before?.handover,
+  };
 }
 
-/** Of the replies between two counts, taking those of a bucket as evenly spread. */
+/** A latency percentile of the replies between two samples. Replies are taken to be evenly spread within a bucket. */
 function percentileMs(earlier: Traffic, later: Traffic, share: number): number | null {
   const rank = share * (later.replies - earlier.replies);
   if (rank === 0) return null;
   let below = { seconds: 0, replies: 0 };
   for (const [i, bucket] of later.within.entries()) {
     const replies = bucket.replies - (earlier.within[i]?.replies ?? 0);
-    if (replies >= rank) return 1000 * (below.seconds + ((bucket.seconds - below.seconds) * (rank - below.replies)) / (replies - below.replies));
+    if (replies >= rank)
+      return (
+        1000 * (below.seconds + ((bucket.seconds - below.seconds) * (rank - below.replies)) / (replies - below.replies))
+      );
     below = { seconds: bucket.seconds, replies };
   }
   return 1000 * below.seconds;

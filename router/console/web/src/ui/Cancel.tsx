@@ -7,14 +7,22 @@ import { WriteDialog } from "./Dialog";
 import { Field, type Filled } from "./Form";
 import { Loaded } from "./States";
 
-/** Cancels an order or a child, for no less a refund than it has shown. */
+/** Cancels an order or a child, provided that the refund is at least the amount that the dialog showed. */
 export function CancelDialog({ id, city, close }: { id: string; city: City; close(): void }) {
   const { api, role } = useSession();
-  // The amount must not change under a finger, so it is read again only after a refusal.
-  const preview = useQuery({ queryKey: ["cancellation", id], queryFn: () => reply(api.GET("/orders/{id}/cancellation", at(id))), ...fixed, gcTime: 0 });
+  // The amount must not change just as somebody confirms it, so it is read again only after a refusal.
+  const preview = useQuery({
+    queryKey: ["cancellation", id],
+    queryFn: () => reply(api.GET("/orders/{id}/cancellation", at(id))),
+    ...fixed,
+    gcTime: 0,
+  });
   async function cancel(api: Api, form: Filled) {
     try {
-      await api.POST("/orders/{id}/cancel", { ...at(id), body: { reason: form.text("reason"), minimumRefund: preview.data?.amount } });
+      await api.POST("/orders/{id}/cancel", {
+        ...at(id),
+        body: { reason: form.text("reason"), minimumRefund: preview.data?.amount },
+      });
     } catch (error) {
       if (codeOf(error) === "wrong_state") await preview.refetch();
       throw error;
@@ -37,7 +45,9 @@ export function CancelDialog({ id, city, close }: { id: string; city: City; clos
           <p class={`notice ${refund === "FULL" ? "good" : "warn"}`} role="status">
             <span>
               {gets} <strong>{refund === "NONE" ? "nothing" : money(city, amount)}</strong> back
-              {refund === "FULL" ? ", which is all of it." : `. ${pays} ${money(city, owed)}, because the work has begun.`}
+              {refund === "FULL"
+                ? ", which is all of it."
+                : `. ${pays} ${money(city, owed)}, because the work has begun.`}
             </span>
           </p>
         )}

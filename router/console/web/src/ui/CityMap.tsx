@@ -37,7 +37,8 @@ export const centreOf = (boundary: GeoJSON.GeoJSON): Place => ({ ...outline(boun
 
 export const metersBetween = (a: Place, b: Place) => L.latLng(a).distanceTo(b);
 
-const outline = (boundary: GeoJSON.GeoJSON) => L.geoJSON(boundary, { style: { className: "boundary" }, interactive: false, pointToLayer: () => L.featureGroup() });
+const outline = (boundary: GeoJSON.GeoJSON) =>
+  L.geoJSON(boundary, { style: { className: "boundary" }, interactive: false, pointToLayer: () => L.featureGroup() });
 
 function text(content: string, className = "") {
   return Object.assign(document.createElement("span"), { textContent: content, className });
@@ -52,7 +53,13 @@ export function CityMap({ cityId, label, pins = [], patches, route, view, onMove
   moved.current = onMove;
 
   useLayoutEffect(() => {
-    const made = L.map(element.current!, { attributionControl: false, zoomAnimation: false, zoomSnap: 0.25, maxZoom: 19, scrollWheelZoom: false });
+    const made = L.map(element.current!, {
+      attributionControl: false,
+      zoomAnimation: false,
+      zoomSnap: 0.25,
+      maxZoom: 19,
+      scrollWheelZoom: false,
+    });
     L.control.scale({ imperial: false }).addTo(made);
     if (tileUrl) L.tileLayer(tileUrl, { maxZoom: 19 }).addTo(made);
     made.on("moveend", () => moved.current?.({ ...made.getCenter().wrap() }));
@@ -69,13 +76,23 @@ export function CityMap({ cityId, label, pins = [], patches, route, view, onMove
 
   useEffect(() => {
     const bounds = view.places.length ? L.latLngBounds(view.places) : boundary && outline(boundary).getBounds();
-    if (bounds) map?.invalidateSize().fitBounds(bounds, { padding: view.places.length ? [44, 36] : [10, 10], maxZoom: closestZoom, animate: false });
+    if (bounds)
+      map
+        ?.invalidateSize()
+        .fitBounds(bounds, { padding: view.places.length ? [44, 36] : [10, 10], maxZoom: closestZoom, animate: false });
   }, [map, view.key, view.places.length ? null : boundary]);
 
   useLayer(map, boundary, () => boundary && outline(boundary));
   useLayer(map, JSON.stringify(route), () => route && L.polyline(route, { className: "route", interactive: false }));
   useLayer(map, JSON.stringify(patches), () =>
-    L.featureGroup(patches?.map((patch) => L.polygon(patch.corners, { className: "patch", fillOpacity: 0.1 + 0.5 * patch.weight }).bindTooltip(text(patch.label), { sticky: true }))),
+    L.featureGroup(
+      patches?.map((patch) =>
+        L.polygon(patch.corners, { className: "patch", fillOpacity: 0.1 + 0.5 * patch.weight }).bindTooltip(
+          text(patch.label),
+          { sticky: true },
+        ),
+      ),
+    ),
   );
   usePins(map, pins);
 
@@ -110,7 +127,10 @@ function usePins(map: L.Map | undefined, pins: Pin[]) {
       if (!markers.current.has(pin.id)) {
         const dot = text("");
         const icon = L.divIcon({ html: dot, className: "pin", iconSize: [0, 0] });
-        markers.current.set(pin.id, { dot, marker: L.marker(pin, { icon, keyboard: false, riseOnHover: true }).addTo(map) });
+        markers.current.set(pin.id, {
+          dot,
+          marker: L.marker(pin, { icon, keyboard: false, riseOnHover: true }).addTo(map),
+        });
       }
       const { marker, dot } = markers.current.get(pin.id)!;
       marker.setLatLng(pin);

@@ -16,7 +16,17 @@ interface Props {
 }
 
 /** A modal form. The browser keeps the focus in it, and closes it on Escape. */
-export function Dialog({ title, confirm, dismiss = "Close", danger, disabled, busy = false, close, submit, children }: Props & { busy?: boolean; submit(form: Filled): void }) {
+export function Dialog({
+  title,
+  confirm,
+  dismiss = "Close",
+  danger,
+  disabled,
+  busy = false,
+  close,
+  submit,
+  children,
+}: Props & { busy?: boolean; submit(form: Filled): void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -43,7 +53,12 @@ export function Dialog({ title, confirm, dismiss = "Close", danger, disabled, bu
 }
 
 /** A dialog that makes one write, and stays open if that is refused. */
-export function WriteDialog({ write, purpose, children, ...props }: Props & { purpose?: string; write(api: Api, form: Filled, key: string): Promise<unknown> }) {
+export function WriteDialog({
+  write,
+  purpose,
+  children,
+  ...props
+}: Props & { purpose?: string; write(api: Api, form: Filled, key: string): Promise<unknown> }) {
   const writing = useWrite(write, purpose);
   return (
     <Dialog {...props} busy={writing.isPending} submit={(form) => writing.mutate(form, { onSuccess: props.close })}>
@@ -54,7 +69,15 @@ export function WriteDialog({ write, purpose, children, ...props }: Props & { pu
 }
 
 /** A button with the dialog that it opens. */
-export function Opens({ label, class: look, children }: { label: ComponentChildren; class?: string; children(close: () => void): ComponentChildren }) {
+export function Opens({
+  label,
+  class: look,
+  children,
+}: {
+  label: ComponentChildren;
+  class?: string;
+  children(close: () => void): ComponentChildren;
+}) {
   const [open, setOpen] = useState(false);
   return (
     <>

@@ -79,7 +79,15 @@ export function useTitle(title: string) {
 }
 
 /** A page's heading, with what stands beside it. */
-export function Heading({ title, note, children }: { title: string; note?: ComponentChildren; children?: ComponentChildren }) {
+export function Heading({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note?: ComponentChildren;
+  children?: ComponentChildren;
+}) {
   useTitle(title);
   return (
     <div class="heading">

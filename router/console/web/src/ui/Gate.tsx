@@ -1,4 +1,4 @@
-// Who is using a page. In the demo one picks; anywhere else it takes a token.
+// Finds out who is using a page. The demo offers a choice of people, and a real router asks for a token.
 import { QueryClientProvider, useQuery } from "@tanstack/preact-query";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
@@ -34,7 +34,8 @@ export function Gate(props: Props) {
 function DemoGate({ app, children }: Props) {
   const [role] = admitted[app];
   const [search, setSearch] = useSearchParams();
-  if (role === "operator" || role === "customer") return <Playing role={role} id="you" leave={() => {}} children={children} />;
+  if (role === "operator" || role === "customer")
+    return <Playing role={role} id="you" leave={() => {}} children={children} />;
   const id = search.get("as");
   if (id) {
     return (
@@ -56,14 +57,28 @@ function Visit({ role, id }: { role: Role; id: string }) {
   return null;
 }
 
-function Playing({ role, id, leave, children }: { role: Role; id: string; leave(): void; children: ComponentChildren }) {
+function Playing({
+  role,
+  id,
+  leave,
+  children,
+}: {
+  role: Role;
+  id: string;
+  leave(): void;
+  children: ComponentChildren;
+}) {
   const token = useQuery(demoToken(role, id));
   // A demo that was started afresh has another key.
-  return <Loaded query={token}>{(data) => <SignedIn key={data} token={data} leave={leave} refused={() => token.refetch()} children={children} />}</Loaded>;
+  return (
+    <Loaded query={token}>
+      {(data) => <SignedIn key={data} token={data} leave={leave} refused={() => token.refetch()} children={children} />}
+    </Loaded>
+  );
 }
 
 function TokenGate({ app, children }: Props) {
-  // Staff's token goes with its tab. A tablet's or a phone's stays.
+  // A staff token is forgotten when its tab closes. A tablet or a phone keeps its token.
   const [token, setToken] = useStored(`token.${app}`, "", app === "Ops" ? sessionStorage : localStorage);
   const [complaint, setComplaint] = useState("");
   const [linked, setLinked] = useState("");
@@ -73,7 +88,8 @@ function TokenGate({ app, children }: Props) {
     const given = typed.trim().replace(/^bearer\s+/i, "");
     const role = claimsOf(given)?.role;
     if (!role) setComplaint("That is not a token. One has three parts, with dots between.");
-    else if (!roles.includes(role)) setComplaint(`That token is for the role ${role}, and this page takes ${roles.join(" or ")}.`);
+    else if (!roles.includes(role))
+      setComplaint(`That token is for the role ${role}, and this page takes ${roles.join(" or ")}.`);
     else {
       setComplaint("");
       setToken(given);
@@ -106,14 +122,21 @@ function TokenGate({ app, children }: Props) {
   useEffect(() => void (linked && !contested && takeLink()), [linked]);
   if (contested) {
     return (
-      <Dialog title="Change who is signed in?" confirm="Change" dismiss="Stay" close={() => setLinked("")} submit={takeLink}>
+      <Dialog
+        title="Change who is signed in?"
+        confirm="Change"
+        dismiss="Stay"
+        close={() => setLinked("")}
+        submit={takeLink}
+      >
         <p>
           This link is for <strong>{theirs}</strong>, and you are signed in as <strong>{mine}</strong>.
         </p>
       </Dialog>
     );
   }
-  if (token) return <SignedIn key={token} token={token} leave={() => setToken("")} refused={refused} children={children} />;
+  if (token)
+    return <SignedIn key={token} token={token} leave={() => setToken("")} refused={refused} children={children} />;
   return (
     <Frame app={app} width="phone">
       <Heading title="Sign in" note={`This page takes a token with the role ${roles.join(" or ")}.`} />
@@ -133,12 +156,25 @@ function TokenGate({ app, children }: Props) {
 }
 
 /** Has a cache of its own, so that nothing read under one token is shown under another. */
-function SignedIn({ token, leave, refused, children }: { token: string; leave(): void; refused(error: Error): void; children: ComponentChildren }) {
+function SignedIn({
+  token,
+  leave,
+  refused,
+  children,
+}: {
+  token: string;
+  leave(): void;
+  refused(error: Error): void;
+  children: ComponentChildren;
+}) {
   const queries = useMemo(newQueryClient, []);
   const session = useMemo<Session>(() => ({ ...claimsOf(token)!, token, api: connect(token), leave }), []);
   useEffect(() => {
     const check = (error: Error | null | undefined) => codeOf(error) === "unauthenticated" && refused(error!);
-    const stops = [queries.getQueryCache().subscribe(({ query }) => check(query.state.error)), queries.getMutationCache().subscribe(({ mutation }) => check(mutation?.state.error))];
+    const stops = [
+      queries.getQueryCache().subscribe(({ query }) => check(query.state.error)),
+      queries.getMutationCache().subscribe(({ mutation }) => check(mutation?.state.error)),
+    ];
     return () => stops.forEach((stop) => stop());
   }, []);
   return (

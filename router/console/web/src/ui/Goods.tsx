@@ -10,7 +10,8 @@ export function ShopName({ id }: { id: string }) {
 
 /** The names of the choices made. An order has only their ids. */
 export function chosen(item: Item | undefined, options: Record<string, string[]>): string {
-  const name = (group: string, id: string) => item?.options?.find((each) => each.id === group)?.choices.find((choice) => choice.id === id)?.name ?? id;
+  const name = (group: string, id: string) =>
+    item?.options?.find((each) => each.id === group)?.choices.find((choice) => choice.id === id)?.name ?? id;
   return Object.entries(options)
     .flatMap(([group, ids]) => ids.map((id) => name(group, id)))
     .join(", ");
@@ -23,7 +24,10 @@ export function Lines({ part, city }: { part: Part & { unavailableLines?: number
     <ul class="lines">
       {part.lines.map((line) => {
         const missing = part.unavailableLines?.includes(line.line);
-        const options = chosen(items?.find((item) => item.id === line.itemId), line.options);
+        const options = chosen(
+          items?.find((item) => item.id === line.itemId),
+          line.options,
+        );
         return (
           <li key={line.line}>
             <b>{line.quantity}×</b>
@@ -61,5 +65,12 @@ export function Amounts({ city, rows }: { city: City; rows: Amount[] }) {
 
 export function price({ subtotal, discount, tax, fee, tip, total }: Sums): Amount[] {
   const taxIncluded = total === subtotal - discount + fee + tip;
-  return [["Items", subtotal, "always"], ["Discount", -discount], [taxIncluded ? "Tax, included" : "Tax", tax], ["Delivery", fee], ["Tip", tip], ["Total", total, "total"]];
+  return [
+    ["Items", subtotal, "always"],
+    ["Discount", -discount],
+    [taxIncluded ? "Tax, included" : "Tax", tax],
+    ["Delivery", fee],
+    ["Tip", tip],
+    ["Total", total, "total"],
+  ];
 }

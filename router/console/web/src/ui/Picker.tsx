@@ -12,7 +12,10 @@ type Part = "restaurant" | "courier";
 export function Picker({ role }: { role: Part }) {
   return (
     <>
-      <Heading title={role === "courier" ? "Which courier are you?" : "Which kitchen are you?"} note="The simulation leaves it to you for as long as this page is open." />
+      <Heading
+        title={role === "courier" ? "Which courier are you?" : "Which kitchen are you?"}
+        note="The simulation leaves it to you for as long as this page is open."
+      />
       {useSite().cities.map((city) => (
         <Cast key={city.id} role={role} city={city} />
       ))}

@@ -19,7 +19,17 @@ export function PauseDialog({ shop, close }: { shop: Listing; close(): void }) {
   const from = useRef(serverNow()).current; // so that a retry is the same request
   const until = (minutes: number) => (minutes ? new Date(from + minutes * 60_000).toISOString() : undefined);
   return (
-    <WriteDialog title={`Pause ${shop.name}`} confirm="Pause" close={close} write={(api, form) => api.PUT("/restaurants/{id}/pause", { ...at(shop.id), body: { paused: true, until: until(Number(form.text("minutes"))) } })}>
+    <WriteDialog
+      title={`Pause ${shop.name}`}
+      confirm="Pause"
+      close={close}
+      write={(api, form) =>
+        api.PUT("/restaurants/{id}/pause", {
+          ...at(shop.id),
+          body: { paused: true, until: until(Number(form.text("minutes"))) },
+        })
+      }
+    >
       <Field label="Take no new orders">
         <select name="minutes">
           {Object.entries(lengths).map(([minutes, text]) => (

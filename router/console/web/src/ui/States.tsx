@@ -1,4 +1,4 @@
-// What stands in for content: loading, nothing, and trouble.
+// What a page shows in place of its content: that it is loading, is empty, or has failed.
 import type { ComponentChildren } from "preact";
 import { codeOf, passes } from "../lib/api";
 import { capitalised } from "../lib/format";
@@ -8,7 +8,8 @@ export function explain(error: Error): string {
   if (codeOf(error) === "key_reused") return "Your earlier try did go through, so nothing more was done.";
   if (codeOf(error) === "unavailable") return "This city cannot answer just now.";
   if (codeOf(error) === "rate_limited") return "That was too many requests at once.";
-  if (error.message.startsWith("minimumRefund:")) return "The order has moved on, so it was not cancelled. The refund above is the new one.";
+  if (error.message.startsWith("minimumRefund:"))
+    return "The order has moved on, so it was not cancelled. The refund above is the new one.";
   if (passes(error)) return "Tiffin cannot be reached.";
   // A detail starts with the field that it is about, which means little to a reader.
   const cause = capitalised(error.message.replace(/^(id|path|city|Authorization|quoteId|items\S*): /, ""));
@@ -48,7 +49,15 @@ interface Reading<Data> {
 }
 
 /** Shows a read's data, and keeps showing it through an outage. */
-export function Loaded<Data>({ query, cutOff, children }: { query: Reading<Data>; cutOff?: boolean; children: (data: Data) => ComponentChildren }) {
+export function Loaded<Data>({
+  query,
+  cutOff,
+  children,
+}: {
+  query: Reading<Data>;
+  cutOff?: boolean;
+  children: (data: Data) => ComponentChildren;
+}) {
   if (query.error) {
     return (
       <Trouble error={query.error}>

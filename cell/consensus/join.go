@@ -1,0 +1,110 @@
+package consensus
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"tiffin/cell/internal/wait"
+	"tiffin/cell/peer"
+	"tiffin/configs"
+)
+
+// Join takes a [Newcomer] through its first stage, and founds the cell if every member is empty.
+// own is what this node would tell a peer. Join returns false if ctx ends first.
+func (r *Raft) Join(ctx context.Context, own peer.History) bool {
+	const firstWarning, nextWarnings = 3 * time.Second, 30 * time.Second
+	config := r.options.Config
+	heard := map[string]peer.History{config.ID: own}
+	warnAt := time.Now().Add(firstWarning)
+	for {
+		missing := r.askHistories(ctx, heard)
+		if len(missing) == 0 {
+			break
+		}
+		if time.Now().After(warnAt) {
+			r.options.Log.Warn("this node started empty, and waits to hear from every member", "missing", missing)
+			warnAt = time.Now().Add(nextWarnings)
+		}
+		if !wait.Sleep(ctx, wait.RetryPause) {
+			return false
+		}
+	}
+
+	var highestTerm uint64
+	anyHasHistory := false
+	for _, theirs := range heard {
+		highestTerm = max(highestTerm, theirs.Term)
+		anyHasHistory = anyHasHistory || theirs.HasHistory
+	}
+	if !anyHasHistory {
+		// This fails harmlessly if an earlier start has done it.
+		_ = r.BootstrapCluster(peer.Configuration(config.Members)).Error()
+		r.Newcomer.finish()
+	}
+	r.Network.BecomeFollower(highestTerm)
+	r.Newcomer.asking.Store(false)
+	return true
+}
+
+// askHistories asks the members once more, and adds their answers to heard.
+// It returns those who must still be heard, each with the reason why it was not.
+func (r *Raft) askHistories(ctx context.Context, heard map[string]peer.History) (missing []string) {
+	config := r.options.Config
+	var mu sync.Mutex
+	var asking sync.WaitGroup
+	failures := map[string]error{}
+	for _, member := range membersToAsk(config, heard) {
+		asking.Go(func() {
+			ctx, cancel := context.WithTimeout(ctx, peer.Timeout)
+			defer cancel()
+			theirs, err := r.Peers.Link(member.Member).History(ctx)
+			mu.Lock()
+			defer mu.Unlock()
+			failures[member.ID] = err
+			if err == nil {
+				heard[member.ID] = theirs
+			}
+		})
+	}
+	asking.Wait()
+
+	for _, theirs := range heard {
+		if theirs.Leads && !slices.Contains(peer.VoterIDs(theirs.Members), config.ID) {
+			return nil // This node is no voter, so it has no vote that it could have forgotten.
+		}
+	}
+	for _, member := range membersToAsk(config, heard) {
+		if _, answered := heard[member.ID]; !answered {
+			missing = append(missing, fmt.Sprintf("%s (%v)", member.ID, failures[member.ID]))
+		}
+	}
+	return missing
+}
+
+// membersToAsk returns every other voter that a node with a history knows of.
+// If no such node has been heard, it returns the others in this node's config file.
+func membersToAsk(config configs.Node, heard map[string]peer.History) (members []peer.Member) {
+	listed := peer.Listed(config.Members)
+	var known []peer.Member
+	for _, theirs := range heard {
+		if theirs.HasHistory {
+			known = append(known, theirs.Members...)
+		}
+	}
+	if len(known) == 0 {
+		known = listed
+	}
+	for _, member := range known {
+		_, isRepeat := peer.Find(members, member.ID)
+		if member.Voter && !isRepeat && member.ID != config.ID {
+			// The address in this node's own file is the most reliable.
+			asListed, _ := peer.Find(listed, member.ID)
+			members = append(members, cmp.Or(asListed, member))
+		}
+	}
+	return members
+}

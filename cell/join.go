@@ -1,0 +1,38 @@
+package cell
+
+import (
+	"context"
+
+	"tiffin/cell/datadir"
+	"tiffin/cell/peer"
+	"tiffin/raftfsm/state"
+)
+
+// join brings a node that started empty into its cell. See consensus.Newcomer.
+func (b *builder) join(ctx context.Context) {
+	heardEveryone := b.raft.Join(ctx, b.history(ctx))
+	if heardEveryone {
+		_ = b.WaitReady(ctx) // Catching up is what lets the node vote.
+	}
+}
+
+// history is what this node tells a peer that has started empty.
+func (b *builder) history(ctx context.Context) peer.History {
+	history := peer.History{Term: b.raft.CurrentTerm(), HasHistory: b.raft.HasHistory(), Members: b.raft.Peers.Refresh()}
+	_, err := b.leaderReadIndex(ctx)
+	history.Leads = err == nil
+	return history
+}
+
+// learnOrigin makes a node that started empty refuse every other cell, once it is part of one.
+func (b *builder) learnOrigin(ctx context.Context) {
+	hasOrigin := func(s *state.View) bool { return s.Origin() != "" }
+	if err := b.replica.Await(ctx, hasOrigin); err != nil {
+		return
+	}
+	origin := b.replica.Origin()
+	b.credentials.SetOrigin(origin)
+	_ = datadir.SaveOrigin(b.raft.Logs, origin) // A failure to write ends the node.
+}
+
+func (b *builder) pollClock(ctx context.Context, link *peer.Link) { b.Clock.Poll(ctx, link) }

@@ -1,0 +1,44 @@
+package history
+
+// The sandbox's cards whose behaviour changes where an order's money ends.
+const (
+	DeclinedCard     = "pm_card_chargeDeclined"
+	UncapturableCard = "pm_sandbox_capture_fails"
+	MulticaptureCard = "pm_sandbox_multicapture"
+)
+
+// Purchase is what a customer asked for in one order.
+type Purchase struct {
+	// Reference tells a customer's purchases apart. It travels as the text of the address, so
+	// an order can be traced to its purchase even if the reply to its placement was lost.
+	Reference    string   `json:"reference"`
+	Members      []Member `json:"members"` // the customer first, and then a group's guests as they joined
+	Coupon       string   `json:"coupon,omitempty"`
+	Tip          int64    `json:"tip,omitzero"`
+	AllOrNothing bool     `json:"allOrNothing,omitzero"`
+}
+
+// Member is one customer's part in a purchase.
+type Member struct {
+	CustomerID string `json:"customerId"`
+	Card       string `json:"card,omitempty"` // empty if the host pays for them
+	Items      []Item `json:"items"`
+}
+
+// Item is some units of a dish.
+type Item struct {
+	RestaurantID string `json:"restaurantId"`
+	ItemID       string `json:"itemId"`
+	Quantity     int64  `json:"quantity"`
+}
+
+// Payers counts the members who gave a card.
+func (p *Purchase) Payers() int {
+	payers := 0
+	for _, member := range p.Members {
+		if member.Card != "" {
+			payers++
+		}
+	}
+	return payers
+}

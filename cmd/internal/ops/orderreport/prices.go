@@ -1,0 +1,51 @@
+package orderreport
+
+import (
+	"fmt"
+	"slices"
+
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/money"
+)
+
+// prices lists each child's lines, and then the amounts from which its refunds are worked out.
+func (p printer) prices() {
+	p.row("\nPrices, after discount and with tax")
+	for i := range p.Order.Children {
+		child := &p.Order.Children[i]
+		label := p.short(child.ChildID)
+		food := child.Food()
+		for j := range child.Lines {
+			line := &child.Lines[j]
+			price := priceOf(line, child)
+			remark := ""
+			if slices.Contains(child.UnavailableLines, line.Line) {
+				remark = ", unavailable"
+				food -= price
+			}
+			p.row("", label, fmt.Sprintf("line %d: %d × %q, %s%s", line.Line, line.Quantity, line.Name, p.money(price), remark))
+			label = ""
+		}
+		p.row("", label, fmt.Sprintf("food %s, fee %s, tip %s", p.money(food), p.money(child.Fee), p.money(child.Tip)))
+	}
+}
+
+// priceOf is what the customer pays for a line.
+func priceOf(line *api.Line, child *api.Child) int64 {
+	// An order does not say whether its prices include tax, but its totals add up only one way.
+	taxIncluded := child.Totalled(true).Total == child.Total
+	sums := money.Sums{Subtotal: line.Quantity * line.UnitPrice, Discount: line.Discount, Tax: line.Tax}
+	return sums.Totalled(taxIncluded).Total
+}
+
+// unavailableLines names the lines of a child that its kitchen did not have.
+func (p printer) unavailableLines(childID string) (names []string) {
+	for i := range p.Order.Children {
+		if child := &p.Order.Children[i]; child.ChildID == childID {
+			for _, number := range child.UnavailableLines {
+				names = append(names, fmt.Sprint("line ", number))
+			}
+		}
+	}
+	return names
+}

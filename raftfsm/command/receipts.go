@@ -1,0 +1,79 @@
+package command
+
+import (
+	"errors"
+
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
+)
+
+// Receipt is the first answer to a request, kept so that a repeat gets the same and changes nothing.
+type Receipt struct {
+	Fingerprint Hash           `msg:"1"`
+	Outcome     Outcome        `msg:"2"`
+	Refusal     *refusal.Error `msg:"3,omitempty"`
+}
+
+// keepReceipt files a success under the request's key, if it has one, and anything else under the request's id.
+// After a refusal the caller may thus try their key again, while an earlier attempt
+// of the router's that arrives late still cannot take effect.
+func (t *txn) keepReceipt(result Result) {
+	receipt := &Receipt{Fingerprint: t.Fingerprint, Outcome: result.Outcome}
+	receipt.Outcome.Placed = nil
+	receipt.Refusal, _ = errors.AsType[*refusal.Error](result.Err)
+	switch {
+	case t.Key != (Hash{}) && result.Err == nil:
+		t.PutReceiptImmediately(state.ByKey, t.Key, receipt)
+	case t.RequestID != (Hash{}):
+		t.PutReceiptImmediately(state.ByRequestID, t.RequestID, receipt)
+	}
+}
+
+// answerFromReceipt answers a request whose id or key has been seen before.
+func (t *txn) answerFromReceipt() (result Result, repeated bool) {
+	first := state.FindReceipt[Receipt](&t.Txn, state.ByRequestID, t.RequestID)
+	if first == nil {
+		first = state.FindReceipt[Receipt](&t.Txn, state.ByKey, t.Key)
+	}
+	switch {
+	case first == nil:
+		return Result{}, false
+	case first.Fingerprint != t.Fingerprint:
+		return Result{Err: refusal.New(refusal.KeyReused, "Idempotency-Key: it was used for a different request")}, true
+	case first.Refusal != nil:
+		return Result{Err: first.Refusal}, true
+	case first.Outcome.PlacedID != 0:
+		return t.answerPlacementAgain(first.Outcome), true
+	default:
+		return Result{Outcome: first.Outcome}, true
+	}
+}
+
+// answerPlacementAgain fills in the placed order, which a receipt does not store.
+func (t *txn) answerPlacementAgain(outcome Outcome) Result {
+	id := outcome.PlacedID
+	refuse := func(since string) Result {
+		detail := "Idempotency-Key: it made an order that has since been " + since
+		return Result{Err: &refusal.Error{Code: refusal.QuoteUsed, Detail: detail, OrderID: id.String()}}
+	}
+	o := t.StoredOrder(id)
+	if o == nil {
+		return refuse("archived")
+	}
+	if t.IsSetAside(id) {
+		return refuse("set aside")
+	}
+	t.NoteWorkingOn(id)
+	outcome.Placed = t.asPlaced(o)
+	return Result{Outcome: outcome}
+}
+
+// asPlaced returns an order as its placement left it, but without the cards, which no reply shows.
+func (t *txn) asPlaced(o *order.Order) *order.Order {
+	forecast := func(seq int) order.Forecast { return o.Child(seq).Forecast }
+	noCard := func(string) order.Payment { return order.Payment{} }
+	change := order.Place(o.Quote, forecast, noCard, o.RulesVersion, t.SettingOf(o.RulesVersion, o.PlacedAt))
+	change.Finish()
+	return change.Order
+}

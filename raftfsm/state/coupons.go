@@ -1,0 +1,59 @@
+package state
+
+import (
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/store"
+)
+
+// coupons holds the coupons, and how often each has been used.
+type coupons struct {
+	*shared
+}
+
+func usesKey(code, customerID string) string { return code + "\x00" + customerID }
+
+// Coupon returns a coupon, however its code is typed, or nil.
+func (c *coupons) Coupon(code string) *Coupon {
+	return store.Get[Coupon](c.store, store.Coupons, catalog.CouponCode(code))
+}
+
+// CouponUsesBy returns how often a customer has used a coupon. Uses are counted only while it has a limit per customer.
+func (c *coupons) CouponUsesBy(code, customerID string) int64 {
+	if count := store.Get[couponUses](c.store, store.CouponUses, usesKey(code, customerID)); count != nil {
+		return int64(*count)
+	}
+	return 0
+}
+
+// returnIfUnused gives back the use of a coupon whose order has just come to nothing.
+func (c *coupons) returnIfUnused(change *order.Change) {
+	o := change.Order
+	if o.Quote.Plan.Coupon == "" || change.Before == nil {
+		return
+	}
+	if !change.Before.CouponUnused() && o.CouponUnused() {
+		c.countUse(o, -1)
+	}
+}
+
+func (c *coupons) countUse(o *order.Order, by int64) {
+	coupon := *c.Coupon(o.Quote.Plan.Coupon)
+	coupon.Uses += by
+	c.store.Put(store.Coupons, coupon.Code, &coupon)
+	if o.CouponCounted {
+		customerID := o.Quote.CustomerID
+		uses := couponUses(c.CouponUsesBy(coupon.Code, customerID) + by)
+		c.store.Put(store.CouponUses, usesKey(coupon.Code, customerID), &uses)
+	}
+}
+
+// PutCoupon adds or replaces a coupon.
+func (t *Txn) PutCoupon(coupon *Coupon) {
+	t.OnCommit(func() { t.store.Put(store.Coupons, coupon.Code, coupon) })
+}
+
+// CountCouponUse counts one use of the coupon of an order that is being placed.
+func (t *Txn) CountCouponUse(o *order.Order) {
+	t.OnCommit(func() { t.coupons.countUse(o, +1) })
+}

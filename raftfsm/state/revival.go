@@ -1,0 +1,90 @@
+package state
+
+import (
+	"slices"
+
+	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+)
+
+// A revival is a restore from a backup, or a recovery from one node's state. Such a state is older than
+// what the outside world remembers of the city. Whatever is numbered therefore jumps ahead, and no
+// money moves until the provider's records have been checked.
+
+const (
+	idJumpSeconds = 60
+	// countJump is more offers, ledger entries, or events of one stream, than the lost history is likely to have had.
+	countJump = 10_000_000
+	// The feed jumps to the time in microseconds, so that two restores of one backup do not share message ids either.
+	positionsPerMillisecond = 1000
+)
+
+// Revival returns the city's last revival. It is zero for a city that has had none.
+func (s *shared) Revival() Revival { return s.meta.Revival }
+
+// Revive prepares a restored or recovered state to run as a new cell: counters jump ahead, and payments pause.
+// It is not a command, and Raft must not be running.
+func (s *State) Revive(origin string, now logtime.Time, fromBackup bool) {
+	earlier := s.meta.Revival
+	now = max(now, s.meta.Now+1, earlier.At+1)
+	revival := Revival{
+		At:             now,
+		StateOf:        s.meta.Now,
+		LostFrom:       s.meta.LastID + 1,
+		PaymentsPaused: true,
+		FromBackup:     fromBackup,
+		NeverLed:       true,
+	}
+	if earlier.PaymentsPaused {
+		revival.LostFrom = earlier.LostFrom
+	}
+	// An open quote may since have become an order, whose id it would take again.
+	for _, expiry := range s.carts.expiries.Items() {
+		if s.Quote(expiry.ID) != nil {
+			revival.LostFrom = min(revival.LostFrom, expiry.ID)
+			s.carts.sweepQuote(expiry)
+		}
+	}
+	s.jumpAhead(now)
+	revival.LostUntil = s.meta.LastID
+
+	s.meta.Revival = revival
+	s.meta.Origin = origin
+	// This node is the new cell's only member, so it can take the latest version at once.
+	// Its first leader then need not mark every order in one apply.
+	s.meta.Format = LatestVersion
+	s.putMeta()
+}
+
+// jumpAhead moves every counter past the numbers that the lost history may have given out.
+func (s *State) jumpAhead(now logtime.Time) {
+	s.meta.LastID = max(s.meta.LastID, order.FirstIDAt(now.Plus(idJumpSeconds)))
+	s.meta.LastOffer += countJump
+	s.meta.LastEntry += countJump
+
+	gap := feedGap{Before: s.meta.LastEvent, After: max(s.meta.LastEvent, uint64(now)*positionsPerMillisecond)}
+	s.meta.LastEvent = gap.After
+	s.meta.FeedGaps = append(slices.Clip(s.meta.FeedGaps), gap)
+
+	// A tablet that resumes its stream is then told to reload. Otherwise it would take new events for ones that it had.
+	for id := range s.restaurants.byID {
+		s.feed.skipSeqs(restaurantActor(id), countJump)
+	}
+	for id := range s.couriers.byID {
+		s.feed.skipSeqs(courierActor(id), countJump)
+	}
+}
+
+// ResumePayments ends the pause that follows a revival, if there is one.
+// lastID is the highest order id that the provider has seen.
+func (t *Txn) ResumePayments(lastID order.ID) {
+	t.OnCommit(func() {
+		revival := &t.meta.Revival
+		if !revival.PaymentsPaused {
+			return
+		}
+		revival.PaymentsPaused = false
+		revival.LostUntil = max(revival.LostUntil, lastID)
+		t.meta.LastID = max(t.meta.LastID, lastID)
+	})
+}
