@@ -51,7 +51,7 @@ func newCity(options Options) (city, error) {
 	return city{
 		lead: command.Lead{
 			City:       datadir.CityOf(config),
-			FirstRules: firstRules,
+			FirstRules: firstRules.WithoutLaterDefaults(), // a city is founded at version 1
 			Terms:      provider.Terms(),
 			Origin:     rand.Text(),
 		},

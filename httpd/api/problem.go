@@ -107,6 +107,16 @@ var problemKinds = map[refusal.Code]problemKind{
 		"the current state does not allow the request",
 		"id: " + exampleChildID + " is DELIVERED, which does not allow cancel",
 	},
+	refusal.DebtOutstanding: {
+		http.StatusConflict,
+		"the customer owes `amount` for the order that `orderId` names, and must pay that first",
+		"customer: ₹276.80 is still owed for order " + exampleOrderID,
+	},
+	refusal.DuplicateReference: {
+		http.StatusConflict,
+		"a payout to the same payee already has this reference",
+		`reference: "NEFT-1042" has already been recorded for ` + exampleRestaurantID,
+	},
 	refusal.QuoteExpired: {
 		http.StatusGone,
 		"the quote, or its group, has expired",
@@ -171,6 +181,11 @@ var problemKinds = map[refusal.Code]problemKind{
 		http.StatusUnprocessableEntity,
 		"an amount is below the minimum of the city, a restaurant or the payment provider",
 		"items: they come to 4000, and the minimum order is 9900",
+	},
+	refusal.CashNotTaken: {
+		http.StatusUnprocessableEntity,
+		"the city takes no cash, or not for this order",
+		"paymentMethodId: cash is taken for up to ₹1,000.00, and the total is ₹1,276.80",
 	},
 	refusal.RefundExceedsAllocation: {
 		http.StatusUnprocessableEntity,

@@ -76,6 +76,8 @@ func (c *PatchRules) checkKnown() error {
 	return nil
 }
 
+func (c *PatchRules) needsVersion2() bool { return rules.SetsLaterRule(c.Patch) }
+
 func (c *PatchRules) apply(t *txn) error {
 	next, err := t.Rules().Merged(c.Patch)
 	if err != nil {

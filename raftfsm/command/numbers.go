@@ -65,9 +65,17 @@ var lastNumberAt = [state.LatestVersion + 1]int{
 	state.Version2: math.MaxInt,
 }
 
-// CheckVersionAllows refuses a command that is newer than the cell, since it would halt a member that does not know it.
+// extendedInVersion2 is a command of the first release that has gained a field or a meaning since.
+type extendedInVersion2 interface {
+	// needsVersion2 tells whether the command uses what it has gained.
+	needsVersion2() bool
+}
+
+// CheckVersionAllows refuses a command that is newer than the cell, since a member that does not know it would halt or fork.
 func CheckVersionAllows(v *state.View, c Command) error {
-	if NumberOf(c) > lastNumberAt[v.Version()] {
+	extended, isExtended := c.(extendedInVersion2)
+	usesLaterField := isExtended && v.Version() == state.Version1 && extended.needsVersion2()
+	if usesLaterField || NumberOf(c) > lastNumberAt[v.Version()] {
 		return refusal.New(refusal.WrongState, "path: this waits until every node of the city has been upgraded")
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 )
 
 //go:generate go tool msgp -io=false -tests=false -o codec_gen.go
-//msgp:ignore Checker
+//msgp:ignore Checker Amount
 
 // Code is the stable name that apps act on.
 type Code string
@@ -46,10 +46,16 @@ const (
 	BelowMinimum            Code = "below_minimum"
 	RefundExceedsAllocation Code = "refund_exceeds_allocation"
 	ExceedsBalance          Code = "exceeds_balance"
+	DebtOutstanding         Code = "debt_outstanding"
+	CashNotTaken            Code = "cash_not_taken"
+	DuplicateReference      Code = "duplicate_reference"
 	Internal                Code = "internal"
 	Unavailable             Code = "unavailable"
 	OutcomeUnknown          Code = "outcome_unknown"
 )
+
+// Amount marks an argument of New or Fail as money, in minor units. Its verb is %d.
+type Amount int64
 
 // Error is a refusal. Detail names the field and the cause.
 type Error struct {

@@ -88,143 +88,197 @@ func (z *RefundPercent) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rules) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 41
-	// string "1"
-	o = append(o, 0xde, 0x0, 0x29, 0xa1, 0x31)
-	o = msgp.AppendInt64(o, z.QuoteSeconds)
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendInt64(o, z.PaymentWindowSeconds)
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendInt64(o, z.AcceptWindowSeconds)
-	// string "4"
-	o = append(o, 0xa1, 0x34)
-	o = msgp.AppendInt64(o, z.OfferSeconds)
-	// string "5"
-	o = append(o, 0xa1, 0x35)
-	o = msgp.AppendInt64(o, z.DeliveryTimeoutSeconds)
-	// string "6"
-	o = append(o, 0xa1, 0x36)
-	o = msgp.AppendInt64(o, z.DeliveryFee)
-	// string "7"
-	o = append(o, 0xa1, 0x37)
-	o = msgp.AppendBool(o, z.PricesIncludeTax)
-	// string "8"
-	o = append(o, 0xa1, 0x38)
-	o = msgp.AppendString(o, z.Capture)
-	// string "9"
-	o = append(o, 0xa1, 0x39)
-	o, err = z.CancelRefundPercent.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "CancelRefundPercent")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(46)
+	var zb0001Mask uint64 /* 46 bits */
+	_ = zb0001Mask
+	if z.DoorWaitSeconds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20000000000
 	}
-	// string "10"
-	o = append(o, 0xa2, 0x31, 0x30)
-	o = msgp.AppendInt64(o, z.MaxChildren)
-	// string "11"
-	o = append(o, 0xa2, 0x31, 0x31)
-	o = msgp.AppendInt64(o, z.MaxItemsPerChild)
-	// string "12"
-	o = append(o, 0xa2, 0x31, 0x32)
-	o = msgp.AppendInt64(o, z.MaxGramsPerChild)
-	// string "13"
-	o = append(o, 0xa2, 0x31, 0x33)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.KeepApart)))
-	for za0001 := range z.KeepApart {
-		o = msgp.AppendArrayHeader(o, uint32(len(z.KeepApart[za0001])))
-		for za0002 := range z.KeepApart[za0001] {
-			o = msgp.AppendString(o, z.KeepApart[za0001][za0002])
+	if z.HandoverCode == false {
+		zb0001Len--
+		zb0001Mask |= 0x40000000000
+	}
+	if z.CashLimit == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80000000000
+	}
+	if z.MaxCourierCash == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x100000000000
+	}
+	if z.MaxUnpaidOrders == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200000000000
+	}
+	// variable map header, size zb0001Len
+	o = msgp.AppendMapHeader(o, zb0001Len)
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, z.QuoteSeconds)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt64(o, z.PaymentWindowSeconds)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt64(o, z.AcceptWindowSeconds)
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendInt64(o, z.OfferSeconds)
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		o = msgp.AppendInt64(o, z.DeliveryTimeoutSeconds)
+		// string "6"
+		o = append(o, 0xa1, 0x36)
+		o = msgp.AppendInt64(o, z.DeliveryFee)
+		// string "7"
+		o = append(o, 0xa1, 0x37)
+		o = msgp.AppendBool(o, z.PricesIncludeTax)
+		// string "8"
+		o = append(o, 0xa1, 0x38)
+		o = msgp.AppendString(o, z.Capture)
+		// string "9"
+		o = append(o, 0xa1, 0x39)
+		o, err = z.CancelRefundPercent.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "CancelRefundPercent")
+			return
+		}
+		// string "10"
+		o = append(o, 0xa2, 0x31, 0x30)
+		o = msgp.AppendInt64(o, z.MaxChildren)
+		// string "11"
+		o = append(o, 0xa2, 0x31, 0x31)
+		o = msgp.AppendInt64(o, z.MaxItemsPerChild)
+		// string "12"
+		o = append(o, 0xa2, 0x31, 0x32)
+		o = msgp.AppendInt64(o, z.MaxGramsPerChild)
+		// string "13"
+		o = append(o, 0xa2, 0x31, 0x33)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.KeepApart)))
+		for za0001 := range z.KeepApart {
+			o = msgp.AppendArrayHeader(o, uint32(len(z.KeepApart[za0001])))
+			for za0002 := range z.KeepApart[za0001] {
+				o = msgp.AppendString(o, z.KeepApart[za0001][za0002])
+			}
+		}
+		// string "14"
+		o = append(o, 0xa2, 0x31, 0x34)
+		o = msgp.AppendInt64(o, z.CourierMetersPerMinute)
+		// string "15"
+		o = append(o, 0xa2, 0x31, 0x35)
+		o = msgp.AppendInt64(o, z.HandoverSeconds)
+		// string "16"
+		o = append(o, 0xa2, 0x31, 0x36)
+		o = msgp.AppendInt64(o, z.DispatchRadiusMeters)
+		// string "17"
+		o = append(o, 0xa2, 0x31, 0x37)
+		o = msgp.AppendInt64(o, z.CourierPay)
+		// string "18"
+		o = append(o, 0xa2, 0x31, 0x38)
+		o = msgp.AppendInt64(o, z.CourierPayPerKm)
+		// string "19"
+		o = append(o, 0xa2, 0x31, 0x39)
+		o = msgp.AppendInt64(o, z.CommissionBasisPoints)
+		// string "20"
+		o = append(o, 0xa2, 0x32, 0x30)
+		o = msgp.AppendInt64(o, z.CourierSearchSeconds)
+		// string "21"
+		o = append(o, 0xa2, 0x32, 0x31)
+		o = msgp.AppendInt64(o, z.PickupGraceSeconds)
+		// string "22"
+		o = append(o, 0xa2, 0x32, 0x32)
+		o = msgp.AppendInt64(o, z.PickupTimeoutSeconds)
+		// string "23"
+		o = append(o, 0xa2, 0x32, 0x33)
+		o = msgp.AppendInt64(o, z.DeliveryFeePerKm)
+		// string "24"
+		o = append(o, 0xa2, 0x32, 0x34)
+		o = msgp.AppendInt64(o, z.MinimumOrder)
+		// string "25"
+		o = append(o, 0xa2, 0x32, 0x35)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Holidays)))
+		for za0003 := range z.Holidays {
+			o = msgp.AppendString(o, z.Holidays[za0003])
+		}
+		// string "26"
+		o = append(o, 0xa2, 0x32, 0x36)
+		o = msgp.AppendInt64(o, z.LastOrderSeconds)
+		// string "27"
+		o = append(o, 0xa2, 0x32, 0x37)
+		o = msgp.AppendInt64(o, z.BusyAboveOrders)
+		// string "28"
+		o = append(o, 0xa2, 0x32, 0x38)
+		o = msgp.AppendInt64(o, z.BusyExtraSeconds)
+		// string "29"
+		o = append(o, 0xa2, 0x32, 0x39)
+		o = msgp.AppendInt64(o, z.PauseAfterTimeouts)
+		// string "30"
+		o = append(o, 0xa2, 0x33, 0x30)
+		o = msgp.AppendInt64(o, z.AutoPauseSeconds)
+		// string "31"
+		o = append(o, 0xa2, 0x33, 0x31)
+		o = msgp.AppendInt64(o, z.SurgeMaxPercent)
+		// string "32"
+		o = append(o, 0xa2, 0x33, 0x32)
+		o = msgp.AppendInt64(o, z.SurgeSmoothingSeconds)
+		// string "33"
+		o = append(o, 0xa2, 0x33, 0x33)
+		o = msgp.AppendInt64(o, z.SlotSeconds)
+		// string "34"
+		o = append(o, 0xa2, 0x33, 0x34)
+		o = msgp.AppendInt64(o, z.ScheduleAheadSeconds)
+		// string "35"
+		o = append(o, 0xa2, 0x33, 0x35)
+		o = msgp.AppendInt64(o, z.GroupSeconds)
+		// string "36"
+		o = append(o, 0xa2, 0x33, 0x36)
+		o = msgp.AppendInt64(o, z.MaxPlansPerCustomer)
+		// string "37"
+		o = append(o, 0xa2, 0x33, 0x37)
+		o = msgp.AppendInt64(o, z.MaxBundle)
+		// string "38"
+		o = append(o, 0xa2, 0x33, 0x38)
+		o = msgp.AppendInt64(o, z.TravelStepSeconds)
+		// string "39"
+		o = append(o, 0xa2, 0x33, 0x39)
+		o = msgp.AppendBool(o, z.SuggestWaiting)
+		// string "40"
+		o = append(o, 0xa2, 0x34, 0x30)
+		o = msgp.AppendInt64(o, z.NotifySeconds)
+		// string "41"
+		o = append(o, 0xa2, 0x34, 0x31)
+		o = msgp.AppendInt64(o, z.NearbyMinutes)
+		if (zb0001Mask & 0x20000000000) == 0 { // if not omitted
+			// string "42"
+			o = append(o, 0xa2, 0x34, 0x32)
+			o = msgp.AppendInt64(o, z.DoorWaitSeconds)
+		}
+		if (zb0001Mask & 0x40000000000) == 0 { // if not omitted
+			// string "43"
+			o = append(o, 0xa2, 0x34, 0x33)
+			o = msgp.AppendBool(o, z.HandoverCode)
+		}
+		if (zb0001Mask & 0x80000000000) == 0 { // if not omitted
+			// string "44"
+			o = append(o, 0xa2, 0x34, 0x34)
+			o = msgp.AppendInt64(o, z.CashLimit)
+		}
+		if (zb0001Mask & 0x100000000000) == 0 { // if not omitted
+			// string "45"
+			o = append(o, 0xa2, 0x34, 0x35)
+			o = msgp.AppendInt64(o, z.MaxCourierCash)
+		}
+		if (zb0001Mask & 0x200000000000) == 0 { // if not omitted
+			// string "46"
+			o = append(o, 0xa2, 0x34, 0x36)
+			o = msgp.AppendInt64(o, z.MaxUnpaidOrders)
 		}
 	}
-	// string "14"
-	o = append(o, 0xa2, 0x31, 0x34)
-	o = msgp.AppendInt64(o, z.CourierMetersPerMinute)
-	// string "15"
-	o = append(o, 0xa2, 0x31, 0x35)
-	o = msgp.AppendInt64(o, z.HandoverSeconds)
-	// string "16"
-	o = append(o, 0xa2, 0x31, 0x36)
-	o = msgp.AppendInt64(o, z.DispatchRadiusMeters)
-	// string "17"
-	o = append(o, 0xa2, 0x31, 0x37)
-	o = msgp.AppendInt64(o, z.CourierPay)
-	// string "18"
-	o = append(o, 0xa2, 0x31, 0x38)
-	o = msgp.AppendInt64(o, z.CourierPayPerKm)
-	// string "19"
-	o = append(o, 0xa2, 0x31, 0x39)
-	o = msgp.AppendInt64(o, z.CommissionBasisPoints)
-	// string "20"
-	o = append(o, 0xa2, 0x32, 0x30)
-	o = msgp.AppendInt64(o, z.CourierSearchSeconds)
-	// string "21"
-	o = append(o, 0xa2, 0x32, 0x31)
-	o = msgp.AppendInt64(o, z.PickupGraceSeconds)
-	// string "22"
-	o = append(o, 0xa2, 0x32, 0x32)
-	o = msgp.AppendInt64(o, z.PickupTimeoutSeconds)
-	// string "23"
-	o = append(o, 0xa2, 0x32, 0x33)
-	o = msgp.AppendInt64(o, z.DeliveryFeePerKm)
-	// string "24"
-	o = append(o, 0xa2, 0x32, 0x34)
-	o = msgp.AppendInt64(o, z.MinimumOrder)
-	// string "25"
-	o = append(o, 0xa2, 0x32, 0x35)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Holidays)))
-	for za0003 := range z.Holidays {
-		o = msgp.AppendString(o, z.Holidays[za0003])
-	}
-	// string "26"
-	o = append(o, 0xa2, 0x32, 0x36)
-	o = msgp.AppendInt64(o, z.LastOrderSeconds)
-	// string "27"
-	o = append(o, 0xa2, 0x32, 0x37)
-	o = msgp.AppendInt64(o, z.BusyAboveOrders)
-	// string "28"
-	o = append(o, 0xa2, 0x32, 0x38)
-	o = msgp.AppendInt64(o, z.BusyExtraSeconds)
-	// string "29"
-	o = append(o, 0xa2, 0x32, 0x39)
-	o = msgp.AppendInt64(o, z.PauseAfterTimeouts)
-	// string "30"
-	o = append(o, 0xa2, 0x33, 0x30)
-	o = msgp.AppendInt64(o, z.AutoPauseSeconds)
-	// string "31"
-	o = append(o, 0xa2, 0x33, 0x31)
-	o = msgp.AppendInt64(o, z.SurgeMaxPercent)
-	// string "32"
-	o = append(o, 0xa2, 0x33, 0x32)
-	o = msgp.AppendInt64(o, z.SurgeSmoothingSeconds)
-	// string "33"
-	o = append(o, 0xa2, 0x33, 0x33)
-	o = msgp.AppendInt64(o, z.SlotSeconds)
-	// string "34"
-	o = append(o, 0xa2, 0x33, 0x34)
-	o = msgp.AppendInt64(o, z.ScheduleAheadSeconds)
-	// string "35"
-	o = append(o, 0xa2, 0x33, 0x35)
-	o = msgp.AppendInt64(o, z.GroupSeconds)
-	// string "36"
-	o = append(o, 0xa2, 0x33, 0x36)
-	o = msgp.AppendInt64(o, z.MaxPlansPerCustomer)
-	// string "37"
-	o = append(o, 0xa2, 0x33, 0x37)
-	o = msgp.AppendInt64(o, z.MaxBundle)
-	// string "38"
-	o = append(o, 0xa2, 0x33, 0x38)
-	o = msgp.AppendInt64(o, z.TravelStepSeconds)
-	// string "39"
-	o = append(o, 0xa2, 0x33, 0x39)
-	o = msgp.AppendBool(o, z.SuggestWaiting)
-	// string "40"
-	o = append(o, 0xa2, 0x34, 0x30)
-	o = msgp.AppendInt64(o, z.NotifySeconds)
-	// string "41"
-	o = append(o, 0xa2, 0x34, 0x31)
-	o = msgp.AppendInt64(o, z.NearbyMinutes)
 	return
 }
 
@@ -531,6 +585,36 @@ func (z *Rules) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "NearbyMinutes")
 				return
 			}
+		case "42":
+			z.DoorWaitSeconds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "DoorWaitSeconds")
+				return
+			}
+		case "43":
+			z.HandoverCode, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "HandoverCode")
+				return
+			}
+		case "44":
+			z.CashLimit, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CashLimit")
+				return
+			}
+		case "45":
+			z.MaxCourierCash, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MaxCourierCash")
+				return
+			}
+		case "46":
+			z.MaxUnpaidOrders, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "MaxUnpaidOrders")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -556,6 +640,6 @@ func (z *Rules) Msgsize() (s int) {
 	for za0003 := range z.Holidays {
 		s += msgp.StringPrefixSize + len(z.Holidays[za0003])
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }

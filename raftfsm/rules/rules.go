@@ -112,6 +112,17 @@ type Rules struct {
 	NotifySeconds int64 `json:"notifySeconds" msg:"40"`
 	// A customer is notified when their food is this many minutes away. With 0 they are not.
 	NearbyMinutes int64 `json:"nearbyMinutes" msg:"41"`
+
+	// How long a courier waits at the door before a customer who does not come pays for the food.
+	DoorWaitSeconds int64 `json:"doorWaitSeconds" msg:"42,omitempty"`
+	// True if a courier needs a code from the customer to report a delivery.
+	HandoverCode bool `json:"handoverCode" msg:"43,omitempty"`
+	// The largest total that may be paid in cash at the door. With 0 no cash is taken.
+	CashLimit int64 `json:"cashLimit" msg:"44,omitempty"`
+	// The most cash that a courier may hold and still get cash orders. With 0 it is five times `cashLimit`.
+	MaxCourierCash int64 `json:"maxCourierCash" msg:"45,omitempty"`
+	// How many orders a customer may have that are not paid for yet.
+	MaxUnpaidOrders int64 `json:"maxUnpaidOrders" msg:"46,omitempty"`
 }
 
 // RefundPercent is the percentage that a customer who cancels gets back, by the child's state. Before acceptance it is
@@ -157,6 +168,8 @@ func Default() Rules {
 		SuggestWaiting:         true,
 		NotifySeconds:          3,
 		NearbyMinutes:          10,
+		DoorWaitSeconds:        300,
+		MaxUnpaidOrders:        5,
 	}
 }
 
@@ -221,6 +234,10 @@ func (r Rules) check() error {
 	c.Range("travelStepSeconds", r.TravelStepSeconds, 1, 600)
 	c.Range("notifySeconds", r.NotifySeconds, 0, 300)
 	c.Range("nearbyMinutes", r.NearbyMinutes, 0, 120)
+	c.Range("doorWaitSeconds", r.DoorWaitSeconds, 1, 3600)
+	c.Range("cashLimit", r.CashLimit, 0, money.Max)
+	c.Range("maxCourierCash", r.MaxCourierCash, 0, money.Max)
+	c.Range("maxUnpaidOrders", r.MaxUnpaidOrders, 1, 1_000_000)
 	r.checkMarketplace(&c)
 	return c.Err()
 }

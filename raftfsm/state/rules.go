@@ -15,7 +15,7 @@ type ruleVersions struct {
 
 func (r *ruleVersions) load() {
 	for _, value := range r.store.Scan(store.Rules, "") {
-		r.all = append(r.all, store.Decode[rules.Rules](value))
+		r.all = append(r.all, new(store.Decode[rules.Rules](value).WithLaterDefaults()))
 	}
 }
 
@@ -43,7 +43,10 @@ func (r *ruleVersions) SettingOf(rulesVersion int, now logtime.Time) order.Setti
 }
 
 func (r *ruleVersions) add(next *rules.Rules) {
-	r.all = append(r.all, next)
+	r.all = append(r.all, new(next.WithLaterDefaults()))
+	if r.Version() == Version1 {
+		next = new(next.WithoutLaterDefaults())
+	}
 	r.store.Put(store.Rules, numberKey(len(r.all)), next)
 }
 

@@ -67,11 +67,16 @@ func checkFingerprints(file pages.File) (allMatch bool) {
 	for table := range tableCount {
 		records := openTable(file, table)
 		current := fingerprintOf(records.bucket)
-		if !bytes.Contains(saved, current[:]) {
-			allMatch = false
-			whole := scrub{table: table}
-			whole.advance(records, math.MaxInt)
+		if bytes.Contains(saved, current[:]) {
+			continue
 		}
+		hadFingerprint := int(table) < len(saved)/len(current)
+		if hadFingerprint && file.Bucket(records.bucket.Name) == nil {
+			panic(damage("the table %s is missing", records.bucket.Name))
+		}
+		allMatch = false
+		whole := scrub{table: table}
+		whole.advance(records, math.MaxInt)
 	}
 	return allMatch
 }

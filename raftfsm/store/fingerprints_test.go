@@ -46,7 +46,9 @@ func TestEveryFlushLeavesTheRightFingerprints(t *testing.T) {
 	}
 }
 
-func TestAFileOfTheFirstReleaseGetsFingerprints(t *testing.T) {
+// releasedFile returns the path of a copy of a state file that the first release wrote.
+func releasedFile(t *testing.T) string {
+	t.Helper()
 	archive, err := zip.OpenReader("../../cmd/internal/lab/apitest/testdata/formats/1.zip")
 	must(t, err)
 	defer archive.Close()
@@ -54,7 +56,38 @@ func TestAFileOfTheFirstReleaseGetsFingerprints(t *testing.T) {
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "state.db")
 	must(t, os.WriteFile(path, released, 0o600))
+	return path
+}
 
+func TestAFileOfTheFirstReleaseGetsALaterTableAndNoticesItsLoss(t *testing.T) {
+	path := releasedFile(t)
+	s, err := Open(path)
+	must(t, err)
+	if found := Get[text](s, Sales, "key"); found != nil {
+		t.Errorf("a table that the file does not have holds %q", *found)
+	}
+	s.Put(Sales, "key", new(text("sold")))
+	flush(t, s)
+	must(t, s.Close())
+
+	s, err = OpenReadOnly(path)
+	must(t, err)
+	if found := Get[text](s, Sales, "key"); found == nil || *found != "sold" {
+		t.Errorf("got %v", found)
+	}
+	must(t, errors.Join(s.Scrub(), s.Close()))
+
+	db, err := bolt.Open(path, 0o600, nil)
+	must(t, err)
+	must(t, db.Update(func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte("sales")) }))
+	must(t, db.Close())
+	if _, err := Open(path); !errors.Is(err, ErrDamaged) {
+		t.Errorf("without the table, opening gives %v", err)
+	}
+}
+
+func TestAFileOfTheFirstReleaseGetsFingerprints(t *testing.T) {
+	path := releasedFile(t)
 	s, err := OpenReadOnly(path)
 	must(t, err)
 	if matchesItsFingerprints(s) {

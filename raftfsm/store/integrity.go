@@ -79,7 +79,10 @@ func openTable(file pages.File, table Table) cursor {
 	name := tables[table].bucket
 	bucket := file.Bucket(name)
 	if bucket == nil {
-		panic(damage("the table %s is missing", name))
+		if table < firstLaterTable {
+			panic(damage("the table %s is missing", name))
+		}
+		bucket = pages.EmptyBucket(name) // if it has been lost, its fingerprint says so
 	}
 	return cursor{Cursor: file.Cursor(bucket, checkRecord), bucket: bucket, packing: tables[table].packing}
 }

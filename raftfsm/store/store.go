@@ -47,8 +47,17 @@ const (
 	Milestones
 	Consumers
 	Attempts
+	Sales
+	PayoutRuns
+	PayoutReferences
+	BankAccounts
+	Customers
 	tableCount
 )
+
+// firstLaterTable is the first that a file of format 1 does not have. In such a file, it and
+// the tables after it are empty until they are first written.
+const firstLaterTable = Sales
 
 // tables describes each table. fill is how full pages are left when they split:
 // tables that only grow at the end need no slack.
@@ -83,6 +92,12 @@ var tables = [tableCount]struct {
 	Milestones:  {"milestones", bolt.DefaultFillPercent, plain},
 	Consumers:   {"consumers", bolt.DefaultFillPercent, plain},
 	Attempts:    {"attempts", bolt.DefaultFillPercent, plain},
+
+	Sales:            {"sales", 0.9, plain},
+	PayoutRuns:       {"payout_runs", 0.9, plain},
+	PayoutReferences: {"payout_references", bolt.DefaultFillPercent, plain},
+	BankAccounts:     {"bank_accounts", bolt.DefaultFillPercent, plain},
+	Customers:        {"customers", bolt.DefaultFillPercent, plain},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only

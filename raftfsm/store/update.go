@@ -71,7 +71,10 @@ func (u *update) write(table Table, changes []change, tallied func(key []byte, a
 		}
 	})
 
-	bucket := u.tx.Bucket([]byte(before.Name))
+	bucket, err := u.tx.CreateBucketIfNotExists([]byte(before.Name))
+	if err != nil {
+		return err
+	}
 	bucket.FillPercent = tables[table].fill
 	tally := before.Sequence
 	for _, next := range changes {

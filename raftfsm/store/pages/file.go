@@ -55,6 +55,13 @@ func (c *Commit) Bucket(name string) *Bucket {
 	return nil
 }
 
+// EmptyBucket returns a stand-in for a bucket that the file does not have yet.
+func EmptyBucket(name string) *Bucket {
+	page := make([]byte, pageHeaderBytes)
+	native.PutUint16(page[kindAt:], leafPage)
+	return &Bucket{Name: name, inline: inlineNode(name, page)}
+}
+
 // IsEmpty tells whether the file has no bucket yet.
 func (c *Commit) IsEmpty() bool { return len(c.buckets) == 0 }
 

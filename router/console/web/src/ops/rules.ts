@@ -17,9 +17,12 @@ export const ruleBook: Record<keyof Rules, [Group, label: string, Kind]> = {
   pricesIncludeTax: ["Prices", "Prices include tax", "yes or no"],
   capture: ["Prices", "The card is charged", "capture"],
   cancelRefundPercent: ["Prices", "What a customer who cancels gets back, in %", "refunds"],
+  cashLimit: ["Prices", "Largest total in cash, or 0 for none", "money"],
+  maxCourierCash: ["Prices", "Most cash with a courier, or 0 for five orders", "money"],
 
   quoteSeconds: ["Ordering", "A quote holds for", "seconds"],
   paymentWindowSeconds: ["Ordering", "Time to pay", "seconds"],
+  maxUnpaidOrders: ["Ordering", "Most unpaid orders of a customer", "number"],
   maxChildren: ["Ordering", "Most deliveries in an order", "number"],
   maxItemsPerChild: ["Ordering", "Most items in a delivery", "number"],
   maxGramsPerChild: ["Ordering", "Most grams in a delivery", "number"],
@@ -37,6 +40,7 @@ export const ruleBook: Record<keyof Rules, [Group, label: string, Kind]> = {
   dispatchRadiusMeters: ["Dispatch", "Furthest pickup, in metres", "number"],
   courierMetersPerMinute: ["Dispatch", "Metres that a courier rides a minute", "number"],
   handoverSeconds: ["Dispatch", "Time at a counter or door", "seconds"],
+  handoverCode: ["Dispatch", "Ask the customer for a code at the door", "yes or no"],
   maxBundle: ["Dispatch", "Most deliveries on a trip", "number"],
   travelStepSeconds: ["Dispatch", "Travel times are rounded up to", "seconds"],
   suggestWaiting: ["Dispatch", "Tell idle couriers where to wait", "yes or no"],
@@ -44,6 +48,7 @@ export const ruleBook: Record<keyof Rules, [Group, label: string, Kind]> = {
   courierSearchSeconds: ["Deadlines of a delivery", "Flag it without a courier after", "seconds"],
   pickupGraceSeconds: ["Deadlines of a delivery", "A courier may be late by", "seconds"],
   pickupTimeoutSeconds: ["Deadlines of a delivery", "Cancel it if uncollected after", "seconds"],
+  doorWaitSeconds: ["Deadlines of a delivery", "A courier waits at the door for", "seconds"],
   deliveryTimeoutSeconds: ["Deadlines of a delivery", "Give up if undelivered after", "seconds"],
 
   slotSeconds: ["Plans and notifications", "Length of a slot", "seconds"],
