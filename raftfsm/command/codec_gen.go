@@ -2121,8 +2121,8 @@ func (z *OpenGroup) Msgsize() (s int) {
 func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(15)
-	var zb0001Mask uint16 /* 15 bits */
+	zb0001Len := uint32(16)
+	var zb0001Mask uint16 /* 16 bits */
 	_ = zb0001Mask
 	if z.RulesVersion == 0 {
 		zb0001Len--
@@ -2180,8 +2180,12 @@ func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
+	if z.PayoutRunID == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8000
+	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -2404,6 +2408,11 @@ func (z *Outcome) MarshalMsg(b []byte) (o []byte, err error) {
 					}
 				}
 			}
+		}
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
+			// string "16"
+			o = append(o, 0xa2, 0x31, 0x36)
+			o = msgp.AppendUint64(o, z.PayoutRunID)
 		}
 	}
 	return
@@ -2747,6 +2756,12 @@ func (z *Outcome) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "16":
+			z.PayoutRunID, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PayoutRunID")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2761,7 +2776,7 @@ func (z *Outcome) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Outcome) Msgsize() (s int) {
-	s = 1 + 2 + msgp.IntSize + 2
+	s = 3 + 2 + msgp.IntSize + 2
 	if z.Restaurant == nil {
 		s += msgp.NilSize
 	} else {
@@ -2825,6 +2840,7 @@ func (z *Outcome) Msgsize() (s int) {
 	} else {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Uint64Size
 	}
+	s += 3 + msgp.Uint64Size
 	return
 }
 

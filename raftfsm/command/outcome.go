@@ -32,6 +32,7 @@ type Outcome struct {
 	Membership   *Membership         `msg:"13,omitempty"`
 	Access       *catalog.Access     `msg:"14,omitempty"`
 	Batch        *Batch              `msg:"15,omitempty"`
+	PayoutRunID  uint64              `msg:"16,omitempty"`
 
 	// Placed is the order as it was placed. It is not stored twice, but worked out again from PlacedID.
 	Placed *order.Order `msg:"-"`

@@ -86,8 +86,8 @@ func (z Book) Msgsize() (s int) {
 func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.Order == 0 {
 		zb0001Len--
@@ -108,6 +108,10 @@ func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Payer == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.Reason == "" {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -154,6 +158,11 @@ func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			o = msgp.AppendInt(o, z.Payer)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendString(o, z.Reason)
 		}
 	}
 	return
@@ -246,6 +255,12 @@ func (z *Entry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Payer")
 				return
 			}
+		case "9":
+			z.Reason, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reason")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -264,7 +279,7 @@ func (z *Entry) Msgsize() (s int) {
 	for za0001 := range z.Postings {
 		s += z.Postings[za0001].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.StringPrefixSize + len(z.Actor) + 2 + msgp.IntSize
+	s += 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.StringPrefixSize + len(z.Actor) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Reason)
 	return
 }
 

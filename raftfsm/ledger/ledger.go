@@ -54,9 +54,12 @@ const (
 	Coupon
 	Pay
 	Tip
+	Adjusted // by an operator
+	Refunded // the part of a sale that a refund has undone
+	Cash     // what a courier has taken at the door, or handed in
 )
 
-var purposeNames = []string{"", "sale", "commission", "coupon", "pay", "tip"}
+var purposeNames = []string{"", "sale", "commission", "coupon", "pay", "tip", "adjustment", "refund", "cash"}
 
 func (p Purpose) String() string { return purposeNames[p] }
 
@@ -76,9 +79,11 @@ const (
 	Refund                  // support gave back part of a child that had ended
 	Payment                 // a payment's standing changed: money moved, or became a debt or a loss
 	Payout
+	Adjustment // an operator credited or charged a restaurant or courier
+	Deposit    // a courier handed in cash
 )
 
-var kindNames = []string{"", "ending", "refund", "payment", "payout"}
+var kindNames = []string{"", "ending", "refund", "payment", "payout", "adjustment", "deposit"}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -90,8 +95,9 @@ type Entry struct {
 	Child     int          `msg:"4,omitempty"`
 	Postings  []Posting    `msg:"5"`
 	Reference string       `msg:"6,omitempty"` // a payout's, at the bank
-	Actor     string       `msg:"7,omitempty"` // who recorded a payout
+	Actor     string       `msg:"7,omitempty"` // who recorded a payout or an adjustment
 	Payer     int          `msg:"8,omitempty"` // the member of a group whose payment moved
+	Reason    string       `msg:"9,omitempty"` // an adjustment's, which its payee sees
 }
 
 // Debit adds a posting, unless the amount is 0.

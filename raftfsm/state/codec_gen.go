@@ -424,6 +424,91 @@ func (z *Attempt) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z BankAccount) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.BankCode == "" {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendString(o, z.Holder)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendString(o, z.Number)
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendString(o, z.BankCode)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *BankAccount) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Holder, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Holder")
+				return
+			}
+		case "2":
+			z.Number, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Number")
+				return
+			}
+		case "3":
+			z.BankCode, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BankCode")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z BankAccount) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Holder) + 2 + msgp.StringPrefixSize + len(z.Number) + 2 + msgp.StringPrefixSize + len(z.BankCode)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z City) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 3
@@ -2447,6 +2532,185 @@ func (z PaidOut) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *PayoutRun) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
+	_ = zb0001Mask
+	if z.Previous == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.FinishedAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.Payouts == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	if z.Total == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	if z.WithoutAccount == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x100
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, z.ID)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendUint64(o, z.Previous)
+		}
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o, err = z.By.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "By")
+			return
+		}
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendInt64(o, int64(z.StartedAt))
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, int64(z.FinishedAt))
+		}
+		// string "6"
+		o = append(o, 0xa1, 0x36)
+		o, err = z.Reached.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Reached")
+			return
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendUint64(o, z.Payouts)
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendInt64(o, z.Total)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendUint64(o, z.WithoutAccount)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *PayoutRun) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.ID, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			z.Previous, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Previous")
+				return
+			}
+		case "3":
+			bts, err = z.By.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "By")
+				return
+			}
+		case "4":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "StartedAt")
+					return
+				}
+				z.StartedAt = logtime.Time(zb0002)
+			}
+		case "5":
+			{
+				var zb0003 int64
+				zb0003, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "FinishedAt")
+					return
+				}
+				z.FinishedAt = logtime.Time(zb0003)
+			}
+		case "6":
+			bts, err = z.Reached.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reached")
+				return
+			}
+		case "7":
+			z.Payouts, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payouts")
+				return
+			}
+		case "8":
+			z.Total, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Total")
+				return
+			}
+		case "9":
+			z.WithoutAccount, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "WithoutAccount")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *PayoutRun) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + z.By.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + z.Reached.Msgsize() + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Payouts) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 1
@@ -2884,6 +3148,122 @@ func (z *Revival) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *RunPayout) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.Account == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, z.Number)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Party.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Party")
+			return
+		}
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendString(o, z.Name)
+		// string "4"
+		o = append(o, 0xa1, 0x34)
+		o = msgp.AppendInt64(o, z.Amount)
+		// string "5"
+		o = append(o, 0xa1, 0x35)
+		o = msgp.AppendString(o, z.Reference)
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendUint64(o, z.Account)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RunPayout) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Number, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Number")
+				return
+			}
+		case "2":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		case "3":
+			z.Name, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Name")
+				return
+			}
+		case "4":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "5":
+			z.Reference, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reference")
+				return
+			}
+		case "6":
+			z.Account, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Account")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *RunPayout) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + z.Party.Msgsize() + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Shift) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -3067,6 +3447,82 @@ func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z balance) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z bankAccountHead) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
+	_ = zb0001Mask
+	if z.Current == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, z.Last)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendUint64(o, z.Current)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *bankAccountHead) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Last, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Last")
+				return
+			}
+		case "2":
+			z.Current, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Current")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z bankAccountHead) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
 	return
 }
 
@@ -3272,12 +3728,20 @@ func (z indexEntry) Msgsize() (s int) {
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(22)
-	var zb0001Mask uint32 /* 22 bits */
+	zb0001Len := uint32(24)
+	var zb0001Mask uint32 /* 24 bits */
 	_ = zb0001Mask
 	if z.Digest == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200000
+	}
+	if z.LastPayoutRun == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x400000
+	}
+	if z.OpenPayoutRun == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -3401,6 +3865,16 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "21"
 			o = append(o, 0xa2, 0x32, 0x31)
 			o = msgp.AppendUint64(o, z.Digest)
+		}
+		if (zb0001Mask & 0x400000) == 0 { // if not omitted
+			// string "22"
+			o = append(o, 0xa2, 0x32, 0x32)
+			o = msgp.AppendUint64(o, z.LastPayoutRun)
+		}
+		if (zb0001Mask & 0x800000) == 0 { // if not omitted
+			// string "23"
+			o = append(o, 0xa2, 0x32, 0x33)
+			o = msgp.AppendUint64(o, z.OpenPayoutRun)
 		}
 	}
 	return
@@ -3704,6 +4178,18 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Digest")
 				return
 			}
+		case "22":
+			z.LastPayoutRun, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastPayoutRun")
+				return
+			}
+		case "23":
+			z.OpenPayoutRun, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "OpenPayoutRun")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3718,7 +4204,35 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.FeedGaps) * (5 + msgp.Uint64Size + msgp.Uint64Size)) + 3 + msgp.Uint64Size
+	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.FeedGaps) * (5 + msgp.Uint64Size + msgp.Uint64Size)) + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z referenceUse) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendInt64(o, int64(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *referenceUse) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 int64
+		zb0001, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = referenceUse(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z referenceUse) Msgsize() (s int) {
+	s = msgp.Int64Size
 	return
 }
 

@@ -44,7 +44,9 @@ type meta struct {
 	FeedGaps []feedGap `msg:"20"`
 
 	// The fields below stay empty in a cell of version 1, whose members must all store the same bytes.
-	Digest uint64 `msg:"21,omitempty"`
+	Digest        uint64 `msg:"21,omitempty"`
+	LastPayoutRun uint64 `msg:"22,omitempty"`
+	OpenPayoutRun uint64 `msg:"23,omitempty"` // the oldest that has not finished
 }
 
 // City is what never changes about a city.
@@ -240,6 +242,46 @@ type Payouts struct {
 type PaidOut struct {
 	Amount int64 `msg:"1"`
 	Tax    int64 `msg:"2,omitempty"` // the part of it that was tax
+}
+
+// referenceUse is the amount of one payout or correction, filed under its payee and reference.
+type referenceUse int64
+
+// PayoutRun pays every restaurant and courier whatever they are owed when it reaches them.
+type PayoutRun struct {
+	ID         uint64       `msg:"1"`
+	Previous   uint64       `msg:"2,omitempty"` // the id of the run before it
+	By         order.Actor  `msg:"3"`
+	StartedAt  logtime.Time `msg:"4"`
+	FinishedAt logtime.Time `msg:"5,omitempty"`
+	Reached    order.Actor  `msg:"6"` // the last payee that it has looked at
+
+	Payouts        uint64 `msg:"7,omitempty"`
+	Total          int64  `msg:"8,omitempty"`
+	WithoutAccount uint64 `msg:"9,omitempty"` // how many of the payouts have no bank account
+}
+
+// RunPayout is one payout of a run, with its payee as they were then.
+type RunPayout struct {
+	Number    uint64      `msg:"1"` // from 1, within the run
+	Party     order.Actor `msg:"2"`
+	Name      string      `msg:"3"`
+	Amount    int64       `msg:"4"`
+	Reference string      `msg:"5"`
+	Account   uint64      `msg:"6,omitempty"` // the version of their bank account, if they had one
+}
+
+// BankAccount is where a restaurant or courier is paid. Each version is kept, for the runs that used it.
+type BankAccount struct {
+	Holder   string `msg:"1"`
+	Number   string `msg:"2"`
+	BankCode string `msg:"3,omitempty"`
+}
+
+// bankAccountHead counts the versions of a payee's bank account. It outlives them, so that no number is used twice.
+type bankAccountHead struct {
+	Last    uint64 `msg:"1"`
+	Current uint64 `msg:"2,omitempty"` // Last, or 0 if that has been removed
 }
 
 // ConsumerID names a webhook, which is the city's if it has no restaurant. The zero ID is Kafka.
