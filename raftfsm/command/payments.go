@@ -16,12 +16,33 @@ var _ = register[ConfirmCall](10)
 
 func (*ConfirmCall) check() error { return nil }
 
+func (c *ConfirmCall) needsVersion2() bool { return c.Result.Disputes != nil }
+
 func (c *ConfirmCall) apply(t *txn) error {
 	change, err := t.editVisible(order.ChildID{Order: c.OrderID})
 	if err != nil {
 		return err
 	}
 	change.Confirm(c.Result)
+	return nil
+}
+
+// RenewCallKey moves a frozen call on from an idempotency key under which the provider has stored a rejection.
+type RenewCallKey struct {
+	OrderID  order.ID `msg:"1"`
+	SpentKey string   `msg:"2"`
+}
+
+var _ = register[RenewCallKey](43)
+
+func (*RenewCallKey) check() error { return nil }
+
+func (c *RenewCallKey) apply(t *txn) error {
+	change, err := t.editVisible(order.ChildID{Order: c.OrderID})
+	if err != nil {
+		return err
+	}
+	change.RenewKey(c.SpentKey)
 	return nil
 }
 

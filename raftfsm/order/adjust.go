@@ -67,6 +67,9 @@ func (c *Change) Adjust(kind Adjustment, amount int64, customerID string, by Act
 		least = -p.Manual.ChargedBack
 	}
 	switch {
+	case kind == ChargeBack && p.Disputes != nil:
+		return 0, refusal.New(refusal.WrongState,
+			"id: the disputes of order %s are recorded from the provider; payment/check reads them again", c.Order.ID())
 	case most == 0 && amount >= 0:
 		return 0, refusal.New(refusal.WrongState, "id: order %s has no %s left", c.Order.ID(), what)
 	case amount == 0:

@@ -27,7 +27,7 @@ type Payment struct {
 	Call         *Call        `msg:"8,omitempty"`  // the outbox task; one at a time
 	Calls        int          `msg:"9,omitempty"`  // how many have been frozen
 	LookUpAt     logtime.Time `msg:"10,omitempty"` // when to ask the provider how things stand
-	WaitingSince logtime.Time `msg:"11,omitempty"` // since when it waits for the customer or a refund
+	WaitingSince logtime.Time `msg:"11,omitempty"` // since when it waits for the customer, a refund or a bank
 
 	// FailedRefunds is what failed to reach the card, and has not been made good in another way.
 	FailedRefunds int64 `msg:"12,omitempty"`
@@ -36,6 +36,14 @@ type Payment struct {
 	CustomerChecked bool         `msg:"14,omitempty"` // the customer has asked for a look-up before
 
 	RevivalSeen logtime.Time `msg:"17,omitempty"` // the city's last restore or recovery before the last look-up
+
+	Disputes *Disputes `msg:"18,omitempty"` // nil until the provider has shown one
+	Prompted bool      `msg:"19,omitempty"` // somebody has asked for the look-up that is open or comes next
+}
+
+// IsPolling tells whether the open call is a look-up that only a timer has asked for.
+func (p *Payment) IsPolling() bool {
+	return p.Call != nil && p.Call.Kind == LookUp && !p.Prompted
 }
 
 // Refunded is what the provider has agreed to give back, whether or not it has arrived.
@@ -129,7 +137,7 @@ func (c *Change) nextCall(p *Payment) Call {
 		p.LookedUpAt = c.Now
 		return Call{Kind: LookUp}
 	}
-	if refund := p.refundableToCard(owed, c.Terms); refund > 0 {
+	if refund := p.refundableToCard(owed, c.Terms); refund > 0 && p.DisputeStage() != DisputeOpen {
 		return Call{Kind: Refund, Amount: c.Terms.roundUp(refund)}
 	}
 	return Call{}
@@ -175,10 +183,16 @@ func (c *Change) dueForCapture(payer int) (due int64, all bool) {
 const lookUpGap = 2 * logtime.Second
 
 // scheduleLookUp schedules look-ups, ever further apart, while the provider waits for the
-// customer or for a refund. Webhooks are quicker, but may be lost or not set up.
+// customer, a refund or the end of a dispute. Webhooks are quicker, but may be lost or not set up.
 func (c *Change) scheduleLookUp(p *Payment) {
 	const longestGap = 6 * 3600 * logtime.Second
-	if p.Intent.Hold != HoldNeedsAction && p.RefundsIn(RefundPending) == 0 {
+	var shortestGap logtime.Time
+	switch {
+	case p.Intent.Hold == HoldNeedsAction || p.RefundsIn(RefundPending) > 0:
+		shortestGap = lookUpGap
+	case p.DisputeStage() != DisputeClosed:
+		shortestGap = disputeLookUpGap
+	default:
 		p.WaitingSince, p.LookUpAt = 0, 0
 		return
 	}
@@ -187,6 +201,6 @@ func (c *Change) scheduleLookUp(p *Payment) {
 	}
 	if p.LookUpAt == 0 {
 		waited := c.Now - p.WaitingSince
-		p.LookUpAt = c.Now + min(max(waited/4, lookUpGap), longestGap)
+		p.LookUpAt = c.Now + min(max(waited/4, shortestGap), longestGap)
 	}
 }

@@ -44,16 +44,18 @@ type Call struct {
 	Amount   int64        `msg:"3"`
 	FrozenAt logtime.Time `msg:"4"`
 	KeepHold bool         `msg:"5,omitempty"` // a capture that is not the last
+	Renewals int          `msg:"6,omitempty"` // how many of its idempotency keys the provider has rejected for good
 }
 
 // CallResult is the provider's final answer to a call. It gives totals and never
 // differences, so hearing the same thing twice changes nothing.
 type CallResult struct {
-	Key     string       `msg:"1"`
-	Refusal string       `msg:"2,omitempty"` // the provider's code; empty on success
-	Intent  Intent       `msg:"3"`           // zero if the call did not show it
-	Refunds []CardRefund `msg:"4"`           // those that the call showed
-	Saved   *Card        `msg:"5,omitempty"` // the card, once the provider has saved it
+	Key      string       `msg:"1"`
+	Refusal  string       `msg:"2,omitempty"` // the provider's code; empty on success
+	Intent   Intent       `msg:"3"`           // zero if the call did not show it
+	Refunds  []CardRefund `msg:"4"`           // those that the call showed
+	Saved    *Card        `msg:"5,omitempty"` // the card, once the provider has saved it
+	Disputes *Disputes    `msg:"6,omitempty"` // nil if there are none, or the call did not show them
 }
 
 // Intent is a payment as the provider has it.

@@ -16,6 +16,9 @@ func (c *Change) Confirm(result CallResult) {
 	p := &c.Order.Payments[i]
 	call, before := p.Call, p.Intent
 	p.Call = nil
+	if call.Kind == LookUp && p.LookUpAt == 0 {
+		p.Prompted = false
+	}
 	result = withImpliedOutcome(call, result)
 	p.Intent.merge(result.Intent)
 	if before.Authorised == 0 {
@@ -34,6 +37,7 @@ func (c *Change) Confirm(result CallResult) {
 		asked := call.Kind == Refund && len(result.Refunds) == 1 && refund.Amount == call.Amount
 		c.mergeRefund(p, refund, asked, result.Refusal)
 	}
+	c.adoptDisputes(p, result.Disputes)
 }
 
 // withImpliedOutcome fills in what an answer implies but does not show: that a voided or declined hold
@@ -197,4 +201,5 @@ func (c *Change) requestLookUp(p *Payment, by Actor) {
 		p.CustomerChecked = true
 	}
 	p.LookUpAt = min(cmp.Or(p.LookUpAt, at), at)
+	p.Prompted = !c.InVersion1
 }

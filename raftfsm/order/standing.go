@@ -7,7 +7,7 @@ type Manual struct {
 	Settled     int64 `msg:"1,omitempty"` // debt paid in some other way
 	WrittenOff  int64 `msg:"2,omitempty"`
 	Repaid      int64 `msg:"3,omitempty"` // given back in some other way
-	ChargedBack int64 `msg:"4,omitempty"`
+	ChargedBack int64 `msg:"4,omitempty"` // the provider's own figure, once it has shown a dispute
 }
 
 // Standing breaks down what a customer owes by where that money is. Once no call is due,
