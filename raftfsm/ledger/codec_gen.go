@@ -86,8 +86,8 @@ func (z Book) Msgsize() (s int) {
 func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.Order == 0 {
 		zb0001Len--
@@ -112,6 +112,10 @@ func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Reason == "" {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.DebtPayment == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -163,6 +167,11 @@ func (z *Entry) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendString(o, z.Reason)
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendInt(o, z.DebtPayment)
 		}
 	}
 	return
@@ -261,6 +270,12 @@ func (z *Entry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Reason")
 				return
 			}
+		case "10":
+			z.DebtPayment, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "DebtPayment")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -279,7 +294,7 @@ func (z *Entry) Msgsize() (s int) {
 	for za0001 := range z.Postings {
 		s += z.Postings[za0001].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.StringPrefixSize + len(z.Actor) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Reason)
+	s += 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.StringPrefixSize + len(z.Actor) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Reason) + 3 + msgp.IntSize
 	return
 }
 

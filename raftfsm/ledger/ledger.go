@@ -98,6 +98,8 @@ type Entry struct {
 	Actor     string       `msg:"7,omitempty"` // who recorded a payout or an adjustment
 	Payer     int          `msg:"8,omitempty"` // the member of a group whose payment moved
 	Reason    string       `msg:"9,omitempty"` // an adjustment's, which its payee sees
+	// DebtPayment is the index among its order's payments of the one that moved, if that is a payment of a debt.
+	DebtPayment int `msg:"10,omitempty"`
 }
 
 // Debit adds a posting, unless the amount is 0.

@@ -1,6 +1,10 @@
 package order
 
-import "tiffin/raftfsm/ledger"
+import (
+	"slices"
+
+	"tiffin/raftfsm/ledger"
+)
 
 // Manual is what staff have recorded about a payment, in total.
 type Manual struct {
@@ -114,4 +118,29 @@ func (o *Order) Standing() (sum Standing) {
 func (o *Order) HasBalanceDue() bool {
 	standing := o.Standing()
 	return standing.Debt > 0 || standing.RefundDue > 0
+}
+
+// DebtOf is what a customer owes for the order.
+func (o *Order) DebtOf(customerID string) int64 {
+	if first := o.firstPaymentBy(customerID); first != nil {
+		return first.Standing.Debt
+	}
+	return 0
+}
+
+// firstPaymentBy returns the payment that a customer placed the order with, or nil if they had nothing to pay.
+func (o *Order) firstPaymentBy(customerID string) *Payment {
+	member, isMember := o.Quote.memberOf(customerID)
+	if !isMember {
+		return nil
+	}
+	return o.firstPaymentOf(member.Number)
+}
+
+func (o *Order) firstPaymentOf(payer int) *Payment {
+	i := slices.IndexFunc(o.Payments, func(p Payment) bool { return p.Payer == payer })
+	if i < 0 {
+		return nil
+	}
+	return &o.Payments[i]
 }

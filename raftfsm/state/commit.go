@@ -46,7 +46,7 @@ func (t *Txn) putChange(change *order.Change) {
 	t.coupons.returnIfUnused(change)
 	t.restaurants.countTimeouts(change, &t.ruleVersions)
 	t.restaurants.learnFrom(change)
-	t.orders.updateBalancesDue(change)
+	t.customers.updateBalancesDue(change)
 	t.orders.put(o, change.Before)
 }
 

@@ -66,5 +66,6 @@ func (s *State) DescribeMemory(t *testing.T) string {
 		s.orders.liveIDs.Keys(), s.orders.outbox.Keys(), s.orders.waiting.Items(), s.orders.scheduled,
 		started, s.kitchens.bookings.Items(), []counter{s.kitchens.pending, s.kitchens.paid},
 		s.deadlines.tree.Items(), s.carts.expiries.Items(), s.carts.hosted, receiptCount, s.changes,
+		s.customers.dueOrders, s.customers.members,
 	)
 }

@@ -158,18 +158,6 @@ func (s *orders) put(o, before *order.Order) {
 	s.index(o)
 }
 
-// updateBalancesDue keeps the table of orders that have a debt or a refund due.
-func (s *orders) updateBalancesDue(change *order.Change) {
-	wasDue := change.Before != nil && change.Before.HasBalanceDue()
-	isDue := change.Order.HasBalanceDue()
-	switch {
-	case isDue && !wasDue:
-		s.store.Put(store.BalancesDue, numberKey(change.Order.ID()), new(indexEntry))
-	case wasDue && !isDue:
-		s.store.Delete(store.BalancesDue, numberKey(change.Order.ID()))
-	}
-}
-
 func (s *orders) reload(id order.ID) {
 	s.unindex(id)
 	s.liveIDs.Delete(id)

@@ -226,6 +226,11 @@ type wallet struct {
 	Cards []order.Card `msg:"1"`
 }
 
+// customer is what staff have decided about a customer.
+type customer struct {
+	Suspended bool `msg:"1,omitempty"`
+}
+
 // balance is what the platform owes a restaurant or courier.
 type balance struct {
 	Owed     int64 `msg:"1,omitempty"`

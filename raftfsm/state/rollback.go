@@ -57,6 +57,8 @@ func (t *Txn) undoLastWrite() {
 		t.couriers.reload(key)
 	case store.LiveOrders:
 		t.orders.reload(order.ID(numberAt(key)))
+	case store.BalancesDue:
+		t.customers.reloadBalanceDue(order.ID(numberAt(key)))
 	case store.Quotes:
 		t.carts.undoQuote(write)
 	case store.Groups:

@@ -72,6 +72,7 @@ func (s *State) load() error {
 	s.couriers.load()
 	s.carts.load()
 	s.orders.load()
+	s.customers.load()
 	s.lists.load()
 	s.consumers.load()
 	s.feed.load()

@@ -31,6 +31,7 @@ type View struct {
 	accounts
 	coupons
 	wallets
+	customers
 	receipts
 	digests
 }
@@ -77,6 +78,7 @@ func (v *View) connect(records *store.Store) {
 	v.accounts = accounts{shared: common}
 	v.coupons = coupons{shared: common}
 	v.wallets = wallets{shared: common}
+	v.customers = newCustomers(common, &v.orders)
 	v.receipts = receipts{shared: common}
 	v.digests = digests{shared: common}
 }
