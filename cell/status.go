@@ -30,6 +30,11 @@ func (n *Node) Status() peer.Status {
 	if status.DiskStuck || hasLostElection {
 		status.Role = "follower"
 	}
+	if l := n.leadership.Load(); l != nil {
+		trouble := l.payments.Trouble()
+		status.ProviderError = trouble.Reason
+		status.ProviderErrorAt = trouble.At
+	}
 	n.View(func(s *state.View) {
 		status.Applied = s.Applied()
 		status.CellVersion = s.Version()

@@ -48,6 +48,8 @@ func (g gaugeCollector) Collect(to chan<- prometheus.Metric) {
 	gauge("disk_size_bytes", "The size of the file system where data_dir is.", float64(report.DiskBytes))
 	gauge("state_file_bytes", "The size of the state file.", float64(report.StateBytes))
 	gauge("maps_breaker_open", "1 while the maps provider is left alone.", serve.BoolGauge(g.node.MapsStats().BreakerOpen))
+	gauge("provider_rejects_requests", "1 on the leader while the payment provider calls its requests invalid.",
+		serve.BoolGauge(report.ProviderError != ""))
 	if !report.CertificateExpiresAt.IsZero() {
 		gauge("certificate_expiry_timestamp_seconds", "When this node's certificate ends.", float64(report.CertificateExpiresAt.Unix()))
 	}

@@ -63,7 +63,12 @@ func (s *Server) status(ctx *fasthttp.RequestCtx) {
 		ClockSkewSeconds: status.ClockSkew.Round(time.Millisecond).Seconds(),
 		DiskStuck:        status.DiskStuck,
 		Forks:            showForks(status),
+		ProviderTrouble:  showProviderTrouble(status),
 	})
+}
+
+func showProviderTrouble(status peer.Status) api.ProviderTrouble {
+	return api.ProviderTrouble{ProviderError: status.ProviderError, ProviderErrorAt: status.ProviderErrorAt}
 }
 
 func showForks(status peer.Status) api.Forks {

@@ -57,6 +57,7 @@ func showMember(health *membership.Health, highestApplied uint64) api.Node {
 		ClockSkewSeconds:     report.ClockSkew.Round(time.Millisecond).Seconds(),
 		CertificateExpiresAt: report.CertificateExpiresAt,
 		Forks:                showForks(report.Status),
+		ProviderTrouble:      showProviderTrouble(report.Status),
 	}
 	switch {
 	case health.Failure != "":

@@ -3,10 +3,13 @@
 package payments
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -22,11 +25,8 @@ import (
 
 const (
 	maxOpenCalls = 512
-	// queueSeconds is how many seconds' worth of the rate limit may be open at once. A call waits for the rate
-	// limit within its own deadline, and one that is sent too late to finish counts as the provider's failure.
-	queueSeconds  = 5
-	callTimeout   = 30 * time.Second
-	recordTimeout = 30 * time.Second
+	// deferAfter is how long a call may fail before others go ahead of it.
+	deferAfter = 10 * time.Second
 	// setAsidesPerHour keeps a bug that every call meets from setting the whole city aside.
 	// Beyond it, calls that panic are retried, as in an outage.
 	setAsidesPerHour = 16
@@ -55,19 +55,33 @@ type Worker struct {
 	log      *slog.Logger
 
 	setAsides *rate.Limiter
+	troubles  *troubles
+	polls     atomic.Int64
 
-	mu    sync.Mutex
-	known map[state.PaymentID]bool // queued, under way or pausing
-	queue []*task
-	wake  chan struct{}
+	mu      sync.Mutex
+	known   map[state.PaymentID]*task // waiting, under way or pausing
+	arrived []*task                   // to be put in the queue, or moved in it
+	queue   queue
+	wake    chan struct{}
 }
 
-// task is one payment's turn at the provider.
+// task is one payment's call, for as long as it has no answer.
 type task struct {
-	id          state.PaymentID
+	id       state.PaymentID
+	customer string
+	isPoll   bool
+
+	hasArrived bool
+	lane       *lane
+	place      *list.Element // in the lane, while it waits there
+	turn       *gateway.Turn
+
 	failingFrom time.Time
 	pauses      backoff.ExponentialBackOff
 }
+
+// errKeyRenewed says that a call can be made again at once.
+var errKeyRenewed = errors.New("the call has a new idempotency key")
 
 // New returns a worker that is yet to run.
 func New(cell Cell, provider *gateway.Gateway, injector *faults.Injector, log *slog.Logger) *Worker {
@@ -77,49 +91,116 @@ func New(cell Cell, provider *gateway.Gateway, injector *faults.Injector, log *s
 		faults:    injector,
 		log:       log,
 		setAsides: rate.NewLimiter(rate.Every(time.Hour/setAsidesPerHour), setAsidesPerHour),
-		known:     map[state.PaymentID]bool{},
+		troubles:  newTroubles(),
+		known:     map[state.PaymentID]*task{},
 		wake:      make(chan struct{}, 1),
 	}
 }
+
+// Trouble is the provider's last rejection, until such calls succeed again.
+func (w *Worker) Trouble() Trouble { return w.troubles.latest() }
+
+// Polls counts the open calls that only a timer has asked for. No other call waits for them.
+func (w *Worker) Polls() int { return int(w.polls.Load()) }
 
 // Add tells the worker of payments that have a frozen call. It never waits for the provider.
 func (w *Worker) Add(payments []state.PaymentID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, id := range payments {
-		if !w.known[id] {
-			w.known[id] = true
-			w.push(&task{id: id})
+		switch t := w.known[id]; {
+		case t == nil:
+			w.begin(id)
+		case t.isPoll && t.place != nil:
+			w.push(t) // somebody may have asked for it since
 		}
 	}
 }
 
-// push queues a task. The caller must hold mu.
+// begin starts a payment's task. The caller must hold mu.
+func (w *Worker) begin(id state.PaymentID) {
+	w.known[id] = &task{id: id}
+	w.push(w.known[id])
+}
+
+// push has a task queued. The caller must hold mu.
 func (w *Worker) push(t *task) {
-	w.queue = append(w.queue, t)
+	if !t.hasArrived {
+		t.hasArrived = true
+		w.arrived = append(w.arrived, t)
+	}
+	w.notify()
+}
+
+func (w *Worker) notify() {
 	select {
 	case w.wake <- struct{}{}:
 	default:
 	}
 }
 
-// pop waits for a task, and returns nil once ctx has ended.
-func (w *Worker) pop(ctx context.Context) (next *task) {
-	for next == nil && ctx.Err() == nil {
-		w.mu.Lock()
-		if len(w.queue) > 0 {
-			next = w.queue[0]
-			w.queue = w.queue[1:]
-		}
-		w.mu.Unlock()
-		if next == nil {
-			select {
-			case <-w.wake:
-			case <-ctx.Done():
+// queueArrivals puts each new task in its lane. It reads the state for a page of them at a time. The caller must hold mu.
+func (w *Worker) queueArrivals() {
+	for page := range slices.Chunk(w.arrived, state.OrdersPerPage) {
+		w.cell.View(func(s *state.View) {
+			for _, t := range page {
+				t.hasArrived = false
+				w.queue.put(t, w.classify(s, t))
 			}
+		})
+	}
+	w.arrived = nil
+}
+
+// classify finds out whose a task is, and returns its lane. One that is no longer due goes with the look-ups, to be dropped.
+func (w *Worker) classify(s *state.View, t *task) laneID {
+	id := laneID{kind: order.LookUp}
+	isPoll := false
+	// An order that panics here does so in its attempt too, and is set aside there.
+	state.Guard(func() {
+		if o := dueCall(s, t.id); o != nil {
+			p := &o.Payments[t.id.Index]
+			id.kind = p.Call.Kind
+			isPoll = p.IsPolling()
+			t.customer = o.Quote.Member(p.Payer).CustomerID
+		}
+	})
+	w.markPoll(t, isPoll)
+	id.isDeferred = isPoll || !t.failingFrom.IsZero() && time.Since(t.failingFrom) > deferAfter
+	return id
+}
+
+func (w *Worker) markPoll(t *task, isPoll bool) {
+	if t.isPoll {
+		w.polls.Add(-1)
+	}
+	if isPoll {
+		w.polls.Add(1)
+	}
+	t.isPoll = isPoll
+}
+
+// pop waits for a task and its turn, and returns nil once ctx has ended.
+func (w *Worker) pop(ctx context.Context) *task {
+	for ctx.Err() == nil {
+		w.mu.Lock()
+		w.queueArrivals()
+		next, untilRoom := w.queue.next(w.provider.TakeTurn)
+		w.mu.Unlock()
+		if next != nil {
+			return next
+		}
+		var hasRoom <-chan time.Time
+		if untilRoom > 0 {
+			hasRoom = time.After(untilRoom)
+		}
+		select {
+		case <-hasRoom:
+		case <-w.wake:
+		case <-ctx.Done():
 		}
 	}
-	return next
+	return nil
 }
 
 // Run works off the outbox until ctx ends. What is left is still frozen, for the next leader.
@@ -130,13 +211,12 @@ func (w *Worker) Run(ctx context.Context) {
 	// The goroutines are reused, since the provider's SDK needs a deep stack that is costly to grow for each call.
 	tasks := make(chan *task)
 	defer close(tasks)
-	for range w.concurrency() {
+	for range maxOpenCalls {
 		calls.Go(func() {
 			for next := range tasks {
-				if err := w.attemptOrSetAside(ctx, next.id); err == nil {
-					w.finish(next.id)
-				} else if ctx.Err() == nil {
-					w.retryLater(next, err)
+				err := w.attemptOrSetAside(ctx, next)
+				if ctx.Err() == nil {
+					w.conclude(next, err)
 				}
 			}
 		})
@@ -186,24 +266,17 @@ func (w *Worker) addOutbox(ctx context.Context) {
 }
 
 // attemptOrSetAside keeps an order on which the worker panics from killing each new leader in turn.
-func (w *Worker) attemptOrSetAside(ctx context.Context, id state.PaymentID) (err error) {
-	bug := state.Guard(func() { err = w.attempt(ctx, id) })
+func (w *Worker) attemptOrSetAside(ctx context.Context, t *task) (err error) {
+	bug := state.Guard(func() { err = w.attempt(ctx, t) })
 	if bug == nil {
 		return err
 	}
-	w.log.Error("a provider call panicked", "order", id.Order, "cause", bug.Cause, "stack", bug.Stack)
+	w.log.Error("a provider call panicked", "order", t.id.Order, "cause", bug.Cause, "stack", bug.Stack)
 	if !w.setAsides.Allow() {
 		return errors.New("so many calls panic that it is no order's fault")
 	}
-	_, err = w.cell.Propose(ctx, &command.SetAside{ID: id.Order})
+	_, err = w.cell.Propose(ctx, &command.SetAside{ID: t.id.Order})
 	return err
-}
-
-func (w *Worker) concurrency() int {
-	if perSecond := w.provider.CallsPerSecond(); perSecond > 0 && perSecond <= maxOpenCalls/queueSeconds {
-		return queueSeconds * perSecond
-	}
-	return maxOpenCalls
 }
 
 // dueCall returns the order of a payment that has a call to be made, or nil.
@@ -220,15 +293,31 @@ func dueCall(s *state.View, id state.PaymentID) *order.Order {
 	return o
 }
 
-// finish queues the payment's next call, if it has one, because Add skipped the payment while it was known.
-func (w *Worker) finish(id state.PaymentID) {
+// conclude frees a task's place after an attempt, and sees to what comes next.
+func (w *Worker) conclude(t *task, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.queue.close(t)
+	w.notify()
+	switch {
+	case err == nil:
+		w.finish(t)
+	case errors.Is(err, errKeyRenewed):
+		w.push(t)
+	default:
+		w.retryLater(t, err)
+	}
+}
+
+// finish queues the payment's next call, if it has one, because Add skipped the payment while it was known.
+// The caller must hold mu.
+func (w *Worker) finish(t *task) {
+	w.markPoll(t, false)
+	w.troubles.forget(t.id)
+	delete(w.known, t.id)
 	w.cell.View(func(s *state.View) {
-		if dueCall(s, id) != nil {
-			w.push(&task{id: id})
-		} else {
-			delete(w.known, id)
+		if dueCall(s, t.id) != nil {
+			w.begin(t.id)
 		}
 	})
 }
@@ -242,6 +331,9 @@ func (w *Worker) retryLater(t *task, cause error) {
 			RandomizationFactor: 0.5,
 			Multiplier:          2,
 		}
+		if _, isRejected := errors.AsType[*gateway.RejectedError](cause); isRejected {
+			t.pauses.InitialInterval = time.Second // it takes a person to put this right
+		}
 		w.log.Warn("a provider call has no answer yet, and is repeated", "order", t.id.Order, "error", cause)
 	}
 	t.pauses.MaxInterval = min(max(time.Since(t.failingFrom)/10, time.Second), time.Minute)
@@ -250,69 +342,4 @@ func (w *Worker) retryLater(t *task, cause error) {
 		defer w.mu.Unlock()
 		w.push(t)
 	})
-}
-
-// attempt makes a payment's frozen call once, and records its answer.
-func (w *Worker) attempt(ctx context.Context, id state.PaymentID) error {
-	var o *order.Order
-	var revivedAt logtime.Time
-	var applied uint64
-	w.cell.View(func(s *state.View) {
-		o = dueCall(s, id)
-		revivedAt = s.Revival().At
-		applied = s.Applied()
-	})
-	if o == nil {
-		return nil
-	}
-	// A leader whose state has diverged would charge an amount that no other replica has.
-	if err := w.cell.AwaitAgreement(ctx, applied); err != nil {
-		return err
-	}
-	var isStillDue bool
-	w.cell.View(func(s *state.View) { isStillDue = dueCall(s, id) != nil })
-	if !isStillDue {
-		return nil
-	}
-	result, err := w.call(ctx, o, &o.Payments[id.Index], revivedAt)
-	if err != nil {
-		return err
-	}
-	w.faults.Reach(faults.AfterProviderCall)
-	return w.record(ctx, id.Order, result)
-}
-
-func (w *Worker) call(ctx context.Context, o *order.Order, p *order.Payment, revivedAt logtime.Time) (order.CallResult, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	request := gateway.Request{
-		Call:     *p.Call,
-		OrderID:  o.ID().String(),
-		Age:      w.since(p.Call.FrozenAt),
-		Card:     p.Card,
-		SaveCard: p.SaveCard,
-		Intent:   p.Intent,
-		// Only a saved card may be charged with nobody present. Any other may still ask for 3-D Secure.
-		OffSession: o.Quote.DeliverAt != 0 && p.Card.OwnerID != "",
-	}
-	// The key may have been used as early as the placement, in history that a restore has lost.
-	if p.Call.Kind == order.Authorise && o.PlacedAt < revivedAt {
-		request.Age = w.since(o.PlacedAt)
-	}
-	if o.Ended() {
-		request.AbandonedFor = w.since(o.EndedAt)
-	}
-	return w.provider.Do(ctx, request)
-}
-
-// record proposes an answer. It has a deadline of its own, so that an answer which came late is not thrown away.
-func (w *Worker) record(ctx context.Context, id order.ID, result order.CallResult) error {
-	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
-	defer cancel()
-	_, err := w.cell.Propose(ctx, &command.ConfirmCall{OrderID: id, Result: result})
-	return err
-}
-
-func (w *Worker) since(at logtime.Time) time.Duration {
-	return w.cell.Now().Clock().Sub(at.Clock())
 }

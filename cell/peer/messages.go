@@ -61,6 +61,10 @@ type Status struct {
 	Fork          Fork
 	LastForkAt    time.Time // when its own state was last outvoted, if ever
 	CellVersion   int
+
+	// ProviderError is what the payment provider rejects the leader's calls for, until such calls succeed again.
+	ProviderError   string
+	ProviderErrorAt time.Time
 }
 
 // Report is what a node says about itself.

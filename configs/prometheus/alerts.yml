@@ -81,6 +81,14 @@ groups:
           summary: "A call from {{ $labels.city }} to the payment provider has been open for {{ $value | humanizeDuration }}."
           runbook: docs/runbook.md#a-provider-outage
 
+      - alert: TiffinProviderRejectsRequests
+        expr: max by (city) (tiffin_provider_rejects_requests) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The payment provider rejects requests from {{ $labels.city }} as invalid; tiffin status has its reason."
+          runbook: docs/runbook.md#the-provider-rejects-requests
+
       - alert: TiffinOrderSetAside
         expr: max by (city) (tiffin_orders_set_aside) > 0
         labels: { severity: critical }

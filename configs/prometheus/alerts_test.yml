@@ -173,7 +173,16 @@ tests:
       - { series: 'tiffin_leader{city="del", instance="del-2"}', values: 0x10 }
       - { series: 'tiffin_oldest_provider_call_seconds{city="del", instance="del-2"}', values: 0+60x10 }
       - { series: 'tiffin_payments_paused{city="del", instance="del-2"}', values: 1x10 }
+      - { series: 'tiffin_provider_rejects_requests{city="blr", instance="blr-1"}', values: 0 1x4 0x5 }
     alert_rule_test:
+      - alertname: TiffinProviderRejectsRequests
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, city: blr }
+            exp_annotations:
+              summary: "The payment provider rejects requests from blr as invalid; tiffin status has its reason."
+              runbook: docs/runbook.md#the-provider-rejects-requests
+      - { alertname: TiffinProviderRejectsRequests, eval_time: 8m, exp_alerts: [] }
       - { alertname: TiffinProviderCallsStuck, eval_time: 5m, exp_alerts: [] }
       - alertname: TiffinProviderCallsStuck
         eval_time: 7m

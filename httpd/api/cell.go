@@ -132,6 +132,7 @@ type Node struct {
 	ClockSkewSeconds     float64   `json:"clockSkewSeconds"`
 	CertificateExpiresAt time.Time `json:"certificateExpiresAt,omitzero"`
 	Forks
+	ProviderTrouble
 }
 
 // Backlog is the work that a city has in progress.

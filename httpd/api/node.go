@@ -22,6 +22,14 @@ type NodeStatus struct {
 	ClockSkewSeconds float64 `json:"clockSkewSeconds"`
 	DiskStuck        bool    `json:"diskStuck"`
 	Forks
+	ProviderTrouble
+}
+
+// ProviderTrouble is something that an operator must put right before payments can go on. Only the leader has it.
+type ProviderTrouble struct {
+	// The payment provider's last rejection of a request as invalid. It goes once such requests succeed again.
+	ProviderError   string    `json:"providerError,omitempty"`
+	ProviderErrorAt time.Time `json:"providerErrorAt,omitzero"`
 }
 
 // Forks is what a node knows about replicas whose states differ.

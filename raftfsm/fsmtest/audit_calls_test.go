@@ -86,6 +86,9 @@ func (a *auditor) checkRefund(o *order.Order, payer int, amount int64) {
 	if sumOf(held.sentBack)+amount > dueBack+rounding {
 		a.t.Fatalf("%s sends back %d after %v, and only %d was ever due", o.ID(), amount, held.sentBack, dueBack)
 	}
+	if paymentOf(o, ours.payer).DisputeStage() == order.DisputeOpen {
+		a.t.Fatalf("%s sends back %d while it knows that a bank is deciding", o.ID(), amount)
+	}
 	if onCard := ours.books[ledger.Provider]; amount > onCard {
 		a.t.Fatalf("%s sends back %d, and refunds and chargebacks have left only %d", o.ID(), amount, onCard)
 	}

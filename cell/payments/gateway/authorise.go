@@ -14,9 +14,11 @@ const (
 	// customerSuffix derives the key under which a saved card's owner is created.
 	customerSuffix = ":customer"
 
-	refusedAbandoned = "abandoned"
-	refusedLapsed    = "hold_lapsed"
+	refusedLapsed = "hold_lapsed"
 )
+
+// abandoned is the result of an authorisation that held nothing, and whose order has ended.
+var abandoned = order.CallResult{Refusal: "abandoned", Intent: order.Intent{Hold: order.HoldClosed}}
 
 // authorise places a hold, or finds the one that an earlier attempt placed.
 func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, error) {
@@ -32,21 +34,23 @@ func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, e
 		case unwanted && r.AbandonedFor <= searchLag:
 			return order.CallResult{}, errors.New("no intent is to be seen, but the provider's search may be behind")
 		case unwanted:
-			return order.CallResult{Refusal: refusedAbandoned, Intent: order.Intent{Hold: order.HoldClosed}}, nil
+			return abandoned, nil
 		}
 	}
 	params, err := g.authoriseParams(ctx, r)
 	if err != nil {
 		return order.CallResult{}, err
 	}
-	intent, err := g.provider.V1PaymentIntents.Create(ctx, params)
-	switch refused, final := asRefusal(err); {
-	case final && refused.intent == nil:
-		return order.CallResult{Refusal: refused.code, Intent: order.Intent{Hold: order.HoldClosed}}, nil
-	case final && isDeclined(refused.intent):
-		return order.CallResult{Refusal: refused.code, Intent: g.intentOf(refused.intent)}, nil
-	case final:
-		intent, err = g.fetch(ctx, refused.intent.ID)
+	intent, err := g.create(ctx, params)
+	refused, isRefused := asRefusal(err)
+	switch {
+	case isRefused && refused.PaymentIntent != nil && mayHoldMoney(refused.PaymentIntent):
+		intent, err = g.fetch(ctx, refused.PaymentIntent.ID)
+	case isRefused && blamesCustomer(refused):
+		return g.decline(refused), nil
+	case isRefused && isStoredError(err) && r.AbandonedFor > 0:
+		// Nothing was held, and nothing is wanted any more, so there is no call for a new key.
+		return abandoned, nil
 	case isKeySpent(err):
 		createErr := err
 		intent, err = g.findIntent(ctx, r)
@@ -62,13 +66,47 @@ func (g *Gateway) authorise(ctx context.Context, r Request) (order.CallResult, e
 	return g.concludeAuthorisation(r, intent)
 }
 
+// create sends an authorisation. Its key may first have been used by a node that differed on asking for multicapture,
+// before an upgrade or a change of config. The provider then does nothing, and only that first request gets its answer.
+func (g *Gateway) create(ctx context.Context, params *stripe.PaymentIntentCreateParams) (*stripe.PaymentIntent, error) {
+	send := func(multicapture bool) (*stripe.PaymentIntent, error) {
+		sent := *params
+		if multicapture {
+			sent.PaymentMethodOptions = &stripe.PaymentIntentCreatePaymentMethodOptionsParams{
+				Card: &stripe.PaymentIntentCreatePaymentMethodOptionsCardParams{RequestMulticapture: new("if_available")},
+			}
+		}
+		return g.provider.V1PaymentIntents.Create(ctx, &sent)
+	}
+	intent, err := send(g.config.Multicapture)
+	if isOtherRequest(err) {
+		return send(!g.config.Multicapture)
+	}
+	return intent, err
+}
+
+func mayHoldMoney(intent *stripe.PaymentIntent) bool {
+	return !isDeclined(intent) && !wasRejected(intent)
+}
+
+func (g *Gateway) decline(refused *stripe.Error) order.CallResult {
+	result := order.CallResult{Refusal: codeOf(refused), Intent: order.Intent{Hold: order.HoldClosed}}
+	if result.Refusal == string(stripe.ErrorTypeInvalidRequest) {
+		result.Refusal = refusedUnusable
+	}
+	if refused.PaymentIntent != nil {
+		result.Intent = g.intentOf(refused.PaymentIntent)
+	}
+	return result
+}
+
 func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.PaymentIntentCreateParams, error) {
 	amount, err := g.unit.toStripe(r.Amount)
 	if err != nil {
 		return nil, err
 	}
 	params := &stripe.PaymentIntentCreateParams{
-		Params:             withKey(r.Key),
+		Params:             withKey(r.IdempotencyKey()),
 		Amount:             &amount,
 		Currency:           new(g.unit.code),
 		PaymentMethod:      new(r.Card.MethodID),
@@ -77,11 +115,6 @@ func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.Payme
 		Confirm:            new(true),
 		Expand:             withCharge(),
 		Metadata:           r.metadata(authoriseField),
-	}
-	if !g.capturesWhole() {
-		params.PaymentMethodOptions = &stripe.PaymentIntentCreatePaymentMethodOptionsParams{
-			Card: &stripe.PaymentIntentCreatePaymentMethodOptionsCardParams{RequestMulticapture: new("if_available")},
-		}
 	}
 	if r.OffSession {
 		params.OffSession = new(true)
@@ -104,7 +137,7 @@ func (g *Gateway) authoriseParams(ctx context.Context, r Request) (*stripe.Payme
 	return params, nil
 }
 
-// createOwner creates the provider's customer for a card that is to be saved. If the provider has stored a 5xx under
+// createOwner creates the provider's customer for a card that is to be saved. If the provider has stored an error under
 // the key, every retry would get the same, so it returns no id: an unsaved card is better than a lost order.
 func (g *Gateway) createOwner(ctx context.Context, r Request) (string, error) {
 	customer, err := g.provider.V1Customers.Create(ctx, &stripe.CustomerCreateParams{
@@ -112,7 +145,7 @@ func (g *Gateway) createOwner(ctx context.Context, r Request) (string, error) {
 		Metadata: r.metadata(authoriseField),
 	})
 	switch {
-	case isReplayedFault(err):
+	case isStoredError(err):
 		return "", nil
 	case err != nil:
 		return "", err

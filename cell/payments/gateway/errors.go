@@ -16,50 +16,37 @@ import (
 // secrets matches API keys, signing secrets and client secrets, even ones quoted only in part.
 var secrets = regexp.MustCompile(`[sr]k_(live|test)_[\w*]*|whsec_\w+|_secret_\w+`)
 
-// refusal is the provider's final no to one request.
-type refusal struct {
-	code   string
-	intent *stripe.PaymentIntent // nil unless the reply carried it
-}
-
-// asRefusal returns the refusal that err stands for, and false if err is not certain to be final.
-func asRefusal(err error) (refusal, bool) {
+// asRefusal returns the provider's no to the substance of a request, and false if err is anything else.
+// A refusal need not be final: that depends on its cause, and on how the payment stands.
+func asRefusal(err error) (*stripe.Error, bool) {
 	reply, ok := errors.AsType[*stripe.Error](err)
-	if !ok || !isFinal(reply) {
-		return refusal{}, false
+	if !ok || !isRefusal(reply) {
+		return nil, false
 	}
-	return refusal{code: cmp.Or(string(reply.Code), string(reply.Type)), intent: reply.PaymentIntent}, true
+	return reply, true
 }
 
-func isFinal(reply *stripe.Error) bool {
+func isRefusal(reply *stripe.Error) bool {
 	// Other types say nothing about the money. After an idempotency_error, for
 	// one, the key's first request may well have moved it.
-	if reply.Type != stripe.ErrorTypeCard && reply.Type != stripe.ErrorTypeInvalidRequest {
+	if reply.Type != stripe.ErrorTypeCard && reply.Type != stripe.ErrorTypeInvalidRequest || willPass(reply) {
 		return false
 	}
-	if reply.LastResponse != nil && reply.LastResponse.Header.Get("Stripe-Should-Retry") == "true" {
-		return false
+	if reply.Param == "payment_method" || reply.Param == "customer" {
+		return slices.Contains([]int{http.StatusBadRequest, http.StatusPaymentRequired, http.StatusNotFound}, reply.HTTPStatusCode)
 	}
 	switch reply.Code {
-	case stripe.ErrorCodeRateLimit, stripe.ErrorCodeLockTimeout, stripe.ErrorCodeIdempotencyKeyInUse:
-		return false
 	case stripe.ErrorCodeAccountInvalid, stripe.ErrorCodeAPIKeyExpired, stripe.ErrorCodeLivemodeMismatch,
-		stripe.ErrorCodeParameterUnknown, stripe.ErrorCodeSecretKeyRequired,
+		stripe.ErrorCodeParameterUnknown, stripe.ErrorCodeResourceMissing, stripe.ErrorCodeSecretKeyRequired,
 		stripe.ErrorCodeTestmodeChargesOnly, stripe.ErrorCodeTLSVersionUnsupported:
-		// The operator can put these right, and they must not cost an order.
+		// These are about the key or the account, so reading the payment would explain nothing.
 		return false
-	case stripe.ErrorCodeResourceMissing:
-		// A missing intent means that the API key belongs to another account, and the hold still
-		// stands in the first account. Only a missing card, or its owner, is final.
-		if reply.Param != "payment_method" && reply.Param != "customer" {
-			return false
-		}
-		if reply.HTTPStatusCode == http.StatusNotFound {
-			return true
-		}
+	default:
+		return reply.HTTPStatusCode == http.StatusBadRequest || reply.HTTPStatusCode == http.StatusPaymentRequired
 	}
-	return reply.HTTPStatusCode == http.StatusBadRequest || reply.HTTPStatusCode == http.StatusPaymentRequired
 }
+
+func codeOf(reply *stripe.Error) string { return cmp.Or(string(reply.Code), string(reply.Type)) }
 
 // unsettled is the error for an intent whose status decides nothing yet.
 func unsettled(intent *stripe.PaymentIntent) error {
@@ -73,10 +60,10 @@ func isKeySpent(err error) bool {
 	return ok && (reply.HTTPStatusCode >= http.StatusInternalServerError || reply.Type == stripe.ErrorTypeIdempotency)
 }
 
-// isReplayedFault tells whether err is a 5xx that the provider has stored under the key.
-func isReplayedFault(err error) bool {
+// isStoredError tells whether the provider has stored err under the key, and will give it to every repeat.
+func isStoredError(err error) bool {
 	reply, ok := errors.AsType[*stripe.Error](err)
-	return ok && reply.HTTPStatusCode >= http.StatusInternalServerError && isReplay(reply.LastResponse.Header)
+	return ok && reply.LastResponse != nil && isReplay(reply.LastResponse.Header)
 }
 
 // redact makes an error safe to log. The SDK's errors can quote keys and whole
@@ -86,13 +73,17 @@ func (g *Gateway) redact(ctx context.Context, err error) error {
 		return ended
 	}
 	text := err.Error()
-	if reply, ok := errors.AsType[*stripe.Error](err); ok {
-		text = fmt.Sprintf("the provider answered %d %s: %s",
-			reply.HTTPStatusCode, cmp.Or(string(reply.Code), string(reply.Type)), reply.Msg)
+	reply, isReply := errors.AsType[*stripe.Error](err)
+	if isReply {
+		text = fmt.Sprintf("the provider answered %d %s: %s", reply.HTTPStatusCode, codeOf(reply), reply.Msg)
 	}
 	const redacted = "[redacted]"
 	text = strings.ReplaceAll(text, g.config.SecretKey, redacted)
-	return errors.New(secrets.ReplaceAllString(text, redacted))
+	text = secrets.ReplaceAllString(text, redacted)
+	if isReply && isRejection(reply) {
+		return &RejectedError{Reason: text, KeySpent: isStoredError(err)}
+	}
+	return errors.New(text)
 }
 
 // isDenied tells whether the provider will not serve a read at all.

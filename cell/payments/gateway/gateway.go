@@ -57,12 +57,20 @@ type Request struct {
 	Intent order.Intent
 	// AbandonedFor is the time since the order ended and an Authorise was last wanted; 0 while it is live.
 	AbandonedFor time.Duration
+	// Refunded and Disputes are what the cell knows of, by which a refund that is refused can be explained.
+	Refunded int64
+	Disputes *order.Disputes
+	// RecordsDisputes says that the result may show disputes. A cell of version 1 cannot record them.
+	RecordsDisputes bool
+	// Turn may be nil, and the call then waits for the rate limits.
+	Turn *Turn
 }
 
 // Gateway makes calls for one account and currency. It is safe for concurrent use.
 type Gateway struct {
 	provider   *stripe.Client
 	httpClient *http.Client
+	pacer      *pacer
 	config     configs.Payments
 	unit       unit
 }
@@ -81,7 +89,8 @@ func New(options Options) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	httpClient := newHTTPClient(options.Transport, config.CallsPerSecond)
+	pacer := newPacer(config)
+	httpClient := newHTTPClient(options.Transport, pacer)
 	backends := stripe.NewBackendsWithConfig(&stripe.BackendConfig{
 		URL:               new(config.URL),
 		HTTPClient:        httpClient,
@@ -92,6 +101,7 @@ func New(options Options) (*Gateway, error) {
 	return &Gateway{
 		provider:   stripe.NewClient(config.SecretKey, stripe.WithBackends(backends)),
 		httpClient: httpClient,
+		pacer:      pacer,
 		config:     config,
 		unit:       unit,
 	}, nil
@@ -102,14 +112,11 @@ func (g *Gateway) Close() {
 	g.httpClient.CloseIdleConnections()
 }
 
-// CallsPerSecond is the rate limit, or 0 if there is none.
-func (g *Gateway) CallsPerSecond() int { return g.config.CallsPerSecond }
-
-// Do makes one attempt at a call. A nil error is a final answer. An error means
-// that the outcome is unknown or that the trouble will pass, and the caller must
-// repeat the request, from any node. Only Age, Intent.ID and AbandonedFor may change.
+// Do makes one attempt at a call. A nil error is a final answer. After an error the caller must repeat the
+// request, from any node: the outcome is unknown, the trouble will pass, or it is a *RejectedError.
+// The amount and the card must stay the same.
 func (g *Gateway) Do(ctx context.Context, request Request) (order.CallResult, error) {
-	result, err := g.do(ctx, request)
+	result, err := g.do(withTurn(ctx, request.Turn), request)
 	if err != nil {
 		return order.CallResult{}, fmt.Errorf("call %q of order %s: %w", request.Key, request.OrderID, g.redact(ctx, err))
 	}
@@ -119,7 +126,7 @@ func (g *Gateway) Do(ctx context.Context, request Request) (order.CallResult, er
 
 func (g *Gateway) do(ctx context.Context, r Request) (order.CallResult, error) {
 	// Without a key the SDK would invent one, and a repeat would move the money again.
-	if strings.TrimSpace(r.Key) == "" || len(r.Key) > maxKeyBytes {
+	if strings.TrimSpace(r.Key) == "" || len(r.IdempotencyKey()) > maxKeyBytes {
 		return order.CallResult{}, fmt.Errorf("a call needs a key of 1 to %d bytes", maxKeyBytes)
 	}
 	if r.Kind != order.Authorise && r.Intent.ID == "" {

@@ -127,7 +127,7 @@ func TestRequestShapes(t *testing.T) {
 	const expand = "expand[0]=latest_charge"
 	for i, want := range []struct{ route, form string }{
 		{"POST /v1/payment_intents", expand + "&amount=500&currency=inr&payment_method=pm_1&payment_method_types[0]=card" +
-			"&capture_method=manual&confirm=true&payment_method_options[card][request_multicapture]=if_available" +
+			"&capture_method=manual&confirm=true" +
 			"&metadata[order_id]=7&metadata[authorise_key]=7:step"},
 		{"POST /v1/payment_intents/pi_1/capture", expand + "&amount_to_capture=500&metadata[capture_key]=7:step"},
 		{"POST /v1/payment_intents/pi_1/cancel", expand},

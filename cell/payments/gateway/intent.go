@@ -30,7 +30,7 @@ func (g *Gateway) afterWrite(
 	if err == nil && !isReplay(reply.LastResponse.Header) {
 		return reply, nil
 	}
-	if _, final := asRefusal(err); err != nil && !final && !isKeySpent(err) {
+	if _, isRefused := asRefusal(err); err != nil && !isRefused && !isKeySpent(err) {
 		return nil, err
 	}
 	return g.fetch(ctx, intentID)

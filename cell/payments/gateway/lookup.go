@@ -28,14 +28,23 @@ func (g *Gateway) lookUp(ctx context.Context, r Request) (order.CallResult, erro
 		return result, nil
 	}
 	refunds, err := g.listRefunds(ctx, intent.ID)
+	if err != nil {
+		return order.CallResult{}, err
+	}
 	result.Refunds = g.refundsOf(refunds...)
+	// Disputes are read last, so that a refund which one has made fail is never seen without it.
+	result.Disputes, err = g.disputesOf(ctx, r)
 	return result, err
 }
 
 // findIntent gives the intent that an Authorise made, or nil if none is to be seen.
+// Each of its earlier keys may have left a rejected intent, and those do not count.
 func (g *Gateway) findIntent(ctx context.Context, r Request) (*stripe.PaymentIntent, error) {
 	if r.Intent.ID != "" {
-		return g.fetch(ctx, r.Intent.ID)
+		intent, err := g.fetch(ctx, r.Intent.ID)
+		if err != nil || !wasRejected(intent) {
+			return intent, err
+		}
 	}
 	search := g.provider.V1PaymentIntents.Search(ctx, &stripe.PaymentIntentSearchParams{
 		SearchParams: stripe.SearchParams{Query: fmt.Sprintf("metadata[%q]:%q", authoriseField, r.Key)},
@@ -52,7 +61,7 @@ func (g *Gateway) findIntent(ctx context.Context, r Request) (*stripe.PaymentInt
 		if err != nil {
 			return nil, err
 		}
-		if candidate.Metadata[authoriseField] == r.Key {
+		if candidate.Metadata[authoriseField] == r.Key && !wasRejected(candidate) {
 			return g.fetch(ctx, candidate.ID)
 		}
 	}

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
@@ -17,7 +16,7 @@ type Record struct {
 	Intent  order.Intent
 	// Refunded counts pending refunds as well as those that succeeded.
 	Refunded int64
-	// ChargedBack is what disputes have withdrawn and not given back.
+	// ChargedBack is what disputes have withdrawn and not given back, up to what was captured.
 	ChargedBack int64
 }
 
@@ -38,7 +37,7 @@ func (g *Gateway) Records(ctx context.Context, since time.Time, each func(Record
 			refunded[refund.PaymentIntent.ID] += g.refunded(refund)
 		}
 	}
-	chargedBack, err := g.chargedBack(ctx, &stripe.DisputeListParams{CreatedRange: createdSince(since)})
+	disputes, err := g.listDisputes(ctx, &stripe.DisputeListParams{CreatedRange: createdSince(since)})
 	if err != nil {
 		return fmt.Errorf("list the provider's disputes: %w", g.redact(ctx, err))
 	}
@@ -50,13 +49,8 @@ func (g *Gateway) Records(ctx context.Context, since time.Time, each func(Record
 		if err != nil {
 			return fmt.Errorf("list the provider's payments: %w", g.redact(ctx, err))
 		}
-		if orderID := intent.Metadata[orderField]; orderID != "" && string(intent.Currency) == g.unit.code {
-			each(Record{
-				OrderID:     orderID,
-				Intent:      g.intentOf(intent),
-				Refunded:    refunded[intent.ID],
-				ChargedBack: chargedBack[intent.ID],
-			})
+		if intent.Metadata[orderField] != "" && string(intent.Currency) == g.unit.code {
+			each(g.recordOf(intent, refunded[intent.ID], disputes[intent.ID]))
 		}
 	}
 	return nil
@@ -72,38 +66,18 @@ func (g *Gateway) Record(ctx context.Context, intentID string) (Record, bool, er
 	if err == nil {
 		refunds, err = g.listRefunds(ctx, intentID)
 	}
-	var chargedBack map[string]int64
+	var disputes map[string]order.Disputes
 	if err == nil {
-		chargedBack, err = g.chargedBack(ctx, &stripe.DisputeListParams{PaymentIntent: &intentID})
+		disputes, err = g.listDisputes(ctx, &stripe.DisputeListParams{PaymentIntent: &intentID})
 	}
 	if err != nil {
 		return Record{}, false, fmt.Errorf("read payment %s: %w", intentID, g.redact(ctx, err))
 	}
-	return Record{
-		OrderID:     intent.Metadata[orderField],
-		Intent:      g.intentOf(intent),
-		Refunded:    g.refunded(refunds...),
-		ChargedBack: chargedBack[intentID],
-	}, true, nil
+	return g.recordOf(intent, g.refunded(refunds...), disputes[intentID]), true, nil
 }
 
-// withdrawing are the states of a dispute in which the bank has the money. A warning takes
-// none, and a win gives it back.
-var withdrawing = []stripe.DisputeStatus{
-	stripe.DisputeStatusNeedsResponse, stripe.DisputeStatusUnderReview, stripe.DisputeStatusLost,
-}
-
-// chargedBack adds up what some disputes have withdrawn, by the id of their intent.
-func (g *Gateway) chargedBack(ctx context.Context, which *stripe.DisputeListParams) (map[string]int64, error) {
-	which.Limit = new(pageSize)
-	sums := map[string]int64{}
-	for dispute, err := range g.provider.V1Disputes.List(ctx, which).All(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if dispute.PaymentIntent != nil && slices.Contains(withdrawing, dispute.Status) {
-			sums[dispute.PaymentIntent.ID] += g.unit.fromStripe(dispute.Amount)
-		}
-	}
-	return sums, nil
+func (g *Gateway) recordOf(intent *stripe.PaymentIntent, refunded int64, disputes order.Disputes) Record {
+	record := Record{OrderID: intent.Metadata[orderField], Intent: g.intentOf(intent), Refunded: refunded}
+	record.ChargedBack = min(disputes.Withdrawn, record.Intent.Captured)
+	return record
 }

@@ -26,16 +26,16 @@ func (g *Gateway) refund(ctx context.Context, r Request) (order.CallResult, erro
 		}
 	}
 	refund, writeErr := g.provider.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
-		Params:        withKey(r.Key),
+		Params:        withKey(r.IdempotencyKey()),
 		PaymentIntent: new(r.Intent.ID),
 		Amount:        &amount,
 		Metadata:      r.metadata(refundField),
 	})
-	refused, final := asRefusal(writeErr)
+	refused, isRefused := asRefusal(writeErr)
 	switch {
 	case writeErr == nil && !isReplay(refund.LastResponse.Header):
 		return g.concludeRefund(refund)
-	case writeErr != nil && !final && !isKeySpent(writeErr):
+	case writeErr != nil && !isRefused && !isKeySpent(writeErr):
 		return order.CallResult{}, writeErr
 	}
 	refunds, err := g.listRefunds(ctx, r.Intent.ID)
@@ -45,13 +45,32 @@ func (g *Gateway) refund(ctx context.Context, r Request) (order.CallResult, erro
 	switch i := slices.IndexFunc(refunds, r.made); {
 	case i >= 0:
 		return g.concludeRefund(refunds[i])
-	case !final:
+	case !isRefused:
 		return order.CallResult{}, cmp.Or(writeErr, errors.New("the provider does not list the refund that it made"))
-	case r.Amount <= r.Intent.Captured && r.Amount > r.Intent.Captured-g.refunded(refunds...):
-		// The cell never asks for more than it believes is left, so it must be unaware of some of these refunds.
-		return order.CallResult{Refunds: g.refundsOf(refunds...)}, nil
 	default:
-		return order.CallResult{Refusal: refused.code}, nil
+		return g.explainRefusedRefund(ctx, r, refused, refunds)
+	}
+}
+
+// explainRefusedRefund fails a refund only if the money is still owed, and can never go back to the card.
+func (g *Gateway) explainRefusedRefund(
+	ctx context.Context, r Request, refused *stripe.Error, refunds []*stripe.Refund,
+) (order.CallResult, error) {
+	disputes, err := g.disputesOf(ctx, r)
+	if err != nil {
+		return order.CallResult{}, err
+	}
+	hasNewDispute := disputes != nil && (r.Disputes == nil || *disputes != *r.Disputes)
+	hasLostDispute := disputes != nil && disputes.Withdrawn > 0 && disputes.Stage != order.DisputeOpen
+	blamesDispute := refused.Code == stripe.ErrorCodeChargeDisputed || refused.Code == stripe.ErrorCodeRefundDisputedPayment
+	switch {
+	case hasNewDispute || g.refunded(refunds...) > r.Refunded:
+		// The customer has had money back that the cell did not know of, so it must work out the refund again.
+		return order.CallResult{Refunds: g.refundsOf(refunds...), Disputes: disputes}, nil
+	case blamesDispute && hasLostDispute, refused.Type == stripe.ErrorTypeCard, refused.Code == stripe.ErrorCodeChargeNotRefundable:
+		return order.CallResult{Refusal: codeOf(refused)}, nil
+	default:
+		return order.CallResult{}, refused
 	}
 }
 

@@ -79,6 +79,7 @@ func everyKindOfRequest() (requests []Request) {
 		func(r *Request) { r.SaveCard, r.KeepHold = true, true },
 		func(r *Request) { r.Card.OwnerID, r.OffSession, r.Intent.Captured = "cus_1", true, 100 },
 		func(r *Request) { r.Age = 2 * keyLife },
+		func(r *Request) { r.RecordsDisputes = true },
 	} {
 		for _, kind := range append(writes, order.LookUp) {
 			request := requestOf(kind)
@@ -95,7 +96,7 @@ func TestStripesMockTakesEveryRequest(t *testing.T) {
 	defer provider.Close()
 	var g *Gateway
 	for _, partial := range []bool{true, false} {
-		g = open(t, Options{Config: configs.Payments{URL: provider.URL, PartialCapture: &partial}})
+		g = open(t, Options{Config: configs.Payments{URL: provider.URL, PartialCapture: &partial, Multicapture: partial}})
 		for _, request := range everyKindOfRequest() {
 			_, _ = g.Do(t.Context(), request)
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sony/gobreaker/v2"
-	"golang.org/x/time/rate"
 )
 
 const (
@@ -20,7 +19,7 @@ const (
 
 var errServerFault = errors.New("the provider failed")
 
-func newHTTPClient(transport http.RoundTripper, callsPerSecond int) *http.Client {
+func newHTTPClient(transport http.RoundTripper, pacer *pacer) *http.Client {
 	if transport == nil {
 		transport = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
@@ -32,7 +31,7 @@ func newHTTPClient(transport http.RoundTripper, callsPerSecond int) *http.Client
 		}
 	}
 	return &http.Client{
-		Transport: newGuard(transport, callsPerSecond),
+		Transport: newGuard(transport, pacer),
 		Timeout:   requestTimeout,
 		// Following a redirect would turn a POST into a GET, or send the secret key elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error {
@@ -41,22 +40,17 @@ func newHTTPClient(transport http.RoundTripper, callsPerSecond int) *http.Client
 	}
 }
 
-// guard puts every request, look-ups and pages too, behind the rate limit and the breaker.
+// guard puts every request, look-ups and pages too, behind the rate limits and the breaker.
 type guard struct {
 	next    http.RoundTripper
-	limiter *rate.Limiter
+	pacer   *pacer
 	breaker *gobreaker.TwoStepCircuitBreaker[struct{}]
 }
 
-func newGuard(next http.RoundTripper, callsPerSecond int) *guard {
-	limit := rate.Inf
-	if callsPerSecond > 0 {
-		limit = rate.Limit(callsPerSecond)
-	}
+func newGuard(next http.RoundTripper, pacer *pacer) *guard {
 	return &guard{
-		next: next,
-		// A whole second's burst would let twice the limit through in the first second.
-		limiter: rate.NewLimiter(limit, max(callsPerSecond/10, 1)),
+		next:  next,
+		pacer: pacer,
 		breaker: gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
 			Timeout:     probeAfter,
 			ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failuresToOpen },
@@ -67,7 +61,7 @@ func newGuard(next http.RoundTripper, callsPerSecond int) *guard {
 }
 
 func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
-	report, err := g.admit(request.Context())
+	report, err := g.admit(request)
 	if err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close()
@@ -84,13 +78,13 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-func (g *guard) admit(ctx context.Context) (report func(error), err error) {
+func (g *guard) admit(request *http.Request) (report func(error), err error) {
 	// The breaker is checked before the rate limit, so that a request does not queue only to fail.
 	// It admits the request only afterwards, so that its one probe is not stuck in the queue.
 	if g.breaker.State() == gobreaker.StateOpen {
 		return nil, gobreaker.ErrOpenState
 	}
-	if err := g.limiter.Wait(ctx); err != nil {
+	if err := g.pacer.wait(request); err != nil {
 		return nil, err
 	}
 	return g.breaker.Allow()

@@ -81,13 +81,17 @@ func TestTheBreakerProbesUntilTheProviderIsBack(t *testing.T) {
 	})
 }
 
-func TestTheRateLimit(t *testing.T) {
-	for callsPerSecond, want := range map[int]time.Duration{0: 0, 100: 2 * time.Second} {
+func TestTheRateLimits(t *testing.T) {
+	for want, config := range map[time.Duration]configs.Payments{
+		0:                       {},
+		2 * time.Second:         {CallsPerSecond: 100, EndpointCallsPerSecond: new(0)},
+		8360 * time.Millisecond: {CallsPerSecond: 100},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			provider, start := &stubProvider{reply: intentIs("canceled")}, time.Now()
-			g := open(t, Options{Config: configs.Payments{CallsPerSecond: callsPerSecond}, Transport: provider})
+			g := open(t, Options{Config: config, Transport: provider})
 			if got := provider.reached(t.Context(), g, 210); got != 210 || time.Since(start).Round(time.Millisecond) != want {
-				t.Errorf("at %d a second, %d calls took %v, want %v", callsPerSecond, got, time.Since(start), want)
+				t.Errorf("%d calls took %v, want %v", got, time.Since(start), want)
 			}
 		})
 	}

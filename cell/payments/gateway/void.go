@@ -24,7 +24,7 @@ func (g *Gateway) void(ctx context.Context, r Request) (order.CallResult, error)
 		return g.releaseRemainder(ctx, r)
 	}
 	reply, writeErr := g.provider.V1PaymentIntents.Cancel(ctx, r.Intent.ID,
-		&stripe.PaymentIntentCancelParams{Params: withKey(r.Key), Expand: withCharge()})
+		&stripe.PaymentIntentCancelParams{Params: withKey(r.IdempotencyKey()), Expand: withCharge()})
 	intent, err := g.afterWrite(ctx, r.Intent.ID, reply, writeErr)
 	if err == nil && !isClosed(intent) {
 		if intent.AmountReceived > 0 {
@@ -38,7 +38,7 @@ func (g *Gateway) void(ctx context.Context, r Request) (order.CallResult, error)
 
 func (g *Gateway) releaseRemainder(ctx context.Context, r Request) (order.CallResult, error) {
 	reply, writeErr := g.provider.V1PaymentIntents.Capture(ctx, r.Intent.ID, &stripe.PaymentIntentCaptureParams{
-		Params:          withKey(r.Key + releaseSuffix),
+		Params:          withKey(r.IdempotencyKey() + releaseSuffix),
 		AmountToCapture: new(int64(0)),
 		FinalCapture:    new(true),
 		Expand:          withCharge(),

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,7 +21,7 @@ type event[Object any] struct {
 	} `json:"data"`
 }
 
-// eventObject is an intent, a charge or a refund. A charge inherits its intent's metadata.
+// eventObject is an intent, a charge, a refund or a dispute. A charge inherits its intent's metadata.
 type eventObject struct {
 	ID       string            `json:"id"`
 	IntentID string            `json:"payment_intent"`
@@ -29,7 +30,8 @@ type eventObject struct {
 }
 
 // ReadWebhook checks a webhook's raw body against its Stripe-Signature header, and says
-// which order it is about. orderID is empty for an event that does not concern this city.
+// which order it is about. The notice is zero for an event that does not concern this city. A dispute,
+// or a refund made in the dashboard, names only its intent: orderID is then empty, and OrderOf finds it.
 func (g *Gateway) ReadWebhook(body []byte, signatureHeader string) (orderID string, notice order.Notice, err error) {
 	if g.config.WebhookSecret == "" {
 		return "", notice, errors.New("webhooks are refused, because payments.webhook_secret is not set")
@@ -42,7 +44,7 @@ func (g *Gateway) ReadWebhook(body []byte, signatureHeader string) (orderID stri
 	if json.Unmarshal(body, &envelope) != nil {
 		return "", notice, errors.New("the webhook's body is not an event")
 	}
-	if !isAboutIntent(envelope.Type) && !isAboutRefund(envelope.Type) {
+	if !isAboutIntent(envelope.Type) && !isAboutMoneyBack(envelope.Type) {
 		return "", notice, nil
 	}
 	var whole event[eventObject]
@@ -51,7 +53,7 @@ func (g *Gateway) ReadWebhook(body []byte, signatureHeader string) (orderID stri
 	}
 	object := whole.Data.Object
 	orderID = object.Metadata[orderField]
-	if orderID == "" || object.Currency != g.unit.code {
+	if orderID == "" && object.IntentID == "" || object.Currency != g.unit.code {
 		return "", notice, nil
 	}
 	notice = order.Notice{
@@ -70,6 +72,20 @@ func isAboutIntent(kind stripe.EventType) bool {
 		kind == stripe.EventTypePaymentIntentPaymentFailed || kind == stripe.EventTypePaymentIntentCanceled
 }
 
-func isAboutRefund(kind stripe.EventType) bool {
-	return kind == stripe.EventTypeChargeRefunded || strings.HasPrefix(string(kind), "refund.")
+func isAboutMoneyBack(kind stripe.EventType) bool {
+	return kind == stripe.EventTypeChargeRefunded ||
+		strings.HasPrefix(string(kind), "refund.") || strings.HasPrefix(string(kind), "charge.dispute.")
+}
+
+// OrderOf asks the provider which order an intent was made for. It returns "" if it was made for none.
+func (g *Gateway) OrderOf(ctx context.Context, intentID string) (string, error) {
+	intent, err := g.fetch(ctx, intentID)
+	switch {
+	case isMissing(err):
+		return "", nil
+	case err != nil:
+		return "", fmt.Errorf("read payment %s: %w", intentID, g.redact(ctx, err))
+	default:
+		return intent.Metadata[orderField], nil
+	}
 }

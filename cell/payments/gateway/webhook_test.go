@@ -40,6 +40,7 @@ func TestWhatAWebhookSays(t *testing.T) {
 		{"payment_intent.canceled", ourIntent, "7", order.Notice{IntentID: "pi_1", AuthoriseKey: "k"}},
 		{"charge.refunded", charge, "7", order.Notice{IntentID: "pi_1", AuthoriseKey: "k"}},
 		{"refund.failed", refund, "7", order.Notice{IntentID: "pi_1"}},
+		{"charge.dispute.closed", `{"id":"dp_1","payment_intent":"pi_1","currency":"inr","metadata":{}}`, "", order.Notice{IntentID: "pi_1"}},
 		{kind: "payment_intent.created", object: ourIntent},
 		{kind: "payment_intent.canceled", object: `{"id":"pi_1","currency":"usd","metadata":{"order_id":"7"}}`},
 		{kind: "refund.updated", object: `{"id":"re_1","currency":"inr","payment_intent":null,"metadata":null}`},

@@ -12,6 +12,7 @@ const providerKey, webhookSecret = "sk_test_api", "whsec_api"
 
 // provider is the payment sandbox, with switches for faults and with its webhooks aimed at the router.
 type provider struct {
+	sandbox     *sandbox.Sandbox
 	calls       atomic.Int64 // to Stripe's routes
 	instead     atomic.Pointer[http.HandlerFunc]
 	webhooksOff atomic.Bool
@@ -24,7 +25,7 @@ func (c *city) startProvider() {
 	c.t.Helper()
 	box, err := sandbox.Open("")
 	must(c.t, err)
-	p := &provider{delivered: make(chan int, 100), toRouter: checking{&http.Transport{DisableKeepAlives: true}, c}}
+	p := &provider{sandbox: box, delivered: make(chan int, 100), toRouter: checking{&http.Transport{DisableKeepAlives: true}, c}}
 	urls := []string{c.routerURL + "/cities/blr/stripe-events"}
 	must(c.t, box.SetWebhooks(sandbox.Webhooks{URLs: urls, Secret: webhookSecret, Transport: p}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

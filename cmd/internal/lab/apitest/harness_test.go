@@ -96,7 +96,7 @@ func (c *city) nodeConfig() configs.Node {
 	config.Members = []configs.Member{{ID: config.ID, Raft: config.RaftListen, URL: c.nodeURL}}
 	config.Raft.ElectionTimeout = configs.Duration(20 * time.Millisecond)
 	config.Auth.Secret = c.secret
-	config.Payments = configs.Payments{URL: c.sandboxURL, SecretKey: providerKey, WebhookSecret: webhookSecret}
+	config.Payments = configs.Payments{URL: c.sandboxURL, SecretKey: providerKey, WebhookSecret: webhookSecret, Multicapture: true}
 	config.Testing.VirtualClock = opening
 	return config
 }

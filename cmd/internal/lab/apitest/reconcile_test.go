@@ -81,6 +81,7 @@ func TestReconcileListsWhatWasDoneBehindTiffinsBack(t *testing.T) {
 func TestReconcileListsAChargebackUntilItIsRecordedRightly(t *testing.T) {
 	t.Parallel()
 	c := start(t)
+	c.provider.webhooksOff.Store(true)
 	id := c.place(dosaCart, visa)
 	dispute := func(form string) reply {
 		return c.atProvider().do("POST /sandbox/disputes", "payment_intent="+c.books(id).text("payments.0.id")+form)

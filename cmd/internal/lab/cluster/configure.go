@@ -99,6 +99,7 @@ func (c *Cluster) nodeConfig(id string, city configs.City, members []configs.Mem
 	node.Members = append(node.Members, members...) // a copy, since Tune may change it
 	node.Auth.SecretFile = c.dir.secretFile()
 	node.Payments = configs.Payments{URL: c.sandbox.url(), SecretKey: sandboxKey, WebhookSecret: webhookSecret}
+	node.Payments.Multicapture = c.options.StartOn == "" // an earlier release would refuse the key
 	node.Webhooks.AllowNetworks = []string{"127.0.0.0/8", "::1/128"}
 	if c.options.Tune != nil {
 		c.options.Tune(&node)

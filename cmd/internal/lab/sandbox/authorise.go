@@ -20,13 +20,14 @@ type authorise struct {
 	customer          string
 	metadata          map[string]string
 	wantsMulticapture bool
+	lacksMulticapture bool // of the account
 	savesCard         bool
 	offSession        bool
 	errorOnAction     bool
 	expand            bool
 }
 
-func parseAuthorise(_ *http.Request, f *form) operation {
+func (s *Sandbox) parseAuthorise(_ *http.Request, f *form) operation {
 	f.require("amount", "currency", "payment_method", "capture_method", "confirm")
 	f.oneOf("capture_method", "manual")
 	f.oneOf("confirm", "true")
@@ -40,6 +41,7 @@ func parseAuthorise(_ *http.Request, f *form) operation {
 		customer:          f.text("customer"),
 		metadata:          f.metadata(),
 		wantsMulticapture: f.oneOf(multicaptureParam, "if_available", "never") == "if_available",
+		lacksMulticapture: s.account.Load().NoMulticapture,
 		savesCard:         f.oneOf("setup_future_usage", "off_session", "on_session") != "",
 		offSession:        f.flag("off_session", false),
 		errorOnAction:     f.flag("error_on_requires_action", false),
@@ -114,6 +116,8 @@ func (a authorise) check(r records, saved *savedCard) *reply {
 		return new(badRequest("resource_missing", "customer", "No such customer: '"+a.customer+"'"))
 	case saved != nil && saved.Customer != a.customer:
 		return new(badRequest("", "payment_method", "A saved card can only be charged along with its own customer."))
+	case a.wantsMulticapture && a.lacksMulticapture:
+		return new(badRequest("payment_intent_invalid_parameter", "", "This account is not eligible for multicapture."))
 	case a.amount%stepOf(a.currency) != 0:
 		return new(notAMultipleOfStep("amount", a.currency))
 	case isBelowMinimum(a.amount, a.currency):

@@ -20,7 +20,7 @@ func TestOneCaptureThenRefunds(t *testing.T) {
 	onDiskAndInMemory(t, func(r *rig) {
 		held := r.hold("1", "pm_card_visa")
 		same(r, held, order.Intent{ID: held.ID, Hold: order.HoldOpen, Authorised: 1000})
-		r.expect(wrongState, refundOf(held, 1))
+		r.expectError(wrongState, refundOf(held, 1))
 		r.expectBooks("1", 1000, 0, 0, false)
 
 		paid := r.expect(done, captureOf(held, 800)).Intent
@@ -30,7 +30,7 @@ func TestOneCaptureThenRefunds(t *testing.T) {
 		same(r, r.expect(done, voidOf(paid)).Intent, paid)
 		same(r, r.expect(done, voidOf(held)).Intent, paid)
 
-		same(r, r.expect("amount_too_large", refundOf(paid, 801)).Refunds, nil)
+		r.expectError("amount_too_large", refundOf(paid, 801))
 		first := r.expect(done, refundOf(paid, 500)).Refunds
 		same(r, first, []order.CardRefund{{ID: first[0].ID, Amount: 500, Status: order.RefundSucceeded}})
 		second := r.expect(done, refundOf(paid, 300)).Refunds
@@ -75,7 +75,7 @@ func TestARefusedCaptureLeavesTheHold(t *testing.T) {
 		}
 		r.expect(done, voidOf(held))
 		r.expectBooks("1", 1000, 0, 0, true)
-		r.expect("amount_too_large", captureOf(r.hold("2", "pm_card_visa"), 1001))
+		r.expectError("amount_too_large", captureOf(r.hold("2", "pm_card_visa"), 1001))
 	})
 }
 
@@ -115,7 +115,7 @@ func TestWithoutPartialCapture(t *testing.T) {
 	r.connect("INR", configs.Payments{PartialCapture: new(false)}, r.transport)
 	held := r.hold("1", "pm_sandbox_multicapture")
 	same(r, held.Captures, order.CaptureWhole)
-	r.expect("invalid_request_error", partOf(held, 500))
+	r.expectError("invalid_request_error", partOf(held, 500))
 }
 
 func TestLostRepliesHaveOneEffect(t *testing.T) {

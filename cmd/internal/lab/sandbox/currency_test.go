@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"tiffin/cell/payments/gateway"
 	"tiffin/configs"
 	"tiffin/raftfsm/order"
 )
@@ -36,15 +37,15 @@ func TestTermsAreJustWhatTheSandboxTakes(t *testing.T) {
 	for currency, want := range terms {
 		r.connect(currency, configs.Payments{}, r.transport)
 		same(r, r.gateway.Terms(), want)
-		hold := func(refusal string, amount int64) order.Intent {
+		holdFor := func(amount int64) gateway.Request {
 			request := holdOf(fmt.Sprint(currency, amount), "pm_card_visa")
 			request.Amount = amount
-			return r.expect(refusal, request).Intent
+			return request
 		}
-		held := hold(done, want.Minimum)
+		held := r.expect(done, holdFor(want.Minimum)).Intent
 		if less := want.Minimum - want.Step; less > 0 {
-			hold("amount_too_small", less)
-			r.expect("amount_too_small", captureOf(held, less))
+			r.expectError("amount_too_small", holdFor(less))
+			r.expectError("amount_too_small", captureOf(held, less))
 		}
 		r.expect(done, captureOf(held, want.Minimum))
 		r.expect(done, refundOf(held, want.Step))

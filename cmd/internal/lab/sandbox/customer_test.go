@@ -91,8 +91,8 @@ func TestASavedCardWorksOnlyWithItsOwner(t *testing.T) {
 		r.expect(done, saving(absentHoldOf("3", card)))
 
 		stranger := r.expect(done, saving(holdOf("4", method))).Saved.OwnerID
-		r.expect("invalid_request_error", holdOf("5", card.MethodID))
-		r.expect("invalid_request_error", absentHoldOf("6", order.Card{MethodID: card.MethodID, OwnerID: stranger}))
+		r.expect("payment_method_unusable", holdOf("5", card.MethodID))
+		r.expect("payment_method_unusable", absentHoldOf("6", order.Card{MethodID: card.MethodID, OwnerID: stranger}))
 		r.expect("resource_missing", absentHoldOf("7", order.Card{MethodID: card.MethodID, OwnerID: "cus_0"}))
 
 		second := saving(holdOf("8", "pm_card_visa"))

@@ -2,14 +2,34 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"time"
 )
 
 // A dispute's status, in Stripe's spelling.
 const (
-	disputeOpen = "needs_response"
-	disputeWon  = "won"
+	disputeInquiry = "warning_needs_response"
+	disputeDropped = "warning_closed"
+	disputeOpen    = "needs_response"
+	disputeWon     = "won"
+	disputeLost    = "lost"
+)
+
+// disputeMove is something that a bank may do with a dispute.
+type disputeMove struct {
+	next      map[string]string // the status that it leads to, from each that allows it
+	eventType string
+}
+
+var (
+	escalating = disputeMove{map[string]string{disputeInquiry: disputeOpen}, "charge.dispute.funds_withdrawn"}
+	losing     = disputeMove{map[string]string{disputeOpen: disputeLost}, "charge.dispute.closed"}
+	// A bank can change its mind even after a loss.
+	winning = disputeMove{
+		map[string]string{disputeInquiry: disputeDropped, disputeOpen: disputeWon, disputeLost: disputeWon},
+		"charge.dispute.closed",
+	}
 )
 
 // disputeObject is a dispute as Stripe shows it, and as it is stored.
@@ -24,11 +44,16 @@ type disputeObject struct {
 }
 
 // openDispute stands in for the customer's bank. It takes back all that was captured, unless an amount is given.
+// An inquiry takes nothing.
 func (s *Sandbox) openDispute(request *http.Request) (reply, error) {
 	f := readForm(request)
 	f.require("payment_intent")
 	intentID := f.text("payment_intent")
 	amount, _ := f.amount("amount", 1)
+	status := disputeOpen
+	if f.flag("inquiry", false) {
+		status = disputeInquiry
+	}
 	if problem := f.finish(); problem != nil {
 		return *problem, nil
 	}
@@ -46,29 +71,71 @@ func (s *Sandbox) openDispute(request *http.Request) (reply, error) {
 		if err != nil {
 			return reply{}, "", err
 		}
-		answer := success(disputeObject{
+		dispute := &disputeObject{
 			ID:       id,
 			Object:   "dispute",
-			Status:   disputeOpen,
 			Created:  time.Now().Unix(),
 			IntentID: in.ID,
 			Currency: in.Currency,
 			Amount:   cmp.Or(amount, in.Captured),
-		})
-		return answer, "", r.put(disputesTable, id, answer.body)
+		}
+		err = r.setDisputeStatus(dispute, status)
+		return success(dispute), "charge.dispute.created", err
 	})
 }
 
-func (s *Sandbox) winDispute(request *http.Request) (reply, error) {
-	id := request.PathValue("id")
-	return s.applyOutsideChange(func(r records) (reply, string, error) {
-		dispute, err := load[disputeObject](r, disputesTable, id)
-		if err != nil || dispute == nil {
-			return invalid("resource_missing", "id", "No such dispute: '"+id+"'").reply(http.StatusNotFound), "", err
+func (s *Sandbox) moveDispute(move disputeMove) handler {
+	return func(request *http.Request) (reply, error) {
+		id := request.PathValue("id")
+		return s.applyOutsideChange(func(r records) (reply, string, error) {
+			dispute, err := load[disputeObject](r, disputesTable, id)
+			if err != nil || dispute == nil {
+				return invalid("resource_missing", "id", "No such dispute: '"+id+"'").reply(http.StatusNotFound), "", err
+			}
+			status, isAllowed := move.next[dispute.Status]
+			if !isAllowed {
+				return badRequest("", "", "That cannot happen to a dispute whose status is "+dispute.Status+"."), "", nil
+			}
+			err = r.setDisputeStatus(dispute, status)
+			return success(dispute), move.eventType, err
+		})
+	}
+}
+
+func (d *disputeObject) hasTakenMoney() bool {
+	return d.Status == disputeOpen || d.Status == disputeLost
+}
+
+// setDisputeStatus stores a dispute, and what it means for its payment.
+func (r records) setDisputeStatus(dispute *disputeObject, status string) error {
+	in, err := load[intent](r, intentsTable, dispute.IntentID)
+	if err != nil {
+		return err
+	}
+	if dispute.hasTakenMoney() {
+		in.Chargebacks = max(in.Chargebacks-1, 0) // an earlier release's books have no count
+	}
+	dispute.Status = status
+	if dispute.hasTakenMoney() {
+		in.Chargebacks++
+		err = r.failPendingRefunds(in)
+	}
+	return errors.Join(err, r.put(disputesTable, dispute.ID, encode(dispute)), r.put(intentsTable, in.ID, encode(in)))
+}
+
+func (r records) failPendingRefunds(in *intent) error {
+	for _, id := range in.RefundIDs {
+		re, err := load[refundObject](r, refundsTable, id)
+		if err == nil && re.Status == refundPending {
+			re.setStatus(refundFailed, in)
+			re.FailureReason = "charge_for_pending_refund_disputed"
+			err = r.put(refundsTable, id, encode(re))
 		}
-		dispute.Status = disputeWon
-		return success(dispute), "", r.put(disputesTable, id, encode(dispute))
-	})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func parseDisputeList(_ *http.Request, f *form) query {

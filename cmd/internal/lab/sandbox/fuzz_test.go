@@ -11,8 +11,13 @@ import (
 
 // FuzzForms calls the parsers and not what they return, since some cards make that stall on purpose.
 func FuzzForms(f *testing.F) {
+	s, err := Open("")
+	if err != nil {
+		f.Fatal(err)
+	}
+	defer s.Close()
 	parsers := []func(*http.Request, *form) bool{
-		func(r *http.Request, f *form) bool { return parseAuthorise(r, f) != nil },
+		func(r *http.Request, f *form) bool { return s.parseAuthorise(r, f) != nil },
 		func(r *http.Request, f *form) bool { return parseCapture(r, f) != nil },
 		func(r *http.Request, f *form) bool { return parseCancel(r, f) != nil },
 		func(r *http.Request, f *form) bool { return parseRefund(r, f) != nil },

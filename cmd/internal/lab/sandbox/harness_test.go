@@ -53,7 +53,7 @@ func openRig(t *testing.T, dir, currency string) *rig {
 	if dir == "" {
 		r.transport = s.Transport()
 	}
-	r.connect(currency, configs.Payments{}, r.transport)
+	r.connect(currency, configs.Payments{Multicapture: true}, r.transport)
 	return r
 }
 
@@ -79,7 +79,7 @@ func onFakeTime(t *testing.T, test func(*rig)) {
 		}
 		defer s.Close()
 		r := &rig{T: t, sandbox: s, url: "http://sandbox.invalid", transport: s.Transport()}
-		r.connect("INR", configs.Payments{}, r.transport)
+		r.connect("INR", configs.Payments{Multicapture: true}, r.transport)
 		test(r)
 	})
 }
@@ -91,7 +91,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 // intercept lets answer reply to each request in the sandbox's place. If it returns the status 0, the request goes
 // on to the sandbox.
 func (r *rig) intercept(answer func(route string) (status int, body string)) {
-	r.connect("INR", configs.Payments{}, roundTripper(func(request *http.Request) (*http.Response, error) {
+	r.connect("INR", configs.Payments{Multicapture: true}, roundTripper(func(request *http.Request) (*http.Response, error) {
 		status, body := answer(request.Method + " " + request.URL.Path)
 		if status == 0 {
 			return r.transport.RoundTrip(request)

@@ -28,6 +28,7 @@ type intent struct {
 	Refunded     int64             `json:"refunded"`
 	RefundIDs    []string          `json:"refundIds,omitzero"`
 	Multicapture bool              `json:"multicapture,omitzero"`
+	Chargebacks  int               `json:"chargebacks,omitzero"` // the disputes that have taken money and not given it back
 	Metadata     map[string]string `json:"metadata"`
 	Decline      *apiError         `json:"decline,omitzero"`
 }

@@ -35,8 +35,10 @@ func TestRecordsComeByThePage(t *testing.T) {
 			{OrderID: "unrefunded", Intent: unrefunded},
 			{OrderID: "refunded", Intent: refunded, Refunded: maxPageSize + 1, ChargedBack: 2 * (maxPageSize + 1)},
 		}
+		for range maxPageSize + 1 {
+			r.settle(r.send("POST /v1/refunds", "amount=1&payment_intent="+refunded.ID).ID, "succeed")
+		}
 		for i := range maxPageSize + 1 {
-			r.send("POST /v1/refunds", "amount=1&payment_intent="+refunded.ID)
 			r.send("POST /sandbox/disputes", "amount=2&payment_intent="+refunded.ID)
 			want = append(want, gateway.Record{OrderID: strconv.Itoa(i), Intent: r.hold(strconv.Itoa(i), "pm_card_visa")})
 		}

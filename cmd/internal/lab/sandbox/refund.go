@@ -68,6 +68,8 @@ func (re refund) decide(in *intent, id string) reply {
 	switch {
 	case in.Captured == 0:
 		return unexpectedState(in, "refund")
+	case in.Chargebacks > 0:
+		return badRequest("charge_disputed", "", "This payment has been charged back, so it cannot be refunded.")
 	case left == 0:
 		return badRequest("charge_already_refunded", "", "This payment has already been refunded.")
 	case amount > left:

@@ -19,18 +19,21 @@ type handler func(*http.Request) (reply, error)
 func (s *Sandbox) newRoutes() *http.ServeMux {
 	routes := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
-		"POST /v1/payment_intents":              authenticated(s.write(parseAuthorise)),
-		"POST /v1/payment_intents/{id}/capture": authenticated(s.write(parseCapture)),
-		"POST /v1/payment_intents/{id}/cancel":  authenticated(s.write(parseCancel)),
-		"POST /v1/refunds":                      authenticated(s.write(parseRefund)),
-		"POST /v1/customers":                    authenticated(s.write(parseCustomer)),
-		"GET /v1/payment_intents/{id}":          authenticated(s.read(parseRetrieve)),
-		"GET /v1/payment_intents":               authenticated(s.read(parseIntentList)),
-		"GET /v1/payment_intents/search":        authenticated(s.read(parseSearch)),
-		"GET /v1/refunds":                       authenticated(s.read(parseRefundList)),
-		"GET /v1/disputes":                      authenticated(s.read(parseDisputeList)),
+		"POST /v1/payment_intents":              s.asStripe(s.write(s.parseAuthorise)),
+		"POST /v1/payment_intents/{id}/capture": s.asStripe(s.write(parseCapture)),
+		"POST /v1/payment_intents/{id}/cancel":  s.asStripe(s.write(parseCancel)),
+		"POST /v1/refunds":                      s.asStripe(s.write(parseRefund)),
+		"POST /v1/customers":                    s.asStripe(s.write(parseCustomer)),
+		"GET /v1/payment_intents/{id}":          s.asStripe(s.read(parseRetrieve)),
+		"GET /v1/payment_intents":               s.asStripe(s.read(parseIntentList)),
+		"GET /v1/payment_intents/search":        s.asStripe(s.read(parseSearch)),
+		"GET /v1/refunds":                       s.asStripe(s.read(parseRefundList)),
+		"GET /v1/disputes":                      s.asStripe(s.read(parseDisputeList)),
 		"POST /sandbox/disputes":                s.openDispute,
-		"POST /sandbox/disputes/{id}/win":       s.winDispute,
+		"POST /sandbox/disputes/{id}/win":       s.moveDispute(winning),
+		"POST /sandbox/disputes/{id}/lose":      s.moveDispute(losing),
+		"POST /sandbox/disputes/{id}/escalate":  s.moveDispute(escalating),
+		"PUT /sandbox/account":                  s.putAccount,
 		"POST /sandbox/authenticate":            s.authenticate,
 		"POST /sandbox/refunds/{id}/succeed":    s.settleRefund(refundSucceeded),
 		"POST /sandbox/refunds/{id}/fail":       s.settleRefund(refundFailed),
@@ -61,12 +64,16 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(answer.body) // a caller that has gone will ask again
 }
 
-func authenticated(next handler) handler {
+// asStripe checks the key, and then the rate limits. Neither refusal uses up an idempotency key.
+func (s *Sandbox) asStripe(next handler) handler {
 	return func(r *http.Request) (reply, error) {
 		key, found := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "+testKeyPrefix)
 		if !found || key == "" {
 			return invalid("", "", "Send a test key, as in Authorization: Bearer "+testKeyPrefix+"sandbox.").
 				reply(http.StatusUnauthorized), nil
+		}
+		if !s.account.Load().admits(r.Pattern) {
+			return invalid("rate_limit", "", "Too many requests have come too quickly.").reply(http.StatusTooManyRequests), nil
 		}
 		return next(r)
 	}

@@ -8,12 +8,14 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tiffin/configs"
@@ -33,6 +35,7 @@ type Sandbox struct {
 	closed    chan struct{}
 	closeOnce sync.Once
 	webhooks  *sender
+	account   atomic.Pointer[account]
 }
 
 // Open keeps the books in a file in dir, and syncs it before each reply. An empty
@@ -40,6 +43,7 @@ type Sandbox struct {
 func Open(dir string) (*Sandbox, error) {
 	s := &Sandbox{after: time.After, closed: make(chan struct{}), webhooks: newSender()}
 	s.routes = s.newRoutes()
+	s.account.Store(&account{})
 	if dir == "" {
 		s.store = newMemoryStore()
 		return s, nil
@@ -64,6 +68,7 @@ type Options struct {
 	Dir      string
 	Listen   string // "host:port"
 	Webhooks Webhooks
+	Account  Account
 }
 
 // Run serves a sandbox until ctx ends.
@@ -72,7 +77,7 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if err := s.SetWebhooks(options.Webhooks); err != nil {
+	if err := errors.Join(s.SetWebhooks(options.Webhooks), s.SetAccount(options.Account)); err != nil {
 		_ = s.Close()
 		return err
 	}

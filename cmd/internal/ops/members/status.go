@@ -146,6 +146,8 @@ func (c *CityStatus) notes() (notes []string) {
 		note(time.Since(node.LastForkAt) < forkNotice,
 			"%s differed from the majority at %s, and was refilled; its old state was kept as state.db.forked",
 			node.ID, node.LastForkAt.Format(time.RFC3339))
+		note(node.ProviderError != "", "the payment provider rejects %s's requests, and they wait until you put that right; at %s, %s",
+			node.ID, node.ProviderErrorAt.Format(time.RFC3339), node.ProviderError)
 		note(node.Role == "stuck", "%s is waiting for its disk", node.ID)
 		note(!node.CertificateExpiresAt.IsZero() && time.Until(node.CertificateExpiresAt) < certificateNotice,
 			"%s's certificate ends on %s", node.ID, node.CertificateExpiresAt.Format(time.DateOnly))

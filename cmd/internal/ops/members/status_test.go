@@ -17,6 +17,7 @@ func TestStatusTellsOfAnUpgradeAndOfReplicasThatDiffer(t *testing.T) {
 		{Cell: api.Cell{City: "del", Leader: "d1", CellVersion: 2, Members: []api.Node{node("d1", 2, "no_majority")}}},
 		{Cell: api.Cell{City: "lis", Leader: "l1", CellVersion: 2, Members: []api.Node{node("l1", 2, "")}}},
 	}}
+	status.Cities[0].Members[0].ProviderError = "the provider answered 400"
 	var printed strings.Builder
 	if err := status.Print(&printed); err != nil {
 		t.Fatal(err)
@@ -24,6 +25,8 @@ func TestStatusTellsOfAnUpgradeAndOfReplicasThatDiffer(t *testing.T) {
 	for text, want := range map[string]bool{
 		"blr: 2 of its 3 nodes have been upgraded": true,
 		"del: d1 differs from a peer":              true,
+		"blr: the payment provider rejects b1's":   true,
+		"the provider answered 400":                true,
 		"lis:":                                     false,
 	} {
 		if strings.Contains(printed.String(), text) != want {

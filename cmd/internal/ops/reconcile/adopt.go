@@ -116,7 +116,9 @@ func (d Difference) canBeAdopted() bool {
 func (r *run) lookUp(ctx context.Context) (orders int, err error) {
 	var ids []order.ID
 	for _, difference := range r.report.Differences {
-		if id, _ := order.ParseID(difference.OrderID); difference.canBeAdopted() {
+		// A look-up puts a chargeback right too, unless staff have recorded one of which the provider knows nothing.
+		if difference.canBeAdopted() || difference.Kind == "charged_back" {
+			id, _ := order.ParseID(difference.OrderID)
 			ids = append(ids, id.Order)
 		}
 	}
@@ -164,14 +166,8 @@ func (r *run) settleLost(ctx context.Context, lostCharges string) (payments int,
 		}
 		for _, call := range calls {
 			call.Key = fmt.Sprintf("lost-%s-%s-%d", lost.IntentID, call.Kind, call.Amount)
-			result, err := r.provider.Do(ctx, gateway.Request{Call: call, OrderID: lost.OrderID, Intent: lost.record.Intent})
-			if err != nil {
+			if err := r.callForLost(ctx, lost, call); err != nil {
 				return payments, err
-			}
-			if result.Refusal != "" {
-				return payments, fmt.Errorf("the provider refused to %s %s of the lost order %s (%s); "+
-					"settle it in their dashboard, and run this again, with --lost=keep if it stays charged",
-					call.Kind, lost.IntentID, lost.OrderID, result.Refusal)
 			}
 		}
 		if len(calls) > 0 {
@@ -180,4 +176,19 @@ func (r *run) settleLost(ctx context.Context, lostCharges string) (payments int,
 		r.Progress()
 	}
 	return payments, nil
+}
+
+func (r *run) callForLost(ctx context.Context, lost Lost, call order.Call) error {
+	request := gateway.Request{Call: call, OrderID: lost.OrderID, Intent: lost.record.Intent, Refunded: lost.record.Refunded}
+	result, err := r.provider.Do(ctx, request)
+	reason := result.Refusal
+	if rejected, ok := errors.AsType[*gateway.RejectedError](err); ok {
+		reason = rejected.Reason
+	}
+	if reason == "" {
+		return err
+	}
+	return fmt.Errorf("the provider refused to %s %s of the lost order %s (%s); "+
+		"settle it in their dashboard, and run this again, with --lost=keep if it stays charged",
+		call.Kind, lost.IntentID, lost.OrderID, reason)
 }
