@@ -12,6 +12,10 @@ import (
 	"tiffin/raftfsm/refusal"
 )
 
+// maxPricings bounds how often one request's cart is priced. It is priced again only if its rules, menus, coupon
+// or group changed on its way through the log. After the last try the router gets a refusal that it retries.
+const maxPricings = 8
+
 // Submit applies a request through the log, and returns once a majority has it on disk.
 // Every error is a *refusal.Error.
 func (n *Node) Submit(ctx context.Context, request raftfsm.Request) (command.Outcome, error) {
@@ -25,6 +29,14 @@ func (n *Node) Submit(ctx context.Context, request raftfsm.Request) (command.Out
 	if err := l.admission.check(request.Command); err != nil {
 		return command.Outcome{}, err
 	}
+	outcome, err := n.measureAndPropose(ctx, l, request)
+	for tries := 1; tries < maxPricings && errors.Is(err, command.ErrStalePricing); tries++ {
+		outcome, err = n.measureAndPropose(ctx, l, request)
+	}
+	return outcome, err
+}
+
+func (n *Node) measureAndPropose(ctx context.Context, l *leadership, request raftfsm.Request) (command.Outcome, error) {
 	if err := l.surveyor.Measure(&request); err != nil {
 		return command.Outcome{}, err
 	}

@@ -40,8 +40,7 @@ func Encode(request Request) ([]byte, error) {
 	if err := command.Check(request.Command); err != nil {
 		return nil, err
 	}
-	encoded := msgp.AppendInt(nil, command.NumberOf(request.Command))
-	encoded, err := request.Command.MarshalMsg(encoded)
+	encoded, err := appendCommand(nil, request.Command)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +54,17 @@ func Encode(request Request) ([]byte, error) {
 	if request.Key != "" || request.RequestID != "" {
 		envelope.Fingerprint = shortHash(encoded)
 	}
+	if logged := command.WithoutPricedLines(request.Command, &request.Survey); logged != request.Command {
+		encoded, err = appendCommand(encoded[:0], logged)
+		if err != nil {
+			return nil, err
+		}
+	}
 	return envelope.MarshalMsg(encoded)
+}
+
+func appendCommand(to []byte, c command.Command) ([]byte, error) {
+	return c.MarshalMsg(msgp.AppendInt(to, command.NumberOf(c)))
 }
 
 // receiptName hashes a key or request id together with its caller, so that two callers may use the same one.

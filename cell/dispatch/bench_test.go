@@ -19,6 +19,7 @@ import (
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 )
@@ -57,6 +58,7 @@ func newFrozenCell(tb testing.TB) *frozenCell {
 }
 
 func (c *frozenCell) apply(request raftfsm.Request) command.Outcome {
+	c.View(func(s *state.View) { request.Survey.Pricing = pricing.Read(s, request.Command, noon).Price(&request.Survey) })
 	encoded, err := raftfsm.Encode(request)
 	c.index++
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 )
@@ -72,6 +73,7 @@ func (c *city) Propose(ctx context.Context, cmd command.Command) (command.Outcom
 
 func (c *city) apply(cmd command.Command) command.Outcome {
 	survey := command.Survey{InCity: true, Reaches: []command.Reach{{RestaurantID: cafe, Delivers: true}}}
+	c.View(func(s *state.View) { survey.Pricing = pricing.Read(s, cmd, c.Now()).Price(&survey) })
 	encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd, Actor: asha, Survey: survey})
 	if err != nil {
 		c.t.Fatal(err)

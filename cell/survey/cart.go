@@ -5,13 +5,51 @@ import (
 
 	"tiffin/cell/browse"
 	"tiffin/geoindex"
+	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 )
+
+// kitchens is what a survey needs from the state: the rules, and those of a cart's restaurants that exist.
+type kitchens struct {
+	rules       *rules.Rules
+	restaurants []*catalog.Restaurant
+	prepSeconds []int64 // for each restaurant
+}
+
+func kitchensOf(s *state.View, cart *order.Cart) kitchens {
+	found := kitchens{rules: s.Rules()}
+	for _, id := range cart.RestaurantIDs() {
+		if restaurant := s.Restaurant(id); restaurant != nil {
+			found.restaurants = append(found.restaurants, restaurant)
+			found.prepSeconds = append(found.prepSeconds, s.Pace(restaurant).Seconds)
+		}
+	}
+	return found
+}
+
+// surveyAndPrice reads the state once, so that the survey and the price are of the same
+// cart and restaurants. It does the work afterwards, when it holds up no apply.
+func (v *Surveyor) surveyAndPrice(request *raftfsm.Request) error {
+	if err := command.Check(request.Command); err != nil {
+		return err
+	}
+	var inputs *pricing.Inputs
+	var found kitchens
+	now := v.Now()
+	v.Replica.View(func(s *state.View) {
+		inputs = pricing.Read(s, request.Command, now)
+		found = kitchensOf(s, inputs.Cart)
+	})
+	request.Survey = v.surveyCart(inputs.Cart, found, 0, now)
+	request.Survey.Pricing = inputs.Price(&request.Survey)
+	return nil
+}
 
 // surveyQuote measures a quote's cart again, since a restaurant may have closed since the quote was made.
 func (v *Surveyor) surveyQuote(quoteID order.ID) command.Survey {
@@ -24,34 +62,22 @@ func (v *Surveyor) surveyQuote(quoteID order.ID) command.Survey {
 	for i := range quote.Plan.Parts {
 		cart.Lines = append(cart.Lines, order.CartLine{RestaurantID: quote.Plan.Parts[i].RestaurantID})
 	}
-	return v.surveyCart(cart, quote.StartAt)
+	var found kitchens
+	v.Replica.View(func(s *state.View) { found = kitchensOf(s, cart) })
+	return v.surveyCart(cart, found, quote.StartAt, v.Now())
 }
 
 // surveyCart measures each restaurant of a cart. For a scheduled order it also works out
 // when cooking starts, unless a quote has fixed that as quotedStart.
-func (v *Surveyor) surveyCart(cart *order.Cart, quotedStart logtime.Time) command.Survey {
-	var restaurants []*catalog.Restaurant
-	var prepSeconds []int64
-	var cityRules *rules.Rules
-	ids := cart.RestaurantIDs()
-	now := v.Now()
-	v.Replica.View(func(s *state.View) {
-		cityRules = s.Rules()
-		for _, id := range ids {
-			if restaurant := s.Restaurant(id); restaurant != nil {
-				restaurants = append(restaurants, restaurant)
-				prepSeconds = append(prepSeconds, s.Pace(restaurant).Seconds)
-			}
-		}
-	})
-
+func (v *Surveyor) surveyCart(cart *order.Cart, found kitchens, quotedStart, now logtime.Time) command.Survey {
+	restaurants, cityRules := found.restaurants, found.rules
 	to := cart.Address.Location
 	survey := command.Survey{InCity: v.Browse.InCity(to)}
 	earliestStart := cart.DeliverAt
 	for i, restaurant := range restaurants {
 		meters, delivers := v.Browse.Reach(restaurant, to)
 		survey.Reaches = append(survey.Reaches, command.Reach{RestaurantID: restaurant.ID, Delivers: delivers, Meters: meters})
-		earliestStart = min(earliestStart, browse.StartFor(cart.DeliverAt, prepSeconds[i], meters, cityRules))
+		earliestStart = min(earliestStart, browse.StartFor(cart.DeliverAt, found.prepSeconds[i], meters, cityRules))
 	}
 	isScheduled := cart.DeliverAt != 0
 	if isScheduled {

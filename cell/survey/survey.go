@@ -1,11 +1,11 @@
 // Package survey measures, on the leader, what a command's apply will need and may not work out itself.
 //
 // An apply has no clock, randomness or floating point. So distances, opening hours, surge and the like are
-// measured before proposing, and travel in the request as a command.Survey. Start with [Surveyor.Measure].
+// measured before proposing, and travel in the request as a command.Survey. A cart is priced here too, so that
+// a fix to pricing cannot make replicas differ. Start with [Surveyor.Measure].
 package survey
 
 import (
-	"cmp"
 	"crypto/rand"
 	"time"
 
@@ -39,18 +39,17 @@ type Surveyor struct {
 	surge surge.Meter
 }
 
-// Measure fills in a request's Survey. It refuses only a restaurant that cannot be placed on the map. For a cart it
-// just gathers facts, and leaves the verdict to the apply, so that a repeated request still gets its first answer.
+// Measure fills in a request's Survey. It refuses only a malformed cart, and a restaurant that cannot be placed on the
+// map. Any other verdict on a cart is left for the apply to give, so that a repeated request still gets its first answer.
 func (v *Surveyor) Measure(request *raftfsm.Request) error {
 	switch cmd := request.Command.(type) {
-	case *command.MakeQuote:
-		request.Survey = v.surveyCart(&cmd.Cart, 0)
+	case *command.MakeQuote, *command.PutGroupItems, *command.QuoteGroup:
+		return v.surveyAndPrice(request)
 	case *command.Place:
 		if cmd.Cart != nil {
-			request.Survey = v.surveyCart(cmd.Cart, 0)
-		} else {
-			request.Survey = v.surveyQuote(cmd.QuoteID)
+			return v.surveyAndPrice(request)
 		}
+		request.Survey = v.surveyQuote(cmd.QuoteID)
 	case *command.Reassign:
 		request.Survey.CourierSeconds = v.courierSeconds(cmd.CourierID, cmd.ID)
 	case *command.RemoveArchived:
@@ -61,23 +60,10 @@ func (v *Surveyor) Measure(request *raftfsm.Request) error {
 		request.Survey = command.Survey{InCity: v.Browse.InCity(cmd.Address.Location), Invitation: rand.Text()}
 	case *command.RemoveMember:
 		request.Survey.Invitation = rand.Text()
-	case *command.PutGroupItems:
-		cart := v.groupCart(cmd.ID)
-		cart.Lines = cmd.Lines
-		request.Survey = v.surveyCart(cart, 0)
-	case *command.QuoteGroup:
-		request.Survey = v.surveyCart(v.groupCart(cmd.ID), 0)
 	case *command.PutRestaurant:
 		return v.checkRestaurant(&cmd.Profile)
 	}
 	return nil
-}
-
-// groupCart is empty if there is no such group.
-func (v *Surveyor) groupCart(id order.ID) *order.Cart {
-	var group *state.Group
-	v.Replica.View(func(s *state.View) { group = s.Group(id) })
-	return cmp.Or(group, &state.Group{}).Cart()
 }
 
 // courierSeconds is how long a courier needs to reach a child's restaurant, or a guess for one who is offline.

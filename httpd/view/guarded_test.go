@@ -11,6 +11,7 @@ import (
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 )
@@ -30,6 +31,7 @@ func cityWithABrokenOrder(t *testing.T) (view *state.View, broken *order.Order) 
 	fsm.View(func(s *state.View) { view = s })
 	apply := func(cmd command.Command) command.Outcome {
 		survey := command.Survey{InCity: true, Reaches: []command.Reach{{RestaurantID: cafe.ID, Delivers: true}}}
+		survey.Pricing = pricing.Read(view, cmd, view.Now()).Price(&survey)
 		encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd, Actor: asha, Survey: survey})
 		if err != nil {
 			t.Fatal(err)

@@ -663,6 +663,155 @@ func (z *Arrive) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Basis) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Coupon == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.GroupVersion == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt(o, z.RulesVersion)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Menus)))
+		for za0001 := range z.Menus {
+			o, err = z.Menus[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Menus", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			if z.Coupon == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Coupon.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Coupon")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt(o, z.GroupVersion)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Basis) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.RulesVersion, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RulesVersion")
+				return
+			}
+		case "2":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Menus")
+				return
+			}
+			if cap(z.Menus) >= int(zb0002) {
+				z.Menus = (z.Menus)[:zb0002]
+			} else {
+				z.Menus = make([]refusal.MenuRef, zb0002)
+			}
+			for za0001 := range z.Menus {
+				bts, err = z.Menus[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Menus", za0001)
+					return
+				}
+			}
+		case "3":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Coupon = nil
+			} else {
+				if z.Coupon == nil {
+					z.Coupon = new(catalog.Coupon)
+				}
+				bts, err = z.Coupon.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Coupon")
+					return
+				}
+			}
+		case "4":
+			z.GroupVersion, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "GroupVersion")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Basis) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Menus {
+		s += z.Menus[za0001].Msgsize()
+	}
+	s += 2
+	if z.Coupon == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Coupon.Msgsize()
+	}
+	s += 2 + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Batch) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -3095,6 +3244,165 @@ func (z *Place) Msgsize() (s int) {
 		s += z.Cart.Msgsize()
 	}
 	s += 2 + msgp.StringPrefixSize + len(z.MethodID) + 2 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Pricing) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Plan == nil {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Subtotal == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Refusal == nil {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.Basis.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Basis")
+			return
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			if z.Plan == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Plan.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Plan")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Subtotal)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			if z.Refusal == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Refusal.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Refusal")
+					return
+				}
+			}
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Pricing) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Basis.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Basis")
+				return
+			}
+		case "2":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Plan = nil
+			} else {
+				if z.Plan == nil {
+					z.Plan = new(order.Plan)
+				}
+				bts, err = z.Plan.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Plan")
+					return
+				}
+			}
+		case "3":
+			z.Subtotal, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Subtotal")
+				return
+			}
+		case "4":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Refusal = nil
+			} else {
+				if z.Refusal == nil {
+					z.Refusal = new(refusal.Error)
+				}
+				bts, err = z.Refusal.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Refusal")
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Pricing) Msgsize() (s int) {
+	s = 1 + 2 + z.Basis.Msgsize() + 2
+	if z.Plan == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Plan.Msgsize()
+	}
+	s += 2 + msgp.Int64Size + 2
+	if z.Refusal == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Refusal.Msgsize()
+	}
 	return
 }
 
@@ -5711,8 +6019,8 @@ func (z Suggestion) Msgsize() (s int) {
 func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.InCity == false {
 		zb0001Len--
@@ -5741,6 +6049,10 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Feed == nil {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.Pricing == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -5800,6 +6112,19 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 				// string "2"
 				o = append(o, 0xa1, 0x32)
 				o = msgp.AppendUint64(o, z.Feed.Epoch)
+			}
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			if z.Pricing == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Pricing.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Pricing")
+					return
+				}
 			}
 		}
 	}
@@ -5937,6 +6262,23 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "9":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Pricing = nil
+			} else {
+				if z.Pricing == nil {
+					z.Pricing = new(Pricing)
+				}
+				bts, err = z.Pricing.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Pricing")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -5960,6 +6302,12 @@ func (z *Survey) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
+	}
+	s += 2
+	if z.Pricing == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Pricing.Msgsize()
 	}
 	return
 }

@@ -52,22 +52,13 @@ func (t *txn) usableCoupon(code string) (*state.Coupon, error) {
 	return coupon, nil
 }
 
-// couponFor returns the terms of a cart's coupon, or nil if it has none.
-func (t *txn) couponFor(cart *order.Cart) (*catalog.Coupon, error) {
+// checkCoupon refuses a cart that names a coupon which the actor cannot use.
+func (t *txn) checkCoupon(cart *order.Cart) error {
 	if catalog.CouponCode(cart.Coupon) == "" {
-		return nil, nil
+		return nil
 	}
-	coupon, err := t.usableCoupon(cart.Coupon)
-	if err != nil {
-		return nil, err
-	}
-	for i := range cart.Lines {
-		if coupon.Terms.Covers(cart.Lines[i].RestaurantID) {
-			return &coupon.Terms, nil
-		}
-	}
-	return nil, refusal.New(refusal.CouponInvalid, "coupon: %s holds only at %s, and the cart has nothing from there",
-		coupon.Code, coupon.Terms.RestaurantID)
+	_, err := t.usableCoupon(cart.Coupon)
+	return err
 }
 
 // useCoupon counts a use for an order that is being placed.

@@ -35,6 +35,8 @@ type Survey struct {
 	CourierSeconds int64        `msg:"6,omitempty"` // to the restaurant, for a courier whom support has named
 	WallClock      logtime.Time `msg:"7,omitempty"` // the clock by which tokens are dated
 	Feed           *FeedSurvey  `msg:"8,omitempty"` // for removing what has been archived
+
+	Pricing *Pricing `msg:"9,omitempty"` // of a cart, from version 2 on
 }
 
 // Reach is whether and how one restaurant can serve an address, at the order's time.
@@ -48,8 +50,8 @@ type Reach struct {
 	Shortage     int64  `msg:"7,omitempty"` // of couriers, as in order.Forecast
 }
 
-// reach returns nil for a restaurant that was not surveyed.
-func (s *Survey) reach(restaurantID string) *Reach {
+// Reach returns nil for a restaurant that was not surveyed.
+func (s *Survey) Reach(restaurantID string) *Reach {
 	for i := range s.Reaches {
 		if s.Reaches[i].RestaurantID == restaurantID {
 			return &s.Reaches[i]

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 
 	"tiffin/raftfsm/order"
@@ -58,7 +59,7 @@ func (c *PutGroupItems) apply(t *txn) error {
 		return refusal.New(refusal.TooLarge, "items: the group's cart would have %d lines, and the limit is %d",
 			len(whole.Lines), order.MaxCartLines)
 	}
-	if err := t.checkRestaurantCount(whole); err != nil {
+	if err := whole.CheckRestaurantCount(t.Rules().MaxChildren); err != nil {
 		return err
 	}
 	group.Version++
@@ -67,28 +68,28 @@ func (c *PutGroupItems) apply(t *txn) error {
 	return nil
 }
 
-// subtotalOf prices one member's lines, so that a mistake is refused to whoever made it, and not later to the host.
+// subtotalOf returns the price of one member's lines. They are priced and checked
+// now, so that a mistake is refused to whoever made it, and not later to the host.
 func (t *txn) subtotalOf(lines []order.CartLine) (int64, error) {
 	if len(lines) == 0 {
 		return 0, nil
 	}
 	cart := &order.Cart{Lines: lines}
-	sellers, err := t.sellersOf(cart)
-	if err != nil {
-		return 0, err
-	}
-	plan, err := order.NewPlan(cart, sellers, nil, t.Rules())
-	if err != nil {
-		return 0, err
-	}
 	startAt := max(t.Survey.StartAt, t.Now())
-	for i := range plan.Parts {
-		part := &plan.Parts[i]
-		if err := t.checkServing(t.Restaurant(part.RestaurantID), part, startAt); err != nil {
+	if t.Version() == state.Version1 {
+		return t.subtotalInVersion1(cart, startAt)
+	}
+	priced, err := t.currentPricing(cart, nil)
+	if err != nil {
+		return 0, err
+	}
+	for i := range lines {
+		restaurant := t.Restaurant(lines[i].RestaurantID)
+		if err := cmp.Or(t.checkOpen(restaurant, startAt), checkInStock(restaurant, lines[i].ItemID, startAt)); err != nil {
 			return 0, err
 		}
 	}
-	return plan.Sums().Subtotal, nil
+	return priced.Subtotal, nil
 }
 
 // QuoteGroup is the host asking for a quote for a group's cart.
@@ -107,33 +108,28 @@ func (c *QuoteGroup) check() error {
 	return checker.Err()
 }
 
+// CartOf returns the cart that the command asks a price for.
+func (c *QuoteGroup) CartOf(group *state.Group) *order.Cart {
+	cart := group.Cart()
+	cart.Coupon = c.Coupon
+	cart.Tip = c.Tip
+	cart.AllOrNothing = c.AllOrNothing
+	return cart
+}
+
 func (c *QuoteGroup) apply(t *txn) error {
 	group, err := t.copyOfGroup(c.ID, "")
 	if err != nil {
 		return err
 	}
-	cart := group.Cart()
-	cart.Coupon = c.Coupon
-	cart.Tip = c.Tip
-	cart.AllOrNothing = c.AllOrNothing
-	notSurveyed := func(line order.CartLine) bool { return t.Survey.reach(line.RestaurantID) == nil }
+	cart := c.CartOf(group)
 	switch {
 	case group.MemberOf(t.Actor.ID).Member.Number != order.Host:
 		return refusal.New(refusal.Forbidden, "id: only the group's host may check out")
 	case len(cart.Lines) == 0:
 		return refusal.New(refusal.WrongState, "id: nobody has put anything in the group's cart yet")
-	case slices.ContainsFunc(cart.Lines, notSurveyed):
-		return refusal.New(refusal.WrongState, "id: the group's cart changed while it was being priced; ask again")
 	}
-	party := &order.GroupAtQuote{GroupID: group.ID, Version: group.Version}
-	for i := range group.Members {
-		member := &group.Members[i]
-		isHost := i == 0
-		if isHost || len(member.Lines) > 0 {
-			party.Members = append(party.Members, member.Member)
-		}
-	}
-	if err := t.keepQuote(cart, party); err != nil {
+	if err := t.keepQuote(cart, group.AtQuote()); err != nil {
 		return err
 	}
 	group.QuoteID = t.outcome.Quote.ID

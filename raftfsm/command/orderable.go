@@ -14,11 +14,12 @@ import (
 // It runs at the quote, and again at placement.
 func (t *txn) checkOrderable(quote *order.Quote) error {
 	parts := quote.Plan.Parts
-	var stale []refusal.MenuRef
+	var stale refusal.StaleMenus
 	for i := range parts {
-		stale = appendIfStale(stale, t.Restaurant(parts[i].RestaurantID), parts[i].MenuVersion)
+		id := parts[i].RestaurantID
+		stale.Compare(id, parts[i].MenuVersion, t.Restaurant(id).MenuVersion)
 	}
-	if err := refuseStale(stale); err != nil {
+	if err := stale.Err(); err != nil {
 		return err
 	}
 	if err := t.checkDeliverAt(quote.DeliverAt); err != nil {
@@ -65,15 +66,6 @@ func (t *txn) checkInCity() error {
 	return nil
 }
 
-func (t *txn) checkRestaurantCount(cart *order.Cart) error {
-	count := len(cart.RestaurantIDs())
-	if most := t.Rules().MaxChildren; int64(count) > most {
-		return refusal.New(refusal.TooManyChildren, "items: the cart names %d restaurants, and an order has at most %d deliveries",
-			count, most)
-	}
-	return nil
-}
-
 func (t *txn) checkDeliverAt(deliverAt logtime.Time) error {
 	latest := t.Now().Plus(t.Rules().ScheduleAheadSeconds)
 	switch {
@@ -88,7 +80,26 @@ func (t *txn) checkDeliverAt(deliverAt logtime.Time) error {
 
 // checkServing refuses a part whose restaurant takes no orders at a time, or has sold out of one of its items.
 func (t *txn) checkServing(restaurant *catalog.Restaurant, part *order.Part, at logtime.Time) error {
-	reach := t.Survey.reach(restaurant.ID)
+	if err := t.checkOpen(restaurant, at); err != nil {
+		return err
+	}
+	for i := range part.Lines {
+		if err := checkInStock(restaurant, part.Lines[i].ItemID, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkInStock(restaurant *catalog.Restaurant, itemID string, at logtime.Time) error {
+	if restaurant.IsSoldOut(itemID, at) {
+		return refusal.New(refusal.ItemUnavailable, "items: %s is sold out at %s", itemID, restaurant.ID)
+	}
+	return nil
+}
+
+func (t *txn) checkOpen(restaurant *catalog.Restaurant, at logtime.Time) error {
+	reach := t.Survey.Reach(restaurant.ID)
 	isClosed := reach != nil && reach.Closed
 	switch {
 	case t.CityPause().HoldsAt(at):
@@ -104,11 +115,6 @@ func (t *txn) checkServing(restaurant *catalog.Restaurant, part *order.Part, at 
 	case isClosed:
 		return refusal.New(refusal.Closed, "items: %s takes no orders at that time; its hours are %q",
 			restaurant.ID, restaurant.Profile.Hours)
-	}
-	for _, line := range part.Lines {
-		if restaurant.IsSoldOut(line.ItemID, at) {
-			return refusal.New(refusal.ItemUnavailable, "items: %s is sold out at %s", line.ItemID, restaurant.ID)
-		}
 	}
 	return nil
 }

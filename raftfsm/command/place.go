@@ -103,7 +103,7 @@ func (t *txn) forecast(part *order.Part) order.Forecast {
 		Band:        t.Band(),
 		Ride:        order.RideOver(cityRules.TravelSeconds(part.Meters), false, cityRules),
 	}
-	if reach := t.Survey.reach(part.RestaurantID); reach != nil {
+	if reach := t.Survey.Reach(part.RestaurantID); reach != nil {
 		forecast.Shortage = reach.Shortage
 		if reach.RoadSeconds != 0 {
 			forecast.Ride = order.RideOver(reach.RoadSeconds, true, cityRules)

@@ -19,6 +19,9 @@ type Receipt struct {
 // After a refusal the caller may thus try their key again, while an earlier attempt
 // of the router's that arrives late still cannot take effect.
 func (t *txn) keepReceipt(result Result) {
+	if errors.Is(result.Err, ErrStalePricing) { // this is no answer yet: the leader will propose the request again
+		return
+	}
 	receipt := &Receipt{Fingerprint: t.Fingerprint, Outcome: result.Outcome}
 	receipt.Outcome.Placed = nil
 	receipt.Refusal, _ = errors.AsType[*refusal.Error](result.Err)

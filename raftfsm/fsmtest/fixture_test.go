@@ -13,6 +13,7 @@ import (
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 )
@@ -150,8 +151,16 @@ func nearby() command.Survey {
 	return survey
 }
 
+// priced returns a request with its cart priced, as the leader would propose it.
+func (c *city) priced(request raftfsm.Request) raftfsm.Request {
+	if command.Check(request.Command) == nil {
+		request.Survey.Pricing = pricing.Read(c.state(), request.Command, c.now).Price(&request.Survey)
+	}
+	return request
+}
+
 func (c *city) submit(request raftfsm.Request) command.Result {
-	encoded, err := raftfsm.Encode(request)
+	encoded, err := raftfsm.Encode(c.priced(request))
 	if err != nil {
 		return command.Result{Err: err}
 	}
@@ -165,7 +174,7 @@ func (c *city) mustSubmit(cmd command.Command) {
 }
 
 func (c *city) encode(request raftfsm.Request) []byte {
-	encoded, err := raftfsm.Encode(request)
+	encoded, err := raftfsm.Encode(c.priced(request))
 	must(c.t, err)
 	return encoded
 }

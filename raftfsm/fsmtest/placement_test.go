@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -14,6 +15,8 @@ import (
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
+	"tiffin/raftfsm/state"
 )
 
 const shops, linesPerShop = 2000, 5
@@ -31,7 +34,7 @@ func openingRequests() []raftfsm.Request {
 		})
 	}
 	free := &command.PutCoupon{Code: "FREE", Terms: catalog.Coupon{Percent: 100}}
-	requests := []raftfsm.Request{{Command: lead()}, {Command: free}}
+	requests := []raftfsm.Request{{Command: lead()}, {Command: &command.RaiseVersion{To: state.LatestVersion}}, {Command: free}}
 	for i := range shops {
 		requests = append(requests, raftfsm.Request{Command: putRestaurant(shopID(i), 0)})
 		requests = append(requests, raftfsm.Request{Command: &command.PutMenu{RestaurantID: shopID(i), Items: items}})
@@ -56,47 +59,61 @@ func placementRequest(random *rand.Rand, number int) raftfsm.Request {
 	return raftfsm.Request{Command: cmd, Actor: customer, Survey: survey, Key: name, RequestID: name}
 }
 
-// BenchmarkPlacement is what each replica does for an order of two children and ten lines.
-// Give it a fixed -benchtime, such as 20000x.
+// BenchmarkPlacement is what each replica does for an order of two children and ten lines. What only the leader
+// does, pricing and encoding, is reported beside it. Give it a fixed -benchtime, such as 20000x.
 func BenchmarkPlacement(b *testing.B) {
 	const perEntry, entriesPerFlush = 20, 50
 	fsm, err := raftfsm.Open(raftfsm.Options{Path: filepath.Join(b.TempDir(), "state.db"), Log: slog.New(slog.DiscardHandler)})
 	must(b, err)
 	defer fsm.Close()
-	var log []*raft.Log
-	add := func(requests []raftfsm.Request) {
+	var index uint64
+	entryOf := func(requests []raftfsm.Request) *raft.Log {
 		encoded := make([][]byte, len(requests))
 		for i, request := range requests {
+			fsm.View(func(s *state.View) {
+				request.Survey.Pricing = pricing.Read(s, request.Command, founded).Price(&request.Survey)
+			})
 			encoded[i], err = raftfsm.Encode(request)
 			must(b, err)
 		}
-		log = append(log, &raft.Log{Index: uint64(len(log) + 1), Data: raftfsm.Pack(founded+logtime.Time(10*len(log)), encoded)})
+		index++
+		return &raft.Log{Index: index, Data: raftfsm.Pack(founded+logtime.Time(10*index), encoded)}
 	}
-	add(openingRequests())
-	random := rand.New(rand.NewPCG(1, 1))
-	for placed := 0; placed < b.N; {
-		var requests []raftfsm.Request
-		for ; len(requests) < perEntry && placed < b.N; placed++ {
-			requests = append(requests, placementRequest(random, placed))
-		}
-		add(requests)
-	}
-	b.ReportAllocs()
-	var flushing int64
-	for i, entry := range log {
+	apply := func(entry *raft.Log) {
 		for _, result := range fsm.Apply(entry).([]command.Result) {
 			if result.Err != nil {
 				b.Fatal(result.Err)
 			}
 		}
-		if before := b.Elapsed(); i%entriesPerFlush == 0 || i == len(log)-1 {
+	}
+	apply(entryOf(openingRequests()))
+	must(b, fsm.Flush())
+
+	random := rand.New(rand.NewPCG(1, 1))
+	requests := make([]raftfsm.Request, b.N)
+	for i := range requests {
+		requests[i] = placementRequest(random, i)
+	}
+	b.ResetTimer()
+	var log []*raft.Log
+	for batch := range slices.Chunk(requests, perEntry) {
+		log = append(log, entryOf(batch))
+	}
+	leading := b.Elapsed()
+
+	b.ReportAllocs()
+	b.ResetTimer()
+	var flushing int64
+	var logged int
+	for i, entry := range log {
+		apply(entry)
+		logged += len(entry.Data)
+		if before := b.Elapsed(); (i+1)%entriesPerFlush == 0 || i == len(log)-1 {
 			must(b, fsm.Flush())
 			flushing += int64(b.Elapsed() - before)
 		}
-		if i == 0 {
-			b.ResetTimer()
-			flushing = 0
-		}
 	}
 	b.ReportMetric(float64(flushing)/float64(b.N), "flush-ns/op")
+	b.ReportMetric(float64(leading)/float64(b.N), "leader-ns/op")
+	b.ReportMetric(float64(logged)/float64(b.N), "log-B/op")
 }

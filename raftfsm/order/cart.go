@@ -106,6 +106,25 @@ func (cart *Cart) RestaurantIDs() []string {
 	return slices.Compact(ids)
 }
 
+// CheckRestaurantCount refuses a cart that names more restaurants than an order may have children.
+func (cart *Cart) CheckRestaurantCount(maxChildren int64) error {
+	if count := len(cart.RestaurantIDs()); int64(count) > maxChildren {
+		return refusal.New(refusal.TooManyChildren, "items: the cart names %d restaurants, and an order has at most %d deliveries",
+			count, maxChildren)
+	}
+	return nil
+}
+
+// CheckCovered refuses a cart whose coupon applies to none of its lines. coupon may be nil.
+func (cart *Cart) CheckCovered(coupon *catalog.Coupon) error {
+	isCovered := func(line CartLine) bool { return coupon.Covers(line.RestaurantID) }
+	if coupon == nil || slices.ContainsFunc(cart.Lines, isCovered) {
+		return nil
+	}
+	return refusal.New(refusal.CouponInvalid, "coupon: %s holds only at %s, and the cart has nothing from there",
+		catalog.CouponCode(cart.Coupon), coupon.RestaurantID)
+}
+
 // canonical returns the selections in their one normal form: sorted, and without empty groups.
 func canonical(selections []Selection) []Selection {
 	var sorted []Selection

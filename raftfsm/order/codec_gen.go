@@ -3821,8 +3821,8 @@ func (z *Intent) Msgsize() (s int) {
 func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.Options == nil {
 		zb0001Len--
@@ -3843,6 +3843,10 @@ func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Member == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.CommissionFree == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3897,6 +3901,11 @@ func (z *Line) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendInt(o, z.Member)
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendInt64(o, z.CommissionFree)
 		}
 	}
 	return
@@ -4029,6 +4038,12 @@ func (z *Line) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Member")
 				return
 			}
+		case "10":
+			z.CommissionFree, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CommissionFree")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4050,7 +4065,7 @@ func (z *Line) Msgsize() (s int) {
 			s += msgp.StringPrefixSize + len(z.Options[za0001].Choices[za0002])
 		}
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Note) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.IntSize
+	s += 2 + msgp.StringPrefixSize + len(z.Note) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.IntSize + 3 + msgp.Int64Size
 	return
 }
 

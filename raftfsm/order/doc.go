@@ -32,7 +32,8 @@
 //	cart.go             what a customer asks for, and its checks
 //	plan.go             quotes, plans and parts; NewPlan splits and prices a cart
 //	split.go            packing lines into bags
-//	price.go            spreading the discount, fee and tip over the bags, and tax
+//	price.go            each bag's discount, fee, tip and tax, and what bears commission
+//	version1_plan.go    where a cell of version 1 prices differently
 //	shares.go           each payer's share of a group order, and what is still owed
 //	cargo.go            which parts one courier can carry together
 //

@@ -86,7 +86,7 @@ func (c *Change) settleEnding(seq int, from State) {
 	c.reduceOwed(seq, refunds, Event{})
 
 	if due.restaurantGetsSale {
-		c.postSale(entry, part.RestaurantID, served)
+		c.postSale(entry, seq, served)
 	}
 	if due.courierGetsPay {
 		entry.Credit(ledger.Courier, child.CourierID, ledger.Pay, c.Rules.PayFor(part.Meters, part.SurgePercent))
@@ -99,19 +99,30 @@ func (c *Change) settleEnding(seq int, from State) {
 }
 
 // postSale credits a restaurant with what it served and the tax on that, less commission and its own coupon.
-func (c *Change) postSale(entry *ledger.Entry, restaurantID string, served money.Sums) {
+func (c *Change) postSale(entry *ledger.Entry, seq int, served money.Sums) {
+	restaurantID := c.Order.Part(seq).RestaurantID
 	plan := &c.Order.Quote.Plan
 	goods := served.Subtotal
 	if plan.TaxIncluded {
 		goods -= served.Tax
 	}
-	commission := money.BasisPoints(served.Subtotal, c.Rules.CommissionBasisPoints)
+	commission := money.BasisPoints(c.Order.commissionBase(seq), c.Rules.CommissionBasisPoints)
 	entry.Credit(ledger.Restaurant, restaurantID, ledger.Sale, goods)
 	entry.Credit(ledger.Tax, restaurantID, ledger.Sale, served.Tax)
 	entry.Debit(ledger.Restaurant, restaurantID, ledger.Commission, commission)
 	if plan.RestaurantsCoupon {
 		entry.Debit(ledger.Restaurant, restaurantID, ledger.Coupon, served.Discount)
 	}
+}
+
+// commissionBase adds up what the plan says bears commission, in the lines that the kitchen had.
+func (o *Order) commissionBase(seq int) (base int64) {
+	for i, line := range o.Part(seq).Lines {
+		if !slices.Contains(o.Child(seq).Unavailable, i+1) {
+			base += line.amount() - line.CommissionFree
+		}
+	}
+	return base
 }
 
 func (c *Child) failedByKitchen() bool {

@@ -69,6 +69,8 @@ type Line struct {
 	Discount  int64       `msg:"7,omitempty"`
 	Tax       int64       `msg:"8,omitempty"`
 	Member    int         `msg:"9,omitempty"` // whose it is, in a group
+	// CommissionFree is the part of the line's amount that the restaurant does not earn, and so pays no commission on.
+	CommissionFree int64 `msg:"10,omitempty"`
 }
 
 //msgp:ignore Seller
@@ -108,7 +110,17 @@ type menuLine struct {
 
 // NewPlan splits and prices a checked cart. sellers has each of the cart's restaurants.
 // coupon is the cart's, or nil. The order of the cart's lines makes no difference.
+// Only the leader calls it, and never an apply.
 func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cityRules *rules.Rules) (Plan, error) {
+	plan, err := planWith(ownFees, cart, sellers, coupon, cityRules)
+	if err != nil {
+		return Plan{}, err
+	}
+	return plan, nil
+}
+
+// planWith is the part of NewPlan that version 1 shares. Read version1_plan.go before you change what it gives.
+func planWith(feesOf feeRule, cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cityRules *rules.Rules) (Plan, error) {
 	menuLines, err := findOnMenus(cart, sellers)
 	if err != nil {
 		return Plan{}, err
@@ -120,7 +132,7 @@ func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cit
 	}
 	plan := Plan{
 		Hash:        hashInput(menuLines, cityRules),
-		Parts:       price(bags, cart.Tip, coupon, cityRules),
+		Parts:       price(bags, feesOf, cart.Tip, coupon, cityRules),
 		TaxIncluded: cityRules.PricesIncludeTax,
 	}
 	if coupon != nil {

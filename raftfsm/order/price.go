@@ -8,24 +8,51 @@ import (
 
 func (l *Line) amount() int64 { return l.UnitPrice * l.Quantity }
 
+func (b *bag) seller() *Seller { return b.menuLines[0].seller }
+
+// feeRule gives each bag its delivery fee.
+type feeRule func(bags []*bag, subtotals []int64, cityRules *rules.Rules) []int64
+
+// ownFees shares out only the fixed part of the fee. Each bag pays for its own distance
+// and its own surge, so that a child which fails takes them with it.
+func ownFees(bags []*bag, subtotals []int64, cityRules *rules.Rules) []int64 {
+	fees := money.Spread(cityRules.DeliveryFee, subtotals)
+	for i, bag := range bags {
+		fees[i] = cityRules.FeeFor(fees[i], bag.seller().Meters, bag.seller().SurgePercent)
+	}
+	return fees
+}
+
+// markCommissionFree notes in each line what the restaurant does not earn: tax that the price includes, and a discount
+// that it funds itself. It goes by line so that the commission is still right when the kitchen does not have some.
+func (p *Plan) markCommissionFree() {
+	for i := range p.Parts {
+		for j := range p.Parts[i].Lines {
+			line := &p.Parts[i].Lines[j]
+			if p.TaxIncluded {
+				line.CommissionFree += line.Tax
+			}
+			if p.RestaurantsCoupon {
+				line.CommissionFree += line.Discount
+			}
+		}
+	}
+}
+
 // price turns bags into parts. coupon may be nil.
-func price(bags []*bag, tip int64, coupon *catalog.Coupon, cityRules *rules.Rules) []Part {
+func price(bags []*bag, feesOf feeRule, tip int64, coupon *catalog.Coupon, cityRules *rules.Rules) []Part {
 	parts := make([]Part, len(bags))
 	subtotals := make([]int64, len(bags))
-	var meters, surge int64
 	for i, bag := range bags {
-		seller := bag.menuLines[0].seller
-		meters += seller.Meters
-		surge = max(surge, seller.SurgePercent)
 		for j := range bag.menuLines {
 			subtotals[i] += bag.menuLines[j].amount()
 		}
 	}
 	discounts := discountsOf(bags, subtotals, coupon)
-	fees := money.Spread(cityRules.FeeFor(meters, surge), subtotals)
+	fees := feesOf(bags, subtotals, cityRules)
 	tips := money.Spread(tip, subtotals)
 	for i, bag := range bags {
-		seller := bag.menuLines[0].seller
+		seller := bag.seller()
 		sums := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i]}
 		lines := priceLines(bag, sums.Discount, cityRules.PricesIncludeTax)
 		for j := range lines {
@@ -54,7 +81,7 @@ func discountsOf(bags []*bag, subtotals []int64, coupon *catalog.Coupon) []int64
 	}
 	var sum int64
 	for i, bag := range bags {
-		if coupon.Covers(bag.menuLines[0].seller.Restaurant.ID) {
+		if coupon.Covers(bag.seller().Restaurant.ID) {
 			covered[i] = subtotals[i]
 			sum += subtotals[i]
 		}

@@ -79,12 +79,14 @@ func (p *Plan) ShareOf(payer int) (sums money.Sums) {
 
 // ShareOut divides a group's parts. Each payer has their lines with those lines' discount
 // and tax, and the fee in proportion. The tip is the host's, who alone has chosen it.
-func (q *Quote) ShareOut() {
-	for i := range q.Plan.Parts {
-		part := &q.Plan.Parts[i]
+// Version 1 shares this, so read version1_plan.go before you change what it gives.
+func (p *Plan) ShareOut(party *GroupAtQuote) {
+	q := &Quote{Party: party}
+	for i := range p.Parts {
+		part := &p.Parts[i]
 		var shares []Share
 		var subtotals []int64
-		for _, member := range q.Party.Members {
+		for _, member := range party.Members {
 			sums, hasLines := q.linesPaidBy(member.Number, part, func(int) bool { return true })
 			if member.Number == Host {
 				sums.Tip = part.Sums.Tip
@@ -96,7 +98,7 @@ func (q *Quote) ShareOut() {
 		}
 		for j, fee := range money.Spread(part.Sums.Fee, subtotals) {
 			shares[j].Sums.Fee = fee
-			shares[j].Sums = shares[j].Sums.Totalled(q.Plan.TaxIncluded)
+			shares[j].Sums = shares[j].Sums.Totalled(p.TaxIncluded)
 		}
 		part.GroupShares = shares
 	}

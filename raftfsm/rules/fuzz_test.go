@@ -27,7 +27,7 @@ func FuzzPatched(f *testing.F) {
 			}
 			return
 		}
-		fee, pay := next.FeeFor(100_000, next.SurgeMaxPercent), next.PayFor(100_000, next.SurgeMaxPercent)
+		fee, pay := next.FeeFor(next.DeliveryFee, 100_000, next.SurgeMaxPercent), next.PayFor(100_000, next.SurgeMaxPercent)
 		if next.TravelSeconds(100_000) <= 0 || fee < 0 || pay < 0 {
 			t.Errorf("a long trip makes no sense under %+v", next)
 		}

@@ -63,7 +63,7 @@ type Rules struct {
 	CourierPay int64 `json:"courierPay" msg:"17"`
 	// What each kilometre adds to a courier's pay.
 	CourierPayPerKm int64 `json:"courierPayPerKm" msg:"18"`
-	// The platform's share of a subtotal, in hundredths of a per cent: 100 is 1%.
+	// The platform's share of a sale, without tax or the restaurant's own coupon, in hundredths of a per cent: 100 is 1%.
 	CommissionBasisPoints int64 `json:"commissionBasisPoints" msg:"19"`
 	// How long after the food is due a child without a courier gets the flag `no_courier`.
 	CourierSearchSeconds int64 `json:"courierSearchSeconds" msg:"20"`
@@ -276,9 +276,9 @@ func (r *Rules) PayFor(meters, surgePercent int64) int64 {
 	return surged(r.CourierPay+r.CourierPayPerKm*meters/1000, surgePercent)
 }
 
-// FeeFor is an order's delivery fee, given its children's distances added up.
-func (r *Rules) FeeFor(meters, surgePercent int64) int64 {
-	return surged(r.DeliveryFee+r.DeliveryFeePerKm*meters/1000, surgePercent)
+// FeeFor is a child's delivery fee, given its share of DeliveryFee and its own distance and surge.
+func (r *Rules) FeeFor(share, meters, surgePercent int64) int64 {
+	return surged(share+r.DeliveryFeePerKm*meters/1000, surgePercent)
 }
 
 func surged(amount, percent int64) int64 { return amount + amount*percent/100 }

@@ -8,6 +8,7 @@ import (
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 	"tiffin/raftfsm/store"
@@ -33,6 +34,7 @@ func (r *rehearsal) apply(actor order.Actor, c command.Command) command.Outcome 
 	s := r.state
 	r.requests++
 	survey := command.Survey{InCity: true, Invitation: "come", Reaches: []command.Reach{{RestaurantID: "c.cafe", Delivers: true}}}
+	survey.Pricing = pricing.Read(s.View(), c, s.Now()).Price(&survey)
 	envelope := &command.Envelope{Actor: actor, Survey: survey, Key: command.Hash{r.requests}}
 	aMinuteAgo := s.Now().Plus(-60)
 

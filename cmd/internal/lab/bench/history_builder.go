@@ -19,6 +19,7 @@ import (
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/pricing"
 	"tiffin/raftfsm/rules"
 	"tiffin/raftfsm/state"
 )
@@ -155,6 +156,10 @@ func (b *historyBuilder) advance() (err error) {
 		}
 		if due, _ := s.NextTick(); due != 0 && due <= b.now {
 			requests = append(requests, plannedRequest{Request: raftfsm.Request{Command: &command.Tick{}}})
+		}
+		for i := range requests {
+			survey := &requests[i].Survey
+			survey.Pricing = pricing.Read(s, requests[i].Command, b.now).Price(survey)
 		}
 		entry.Index = s.Applied() + 1
 	})
