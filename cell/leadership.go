@@ -14,6 +14,7 @@ import (
 	"tiffin/cell/internal/wait"
 	"tiffin/cell/membership"
 	"tiffin/cell/payments"
+	"tiffin/cell/payouts"
 	"tiffin/cell/peer"
 	"tiffin/cell/positions"
 	"tiffin/cell/proposer"
@@ -49,6 +50,7 @@ type leadership struct {
 
 	timers       *timers.Timers
 	payments     *payments.Worker
+	payouts      *payouts.Worker
 	relay        *relay.Relay
 	reporter     *positions.Reporter
 	dispatcher   *dispatch.Dispatcher
@@ -130,6 +132,7 @@ func (n *Node) lead(ctx context.Context) {
 	workers.Go(func() { l.members.KeepPromoting(ctx) })
 	workers.Go(func() { l.comparison.Run(ctx) })
 	workers.Go(func() { l.payments.Run(ctx) })
+	workers.Go(func() { l.payouts.Run(ctx) })
 	workers.Go(func() { l.relay.Run(ctx) })
 	workers.Go(func() { n.city.roads.Run(ctx) })
 	workers.Go(func() { n.raft.Peers.WithEach(ctx, l.reporter.ShareWith) })
@@ -165,6 +168,7 @@ func newLeadership(ctx context.Context, n *Node, quorum *consensus.Quorum) *lead
 	l.reporter = positions.NewReporter(l, n.replica, n.Positions)
 	l.dispatcher = dispatch.New(l, n.Positions.Index, n.city.roads, n.log)
 	l.payments = payments.New(l, n.city.gateway, n.dir.Faults, n.log)
+	l.payouts = &payouts.Worker{Replica: n.replica, Propose: l.Propose, HasFork: n.forks.HasFork}
 	l.relay = relay.New(l, relay.Options{Format: n.city.format, Webhooks: n.config.Webhooks, Kafka: n.config.Kafka, Log: n.log})
 	l.surveyor = &survey.Surveyor{
 		CityID:    n.config.City.ID,

@@ -15,7 +15,7 @@
 //   - Time: clock is the time of day as most of the cell has it.
 //   - Questions that any node answers: marketplace and positions.
 //   - The leader's work: survey measures a command, and proposer puts it in the log.
-//     timers, payments, dispatch and relay act on the state.
+//     timers, payments, payouts, dispatch and relay act on the state.
 package cell
 
 import (

@@ -115,6 +115,9 @@ func removeArchived(c *call, body api.Removal) (api.Removed, error) {
 }
 
 func erase(c *call, body api.ErasureBody) (api.Erased, error) {
+	if body.RestaurantID != "" || body.CourierID != "" {
+		return eraseBankAccounts(c, body)
+	}
 	from, err := strconv.ParseUint(cmp.Or(body.Cursor, "0"), 10, 64)
 	if err != nil {
 		return api.Erased{}, errBadCursor

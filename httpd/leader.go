@@ -47,7 +47,7 @@ func (c *call) passToLeader() error {
 	serve.CopyHead(request, c.http, []byte(rand.Text()))
 	request.URI().SetHost(configs.HostPort(leader.URL))
 	request.SetBodyRaw(c.http.PostBody())
-	err := c.leader.DoTimeout(request, &c.http.Response, leaderTimeout)
+	err := c.leader.DoTimeout(request, &c.http.Response, max(leaderTimeout, c.route.Timeout))
 	if err == nil {
 		return nil
 	}

@@ -2,12 +2,8 @@ package httpd
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/valyala/fasthttp"
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
@@ -20,7 +16,7 @@ import (
 
 const (
 	maxStatementLines = 50_000
-	// A statement is read in pieces of this many lines, so that the state's read lock never delays an apply for long.
+	// A statement or a list is read in pieces of this many lines, so that the state's read lock never delays an apply for long.
 	linesPerRead = 200
 )
 
@@ -43,7 +39,12 @@ func getOrderLedger(c *call, _ api.None) (api.Entries, error) {
 
 func recordPayout(role order.Role) func(*call, api.PayoutBody) (api.Payout, error) {
 	return func(c *call, body api.PayoutBody) (api.Payout, error) {
-		outcome, err := c.submit(&command.RecordPayout{Party: c.partyInPath(role), Amount: body.Amount, Reference: body.Reference})
+		outcome, err := c.submit(&command.RecordPayout{
+			Party:     c.partyInPath(role),
+			Amount:    body.Amount,
+			Reference: body.Reference,
+			Advance:   body.Advance,
+		})
 		if err != nil {
 			return api.Payout{}, err
 		}
@@ -83,25 +84,8 @@ func (c *call) writeCSV(statement *api.Statement, from time.Time) error {
 	if err != nil {
 		return err
 	}
-	disposition := fmt.Sprintf(`attachment; filename="%s_%s_%s.csv"`, statement.ID, statement.From, statement.To)
-	c.http.SetContentType("text/csv; charset=utf-8")
-	c.http.Response.Header.Set("Content-Disposition", disposition)
-	c.http.Response.SetBodyRaw(file)
-	c.replyWritten = true
+	c.sendCSV(file, statement.ID, statement.From, statement.To)
 	return nil
-}
-
-func (c *call) wantsCSV() (bool, error) {
-	switch format := c.query("format"); strings.ToLower(format) {
-	case "":
-		return strings.HasPrefix(string(c.http.Request.Header.Peek(fasthttp.HeaderAccept)), "text/csv"), nil
-	case "csv":
-		return true, nil
-	case "json":
-		return false, nil
-	default:
-		return false, refusal.New(refusal.InvalidRequest, "format: must be json or csv, not %.40q", format)
-	}
 }
 
 // statementDays reads the query parameters from and to. By default they cover the current month up to today.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,7 +19,8 @@ type remote struct {
 	Token string `env:"TIFFIN_TOKEN" placeholder:"JWT" help:"A bearer token, which \"tiffin token\" can make."`
 	CA    string `name:"ca" env:"TIFFIN_CA" placeholder:"FILE" help:"The router's certificate authority, if the system does not trust it."`
 
-	caller *client.Caller
+	timeout time.Duration // of a call, for a command that needs longer than usual
+	caller  *client.Caller
 }
 
 // Validate is called by the parser.
@@ -30,7 +32,7 @@ func (r *remote) Validate() error {
 }
 
 func (r *remote) connect() error {
-	const timeout = 15 * time.Second
+	timeout := cmp.Or(r.timeout, 15*time.Second)
 	if !strings.HasPrefix(r.URL, "http://") && !strings.HasPrefix(r.URL, "https://") {
 		return errors.New("--url must start with http:// or https://")
 	}

@@ -56,9 +56,10 @@ var (
 			City:    CityInID,
 			Leader:  true,
 			Section: cellsSection,
-			Summary: "Erase a customer's personal data",
+			Summary: "Erase somebody's personal data",
 			Description: "The customer's addresses, contact details, notes, reasons and saved cards are erased. Amounts and " +
-				"events are kept. Repeat the request with each `nextCursor` until that is null.",
+				"events are kept. Repeat the request with each `nextCursor` until that is null. Of a restaurant or courier, " +
+				"every bank account that they have had is erased, from earlier payout runs too.",
 		},
 		ExampleRequest: ErasureBody{CustomerID: exampleCustomerID},
 		ExampleReply:   Erased{Erased: 14},
@@ -105,9 +106,11 @@ type Removed struct {
 	Kept    int `json:"kept"`
 }
 
-// ErasureBody is the customer whose data is to be erased.
+// ErasureBody names the one customer, restaurant or courier whose data is to be erased.
 type ErasureBody struct {
-	CustomerID string `json:"customerId"`
+	CustomerID   string `json:"customerId,omitempty"`
+	RestaurantID string `json:"restaurantId,omitempty"`
+	CourierID    string `json:"courierId,omitempty"`
 	// The `nextCursor` of the previous reply.
 	Cursor string `json:"cursor,omitempty"`
 }
@@ -116,6 +119,8 @@ type ErasureBody struct {
 type Erased struct {
 	Erased int `json:"erased"`
 	// The number of orders that were left alone because they are still under way. Send the request again later.
-	Unsettled  int     `json:"unsettled"`
-	NextCursor *string `json:"nextCursor"`
+	Unsettled int `json:"unsettled"`
+	// The number of a restaurant's or courier's present and earlier bank accounts that were erased.
+	BankAccounts int     `json:"bankAccounts,omitzero"`
+	NextCursor   *string `json:"nextCursor"`
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/refusal"
 )
 
 // The operations on the ledger.
@@ -66,6 +67,7 @@ var (
 			Section:     accountsSection,
 			Summary:     "Record a payout to a restaurant",
 			Description: aboutPayouts,
+			Errors:      []refusal.Code{refusal.DuplicateReference, refusal.ExceedsBalance},
 		},
 		ExampleRequest: PayoutBody{Amount: 20280, Reference: "NEFT 2030-01-08"},
 		ExampleReply:   Payout{EntryID: "9102", PayoutBody: PayoutBody{Amount: 20280, Reference: "NEFT 2030-01-08"}},
@@ -84,6 +86,7 @@ var (
 			Section:     accountsSection,
 			Summary:     "Record a payout to a courier",
 			Description: aboutPayouts,
+			Errors:      []refusal.Code{refusal.DuplicateReference, refusal.ExceedsBalance},
 		},
 		ExampleRequest: PayoutBody{Amount: 6500, Reference: "NEFT 2030-01-08"},
 		ExampleReply:   Payout{EntryID: "9102", PayoutBody: PayoutBody{Amount: 6500, Reference: "NEFT 2030-01-08"}},
@@ -100,7 +103,7 @@ var (
 			Section:      accountsSection,
 			Summary:      "Read a restaurant's statement",
 			Description:  aboutStatements,
-			ReplyHeaders: statementHeaders,
+			ReplyHeaders: csvHeaders,
 			ReplyContent: exampleStatementCSV("240.00,10.80,-48.00,0.00,0.00,0.00,0.00,202.80,202.80"),
 		},
 		ExampleReply: exampleStatement(
@@ -120,7 +123,7 @@ var (
 			Section:      accountsSection,
 			Summary:      "Read a courier's statement",
 			Description:  aboutStatements,
-			ReplyHeaders: statementHeaders,
+			ReplyHeaders: csvHeaders,
 			ReplyContent: exampleStatementCSV("0.00,0.00,0.00,0.00,45.00,20.00,0.00,65.00,65.00"),
 		},
 		ExampleReply: exampleStatement(exampleCourierID, Earnings{Pay: 4500, Tips: 2000, Amount: 6500}),
@@ -147,6 +150,8 @@ type Entry struct {
 	Kind     string       `json:"kind" enum:"EntryKind"`
 	ChildID  string       `json:"childId,omitempty"`
 	Postings []Posting    `json:"postings"`
+	// Why an adjustment was made.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Posting is a debit if its amount is above 0, and a credit if it is below 0.
@@ -161,8 +166,10 @@ type Posting struct {
 type PayoutBody struct {
 	// The amount that was paid. It must not be 0.
 	Amount int64 `json:"amount" jsonschema:"minimum=-999999999999999,maximum=999999999999999"`
-	// The bank's reference for the payment.
+	// The bank's reference for the payment. No earlier payout to this payee may have it, unless that has been undone.
 	Reference string `json:"reference" jsonschema:"maxLength=200"`
+	// Allows an amount above their balance.
+	Advance bool `json:"advance,omitzero"`
 }
 
 // Payout is a payout that has been recorded.
@@ -193,8 +200,11 @@ type StatementLine struct {
 	EntryID   string       `json:"entryId"`
 	At        logtime.Time `json:"at"`
 	Kind      string       `json:"kind" enum:"EntryKind"`
+	OrderID   string       `json:"orderId,omitempty"`
 	ChildID   string       `json:"childId,omitempty"`
 	Reference string       `json:"reference,omitempty"`
+	// Why an adjustment was made.
+	Reason string `json:"reason,omitempty"`
 	Earnings
 	Balance int64 `json:"balance"`
 }
@@ -208,26 +218,38 @@ type Earnings struct {
 	Pay        int64 `json:"pay"`
 	Tips       int64 `json:"tips"`
 	Payouts    int64 `json:"payouts"`
-	Amount     int64 `json:"amount"`
+	// What operators have credited or charged.
+	Adjustments int64 `json:"adjustments"`
+	// The sales and tax that were undone by refunds charged to the restaurant. Their commission comes back in `commission`.
+	Refunds int64 `json:"refunds"`
+	// What the courier has handed in, less what they have taken at doors.
+	Cash   int64 `json:"cash"`
+	Amount int64 `json:"amount"`
 }
 
 const aboutPayouts = "Tiffin sends no money. This records a payment that was made elsewhere. An amount below 0 corrects a mistake."
 
-const aboutStatements = "The days are in the city's time zone, and both are included. `Accept: text/csv` has the same effect as " +
-	"`format=csv`. The CSV file has local times, and amounts in the currency's major unit. A statement of more than " +
+const aboutStatements = "The days are in the city's time zone, and both are included. " +
+	"The CSV file has local times, and amounts in the currency's major unit. A statement of more than " +
 	"50,000 lines is refused with `too_large`."
 
 var statementParameters = []Parameter{
 	query("from", Date, "The first day. The default is the first day of the month that `to` lies in."),
 	query("to", Date, "The last day. The default is today."),
-	query("format", Text, "The format of the reply.").oneOf("json", "csv"),
+	format,
 	stale,
 }
 
-var statementHeaders = []Parameter{header("Content-Disposition", "The name of the CSV file.")}
-
 func exampleStatement(id string, earned Earnings) Statement {
-	line := StatementLine{EntryID: "8907", At: minute(25), Kind: "ending", ChildID: exampleChildID, Earnings: earned, Balance: earned.Amount}
+	line := StatementLine{
+		EntryID:  "8907",
+		At:       minute(25),
+		Kind:     "ending",
+		OrderID:  exampleOrderID,
+		ChildID:  exampleChildID,
+		Earnings: earned,
+		Balance:  earned.Amount,
+	}
 	return Statement{
 		ID:             id,
 		Currency:       exampleCurrency,
@@ -241,8 +263,9 @@ func exampleStatement(id string, earned Earnings) Statement {
 
 // exampleStatementCSV returns the CSV form of exampleStatement, given the amounts of its one entry.
 func exampleStatementCSV(amounts string) []Content {
-	file := "\uFEFFtime,entry,kind,child,currency,sales,tax,commission,coupons,pay,tips,payouts,amount,balance,reference\r\n" +
-		"2030-01-01 00:00:00,,opening,,INR,0.00,0.00,0.00,0.00,0.00,0.00,0.00,0.00,0.00,\r\n" +
-		"2030-01-07 13:25:00,8907,ending," + exampleChildID + ",INR," + amounts + ",\r\n"
+	file := "\uFEFFtime,entry,kind,child,currency,sales,tax,commission,coupons,pay,tips,payouts,amount,balance,reference," +
+		"adjustments,refunds,cash,order,reason\r\n" +
+		"2030-01-01 00:00:00,,opening,,INR,0.00,0.00,0.00,0.00,0.00,0.00,0.00,0.00,0.00,,0.00,0.00,0.00,,\r\n" +
+		"2030-01-07 13:25:00,8907,ending," + exampleChildID + ",INR," + amounts + ",,0.00,0.00,0.00,'" + exampleOrderID + ",\r\n"
 	return []Content{{MediaType: "text/csv", Example: file}}
 }

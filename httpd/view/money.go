@@ -141,7 +141,8 @@ func (v Viewer) Entries(o *order.Order) api.Entries {
 			postings[i] = api.Posting{Book: p.Account.Book.String(), Owner: p.Account.Owner, Purpose: p.Purpose.String(), Amount: p.Amount}
 		}
 		shown.Entries = append(shown.Entries, api.Entry{
-			EntryID: strconv.FormatUint(number, 10), At: entry.At, Kind: entry.Kind.String(), ChildID: childOfEntry(entry), Postings: postings,
+			EntryID: strconv.FormatUint(number, 10), At: entry.At, Kind: entry.Kind.String(), ChildID: childOfEntry(entry),
+			Postings: postings, Reason: entry.Reason,
 		})
 	}
 	return shown

@@ -1,16 +1,13 @@
 package view
 
 import (
-	"bytes"
-	"encoding/csv"
-	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
-	"github.com/bojanz/currency"
-
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/state"
 )
 
@@ -19,7 +16,10 @@ func AddLine(statement *api.Statement, from *state.StatementLine) {
 	entry := from.Entry
 	line := api.StatementLine{
 		EntryID: strconv.FormatUint(from.Number, 10), At: entry.At, Kind: entry.Kind.String(),
-		ChildID: childOfEntry(entry), Reference: entry.Reference, Balance: from.Balance,
+		ChildID: childOfEntry(entry), Reference: entry.Reference, Reason: entry.Reason, Balance: from.Balance,
+	}
+	if entry.Order != 0 {
+		line.OrderID = order.ID(entry.Order).String()
 	}
 	for _, posting := range from.Postings {
 		for _, earnings := range []*api.Earnings{&line.Earnings, &statement.Totals} {
@@ -46,6 +46,12 @@ func columnOf(earnings *api.Earnings, posting ledger.Posting) *int64 {
 		return &earnings.Pay
 	case ledger.Tip:
 		return &earnings.Tips
+	case ledger.Adjusted:
+		return &earnings.Adjustments
+	case ledger.Refunded:
+		return &earnings.Refunds
+	case ledger.Cash:
+		return &earnings.Cash
 	default:
 		return &earnings.Payouts
 	}
@@ -53,44 +59,32 @@ func columnOf(earnings *api.Earnings, posting ledger.Posting) *int64 {
 
 // StatementCSV formats a statement for a spreadsheet, in local time and major units of the currency.
 func StatementCSV(statement *api.Statement, from time.Time) ([]byte, error) {
-	decimal := func(minor int64) string {
-		amount, _ := currency.NewAmountFromInt64(minor, statement.Currency) // the code was checked at start
-		return amount.Number()
-	}
-	row := func(line *api.StatementLine, at time.Time) []string {
-		cells := []string{at.In(from.Location()).Format(time.DateTime), line.EntryID, line.Kind, line.ChildID, statement.Currency}
-		amounts := []int64{
-			line.Sales, line.Tax, line.Commission, line.Coupons, line.Pay, line.Tips, line.Payouts, line.Amount, line.Balance,
-		}
+	decimals := func(amounts ...int64) (cells []string) {
 		for _, minor := range amounts {
-			cells = append(cells, decimal(minor))
+			cells = append(cells, majorUnits(minor, statement.Currency))
 		}
-		return append(cells, asText(line.Reference))
+		return cells
+	}
+	// Programs may read the columns by position, so a new one goes at the end.
+	row := func(line *api.StatementLine, at time.Time) []string {
+		return slices.Concat(
+			[]string{at.In(from.Location()).Format(time.DateTime), line.EntryID, line.Kind, line.ChildID, statement.Currency},
+			decimals(line.Sales, line.Tax, line.Commission, line.Coupons, line.Pay, line.Tips, line.Payouts, line.Amount, line.Balance),
+			[]string{asText(line.Reference)},
+			decimals(line.Adjustments, line.Refunds, line.Cash),
+			[]string{asText(line.OrderID), asText(line.Reason)},
+		)
 	}
 	rows := [][]string{
 		{
 			"time", "entry", "kind", "child", "currency",
 			"sales", "tax", "commission", "coupons", "pay", "tips", "payouts", "amount", "balance", "reference",
+			"adjustments", "refunds", "cash", "order", "reason",
 		},
 		row(&api.StatementLine{Kind: "opening", Balance: statement.OpeningBalance}, from),
 	}
 	for i := range statement.Lines {
 		rows = append(rows, row(&statement.Lines[i], statement.Lines[i].At.Clock()))
 	}
-	file := bytes.NewBufferString("\uFEFF") // without it, Excel takes UTF-8 for a legacy encoding
-	writer := csv.NewWriter(file)
-	writer.UseCRLF = true
-	err := writer.WriteAll(rows)
-	return file.Bytes(), err
-}
-
-var (
-	// A spreadsheet in another locale may start a new cell at any of these separators.
-	formulaInside = regexp.MustCompile(`([;,\t\r\n][\s"]*)([=+\-@])`)
-	notAWord      = regexp.MustCompile(`^\PL`)
-)
-
-// asText keeps a spreadsheet from taking a person's text for a formula, number or date.
-func asText(text string) string {
-	return notAWord.ReplaceAllString(formulaInside.ReplaceAllString(text, "$1'$2"), "'$0")
+	return forSpreadsheet(rows)
 }

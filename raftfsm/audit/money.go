@@ -73,4 +73,5 @@ func (e *examiner) examineLedger() {
 		sum += e.view.ArchivedOwed(party)
 		e.require(sum == e.view.Owed(party), Ledger, "%s is owed %d, and the postings come to %d", party, e.view.Owed(party), sum)
 	}
+	e.examinePayoutRuns()
 }

@@ -353,6 +353,93 @@ func (z *Adjust) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *AdjustBalance) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "1"
+	o = append(o, 0x84, 0xa1, 0x31)
+	o, err = z.Party.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Party")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Amount)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendString(o, z.Reason)
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o, err = z.About.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "About")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *AdjustBalance) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		case "2":
+			z.Amount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Amount")
+				return
+			}
+		case "3":
+			z.Reason, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reason")
+				return
+			}
+		case "4":
+			bts, err = z.About.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "About")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *AdjustBalance) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + z.About.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Adjusted) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -1140,6 +1227,51 @@ func (z *ConfirmCall) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z ContinuePayoutRun) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 0
+	_ = z
+	o = append(o, 0x80)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *ContinuePayoutRun) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z ContinuePayoutRun) Msgsize() (s int) {
+	s = 1
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *DeclareShift) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -1449,6 +1581,62 @@ func (z *Erase) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Erase) Msgsize() (s int) {
 	s = 1 + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *EraseBankAccounts) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o, err = z.Party.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Party")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *EraseBankAccounts) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *EraseBankAccounts) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize()
 	return
 }
 
@@ -3580,6 +3768,75 @@ func (z *Progress) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *PutBankAccount) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o, err = z.Party.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Party")
+		return
+	}
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o, err = z.Account.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Account")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *PutBankAccount) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		case "2":
+			bts, err = z.Account.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Account")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *PutBankAccount) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize() + 2 + z.Account.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *PutCoupon) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
@@ -4631,20 +4888,38 @@ func (z *Receipt) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *RecordPayout) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "1"
-	o = append(o, 0x83, 0xa1, 0x31)
-	o, err = z.Party.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Party")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Advance == false {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o = msgp.AppendInt64(o, z.Amount)
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendString(o, z.Reference)
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.Party.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Party")
+			return
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt64(o, z.Amount)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendString(o, z.Reference)
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendBool(o, z.Advance)
+		}
+	}
 	return
 }
 
@@ -4684,6 +4959,12 @@ func (z *RecordPayout) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Reference")
 				return
 			}
+		case "4":
+			z.Advance, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Advance")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4698,7 +4979,7 @@ func (z *RecordPayout) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *RecordPayout) Msgsize() (s int) {
-	s = 1 + 2 + z.Party.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reference)
+	s = 1 + 2 + z.Party.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Reference) + 2 + msgp.BoolSize
 	return
 }
 
@@ -5071,6 +5352,62 @@ func (z *RemoveArchived) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *RemoveArchived) Msgsize() (s int) {
 	s = 1 + 2 + msgp.ArrayHeaderSize + (len(z.Orders) * (7 + msgp.Uint64Size + msgp.IntSize + msgp.IntSize))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *RemoveBankAccount) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o, err = z.Party.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Party")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RemoveBankAccount) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *RemoveBankAccount) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize()
 	return
 }
 
@@ -5942,6 +6279,51 @@ func (z *SetPause) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *SetPause) Msgsize() (s int) {
 	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + z.Pause.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z StartPayoutRun) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 0
+	_ = z
+	o = append(o, 0x80)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *StartPayoutRun) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z StartPayoutRun) Msgsize() (s int) {
+	s = 1
 	return
 }
 

@@ -17,11 +17,12 @@ type RecordPayout struct {
 	Party     order.Actor `msg:"1"`
 	Amount    int64       `msg:"2"`
 	Reference string      `msg:"3"`
+	Advance   bool        `msg:"4,omitempty"` // it may be more than they are owed
 }
 
 var _ = register[RecordPayout](19)
 
-// Payout is the ledger entry that a payout became, and what its party is still owed.
+// Payout is the ledger entry that a payout or an adjustment became, and what its party is owed after it.
 type Payout struct {
 	Entry   uint64 `msg:"1"`
 	Balance int64  `msg:"2"`
@@ -29,38 +30,76 @@ type Payout struct {
 
 func (c *RecordPayout) check() error {
 	var checker refusal.Checker
-	checker.Range("amount", c.Amount, -money.Max, money.Max)
-	if c.Amount == 0 {
-		checker.Fail("amount", "is required, and must not be 0")
-	}
+	checkSignedAmount(&checker, c.Amount)
 	checker.Name("reference", c.Reference, 200)
 	return checker.Err()
 }
+
+func checkSignedAmount(checker *refusal.Checker, amount int64) {
+	checker.Range("amount", amount, -money.Max, money.Max)
+	if amount == 0 {
+		checker.Fail("amount", "is required, and must not be 0")
+	}
+}
+
+func (c *RecordPayout) needsVersion2() bool { return c.Advance }
 
 func (c *RecordPayout) apply(t *txn) error {
 	if err := t.CheckParty(c.Party); err != nil {
 		return err
 	}
-	// A payout goes first to the tax that is owed, and the rest to the party's own book.
-	payouts := t.PayoutsTo(c.Party)
-	var tax int64
-	if c.Amount > 0 {
-		tax = max(min(c.Amount, t.TaxOwed(c.Party)), 0)
-		addPayout(payouts, state.PaidOut{Amount: c.Amount, Tax: tax})
-	} else {
-		tax = -undoPayouts(payouts, -c.Amount)
+	if t.Version() != state.Version1 {
+		if err := c.refuseMistake(t); err != nil {
+			return err
+		}
 	}
-	book := ledger.Restaurant
-	if c.Party.Role == order.Courier {
-		book = ledger.Courier
-	}
-	entry := &ledger.Entry{Kind: ledger.Payout, At: t.Now(), Reference: c.Reference, Actor: t.Actor.String()}
-	entry.Credit(ledger.Bank, "", 0, c.Amount)
-	entry.Debit(ledger.Tax, c.Party.ID, 0, tax)
-	entry.BalanceWith(book, c.Party.ID)
-	number := t.PostPayout(c.Party, entry, payouts)
-	t.outcome.Payout = &Payout{Entry: number, Balance: t.Owed(c.Party) - c.Amount}
+	t.outcome.Payout = &Payout{Entry: t.NextEntry(), Balance: t.Owed(c.Party) - c.Amount}
+	t.pay(c.Party, c.Amount, c.Reference, t.Actor)
 	return nil
+}
+
+// refuseMistake refuses what has been recorded before, or is more than the party is owed. A correction may name
+// the reference of the payout that it corrects, and a reference whose payout has been undone may be used again.
+func (c *RecordPayout) refuseMistake(t *txn) error {
+	paid, isUsed := t.PaidUnder(c.Party, c.Reference)
+	owed := t.Owed(c.Party)
+	switch {
+	case c.Amount > 0 && paid > 0:
+		return refusal.New(refusal.DuplicateReference, "reference: %q has already been recorded for %s", c.Reference, c.Party.ID)
+	case c.Amount < 0 && isUsed && paid <= 0:
+		return refusal.New(refusal.DuplicateReference,
+			"reference: a correction with %q has already been recorded for %s", c.Reference, c.Party.ID)
+	case c.Amount > max(owed, 0) && !c.Advance:
+		return refusal.New(refusal.ExceedsBalance, "amount: %d is more than the balance of %s, which is %d; add advance: true if you mean that",
+			refusal.Amount(c.Amount), c.Party.ID, refusal.Amount(owed))
+	}
+	return nil
+}
+
+// pay posts a payout or, with an amount below 0, a correction. One transaction may pay each party once.
+func (t *txn) pay(party order.Actor, amount int64, reference string, by order.Actor) {
+	// A payout goes first to the tax that is owed, and the rest to the party's own book.
+	payouts := t.PayoutsTo(party)
+	var tax int64
+	if amount > 0 {
+		tax = max(min(amount, t.TaxOwed(party)), 0)
+		addPayout(payouts, state.PaidOut{Amount: amount, Tax: tax})
+	} else {
+		tax = -undoPayouts(payouts, -amount)
+	}
+	entry := &ledger.Entry{Kind: ledger.Payout, At: t.Now(), Reference: reference, Actor: by.String()}
+	entry.Credit(ledger.Bank, "", 0, amount)
+	entry.Debit(ledger.Tax, party.ID, 0, tax)
+	entry.BalanceWith(bookOf(party), party.ID)
+	t.PostPayout(party, entry, payouts)
+}
+
+// bookOf returns the book that has a restaurant's or courier's own account.
+func bookOf(party order.Actor) ledger.Book {
+	if party.Role == order.Courier {
+		return ledger.Courier
+	}
+	return ledger.Restaurant
 }
 
 func addPayout(payouts *state.Payouts, paid state.PaidOut) {

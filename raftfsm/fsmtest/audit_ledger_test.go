@@ -1,19 +1,22 @@
 package fsmtest
 
 import (
-	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
 )
 
 // readLedger takes in the entries that are new, and checks that they balance.
 func (a *auditor) readLedger() {
+	readBefore := a.entries
 	for a.state().Entry(a.entries+1) != nil {
 		a.entries++
 		entry := a.state().Entry(a.entries)
-		if entry.Kind == ledger.Payout {
+		switch entry.Kind {
+		case ledger.Payout:
 			a.checkPayout(entry)
-		} else {
+		case ledger.Adjustment:
+			a.checkAdjustment(entry)
+		default:
 			a.noteEntry(entry)
 		}
 		var sum int64
@@ -24,6 +27,9 @@ func (a *auditor) readLedger() {
 		if sum != 0 || len(entry.Postings) < 2 {
 			a.t.Fatalf("entry %d does not balance: %+v", a.entries, entry)
 		}
+	}
+	if a.entries > readBefore {
+		a.checkRunLeftNothing()
 	}
 	var sum int64
 	for book := range ledger.Books() {
@@ -59,27 +65,6 @@ func (a *auditor) noteEntry(entry *ledger.Entry) {
 				ours.children[entry.Child-1].shares[payer].charged += posting.Amount
 			}
 		}
-	}
-}
-
-// checkPayout checks a payout's postings. For a correction it accepts any tax up to the correction's own amount.
-func (a *auditor) checkPayout(entry *ledger.Entry) {
-	paid := a.last.Command.(*command.RecordPayout)
-	own := ledger.Account{Book: ledger.Restaurant, Owner: paid.Party.ID}
-	taxes := ledger.Account{Book: ledger.Tax, Owner: paid.Party.ID}
-	if paid.Party.Role == order.Courier {
-		own.Book = ledger.Courier
-	}
-	got := map[ledger.Account]int64{}
-	for _, posting := range entry.Postings {
-		got[posting.Account] += posting.Amount
-	}
-	tax := min(paid.Amount, -a.accounts[taxes])
-	if paid.Amount < 0 {
-		tax = min(max(got[taxes], paid.Amount), 0)
-	}
-	if got[ledger.Account{Book: ledger.Bank}] != -paid.Amount || got[taxes] != tax || got[own] != paid.Amount-tax {
-		a.t.Fatalf("%+v is posted as %v, want %d of tax", paid, got, tax)
 	}
 }
 

@@ -134,14 +134,6 @@ func adjust(kind order.Adjustment) verb {
 	}
 }
 
-var _ = declare("payout", payout)
-
-// payout restaurant:NAME|courier:NAME AMOUNT
-func payout(s *script, w words) raftfsm.Request {
-	cmd := &command.RecordPayout{Party: partyNamed(w.args[0]), Amount: s.number(w.args[1]), Reference: "transfer"}
-	return raftfsm.Request{Actor: operator, Command: cmd}
-}
-
 var _ = declare("arrive", arrive)
 
 // arrive COURIER is their position reaching the restaurant.

@@ -172,11 +172,21 @@ func (a *accounts) remove(number uint64) {
 	a.store.Delete(store.Ledger, numberKey(number))
 }
 
-// PostPayout adds a payout's entry to the ledger, replaces the party's latest payouts, and returns the entry's number.
-func (t *Txn) PostPayout(party order.Actor, entry *ledger.Entry, latest *Payouts) uint64 {
+// NextEntry returns the number that the first entry which this transaction posts will get.
+func (t *Txn) NextEntry() uint64 { return t.meta.LastEntry + 1 }
+
+// Post adds an entry that belongs to no order to the ledger.
+func (t *Txn) Post(entry *ledger.Entry) {
+	t.OnCommit(func() { t.accounts.post(entry) })
+}
+
+// PostPayout adds a payout's entry to the ledger, files its reference, and replaces the party's latest payouts.
+func (t *Txn) PostPayout(party order.Actor, entry *ledger.Entry, latest *Payouts) {
 	t.OnCommit(func() {
-		t.accounts.post(entry)
+		number := t.accounts.post(entry)
 		t.store.Put(store.Balances, payoutsKey(party), latest)
+		if t.Version() != Version1 {
+			t.accounts.fileReference(number, entry)
+		}
 	})
-	return t.meta.LastEntry + 1
 }

@@ -47,7 +47,8 @@ func TestALongStatementHasEveryLineOnce(t *testing.T) {
 	c := start(t)
 	const payouts = 450 // more than two reads, all at one instant
 	for i := range payouts {
-		c.as(operator).keyed(fmt.Sprint(i)).do("POST /couriers/blr.kiran/payouts", `{"amount":1,"reference":"advance"}`).is(201, "")
+		payout := fmt.Sprintf(`{"amount":1,"reference":"advance %d","advance":true}`, i)
+		c.as(operator).keyed(fmt.Sprint(i)).do("POST /couriers/blr.kiran/payouts", payout).is(201, "")
 	}
 	statement := c.as(kiran).get("/couriers/blr.kiran/statement").is(200, `{"totals":{"payouts":-450},"closingBalance":-450}`)
 	if lines := statement.column("lines", "entryId"); len(lines) != payouts {
@@ -70,7 +71,7 @@ func TestAStatementsTextStaysTextInASpreadsheet(t *testing.T) {
 		{"a\n=1", "a\n'=1"},
 	}
 	for i, reference := range references {
-		payout := fmt.Sprintf(`{"amount":1205,"reference":%q}`, reference[0])
+		payout := fmt.Sprintf(`{"amount":1205,"reference":%q,"advance":true}`, reference[0])
 		c.as(operator).keyed(fmt.Sprint(i)).do("POST /couriers/blr.kiran/payouts", payout).is(201, "")
 	}
 	file := c.as(kiran).get("/couriers/blr.kiran/statement?format=CSV").is(200, "")

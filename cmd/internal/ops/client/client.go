@@ -124,8 +124,8 @@ func (c *Client) Anyone() *Caller { return &Caller{client: c} }
 func (c *Caller) Token() string { return c.token }
 
 // Do makes one call. A []byte body is sent as it is, and any other that is not nil is sent as JSON.
-// The response is decoded into reply, unless that is nil. A status outside 2xx is returned as an
-// *api.Problem. After any other error the call may or may not have taken effect.
+// The response is decoded into reply, unless that is nil or a *[]byte, which gets it as it is. A status
+// outside 2xx is returned as an *api.Problem. After any other error the call may or may not have taken effect.
 func (c *Caller) Do(method, path, idempotencyKey string, body, reply any) error {
 	if c.mintErr != nil {
 		return c.mintErr
@@ -152,6 +152,10 @@ func (c *Caller) Do(method, path, idempotencyKey string, body, reply any) error 
 		return problemOf(status, response.Body())
 	}
 	if reply == nil {
+		return nil
+	}
+	if raw, isRaw := reply.(*[]byte); isRaw {
+		*raw = append([]byte(nil), response.Body()...)
 		return nil
 	}
 	if err := json.Unmarshal(response.Body(), reply); err != nil {

@@ -195,6 +195,9 @@ func (p printer) ledger() {
 			p.row("", when, what, strings.Join(strings.Fields(posting.Book+" "+posting.Owner+" "+posting.Purpose), " "), p.money(posting.Amount))
 			when, what = "", ""
 		}
+		if entry.Reason != "" {
+			p.row("", "", "", fmt.Sprintf("%q", entry.Reason))
+		}
 	}
 }
 

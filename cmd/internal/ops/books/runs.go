@@ -1,0 +1,76 @@
+package books
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"text/tabwriter"
+	"time"
+
+	"tiffin/cmd/internal/ops/client"
+	"tiffin/httpd/api"
+	"tiffin/httpd/view"
+	"tiffin/raftfsm/refusal"
+)
+
+// Run is a payout run that has finished.
+type Run api.PayoutRun
+
+// StartRun pays every positive balance. If it cannot tell whether the run started, its error says how to find out.
+func StartRun(operator *client.Caller, city, key string) (*Run, error) {
+	run := new(Run)
+	err := operator.Do(http.MethodPost, client.CityPath(city, "payout-runs"), key, struct{}{}, run)
+	_, unanswered := errors.AsType[*client.NoReply](err)
+	if unanswered || client.CodeOf(err) == refusal.OutcomeUnknown {
+		return nil, fmt.Errorf("%w\nThe run may have started. Repeat this command with --key %s to get that same run", err, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+// Print says what the run paid.
+func (r *Run) Print(out io.Writer) error {
+	text := fmt.Sprintf("Run %s pays %s. Payouts: %d.\n", r.RunID, view.Money(r.Total, r.Currency), r.Count)
+	if r.WithoutAccount > 0 {
+		text += fmt.Sprintf("Payouts with no bank account, which you must send in some other way: %d.\n", r.WithoutAccount)
+	}
+	_, err := io.WriteString(out, text)
+	return err
+}
+
+// Runs is a city's payout runs, newest first.
+type Runs struct {
+	Runs []api.PayoutRun `json:"runs"`
+}
+
+// FetchRuns reads every page of a city's runs.
+func FetchRuns(operator *client.Caller, city string) (*Runs, error) {
+	all := new(Runs)
+	for cursor := new(""); cursor != nil; {
+		var page api.PayoutRuns
+		if err := operator.Do(http.MethodGet, pagePath(city, "payout-runs", *cursor), "", nil, &page); err != nil {
+			return nil, err
+		}
+		all.Runs = append(all.Runs, page.Runs...)
+		cursor = page.NextCursor
+	}
+	return all, nil
+}
+
+// Print lists the runs.
+func (r *Runs) Print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "run\tstarted, in UTC\tby\tpayouts\ttotal")
+	for _, run := range r.Runs {
+		total := view.Money(run.Total, run.Currency)
+		if run.FinishedAt == 0 {
+			total += " so far"
+		}
+		started := run.StartedAt.Clock().UTC().Format(time.DateTime)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", run.RunID, started, run.StartedBy, run.Count, total)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,55 @@
+package state
+
+import (
+	"strings"
+
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/store"
+)
+
+// referencePrefix starts the keys of a payee's entries under one reference. Spaces around the reference make no
+// difference, and nor does the case of ASCII letters. Unicode's own case tables may change with a release of Go.
+func referencePrefix(party order.Actor, reference string) string {
+	lower := func(r rune) rune {
+		if r >= 'A' && r <= 'Z' {
+			return r - 'A' + 'a'
+		}
+		return r
+	}
+	return party.String() + "\x00" + strings.Map(lower, strings.Trim(reference, " \t\r\n")) + "\x00"
+}
+
+// PaidUnder returns what a payee's payouts and corrections with one reference add up to, and whether there are any.
+func (a *accounts) PaidUnder(party order.Actor, reference string) (sum int64, isUsed bool) {
+	prefix := referencePrefix(party, reference)
+	for key, value := range a.store.Scan(store.PayoutReferences, prefix) {
+		if !strings.HasPrefix(key, prefix) {
+			break
+		}
+		sum += int64(*store.Decode[referenceUse](value))
+		isUsed = true
+	}
+	return sum, isUsed
+}
+
+// FileReference has PaidUnder count the ledger's entry with a number. It ignores an entry that is not a payout.
+// Entries may be filed in any order, and more than once. It must not be called in a cell of version 1.
+func (t *Txn) FileReference(number uint64, entry *ledger.Entry) {
+	t.OnCommit(func() { t.accounts.fileReference(number, entry) })
+}
+
+func (a *accounts) fileReference(number uint64, entry *ledger.Entry) {
+	if entry.Kind != ledger.Payout {
+		return
+	}
+	var party order.Actor
+	var amount referenceUse
+	for _, posting := range entry.Postings {
+		if payee, isPayee := payeeOf(posting.Account); isPayee {
+			party = payee
+			amount += referenceUse(posting.Amount)
+		}
+	}
+	a.store.Put(store.PayoutReferences, referencePrefix(party, entry.Reference)+numberKey(number), &amount)
+}
