@@ -43,6 +43,9 @@ func (snap *snapshot) job(p liveChild) planner.Job {
 		Cargo:   order.CargoOf(p.Part(p.seq).Load, snap.situation.Rules),
 		Ready:   secondsBetween(snap.now, child.ReadyAt),
 		IsReady: child.CountsAsReady(),
+
+		Cash:      p.cash,
+		CashLimit: p.cashLimit,
 	}
 	if !child.ReadyStated && child.State != order.Ready {
 		job.Cooking = planner.Cooking{
@@ -83,6 +86,7 @@ func (snap *snapshot) courier(record *state.Courier) planner.Courier {
 	if record.Shift.Start > snap.now {
 		courier.FreeIn = max(courier.FreeIn, secondsBetween(snap.now, record.Shift.Start))
 	}
+	snap.addCash(&courier)
 	return courier
 }
 

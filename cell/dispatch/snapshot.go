@@ -37,7 +37,8 @@ type snapshot struct {
 	couriers  map[string]*state.Courier
 	trips     map[string][]liveChild // of each busy courier, offered or accepted
 	positions map[string]geoindex.Point
-	unseen    int // how many couriers are online but left out
+	cashOwed  map[string]int64 // by courier; nil unless a cash order waits
+	unseen    int              // how many couriers are online but left out
 	situation planner.Situation
 	broken    []order.ID // left out, since reading them panicked
 }
@@ -47,6 +48,8 @@ type liveChild struct {
 	*order.Order
 	seq     int
 	kitchen planner.Kitchen
+
+	cash, cashLimit int64 // as in planner.Job
 }
 
 // appendLiveChild adds a child to a list. If reading its order panics, it notes the order as broken instead.
@@ -55,7 +58,11 @@ func (snap *snapshot) appendLiveChild(to []liveChild, s *state.View, id order.Ch
 		o := s.LiveOrder(id.Order)
 		restaurant := s.Restaurant(o.Part(id.Seq).RestaurantID)
 		kitchen := planner.Kitchen{ID: restaurant.ID, Point: geoindex.Point(restaurant.Profile.Location)}
-		to = append(to, liveChild{Order: o, seq: id.Seq, kitchen: kitchen})
+		child := liveChild{Order: o, seq: id.Seq, kitchen: kitchen, cash: o.CashFor(id.Seq)}
+		if child.cash > 0 {
+			child.cashLimit = s.RulesOf(o).CourierCashLimit()
+		}
+		to = append(to, child)
 	})
 	if bug != nil {
 		snap.broken = append(snap.broken, id.Order)
@@ -100,6 +107,7 @@ func (d *Dispatcher) snapshot() *snapshot {
 	for online := range slices.Chunk(d.relevantPositions(snap), couriersPerView) {
 		d.cell.View(func(s *state.View) { snap.addOnline(s, online) })
 	}
+	d.readCashOwed(snap)
 	return snap
 }
 

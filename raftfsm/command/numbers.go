@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 
+	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
 )
@@ -73,6 +74,10 @@ type extendedInVersion2 interface {
 
 // CheckVersionAllows refuses a command that is newer than the cell, since a member that does not know it would halt or fork.
 func CheckVersionAllows(v *state.View, c Command) error {
+	// The first release would send the word to the provider, as a card's id.
+	if place, isPlace := c.(*Place); isPlace && place.MethodID == order.CashMethod && v.Version() == state.Version1 {
+		return errNoCash
+	}
 	extended, isExtended := c.(extendedInVersion2)
 	usesLaterField := isExtended && v.Version() == state.Version1 && extended.needsVersion2()
 	if usesLaterField || NumberOf(c) > lastNumberAt[v.Version()] {

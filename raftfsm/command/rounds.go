@@ -78,7 +78,7 @@ func (t *txn) suggest(suggestion Suggestion) {
 }
 
 // canOffer tells whether a proposal still holds: its trip has all of its courier's jobs, adds
-// at least one child that needs a courier, has nothing else, and can be carried together.
+// at least one child that needs a courier, has nothing else, and can be carried together, with its cash.
 func (t *txn) canOffer(proposal *state.Proposal) bool {
 	courier := t.EditCourier(proposal.CourierID)
 	if courier == nil || courier.Offer != nil || courier.Access.Suspended {
@@ -99,7 +99,7 @@ func (t *txn) canOffer(proposal *state.Proposal) bool {
 			return false
 		}
 	}
-	return added > 0 && len(children) == added+len(courier.Jobs) && t.canBundle(courier, children)
+	return added > 0 && len(children) == added+len(courier.Jobs) && t.canBundle(courier, children) && t.withinCashLimit(courier, children)
 }
 
 // canBundle tells whether children wait at one restaurant, and fit in a courier's bag together.

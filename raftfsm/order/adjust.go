@@ -44,7 +44,7 @@ func (c *Change) Adjust(kind Adjustment, amount int64, customerID string, by Act
 	if err != nil {
 		return 0, err
 	}
-	standing := p.standing(c.Order.OwedBy(p.Payer), c.Terms)
+	standing := p.standing(c.Order.dueFrom(p), c.Terms)
 	var (
 		total       *int64 // the running total that the amount is added to
 		least, most int64

@@ -5625,8 +5625,8 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(19)
-	var zb0001Mask uint32 /* 19 bits */
+	zb0001Len := uint32(22)
+	var zb0001Mask uint32 /* 22 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
@@ -5683,6 +5683,18 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Prompted == false {
 		zb0001Len--
 		zb0001Mask |= 0x40000
+	}
+	if z.InCash == false {
+		zb0001Len--
+		zb0001Mask |= 0x80000
+	}
+	if z.CashFixed == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100000
+	}
+	if z.CashTaken == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -5835,6 +5847,24 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "19"
 			o = append(o, 0xa2, 0x31, 0x39)
 			o = msgp.AppendBool(o, z.Prompted)
+		}
+		if (zb0001Mask & 0x80000) == 0 { // if not omitted
+			// string "20"
+			o = append(o, 0xa2, 0x32, 0x30)
+			o = msgp.AppendBool(o, z.InCash)
+		}
+		if (zb0001Mask & 0x100000) == 0 { // if not omitted
+			// string "21"
+			o = append(o, 0xa2, 0x32, 0x31)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.CashFixed)))
+			for za0002 := range z.CashFixed {
+				o = msgp.AppendInt64(o, z.CashFixed[za0002])
+			}
+		}
+		if (zb0001Mask & 0x200000) == 0 { // if not omitted
+			// string "22"
+			o = append(o, 0xa2, 0x32, 0x32)
+			o = msgp.AppendInt64(o, z.CashTaken)
 		}
 	}
 	return
@@ -6056,6 +6086,37 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Prompted")
 				return
 			}
+		case "20":
+			z.InCash, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "InCash")
+				return
+			}
+		case "21":
+			var zb0009 uint32
+			zb0009, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CashFixed")
+				return
+			}
+			if cap(z.CashFixed) >= int(zb0009) {
+				z.CashFixed = (z.CashFixed)[:zb0009]
+			} else {
+				z.CashFixed = make([]int64, zb0009)
+			}
+			for za0002 := range z.CashFixed {
+				z.CashFixed[za0002], bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "CashFixed", za0002)
+					return
+				}
+			}
+		case "22":
+			z.CashTaken, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CashTaken")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -6086,7 +6147,7 @@ func (z *Payment) Msgsize() (s int) {
 	} else {
 		s += 1 + 2 + msgp.Int64Size + 2 + msgp.Uint8Size
 	}
-	s += 3 + msgp.BoolSize
+	s += 3 + msgp.BoolSize + 3 + msgp.BoolSize + 3 + msgp.ArrayHeaderSize + (len(z.CashFixed) * (msgp.Int64Size)) + 3 + msgp.Int64Size
 	return
 }
 

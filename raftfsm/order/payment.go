@@ -39,6 +39,10 @@ type Payment struct {
 
 	Disputes *Disputes `msg:"18,omitempty"` // nil until the provider has shown one
 	Prompted bool      `msg:"19,omitempty"` // somebody has asked for the look-up that is open or comes next
+
+	InCash    bool    `msg:"20,omitempty"` // it is paid at the door, and has no card
+	CashFixed []int64 `msg:"21,omitempty"` // by child, what was to be taken when it was collected
+	CashTaken int64   `msg:"22,omitempty"`
 }
 
 // IsPolling tells whether the open call is a look-up that only a timer has asked for.
@@ -79,6 +83,7 @@ func (o *Order) HasCall() bool {
 func (c *Change) planPayments() {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
+		c.followCash(p)
 		c.updateStanding(p)
 		if p.Call != nil {
 			continue

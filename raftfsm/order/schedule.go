@@ -32,7 +32,7 @@ func (o *Order) awaitsPayment() bool { return !o.WaitsToStart() && o.anyChild(of
 func (c *Change) checkRemainder() error {
 	for i := range c.Order.Payments {
 		owed := c.Order.OwedBy(c.Order.Payments[i].Payer)
-		if c.Order.WaitsToStart() && owed > 0 && c.Terms.Chargeable(owed) == 0 {
+		if c.Order.WaitsToStart() && !c.Order.IsCash() && owed > 0 && c.Terms.Chargeable(owed) == 0 {
 			return refusal.New(refusal.BelowMinimum,
 				"id: that would leave %d to charge to a card, and the payment provider's minimum is %d; cancel all of %s instead",
 				owed, c.Terms.Minimum, c.Order.ID())

@@ -16,7 +16,7 @@ type Manual struct {
 
 // Standing breaks down what a customer owes by where that money is. Once no call is due,
 //
-//	owed = AtProvider + Settled - Repaid + Disputed + WrittenOff + Debt + Waived - RefundDue
+//	owed = AtProvider + CashTaken + Settled - Repaid + Disputed + WrittenOff + Debt + Waived - RefundDue
 //
 // It is worked out afresh at each change, and the ledger is given the difference.
 type Standing struct {
@@ -36,7 +36,7 @@ func (p *Payment) atProvider() int64 {
 
 // excess is how much more the customer has paid than they owe; below 0 if less.
 func (p *Payment) excess(owed int64) int64 {
-	return p.atProvider() + p.Manual.Settled - p.Manual.Repaid - owed
+	return p.atProvider() + p.CashTaken + p.Manual.Settled - p.Manual.Repaid - owed
 }
 
 // refundableToCard is how much of the customer's excess a refund call can return. It leaves out what the card
@@ -59,7 +59,9 @@ func (p *Payment) standing(owed int64, terms Terms) Standing {
 	s.Disputed = min(missing, p.Manual.ChargedBack)
 	s.WrittenOff = min(missing-s.Disputed, p.Manual.WrittenOff)
 	missing -= s.Disputed + s.WrittenOff
-	if p.CaptureRefused {
+	if p.InCash {
+		s.Debt = missing
+	} else if p.CaptureRefused {
 		// What was captured and then given back at the provider was a gift, not a debt.
 		s.Debt = min(missing, max(owed-p.Intent.Captured-p.Manual.Settled-s.WrittenOff, 0))
 	}
@@ -71,7 +73,7 @@ func (p *Payment) standing(owed int64, terms Terms) Standing {
 
 // updateStanding brings a payment's standing up to date, and posts the difference to the ledger.
 func (c *Change) updateStanding(p *Payment) {
-	owed := c.Order.OwedBy(p.Payer)
+	owed := c.Order.dueFrom(p)
 	// A bounced refund that was never due, such as a gift, must not hold back a later refund.
 	// A chargeback is left out, since it may yet be won.
 	p.FailedRefunds = max(min(p.FailedRefunds, p.excess(owed)+p.Manual.ChargedBack), 0)

@@ -137,7 +137,7 @@ func (b *board) shortlist(t *task) {
 		travel := b.straight(&r.start, &k.spot)
 		foodWaits := max(max(r.FreeIn, 0)+travel+b.halfHandover-t.food.mean, 0)
 		scores[i] = scored{route: r, score: foodWaits + travel/2 + t.passPenalty(r)}
-		if r.ShiftEnd < max(r.FreeIn+travel, t.food.mean) {
+		if r.ShiftEnd < max(r.FreeIn+travel, t.food.mean) || !t.mayCarryCash(r) {
 			scores[i].score = impossible
 		}
 	}

@@ -71,8 +71,14 @@ func (b *board) visit(from *spot, free estimate, trip []stop) visit {
 // cost adds up the customers' delays on a route, and the courier's time, which later orders cannot use.
 func (b *board) cost(r *route, stops []stop) (cost float64) {
 	at, free := &r.start, estimate{mean: r.FreeIn}
+	cash := r.Cash
 	for len(stops) > 0 {
 		trip := stops[:tripEnd(stops, 0)]
+		var allowed bool
+		cash, allowed = withCashOf(trip, cash)
+		if !allowed {
+			return impossible
+		}
 		v := b.visit(at, free, trip)
 		clock := v.pickup.mean + b.halfHandover
 		allHeld := true

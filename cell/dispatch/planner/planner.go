@@ -27,6 +27,9 @@ type Job struct {
 	Cooking Cooking // set if the food is not ready and the kitchen has stated no time
 	IsReady bool    // the food is ready, or its kitchen is so late that it counts as ready
 	Passes  []Pass
+
+	Cash      int64 // to take at the door
+	CashLimit int64 // the most cash that it may leave its courier with
 }
 
 // Pass is a courier who declined a job, ignored it or gave it back.
@@ -45,6 +48,7 @@ type Courier struct {
 	Online   bool   // they can answer an offer now
 	Held     []Job  // jobs that they have yet to collect. Point is then that restaurant, and FreeIn their arrival
 	WaitAt   string // the restaurant that was last suggested to them
+	Cash     int64  // what they owe, and will take for any jobs that are not in Held
 
 	FollowsSuggestions bool // they went there, or to the one suggested before
 	ReadyForSuggestion bool // enough time has passed since the last suggestion

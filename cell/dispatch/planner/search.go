@@ -150,10 +150,11 @@ func (b *board) placeAll() {
 	}
 }
 
-// couldHaveAlone tells whether a courier has no other task, is free in time for this one, and has not passed it up.
+// couldHaveAlone tells whether a courier has no other task, is free in time for this one, has not passed it up,
+// and may carry its cash.
 func (t *task) couldHaveAlone(r *route) bool {
 	hasNoOther := len(r.stops) == 0 || len(r.stops) == 1 && t.route == r
-	return hasNoOther && r.FreeIn <= max(t.food.mean, 0) && r.ShiftEnd > t.food.mean && t.passPenalty(r) == 0
+	return hasNoOther && r.FreeIn <= max(t.food.mean, 0) && r.ShiftEnd > t.food.mean && t.passPenalty(r) == 0 && t.mayCarryCash(r)
 }
 
 // improve takes parts of the plan apart and puts them together again, and keeps what is cheaper.

@@ -1,0 +1,35 @@
+package state
+
+import (
+	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/store"
+)
+
+// CashOwedBy returns what a courier owes the platform. What they have earned is set against the cash that they have taken.
+func (a *accounts) CashOwedBy(courierID string) int64 {
+	return max(-a.Owed(courierActor(courierID)), 0)
+}
+
+// depositKey cannot be a payout's key in the same table, since those start with a role's number.
+func depositKey(courierID, reference string) string {
+	return "deposit:" + courierID + "\x00" + reference
+}
+
+// DepositedUnder adds up a courier's deposits that have a reference, which may be empty, less their corrections.
+func (a *accounts) DepositedUnder(courierID, reference string) int64 {
+	stored := store.Get[referenceUse](a.store, store.PayoutReferences, depositKey(courierID, reference))
+	if stored == nil {
+		return 0
+	}
+	return int64(*stored)
+}
+
+// PostDeposit adds the entry of a courier's deposit to the ledger, and counts it under its reference.
+func (t *Txn) PostDeposit(courier order.Actor, amount int64, entry *ledger.Entry) {
+	earlier := t.DepositedUnder(courier.ID, entry.Reference)
+	t.OnCommit(func() {
+		t.accounts.post(entry)
+		t.store.Put(store.PayoutReferences, depositKey(courier.ID, entry.Reference), new(referenceUse(earlier+amount)))
+	})
+}
