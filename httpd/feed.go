@@ -73,9 +73,6 @@ func getFeed(c *call, _ api.None) (api.Feed, error) {
 // feedStart returns the position after which a page starts. The cursor takes precedence over the time, so that a
 // caller can leave since in the URL while paging.
 func (c *call) feedStart(owner string) (uint64, error) {
-	if err := c.refuseUnknownParameters(); err != nil {
-		return 0, err
-	}
 	cursor := c.query("cursor")
 	after, err := c.feedPosition(cmp.Or(cursor, "0"))
 	if err != nil {

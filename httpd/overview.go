@@ -35,8 +35,8 @@ func pageOfParties[Party any](
 	all func(*state.View) iter.Seq[*Party],
 	idAndName func(*Party) (id, name string),
 ) (page []*Party, nextCursor *string, err error) {
-	limit, limitErr := c.limit()
-	if err := cmp.Or(c.refuseUnknownParameters(), limitErr); err != nil {
+	limit, err := c.limit()
+	if err != nil {
 		return nil, nil, err
 	}
 	c.node.View(func(s *state.View) { page = slices.Collect(all(s)) })

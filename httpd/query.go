@@ -2,7 +2,6 @@ package httpd
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +20,7 @@ func (c *call) query(name string) string { return serve.Query(c.http, name) }
 func (c *call) queryBool(name string) (bool, error) {
 	text := c.query(name)
 	if text == "" {
-		return c.http.QueryArgs().Has(name) && !bytes.Contains(c.http.URI().QueryString(), []byte(name+"=")), nil
+		return c.queryHasBareName(name), nil
 	}
 	value, err := strconv.ParseBool(text)
 	if err != nil {
@@ -30,18 +29,27 @@ func (c *call) queryBool(name string) (bool, error) {
 	return value, nil
 }
 
+func (c *call) queryHasBareName(name string) bool {
+	return c.http.QueryArgs().Has(name) && !bytes.Contains(c.http.URI().QueryString(), []byte(name+"="))
+}
+
 // queryTime reads a query parameter that is a time, and returns fallback if it is absent.
 func (c *call) queryTime(name string, fallback logtime.Time) (logtime.Time, error) {
 	text := c.query(name)
 	if text == "" {
 		return fallback, nil
 	}
-	var at logtime.Time
-	// A + that was not escaped arrives as a space.
-	if err := at.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "+"))); err != nil {
+	at, err := parseQueryTime(text)
+	if err != nil {
 		return 0, refusal.New(refusal.InvalidRequest, "%s: %v", name, err)
 	}
 	return at, nil
+}
+
+func parseQueryTime(text string) (at logtime.Time, err error) {
+	// A + that was not escaped arrives as a space.
+	err = at.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "+")))
+	return at, err
 }
 
 // queryPoint reads the query parameters lat and lng.
@@ -80,14 +88,4 @@ func formatNumberCursor(next uint64) *string {
 	return new(strconv.FormatUint(next, 10))
 }
 
-// refuseUnknownParameters refuses a query parameter that the operation does not declare. It is for operations on which
-// a misspelt filter would silently return more than the caller meant to ask for.
-func (c *call) refuseUnknownParameters() error {
-	known := c.route.QueryNames()
-	for name := range c.http.QueryArgs().All() {
-		if !slices.Contains(known, string(name)) {
-			return refusal.New(refusal.InvalidRequest, "%.40s: unknown parameter; this route takes %s", name, strings.Join(known, ", "))
-		}
-	}
-	return nil
-}
+func (c *call) refuseUnknownParameters() error { return c.checkFilters() }

@@ -25,6 +25,12 @@ import (
 // maxAnswerBytes bounds the reply to a batch. Requests beyond it get an empty answer, and are sent again by themselves.
 const maxAnswerBytes = 4 << 20
 
+// batchRoutes gives the limit on a whole batch. Each request in it has the limit of its own operation.
+var batchRoutes = []*api.Route{
+	{Method: fasthttp.MethodPost, Path: api.PositionsPath, BodyLimit: api.MaxLargeBodyBytes},
+	{Method: fasthttp.MethodPost, Path: api.OrdersPath, BodyLimit: api.MaxLargeBodyBytes},
+}
+
 // forRouters wraps a handler that is not an operation of the API.
 func (s *Server) forRouters(handle func(*fasthttp.RequestCtx) error) fasthttp.RequestHandler {
 	return func(ctx *fasthttp.RequestCtx) {
@@ -92,8 +98,8 @@ func readBatchedRequest(batch []byte) (request batchedRequest, rest []byte, err 
 // batchHandler appends the answer to one request of a batch. It appends nothing unless the request simply succeeds.
 type batchHandler func(text []byte, caller order.Actor, request batchedRequest) []byte
 
-// answerBatch calls handle for each request whose caller is admitted, and counts each success with the given status.
-func (s *Server) answerBatch(ctx *fasthttp.RequestCtx, counter *serve.ReplyCounter, status int, handle batchHandler) error {
+// answerBatch calls handle for each request whose caller is admitted and whose body fits the route, and counts each success.
+func (s *Server) answerBatch(ctx *fasthttp.RequestCtx, counter *serve.ReplyCounter, route *api.Route, handle batchHandler) error {
 	answers := ctx.Response.SwapBody(nil)[:0]
 	answer := make([]byte, 0, 4<<10)
 	batch := ctx.PostBody()
@@ -107,12 +113,12 @@ func (s *Server) answerBatch(ctx *fasthttp.RequestCtx, counter *serve.ReplyCount
 		answer = answer[:0]
 		caller, err := s.verifier.Verify(string(request.token))
 		admitted := err == nil && caller.MayEnter(s.config.City.ID) && s.checkAccess(&caller) == nil
-		if admitted && len(answers) < maxAnswerBytes {
+		if admitted && len(request.body) <= route.BodyLimit && len(answers) < maxAnswerBytes {
 			answer = handle(answer, caller.Actor, request)
 		}
 		answers = msgp.AppendBytes(answers, answer)
 		if len(answer) > 0 {
-			counter.Count(status, time.Since(ctx.Time()))
+			counter.Count(route.Status, time.Since(ctx.Time()))
 		}
 	}
 	ctx.Response.SwapBody(answers)
@@ -123,7 +129,7 @@ func (s *Server) takePositions(ctx *fasthttp.RequestCtx) error {
 	if !s.node.Leads() {
 		return errNotLeader
 	}
-	return s.answerBatch(ctx, s.metrics.positions, api.ReportPosition.Status, s.takePosition)
+	return s.answerBatch(ctx, s.metrics.positions, &api.ReportPosition.Route, s.takePosition)
 }
 
 func (s *Server) takePosition(text []byte, caller order.Actor, request batchedRequest) []byte {
@@ -168,5 +174,5 @@ func (s *Server) showOrders(ctx *fasthttp.RequestCtx) error {
 		}
 		return append(api.AppendJSON(text, shown), '\n')
 	}
-	return s.answerBatch(ctx, s.metrics.orders, api.GetOrder.Status, showOrder)
+	return s.answerBatch(ctx, s.metrics.orders, &api.GetOrder.Route, showOrder)
 }

@@ -58,14 +58,13 @@ func searchOrders(c *call, _ api.None) (api.Found[api.Order], error) {
 }
 
 func (c *call) parseSearch() (search state.Search, err error) {
-	unknownErr := c.refuseUnknownParameters()
 	var checker refusal.Checker
 	flag := strings.ToLower(c.query("flag"))
 	command.CheckFlag(&checker, flag)
 	flagged, flaggedErr := c.queryBool("flagged")
 	stuck, stuckErr := c.queryBool("stuck")
 	live, liveErr := c.queryBool("live")
-	if err := cmp.Or(unknownErr, checker.Err(), flaggedErr, stuckErr, liveErr); err != nil {
+	if err := cmp.Or(checker.Err(), flaggedErr, stuckErr, liveErr); err != nil {
 		return search, err
 	}
 	// The lists are added in order of their likely length, shortest first.

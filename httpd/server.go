@@ -3,11 +3,13 @@
 package httpd
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -84,7 +86,8 @@ func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error
 	mux.GET("/status", serve.Guarded(s.admitOperator, s.status))
 	serve.AddProfiler(mux, s.admitOperator)
 	s.handler = mux.Handler
-	s.Server = serve.NewServer(mux.Handler, serve.Limits{ExtraHeaderBytes: routerHeaderBytes}, log)
+	limits := serve.Limits{Routes: slices.Concat(api.Routes, batchRoutes), ExtraHeaderBytes: routerHeaderBytes}
+	s.Server = serve.NewServer(mux.Handler, limits, log)
 	context.AfterFunc(s.Running, verifier.Close)
 	go s.endStreamsWhenCutOff()
 	return s, nil
@@ -182,7 +185,7 @@ func (c *call) answer(handle handler) (reply any, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkCity(); err != nil {
+	if err := cmp.Or(c.checkCity(), c.checkFilters()); err != nil {
 		return nil, err
 	}
 	if stale, _ := c.wantsStale(); c.route.Leader && !stale && !c.node.Leads() {

@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"net"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -70,7 +71,7 @@ func newRouter(config configs.Router, timing *timing, log *slog.Logger) (_ *Rout
 		return nil, err
 	}
 
-	limits := serve.Limits{ClientTimeout: time.Duration(config.Limits.ClientTimeout)}
+	limits := serve.Limits{Routes: slices.Concat(api.Routes, api.RouterRoutes), ClientTimeout: time.Duration(config.Limits.ClientTimeout)}
 	r.server = serve.NewServer(r.withCORS(r.newMux().Handler), limits, log)
 	return r, nil
 }

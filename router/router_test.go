@@ -76,7 +76,7 @@ func TestAnswersWithoutACity(t *testing.T) {
 		{"POST /orders", "{", operator, "", 403, refusal.Forbidden, "Authorization"},
 		{"POST /orders", "{", customer, "", 400, refusal.InvalidRequest, "Idempotency-Key"},
 		{"POST /orders", "{", customer, strings.Repeat("k", 256), 413, refusal.TooLarge, "Idempotency-Key"},
-		{"POST /quotes", strings.Repeat(" ", api.MaxBodyBytes+1), customer, "", 413, refusal.TooLarge, "body"},
+		{"POST /quotes", strings.Repeat(" ", api.CartBodyBytes+1), customer, "", 413, refusal.TooLarge, "body"},
 		{"POST /orders", "{", customer, "k", 400, refusal.InvalidRequest, "body"},
 		{"POST /orders", "", customer, "k", 400, refusal.InvalidRequest, "quoteId"},
 		{"POST /orders", `{"quoteId":7}`, customer, "k", 400, refusal.InvalidRequest, "quoteId"},

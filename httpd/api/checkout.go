@@ -23,6 +23,7 @@ var (
 			Roles:       customers,
 			City:        CityOfCheckout,
 			Leader:      true,
+			BodyLimit:   CartBodyBytes,
 			Status:      http.StatusCreated,
 			NoCityError: whyCartHasNoCity,
 			Section:     orderingSection,
@@ -49,6 +50,7 @@ var (
 			Roles:       customers,
 			City:        CityOfCheckout,
 			Leader:      true,
+			BodyLimit:   CartBodyBytes,
 			Status:      http.StatusCreated,
 			NeedsKey:    true,
 			NoCityError: whyCheckoutHasNoCity,
@@ -98,7 +100,7 @@ type CartItem struct {
 	ItemID      string `json:"itemId"`
 	Quantity    int64  `json:"quantity" jsonschema:"minimum=1,maximum=1000000"`
 	// The ids of the chosen options, by the id of their option group.
-	Options map[string][]string `json:"options,omitempty"`
+	Options map[string][]string `json:"options,omitempty" jsonschema:"maxProperties=30,maxItems=100"`
 	// A note for the kitchen.
 	Note string `json:"note,omitempty" jsonschema:"maxLength=500"`
 }

@@ -59,6 +59,7 @@ var (
 			Roles:         operators,
 			City:          CityInID,
 			Leader:        true,
+			BodyLimit:     rulesBodyBytes,
 			Section:       citiesSection,
 			Summary:       "Change some of a city's rules",
 			Description:   "An order keeps the rules that were in force when it was placed.",

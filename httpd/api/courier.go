@@ -46,6 +46,7 @@ var (
 			Roles:      couriers,
 			City:       CityInPartyID,
 			Leader:     true,
+			BodyLimit:  TinyBodyBytes,
 			IgnoresKey: true,
 			Batch:      BatchOfPositions,
 			Section:    couriersSection,

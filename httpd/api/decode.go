@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"reflect"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -12,7 +13,11 @@ import (
 
 // Decode reads a request's body strictly. An empty body is an object without fields.
 func Decode(body []byte, into any) error {
-	if err := json.Unmarshal(JSONText(body), into, json.RejectUnknownMembers(true)); err != nil {
+	text := JSONText(body)
+	if err := checkLists(text, reflect.TypeOf(into)); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, into, json.RejectUnknownMembers(true)); err != nil {
 		return refusal.OfJSON(err)
 	}
 	return nil

@@ -20,6 +20,7 @@ var (
 			Roles:       customers,
 			City:        CityOfCheckout,
 			Leader:      true,
+			BodyLimit:   longTextBodyBytes,
 			Status:      http.StatusCreated,
 			NoCityError: whyGroupHasNoCity,
 			Section:     groupsSection,
@@ -91,14 +92,15 @@ var (
 
 	PutGroupItems = declare(Operation[GroupItemsBody, Membership]{
 		Route: Route{
-			Name:    "putGroupItems",
-			Method:  put,
-			Path:    "/groups/{id}/items",
-			Roles:   customers,
-			City:    CityInGroupID,
-			Leader:  true,
-			Section: groupsSection,
-			Summary: "Replace the caller's items",
+			Name:      "putGroupItems",
+			Method:    put,
+			Path:      "/groups/{id}/items",
+			Roles:     customers,
+			City:      CityInGroupID,
+			Leader:    true,
+			BodyLimit: CartBodyBytes,
+			Section:   groupsSection,
+			Summary:   "Replace the caller's items",
 			Description: "Every item needs a `menuVersion`. A guest who gives a card pays for their own items, and the host " +
 				"pays for the rest.",
 			Errors: slices.Concat(itemErrors, []refusal.Code{refusal.QuoteUsed, refusal.ItemUnavailable, refusal.Closed}),

@@ -20,9 +20,5 @@ const (
 	QueryLastEventID = "lastEventId"
 )
 
-// Limits on the size of a request.
-const (
-	MaxBodyBytes      = 256 << 10
-	MaxLargeBodyBytes = 1 << 20 // for a menu or a delivery zone
-	MaxKeyBytes       = 255
-)
+// MaxKeyBytes is the limit on an Idempotency-Key.
+const MaxKeyBytes = 255

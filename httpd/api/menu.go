@@ -37,7 +37,7 @@ var (
 			Roles:     restaurants,
 			City:      CityInPartyID,
 			Leader:    true,
-			LargeBody: true,
+			BodyLimit: MaxLargeBodyBytes,
 			Section:   catalogueSection,
 			Summary:   "Publish a menu",
 			Description: "Carts and quotes that use the previous version become stale. Publishing an unchanged menu does not " +

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -53,8 +55,9 @@ type Route struct {
 	NeedsKey bool
 	// IgnoresKey is set for a write that does not go through the log, where an Idempotency-Key has no effect.
 	IgnoresKey bool
-	// LargeBody raises the limit on the body from MaxBodyBytes to MaxLargeBodyBytes.
-	LargeBody bool
+	// BodyLimit is the most bytes that a request's body may have. By default it is UsualBodyBytes, or TinyBodyBytes
+	// if the operation takes no body.
+	BodyLimit int
 	// Cache says how long routers and apps may keep a reply. It is only for reads that need no token.
 	Cache Caching
 	// Batch names the kind of batch in which a router may send concurrent requests to a node.
@@ -65,12 +68,13 @@ type Route struct {
 	NoCityError func(body []byte) error
 	// Parameters lists the query parameters, the headers, and the path parameters other than {id}. Those that follow
 	// from the fields above, such as Idempotency-Key, are left out. They are not only for the reference: a limit
-	// sets the page sizes, and some handlers refuse a query parameter that is not listed.
+	// sets the page sizes, and the query of a report is checked against them (see IsReport).
 	Parameters []Parameter
+	// Section is the part of the reference that has the operation.
+	Section *Section
 
 	// The remaining fields are read only for the OpenAPI file and by tests.
 
-	Section     *Section
 	Summary     string
 	Description string
 	// Errors lists the refusals that are particular to the operation. The common ones are added for it.
@@ -135,6 +139,7 @@ func declare[Request, Reply any](operation Operation[Request, Reply]) *Operation
 	route.exampleRequest = operation.ExampleRequest
 	route.exampleReply = operation.ExampleReply
 
+	route.BodyLimit = cmp.Or(route.BodyLimit, route.defaultBodyLimit())
 	if route.Status == 0 {
 		route.Status = http.StatusOK
 		if route.exampleReply == any(None{}) && !route.Stream && route.ReplyContent == nil {
@@ -157,7 +162,10 @@ func (o *Operation[Request, Reply]) Decode(body []byte) (Request, error) {
 	}
 	if raw, isRaw := any(&request).(*RawJSON); isRaw {
 		*raw = body
-		return request, nil
+		if o.RequestSchema == nil || o.RequestSchema.Of == nil {
+			return request, nil
+		}
+		return request, checkLists(JSONText(body), reflect.TypeOf(o.RequestSchema.Of))
 	}
 	err := Decode(body, &request)
 	return request, err

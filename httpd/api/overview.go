@@ -111,7 +111,7 @@ type Demand struct {
 }
 
 var partyListParameters = []Parameter{
-	query("q", Text, "Only those whose id or name contains this text, in any letter case."),
+	query("q", Text, "Only those whose id or name contains this text, in any letter case.").mayBeEmpty(),
 	cursor,
 	limit(100, 1000),
 }

@@ -1,6 +1,11 @@
 package api
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"tiffin/raftfsm/order"
+)
 
 // Parameter describes a value in a request's path or query, or a header of a request or reply.
 type Parameter struct {
@@ -14,6 +19,8 @@ type Parameter struct {
 	// Values lists the only values that a Text may have. Enum does the same by naming a set, as the struct tag does.
 	Values []string
 	Enum   string
+	// MayBeEmpty is set if a report takes an empty value for no value. A cursor always may be empty.
+	MayBeEmpty bool
 	// RestOfPath is set for the last parameter of a path if it may be empty or contain slashes.
 	RestOfPath bool
 
@@ -56,15 +63,36 @@ func (r *Route) PageSizes() (usual, largest int) {
 	panic("api: " + r.Name + " declares no limit")
 }
 
-// QueryNames returns the names of the declared query parameters.
-func (r *Route) QueryNames() []string {
-	var names []string
+// QueryParameters returns the query parameters of an operation that is not a stream.
+func (r *Route) QueryParameters() []Parameter {
+	var all []Parameter
+	if r.City == CityInQuery {
+		all = append(all, CityParameter)
+	}
 	for i := range r.Parameters {
 		if r.Parameters[i].In == InQuery {
-			names = append(names, r.Parameters[i].Name)
+			all = append(all, r.Parameters[i])
 		}
 	}
-	return names
+	return all
+}
+
+// IsReport tells whether a node refuses a query that does not match the declaration. It does so for a read that needs a
+// token and is about the accounts, or has a filter, or is a list that only staff may see. Other operations ignore
+// what they do not know, since apps add parameters to get past caches.
+func (r *Route) IsReport() bool {
+	if r.Method != get || r.Roles == nil || r.Stream || r.ByRouter {
+		return false
+	}
+	onlyStaff := !slices.ContainsFunc(r.Roles, func(role order.Role) bool { return !slices.Contains(staff, role) })
+	for i := range r.Parameters {
+		p := &r.Parameters[i]
+		isForPaging := p.Name == cursor.Name || p.largestPage > 0
+		if p.In == InQuery && p.Name != stale.Name && (onlyStaff || !isForPaging) {
+			return true
+		}
+	}
+	return r.Section == accountsSection
 }
 
 func inPath(name string, valueType ValueType, description string, example any) Parameter {
@@ -103,6 +131,11 @@ func (p Parameter) ofEnum(name string) Parameter {
 	return p
 }
 
+func (p Parameter) mayBeEmpty() Parameter {
+	p.MayBeEmpty = true
+	return p
+}
+
 func (p Parameter) restOfPath() Parameter {
 	p.RestOfPath = true
 	return p
@@ -116,6 +149,14 @@ var (
 	// An operation that declares ifNoneMatch may answer 304.
 	ifNoneMatch = header("If-None-Match", "The `ETag` of a copy that the caller already has.")
 )
+
+// CityParameter is the query parameter of the operations that have CityInQuery.
+var CityParameter = Parameter{
+	Name:        "city",
+	In:          InQuery,
+	Description: "The city's id. It is required if the router serves more than one city.",
+	Example:     exampleCityID,
+}
 
 // ETagHeader is the header with which a reply identifies its content.
 var ETagHeader = header("ETag", "Send it as `If-None-Match` to ask whether the reply has changed.").required(nil)

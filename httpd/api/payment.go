@@ -201,11 +201,12 @@ var (
 
 	ReceiveStripeEvent = declare(Operation[RawJSON, None]{
 		Route: Route{
-			Name:   "hearProvider",
-			Method: post,
-			Path:   "/cities/{id}/stripe-events",
-			City:   CityInID,
-			Leader: true,
+			Name:      "hearProvider",
+			Method:    post,
+			Path:      "/cities/{id}/stripe-events",
+			City:      CityInID,
+			Leader:    true,
+			BodyLimit: CartBodyBytes,
 			Parameters: []Parameter{
 				header(HeaderStripeSignature, "Stripe's signature of the body.").required("t=1894001400,v1=" + exampleDigest),
 			},

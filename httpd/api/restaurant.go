@@ -22,7 +22,7 @@ var (
 			Roles:       operators,
 			City:        CityInPartyID,
 			Leader:      true,
-			LargeBody:   true,
+			BodyLimit:   MaxLargeBodyBytes,
 			Section:     catalogueSection,
 			Summary:     "Add or replace a restaurant",
 			Description: "Any field that is left out goes back to its default. The menu is not affected.",

@@ -63,12 +63,12 @@ func TestAFloodOfNewOrdersLeavesTheOtherQueuesFree(t *testing.T) {
 
 func TestAdmissionBoundsBytesAndWaiters(t *testing.T) {
 	admission := NewAdmission()
-	passed := len(fill(t, admission, "quote", api.MaxBodyBytes))
-	if passed == 0 || passed*api.MaxBodyBytes > 4<<20 {
+	passed := len(fill(t, admission, "quote", api.CartBodyBytes))
+	if passed == 0 || passed*api.CartBodyBytes > 4<<20 {
 		t.Errorf("%d of the largest bodies passed", passed)
 	}
 	admission.newOrders.waiting.Store(admission.newOrders.maxWaiting)
-	ctx, route := request(t, "quote", "/", api.MaxBodyBytes)
+	ctx, route := request(t, "quote", "/", api.CartBodyBytes)
 	if _, err := admission.Enter(ctx, route, 24*time.Hour); err == nil {
 		t.Error("it passed a full queue")
 	}

@@ -22,8 +22,8 @@ func Param(ctx *fasthttp.RequestCtx, name string) string {
 // Query returns a copy of a query parameter.
 func Query(ctx *fasthttp.RequestCtx, name string) string { return string(ctx.QueryArgs().Peek(name)) }
 
-// Admit checks what can be checked without knowing the city: the token, its role, the
-// body's size and the idempotency key. A public route has the zero Caller.
+// Admit checks what can be checked without knowing the city: the token, its role
+// and the idempotency key. A public route has the zero Caller.
 func Admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) (auth.Caller, error) {
 	if route.Roles == nil {
 		return auth.Caller{}, nil
@@ -34,8 +34,6 @@ func Admit(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifier) 
 		return caller, err
 	case !slices.Contains(route.Roles, caller.Role):
 		return caller, refusal.New(refusal.Forbidden, "Authorization: the role %s may not use this route", caller.Role)
-	case !route.LargeBody && len(ctx.PostBody()) > api.MaxBodyBytes:
-		return caller, bodyTooLarge(api.MaxBodyBytes)
 	}
 	switch key := IdempotencyKey(ctx); {
 	case len(key) > api.MaxKeyBytes:
@@ -67,10 +65,6 @@ func Identify(ctx *fasthttp.RequestCtx, route *api.Route, verifier *auth.Verifie
 		return verifier.Verify(token)
 	}
 	return auth.Caller{}, errNoToken
-}
-
-func bodyTooLarge(limit int) error {
-	return refusal.New(refusal.TooLarge, "body: passes the limit of %d bytes", limit)
 }
 
 // Limit reads the query parameter limit. It returns usual if there is none, and never more than most.

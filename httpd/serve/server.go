@@ -61,6 +61,7 @@ type Server struct {
 
 // Limits holds the limits in which servers differ. A zero field means the default.
 type Limits struct {
+	Routes           []*api.Route // whose limits on bodies apply; any other request has api.UsualBodyBytes
 	ExtraHeaderBytes int
 	ClientTimeout    time.Duration // to send a request, or to take a reply
 }
@@ -112,6 +113,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger) *fasthttp.Server {
 	timeout := cmp.Or(limits.ClientTimeout, 30*time.Second)
+	bodies := newBodyLimits(limits.Routes)
 	return &fasthttp.Server{
 		Handler: func(ctx *fasthttp.RequestCtx) {
 			defer func() {
@@ -124,10 +126,10 @@ func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Log
 			}()
 			handler(ctx)
 		},
-		ErrorHandler:                 refuseUnreadable,
+		ErrorHandler:                 func(ctx *fasthttp.RequestCtx, err error) { refuseUnreadable(ctx, err, bodies) },
+		HeaderReceived:               bodies.configure,
 		Logger:                       serverLog{log},
 		ReadBufferSize:               maxHeaderBytes + limits.ExtraHeaderBytes,
-		MaxRequestBodySize:           api.MaxLargeBodyBytes,
 		ReadTimeout:                  timeout,
 		WriteTimeout:                 timeout,
 		IdleTimeout:                  IdleTimeout,
@@ -140,15 +142,15 @@ func newHTTPServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Log
 	}
 }
 
-func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
-	// The request's Origin header could not be read, so every origin is allowed. These refusals hold no
+func refuseUnreadable(ctx *fasthttp.RequestCtx, err error, bodies bodyLimits) {
+	// The request's Origin header may not have been read, so every origin is allowed. These refusals hold no
 	// secret, and a page that could not read one would try again.
 	ctx.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*")
 	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	netErr, isNet := errors.AsType[net.Error](err)
 	switch {
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
-		refuseUnread(ctx, bodyTooLarge(api.MaxLargeBodyBytes))
+		refuseUnread(ctx, bodies.refusalOf(&ctx.Request.Header))
 	case longHeader:
 		refuseUnread(ctx, refusal.New(refusal.TooLarge, "headers: with the request line they pass the limit of %d bytes", maxHeaderBytes))
 	case isNet && netErr.Timeout():

@@ -64,8 +64,10 @@ type parameter struct {
 }
 
 type requestBody struct {
-	Required bool    `json:"required"`
-	Content  content `json:"content"`
+	Description string  `json:"description"`
+	MaxBytes    int     `json:"x-maxBytes"`
+	Required    bool    `json:"required"`
+	Content     content `json:"content"`
 }
 
 type response struct {

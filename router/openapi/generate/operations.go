@@ -34,6 +34,9 @@ func (g *generator) operation(route *api.Route) *operation {
 		Parameters:  g.parameters(route),
 		Responses:   g.problems(route),
 	}
+	if route.IsReport() {
+		described.Description += "\n\nA query parameter that is unknown, repeated or unreadable is refused, and so is an empty filter."
+	}
 	described.Responses[route.Status] = g.success(route)
 	if slices.ContainsFunc(route.Parameters, func(p api.Parameter) bool { return p.Name == "If-None-Match" }) {
 		described.Responses[http.StatusNotModified] = response{
@@ -146,7 +149,7 @@ func (g *generator) requestBody(route *api.Route) *requestBody {
 		example = jsontext.Value(raw)
 		if declared.Of == nil {
 			described := media{Schema: anyObject(declared.Description), Example: example}
-			return &requestBody{Required: !declared.Optional, Content: content{jsonType: described}}
+			return limitedBody(route, !declared.Optional, described)
 		}
 		t = reflect.TypeOf(declared.Of)
 	}
@@ -159,8 +162,14 @@ func (g *generator) requestBody(route *api.Route) *requestBody {
 	}
 	// A missing body counts as an empty object, so a body is required only if some field is.
 	target := g.schemas[strings.TrimPrefix(reference.Ref, schemaPrefix)]
+	return limitedBody(route, target.Required != nil || target.OneOf != nil, media{Schema: reference, Example: example})
+}
+
+func limitedBody(route *api.Route, required bool, described media) *requestBody {
 	return &requestBody{
-		Required: target.Required != nil || target.OneOf != nil,
-		Content:  content{jsonType: {Schema: reference, Example: example}},
+		Description: fmt.Sprintf("At most %d KiB.", route.BodyLimit>>10),
+		MaxBytes:    route.BodyLimit,
+		Required:    required,
+		Content:     content{jsonType: described},
 	}
 }

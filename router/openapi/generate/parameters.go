@@ -18,13 +18,6 @@ var aboutIDs = map[string]string{
 		"the caller has no other child in that order.",
 }
 
-var cityInQuery = api.Parameter{
-	Name:        "city",
-	In:          api.InQuery,
-	Description: "The city's id. It is required if the router serves more than one city.",
-	Example:     api.ExampleIDs["cities"],
-}
-
 var streamParameters = []api.Parameter{
 	{Name: api.HeaderLastEventID, In: api.InHeader, Description: "Resumes the stream after the event with this `id`."},
 	{Name: api.QueryLastEventID, In: api.InQuery, Description: "The same as `Last-Event-ID`, which wins if both are given."},
@@ -39,7 +32,7 @@ func takesKey(route *api.Route) bool {
 func (g *generator) parameters(route *api.Route) []parameter {
 	all := g.pathParameters(route)
 	if route.City == api.CityInQuery {
-		all = append(all, g.parameter(cityInQuery))
+		all = append(all, g.parameter(api.CityParameter))
 	}
 	if takesKey(route) {
 		all = append(all, idempotencyKey(route.NeedsKey))

@@ -152,7 +152,8 @@ func (g *generator) geoJSON() *schema {
 	return refer("GeoJSON")
 }
 
-// refine applies the two conventions that the library does not know: the tag enum, and that a required pointer may be null.
+// refine applies the conventions that the library does not know: the tag enum, the limits of a map, and that a
+// required pointer may be null.
 func (g *generator) refine(property *schema, field reflect.StructField) *schema {
 	keywords := strings.Split(field.Tag.Get("jsonschema"), ",")
 	nullable := slices.Contains(keywords, "nullable")
@@ -162,6 +163,10 @@ func (g *generator) refine(property *schema, field reflect.StructField) *schema 
 	mayBeOmitted := strings.Contains(field.Tag.Get("json"), ",omit")
 	if field.Type.Kind() == reflect.Pointer && !mayBeOmitted && !slices.Contains(keywords, "required") {
 		nullable = true
+	}
+
+	if field.Type.Kind() == reflect.Map {
+		limitMap(property, field.Tag)
 	}
 
 	description := property.Description
@@ -177,6 +182,15 @@ func (g *generator) refine(property *schema, field reflect.StructField) *schema 
 	}
 	property.Description = description
 	return property
+}
+
+func limitMap(property *schema, tag reflect.StructTag) {
+	if limit := api.LimitInTag(tag, "maxProperties"); limit > 0 {
+		property.MaxProperties = new(uint64(limit))
+	}
+	if limit := api.LimitInTag(tag, "maxItems"); limit > 0 {
+		property.AdditionalProperties.MaxItems = new(uint64(limit))
+	}
 }
 
 func orNull(property *schema) *schema {

@@ -93,7 +93,7 @@ func accessOf(route *api.Route) (words []string) {
 	if route.NeedsKey {
 		words = append(words, "+key")
 	}
-	if route.LargeBody {
+	if route.BodyLimit == api.MaxLargeBodyBytes {
 		words = append(words, "+large")
 	}
 	return words

@@ -17,7 +17,9 @@ func cartOf(line string) string {
 
 func cartTo(address string) string { return `{"items":[` + masala + `],"address":` + address + `}` }
 
-var nested = strings.Repeat("[", 50_000) + strings.Repeat("]", 50_000)
+func nestedTo(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+
+var nested = nestedTo(20_000)
 
 var badCarts = []struct {
 	body        string
@@ -173,16 +175,13 @@ func TestEveryWriteRefusesWhatIsMalformedOrTooLarge(t *testing.T) {
 		if route.Method == http.MethodGet {
 			continue
 		}
-		limit := api.MaxBodyBytes
-		if route.LargeBody {
-			limit = api.MaxLargeBodyBytes
-		}
+		limit := route.BodyLimit
 		request, body := requestFor(route, id)
 		for _, app := range bothWays(c.as(ownerOf(route)).keyed("k")) {
 			app.do(request, `{`).refuses(400, invalid, "body")
 			app.do(request, `[]`).refuses(400, invalid, "body")
 			app.do(request, `{"colour":"red"}`).refuses(400, invalid, "colour")
-			app.do(request, nested).refuses(400, invalid, "")
+			app.do(request, nestedTo(limit/2)).refuses(400, invalid, "")
 			app.do(request, strings.Repeat(" ", limit+1)).refuses(413, "too_large", "body")
 			app.keyed(strings.Repeat("k", api.MaxKeyBytes+1)).do(request, body).refuses(413, "too_large", "Idempotency-Key")
 			app.with("Cookie", strings.Repeat("c", 16<<10)).do(request, body).refuses(413, "too_large", "headers")

@@ -31,7 +31,6 @@ func TestSupportFindsOrdersByWhoTookPartAndByTrouble(t *testing.T) {
 		}
 	}
 	finds("", balas, late, carried)
-	finds("customerId=&flagged=", balas, late, carried)
 	finds("customerId=asha", late, carried)
 	finds("customerId=nobody")
 	finds("restaurantId=blr.mart", late)

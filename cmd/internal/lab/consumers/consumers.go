@@ -56,7 +56,10 @@ func receive(message api.Message) Received {
 func Pull(caller *client.Caller, path, since string) (all []Received, err error) {
 	page := api.Feed{More: true}
 	for page.More {
-		query := url.Values{"limit": {"1000"}, "since": {since}, "cursor": {page.NextCursor}}
+		query := url.Values{"limit": {"1000"}, "cursor": {page.NextCursor}}
+		if since != "" {
+			query.Set("since", since)
+		}
 		if err := caller.Do(http.MethodGet, path+"?"+query.Encode(), "", nil, &page); err != nil {
 			return nil, err
 		}
