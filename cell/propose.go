@@ -3,6 +3,7 @@ package cell
 import (
 	"context"
 	"errors"
+	"time"
 
 	"tiffin/cell/consensus"
 	"tiffin/cell/faults"
@@ -54,6 +55,12 @@ func (n *Node) SubmitWebhook(ctx context.Context, body []byte, signature string)
 	if err != nil {
 		return refusal.New(refusal.InvalidRequest, "Stripe-Signature: %v", err)
 	}
+	if orderID == "" && notice.IntentID != "" {
+		orderID, err = n.orderOfIntent(ctx, notice.IntentID)
+		if err != nil {
+			return err
+		}
+	}
 	id, _ := order.ParseID(orderID)
 	if id.Order.CityNumber() != n.config.City.Number {
 		return nil
@@ -63,4 +70,17 @@ func (n *Node) SubmitWebhook(ctx context.Context, body []byte, signature string)
 		return nil
 	}
 	return err
+}
+
+// orderOfIntent finds the order of a webhook that names none. If it fails, the provider sends the webhook again.
+func (n *Node) orderOfIntent(ctx context.Context, intentID string) (string, error) {
+	const timeout = 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	orderID, err := n.city.gateway.OrderOf(ctx, intentID)
+	if err != nil {
+		n.log.Warn("a webhook's order could not be found", "error", err)
+		return "", refusal.Shed("city: it could not ask the payment provider which order this is about")
+	}
+	return orderID, nil
 }

@@ -59,7 +59,7 @@ func (a *auditor) checkPaid(o *order.Order, payer int) {
 	owes := a.orders[o.ID()].owedBy(payer)
 	held := cmp.Or(a.provider.payments[ours.bill], &payment{Intent: order.Intent{Hold: order.HoldClosed}})
 	recorded := cmp.Or(paymentOf(o, ours.payer), &order.Payment{})
-	kept := held.Captured - held.refunded() - recorded.Manual.ChargedBack
+	kept := held.Captured - held.refunded() - held.chargedBack(recorded)
 	accounted := kept + books[ledger.Debt] + books[ledger.Settled] + books[ledger.Waived] + books[ledger.WrittenOff] +
 		books[ledger.Chargebacks] + books[ledger.FailedRefunds] + books[ledger.Bank]
 	// Besides gifts, Tiffin may waive a remainder that is too small to charge, and the rounding of a capture and of a refund.
@@ -72,6 +72,7 @@ func (a *auditor) checkPaid(o *order.Order, payer int) {
 		"more was waived than rounding explains":       books[ledger.Waived] < 0 || books[ledger.Waived] > mayWaive,
 		"a debt although the card paid":                books[ledger.Debt] < 0 || books[ledger.Debt] > max(owes-held.Captured, 0),
 		"the card paid too much, and no refund failed": kept > owes && kept >= a.provider.terms.Step && !failed,
+		"money that the bank has returned is due too":  -books[ledger.FailedRefunds] > max(kept+books[ledger.Settled]-owes, 0),
 		"a debt and a refund due at once":              books[ledger.Debt] != 0 && books[ledger.FailedRefunds] != 0,
 	} {
 		if wrong {

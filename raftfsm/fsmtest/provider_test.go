@@ -47,6 +47,7 @@ type payment struct {
 	failedAuth bool
 	gifts      int64   // refunded at the provider, without a call from Tiffin
 	sentBack   []int64 // the refunds that Tiffin asked for, even those that were refused or failed
+	dispute    *dispute
 }
 
 type answered struct {
@@ -99,9 +100,14 @@ func (p *provider) answer(id bill, asked *order.Payment, refusal string, status 
 	case order.Void:
 		held.Hold = order.HoldClosed
 	case order.Refund:
-		result.Refusal, result.Refunds = p.refund(id, call, refusal, status)
+		if held.isChargedBack() {
+			result = held.refuseDisputedRefund(asked)
+		} else {
+			result.Refusal, result.Refunds = p.refund(id, call, refusal, status)
+		}
 	case order.LookUp:
 		result.Refunds = slices.Clone(held.refunds)
+		result.Disputes = held.shownDisputes()
 		if held.failedAuth && held.Hold == order.HoldNeedsAction {
 			result.Refusal = "authentication_failed"
 		}
