@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"tiffin/cell/budget"
 	"tiffin/cell/clock"
 	"tiffin/cell/compare"
 	"tiffin/cell/consensus"
@@ -42,6 +43,7 @@ type leadership struct {
 	quorum    *consensus.Quorum
 
 	admission admission
+	budgets   *budget.Budgets
 	surveyor  *survey.Surveyor
 	proposer  *proposer.Proposer
 
@@ -163,6 +165,10 @@ func newLeadership(ctx context.Context, n *Node, quorum *consensus.Quorum) *lead
 			callsPerSecond: n.config.Payments.CallsPerSecond,
 		},
 	}
+	l.budgets = budget.New(l.logClock.Now, func(request *raftfsm.Request) (answered bool) {
+		n.View(func(s *state.View) { answered = raftfsm.IsAnswered(s, request) })
+		return answered
+	})
 	l.proposer = proposer.New(ctx, n.raft, l.logClock, n.city.lead)
 	l.timers = timers.New(l, n.replica, n.log)
 	l.reporter = positions.NewReporter(l, n.replica, n.Positions)

@@ -14,7 +14,7 @@
 //     checks the files at each start. repair also has the offline tools, such as a restore from a backup.
 //   - Time: clock is the time of day as most of the cell has it.
 //   - Questions that any node answers: marketplace and positions.
-//   - The leader's work: survey measures a command, and proposer puts it in the log.
+//   - The leader's work: budget bounds what one caller stores, survey measures a command, and proposer puts it in the log.
 //     timers, payments, payouts, dispatch and relay act on the state.
 package cell
 

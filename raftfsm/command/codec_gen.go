@@ -4776,12 +4776,16 @@ func (z *Reassign) Msgsize() (s int) {
 func (z *Receipt) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
 	_ = zb0001Mask
 	if z.Refusal == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.QuoteID == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -4810,6 +4814,11 @@ func (z *Receipt) MarshalMsg(b []byte) (o []byte, err error) {
 					return
 				}
 			}
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendUint64(o, uint64(z.QuoteID))
 		}
 	}
 	return
@@ -4862,6 +4871,16 @@ func (z *Receipt) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "4":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "QuoteID")
+					return
+				}
+				z.QuoteID = order.ID(zb0002)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4882,6 +4901,7 @@ func (z *Receipt) Msgsize() (s int) {
 	} else {
 		s += z.Refusal.Msgsize()
 	}
+	s += 2 + msgp.Uint64Size
 	return
 }
 

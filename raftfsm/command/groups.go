@@ -44,7 +44,7 @@ func addMember(group *state.Group, customerID, name string) {
 	group.Members = append(group.Members, state.GroupMember{Member: member})
 }
 
-// copyOfGroup returns a copy of a group to change and pass to UpdateGroup. It refuses a group that
+// copyOfGroup returns a copy of a group to change and pass to PutGroup. It refuses a group that
 // can change no more, and an actor who is not a member and does not have the invitation.
 func (t *txn) copyOfGroup(id order.ID, invitation string) (*state.Group, error) {
 	stored := t.Group(id)
@@ -103,7 +103,7 @@ func (c *OpenGroup) apply(t *txn) error {
 		DeliverAt:  c.DeliverAt,
 	}
 	addMember(group, t.Actor.ID, c.Name)
-	t.AddGroup(group)
+	t.PutGroup(group)
 	t.outcome.Membership = membershipOf(group, group.Members[0].Member)
 	return nil
 }
@@ -133,9 +133,12 @@ func (c *JoinGroup) apply(t *txn) error {
 		if len(group.Members) == maxMembers {
 			return refusal.New(refusal.TooLarge, "id: a group has at most %d members", maxMembers)
 		}
+		if err := t.checkMayJoinGroup(); err != nil {
+			return err
+		}
 		// The version stays, so that somebody who joins and orders nothing does not make a quote stale.
 		addMember(group, t.Actor.ID, c.Name)
-		t.UpdateGroup(group)
+		t.PutGroup(group)
 	}
 	t.outcome.Membership = membershipOf(group, group.MemberOf(t.Actor.ID).Member)
 	return nil
@@ -174,7 +177,7 @@ func (c *RemoveMember) apply(t *txn) error {
 		if caller.Number == order.Host {
 			group.Invitation = t.Survey.Invitation
 		}
-		t.UpdateGroup(group)
+		t.PutGroup(group)
 	}
 	t.outcome.Membership = membershipOf(group, caller)
 	return nil

@@ -62,8 +62,11 @@ func (c *PutGroupItems) apply(t *txn) error {
 	if err := whole.CheckRestaurantCount(t.Rules().MaxChildren); err != nil {
 		return err
 	}
+	if err := t.checkGroupSize(group); err != nil {
+		return err
+	}
 	group.Version++
-	t.UpdateGroup(group)
+	t.PutGroup(group)
 	t.outcome.Membership = membershipOf(group, caller.Member)
 	return nil
 }
@@ -133,7 +136,7 @@ func (c *QuoteGroup) apply(t *txn) error {
 		return err
 	}
 	group.QuoteID = t.outcome.Quote.ID
-	t.UpdateGroup(group)
+	t.PutGroup(group)
 	return nil
 }
 
@@ -154,6 +157,6 @@ func (t *txn) closeGroup(quote *order.Quote) (*state.Group, error) {
 		return nil, refusal.New(refusal.WrongState, "quoteId: the group's cart has changed since this quote; ask for a new one")
 	}
 	group.OrderID = quote.ID
-	t.UpdateGroup(group)
+	t.PutGroup(group)
 	return group, nil
 }

@@ -38,6 +38,9 @@ func (t *txn) checkOrderable(quote *order.Quote) error {
 			return err
 		}
 	}
+	if err := t.checkScheduledShare(quote); err != nil {
+		return err
+	}
 	return t.checkChargeable(quote)
 }
 

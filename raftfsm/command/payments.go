@@ -24,6 +24,7 @@ func (c *ConfirmCall) apply(t *txn) error {
 		return err
 	}
 	change.Confirm(c.Result)
+	t.supersedeUnpaid(change.Order)
 	return nil
 }
 

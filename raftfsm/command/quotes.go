@@ -24,12 +24,17 @@ func (t *txn) keepQuote(cart *order.Cart, party *order.GroupAtQuote) error {
 	if err != nil {
 		return err
 	}
+	t.makeRoomForQuote()
 	t.AddQuote(quote)
-	// The reply has no address, so the receipt need not keep one.
+	t.outcome.Quote = withoutAddress(quote)
+	return nil
+}
+
+// withoutAddress returns a quote as its reply has it.
+func withoutAddress(quote *order.Quote) *order.Quote {
 	reply := *quote
 	reply.Address = order.Address{}
-	t.outcome.Quote = &reply
-	return nil
+	return &reply
 }
 
 func (t *txn) makeQuote(cart *order.Cart, party *order.GroupAtQuote) (*order.Quote, error) {

@@ -13,6 +13,25 @@ type Receipt struct {
 	Fingerprint Hash           `msg:"1"`
 	Outcome     Outcome        `msg:"2"`
 	Refusal     *refusal.Error `msg:"3,omitempty"`
+	// QuoteID stands in for the outcome's quote, which may be large and is stored already.
+	QuoteID order.ID `msg:"4,omitempty"`
+}
+
+func receiptOf(result Result, version int) *Receipt {
+	receipt := &Receipt{Outcome: result.Outcome}
+	receipt.Outcome.Placed = nil
+	receipt.Refusal, _ = errors.AsType[*refusal.Error](result.Err)
+	if quote := result.Outcome.Quote; quote != nil && version != state.Version1 {
+		receipt.QuoteID = quote.ID
+		receipt.Outcome.Quote = nil
+	}
+	return receipt
+}
+
+// ReceiptBytes is how much room the receipt of an answer takes.
+func ReceiptBytes(outcome Outcome, err error) int {
+	encoded, _ := receiptOf(Result{Outcome: outcome, Err: err}, state.LatestVersion).MarshalMsg(nil)
+	return state.ReceiptKeyBytes + len(encoded)
 }
 
 // keepReceipt files a success under the request's key, if it has one, and anything else under the request's id.
@@ -22,9 +41,8 @@ func (t *txn) keepReceipt(result Result) {
 	if errors.Is(result.Err, ErrStalePricing) { // this is no answer yet: the leader will propose the request again
 		return
 	}
-	receipt := &Receipt{Fingerprint: t.Fingerprint, Outcome: result.Outcome}
-	receipt.Outcome.Placed = nil
-	receipt.Refusal, _ = errors.AsType[*refusal.Error](result.Err)
+	receipt := receiptOf(result, t.Version())
+	receipt.Fingerprint = t.Fingerprint
 	switch {
 	case t.Key != (Hash{}) && result.Err == nil:
 		t.PutReceiptImmediately(state.ByKey, t.Key, receipt)
@@ -46,11 +64,25 @@ func (t *txn) answerFromReceipt() (result Result, repeated bool) {
 		return Result{Err: refusal.New(refusal.KeyReused, "Idempotency-Key: it was used for a different request")}, true
 	case first.Refusal != nil:
 		return Result{Err: first.Refusal}, true
+	case first.QuoteID != 0:
+		return t.answerQuoteAgain(first.QuoteID), true
 	case first.Outcome.PlacedID != 0:
 		return t.answerPlacementAgain(first.Outcome), true
 	default:
 		return Result{Outcome: first.Outcome}, true
 	}
+}
+
+// answerQuoteAgain finds a quote where it is now: among the open ones, or in the order that it has become.
+func (t *txn) answerQuoteAgain(id order.ID) Result {
+	quote := t.Quote(id)
+	if o := t.StoredOrder(id); o != nil && !t.IsSetAside(id) {
+		quote = o.Quote
+	}
+	if quote == nil {
+		return Result{Err: refusal.New(refusal.QuoteExpired, "Idempotency-Key: it made a quote that has since expired; ask with a new key")}
+	}
+	return Result{Outcome: Outcome{Quote: withoutAddress(quote)}}
 }
 
 // answerPlacementAgain fills in the placed order, which a receipt does not store.

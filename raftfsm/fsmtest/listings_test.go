@@ -1,6 +1,7 @@
 package fsmtest
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -97,9 +98,15 @@ func byAsha(cmd command.Command) raftfsm.Request {
 func TestListsOutliveARestartAfterRunsOfOldQuotes(t *testing.T) {
 	c := newCity(t, onDisk(t))
 	cart := *oneChai()
-	quoting := c.encode(byAsha(&command.MakeQuote{Cart: cart}))
-	for _, quoted := range c.commit(slices.Repeat([][]byte{quoting}, 2*placementsPerRun)...) {
-		must(t, c.submit(byAsha(&command.Place{QuoteID: quoted.Outcome.Quote.ID, MethodID: "card"})).Err)
+	byCustomer := func(number int, cmd command.Command) raftfsm.Request {
+		return raftfsm.Request{Actor: customer(fmt.Sprint("customer", number)), Survey: nearby(), Command: cmd}
+	}
+	var quoting [][]byte
+	for i := range 2 * placementsPerRun {
+		quoting = append(quoting, c.encode(byCustomer(i, &command.MakeQuote{Cart: cart})))
+	}
+	for i, quoted := range c.commit(quoting...) {
+		must(t, c.submit(byCustomer(i, &command.Place{QuoteID: quoted.Outcome.Quote.ID, MethodID: "card"})).Err)
 	}
 	last := c.submit(byAsha(&command.Place{Cart: &cart, MethodID: "card"})).Outcome.PlacedID
 	must(t, c.Flush())

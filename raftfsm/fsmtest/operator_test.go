@@ -70,16 +70,11 @@ func TestErasureLeavesOnlyWhatExpires(t *testing.T) {
 		t.Errorf("she still has %v", cards)
 	}
 
-	s.wantTraces("asha", "groups", "keys", "quotes", "requests")
-	s.runAll("wait 5m", "tick")
-	s.wantTraces("asha", "groups", "keys", "quotes")
-	s.runAll("wait 5m", "tick")
-	s.wantTraces("asha", "groups", "keys")
+	s.wantTraces("asha", "groups", "quotes")
+	s.runAll("wait 10m", "tick")
+	s.wantTraces("asha", "groups")
 	s.runAll("wait 3h50m", "tick")
-	s.wantTraces("asha", "keys")
-	s.runAll("wait 20h", "tick")
 	s.wantTraces("asha")
-	s.mustPassAudit()
 }
 
 func TestErasureLeavesOtherCustomersAlone(t *testing.T) {

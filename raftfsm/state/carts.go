@@ -43,17 +43,18 @@ func NoGroup(id string) error {
 // carts holds what has not become an order yet: quotes and groups. Both are swept after they expire.
 type carts struct {
 	*shared
+	cartsByCustomer
 	expiries *btree.BTreeG[Deadline]
 	hosted   counter // groups, by their host
 }
 
 func newCarts(common *shared) carts {
-	return carts{shared: common, expiries: newTree(Deadline.before), hosted: counter{}}
+	return carts{shared: common, cartsByCustomer: newCartsByCustomer(), expiries: newTree(Deadline.before), hosted: counter{}}
 }
 
 func (c *carts) load() {
 	for _, value := range c.store.Scan(store.Quotes, "") {
-		c.expiries.Set(expiryOfQuote(store.Decode[order.Quote](value)))
+		c.indexQuote(store.Decode[order.Quote](value))
 	}
 	for _, value := range c.store.Scan(store.Groups, "") {
 		c.indexGroup(store.Decode[Group](value))
@@ -83,7 +84,18 @@ func (c *carts) Group(id order.ID) *Group {
 // GroupsHostedBy returns how many groups a customer is the host of.
 func (c *carts) GroupsHostedBy(customerID string) int64 { return c.hosted[customerID] }
 
+func (c *carts) indexQuote(quote *order.Quote) {
+	c.expiries.Set(expiryOfQuote(quote))
+	c.noteQuote(quote)
+}
+
+func (c *carts) unindexQuote(expiry Deadline) {
+	c.expiries.Delete(expiry)
+	c.forgetQuote(expiry.ID)
+}
+
 func (c *carts) indexGroup(group *Group) {
+	c.noteMembers(group)
 	_, wasIndexed := c.expiries.Set(expiryOfGroup(group))
 	if !wasIndexed {
 		c.hosted.add(group.hostID(), 1)
@@ -91,6 +103,7 @@ func (c *carts) indexGroup(group *Group) {
 }
 
 func (c *carts) unindexGroup(group *Group) {
+	c.forgetMembers(group.ID)
 	_, wasIndexed := c.expiries.Delete(expiryOfGroup(group))
 	if wasIndexed {
 		c.hosted.add(group.hostID(), -1)
@@ -114,17 +127,17 @@ func (c *carts) sweep(limit int) {
 }
 
 func (c *carts) sweepQuote(expiry Deadline) {
-	c.expiries.Delete(expiry)
+	c.unindexQuote(expiry)
 	c.store.Delete(store.Quotes, numberKey(expiry.ID))
 	c.meta.SweptID = max(c.meta.SweptID, expiry.ID)
 }
 
 func (c *carts) undoQuote(write store.Write) {
 	if undone, wasPut := write.Record.(*order.Quote); wasPut {
-		c.expiries.Delete(expiryOfQuote(undone))
+		c.unindexQuote(expiryOfQuote(undone))
 	}
 	if quote := store.Get[order.Quote](c.store, store.Quotes, write.Key); quote != nil {
-		c.expiries.Set(expiryOfQuote(quote))
+		c.indexQuote(quote)
 	}
 }
 
@@ -153,7 +166,7 @@ func (t *Txn) TakeID() order.ID {
 func (t *Txn) AddQuote(quote *order.Quote) {
 	t.OnCommit(func() {
 		t.store.Put(store.Quotes, numberKey(quote.ID), quote)
-		t.carts.expiries.Set(expiryOfQuote(quote))
+		t.carts.indexQuote(quote)
 	})
 }
 
@@ -161,19 +174,21 @@ func (t *Txn) AddQuote(quote *order.Quote) {
 func (t *Txn) DeleteQuote(quote *order.Quote) {
 	t.OnCommit(func() {
 		t.store.Delete(store.Quotes, numberKey(quote.ID))
-		t.carts.expiries.Delete(expiryOfQuote(quote))
+		t.carts.unindexQuote(expiryOfQuote(quote))
 	})
 }
 
-// AddGroup stores a new group.
-func (t *Txn) AddGroup(group *Group) {
-	t.OnCommit(func() { t.carts.indexGroup(group) })
-	t.UpdateGroup(group)
+// ExpireQuote removes a quote before its time, as if it had been swept.
+func (t *Txn) ExpireQuote(quote *order.Quote) {
+	t.OnCommit(func() { t.carts.sweepQuote(expiryOfQuote(quote)) })
 }
 
-// UpdateGroup replaces a group. Its host and its expiry must not have changed, since they are indexed.
-func (t *Txn) UpdateGroup(group *Group) {
-	t.OnCommit(func() { t.store.Put(store.Groups, numberKey(group.ID), group) })
+// PutGroup adds or replaces a group. Its host and its expiry must not have changed, since they are indexed.
+func (t *Txn) PutGroup(group *Group) {
+	t.OnCommit(func() {
+		t.store.Put(store.Groups, numberKey(group.ID), group)
+		t.carts.indexGroup(group)
+	})
 }
 
 // DeleteGroup removes a group.

@@ -66,6 +66,8 @@ func (s *State) DescribeMemory(t *testing.T) string {
 		s.orders.liveIDs.Keys(), s.orders.outbox.Keys(), s.orders.waiting.Items(), s.orders.scheduled,
 		started, s.kitchens.bookings.Items(), []counter{s.kitchens.pending, s.kitchens.paid},
 		s.deadlines.tree.Items(), s.carts.expiries.Items(), s.carts.hosted, receiptCount, s.changes,
+		s.orders.unpaid.Items(), s.carts.quotes.Items(), s.carts.quoteOwners, s.carts.groupPlaces,
+		[]counter{s.carts.quoteCounts, s.carts.joined, s.carts.lineBytes},
 		s.customers.dueOrders, s.customers.members,
 	)
 }

@@ -22,6 +22,7 @@ type orders struct {
 	outbox    btree.Set[order.ID]          // orders with a frozen provider call
 	waiting   *btree.BTreeG[order.ChildID] // children that need a courier
 	scheduled counter                      // orders that wait for their scheduled start, by customer
+	unpaid    *btree.BTreeG[unpaidOrder]
 
 	setAside    map[order.ID]*setAsideRecord
 	unindexable btree.Map[order.ID, *Bug] // orders that panicked on loading, and are yet to be set aside
@@ -36,6 +37,7 @@ func newOrders(common *shared, live map[order.ID]*order.Order, byKitchen *kitche
 		live:          live,
 		waiting:       newTree(order.ChildID.Before),
 		scheduled:     counter{},
+		unpaid:        newTree(unpaidOrder.before),
 		setAside:      map[order.ID]*setAsideRecord{},
 	}
 }

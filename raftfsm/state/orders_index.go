@@ -15,6 +15,7 @@ type orderEntries struct {
 	hasCall    bool
 	isWaiting  bool // for its scheduled start
 	customerID string
+	unpaid     unpaidOrder // zero unless it waits for its start or its customer
 }
 
 // childEntries is what the indexes have of a live child.
@@ -38,6 +39,7 @@ func entriesOf(o *order.Order, buffer []childEntries) (orderEntries, []childEntr
 		hasCall:    o.HasCall(),
 		isWaiting:  o.WaitsToStart(),
 		customerID: o.Quote.CustomerID,
+		unpaid:     unpaidEntryOf(o),
 	}
 	hasStarted := !entries.isWaiting
 	for seq := 1; seq <= len(o.Children); seq++ {
@@ -89,6 +91,9 @@ func (s *orders) index(o *order.Order) {
 	if entries.isWaiting {
 		s.scheduled.add(entries.customerID, 1)
 	}
+	if entries.unpaid.id != 0 {
+		s.unpaid.Set(entries.unpaid)
+	}
 	if entries.hasCall {
 		s.outbox.Insert(id)
 		s.changes.Outbox = append(s.changes.Outbox, CallsOf(o)...)
@@ -119,6 +124,9 @@ func (s *orders) unindex(id order.ID) {
 	s.deadlines.remove(entries.deadline)
 	if entries.isWaiting {
 		s.scheduled.add(entries.customerID, -1)
+	}
+	if entries.unpaid.id != 0 {
+		s.unpaid.Delete(entries.unpaid)
 	}
 	if entries.hasCall {
 		s.outbox.Delete(id)

@@ -28,6 +28,12 @@ var retention = [receiptKinds]struct {
 	ByRequestID: {store.Requests, 300}, // far longer than any router retries
 }
 
+// KeptSeconds is how long a receipt of this kind is kept.
+func (kind ReceiptKind) KeptSeconds() int64 { return retention[kind].seconds }
+
+// ReceiptKeyBytes is the size of the key that a receipt is stored under.
+const ReceiptKeyBytes = numberKeyBytes + len(ReceiptName{})
+
 // ReceiptName is a hash of a caller together with their key or request id.
 type ReceiptName = [16]byte
 
@@ -92,6 +98,11 @@ func FindReceipt[R any, P recordPointer[R]](t *Txn, kind ReceiptKind, name Recei
 		}
 	}
 	return nil
+}
+
+// HasReceipt tells a reader whether FindReceipt would find a receipt.
+func HasReceipt[R any, P recordPointer[R]](v *View, kind ReceiptKind, name ReceiptName) bool {
+	return FindReceipt[R, P](&Txn{view: v}, kind, name) != nil
 }
 
 // PutReceiptImmediately stores a receipt at once.

@@ -3,6 +3,7 @@ package history
 // The sandbox's cards whose behaviour changes where an order's money ends.
 const (
 	DeclinedCard     = "pm_card_chargeDeclined"
+	ChallengedCard   = "pm_card_authenticationRequired" // needs 3-D Secure, and its owner never authenticates
 	UncapturableCard = "pm_sandbox_capture_fails"
 	MulticaptureCard = "pm_sandbox_multicapture"
 )

@@ -8,12 +8,8 @@ import (
 	"tiffin/httpd/api"
 )
 
-const (
-	// challengedCard needs 3-D Secure, and its owner never authenticates.
-	challengedCard = "pm_card_authenticationRequired"
-	// One customer in groupOdds hosts a group.
-	groupOdds = 8
-)
+// One customer in groupOdds hosts a group.
+const groupOdds = 8
 
 // cards is what a customer's card is picked from. A card that is listed more often is picked more often.
 var cards = append(slices.Repeat([]string{"pm_card_visa", "pm_card_visa", "pm_card_visa", history.MulticaptureCard}, 6),
@@ -53,7 +49,7 @@ func (w *Workload) chooseGuests(rng random, hostID, favourite string) []history.
 	case rng.chance(10):
 		guestCards[0] = history.DeclinedCard
 	case w.mayGiveUp && rng.chance(15):
-		guestCards[0] = challengedCard
+		guestCards[0] = history.ChallengedCard
 	}
 	if rng.chance(25) {
 		guestCards = append(guestCards, "") // the host pays for this one
@@ -68,7 +64,7 @@ func (w *Workload) chooseGuests(rng random, hostID, favourite string) []history.
 
 func (w *Workload) card(rng random) string {
 	if w.mayGiveUp && rng.chance(2) {
-		return challengedCard
+		return history.ChallengedCard
 	}
 	return cards[rng.IntN(len(cards))]
 }

@@ -39,7 +39,9 @@ func (r *replay) endByCity(child *Child, event Event) error {
 	switch child.state {
 	case Created:
 		ending = Unpaid
-		if !r.hasDeclinedCard() {
+		// An order that waits for 3-D Secure may make way for a later one of its customer at any time.
+		isSuperseded := event.Reason == "payment_superseded" && r.hasCard(history.ChallengedCard)
+		if !r.hasCard(history.DeclinedCard) && !isSuperseded {
 			noCause = hasPassed(r.startedAt, r.rules().PaymentWindowSeconds, event)
 		}
 	case PendingAccept:
@@ -91,9 +93,9 @@ func (r *replay) endWithSibling(child *Child, event Event) error {
 	return r.end(child, ending, event, r.lastEnded, r.arrivalBy(child, r.lastEnded))
 }
 
-func (r *replay) hasDeclinedCard() bool {
+func (r *replay) hasCard(card string) bool {
 	return slices.ContainsFunc(r.Purchase.Members, func(member history.Member) bool {
-		return member.Card == history.DeclinedCard
+		return member.Card == card
 	})
 }
 
