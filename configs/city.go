@@ -18,10 +18,11 @@ type City struct {
 	ID       string         `toml:"id"`
 	Number   int            `toml:"number"` // 1 to 4095, different for every city
 	Name     string         `toml:"name"`
-	Currency string         `toml:"currency"`        // ISO 4217, in upper case after loading
-	Timezone string         `toml:"timezone"`        // IANA
-	Boundary string         `toml:"boundary"`        // a GeoJSON file, absolute after loading
-	Rules    map[string]any `toml:"rules,omitempty"` // the first rules, which the cell checks
+	Currency string         `toml:"currency"`         // ISO 4217, in upper case after loading
+	Timezone string         `toml:"timezone"`         // IANA
+	Boundary string         `toml:"boundary"`         // a GeoJSON file, absolute after loading
+	Locale   string         `toml:"locale,omitempty"` // BCP 47, for writing money
+	Rules    map[string]any `toml:"rules,omitempty"`  // the first rules, which the cell checks
 
 	File            string `toml:"-"` // the absolute path that the city was loaded from
 	BoundaryGeoJSON []byte `toml:"-"` // the text of Boundary, not yet parsed
@@ -76,6 +77,7 @@ func (c *City) complete(f *file) {
 		}
 		c.BoundaryGeoJSON = text
 	}
+	c.completeLocale(f)
 	if len(c.Rules) == 0 {
 		c.Rules = nil // an empty table is not saved, and must load back equal
 	}

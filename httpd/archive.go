@@ -42,7 +42,7 @@ func getArchive(c *call, _ api.None) (archivePage, error) {
 	}
 	cursor, cursorErr := c.numberCursor()
 	withoutPersonal, personalErr := c.queryBool("withoutPersonal")
-	if err := cmp.Or(c.refuseUnknownParameters(), cursorErr, personalErr); err != nil {
+	if err := cmp.Or(cursorErr, personalErr); err != nil {
 		return archivePage{}, err
 	}
 	if err := c.catchUp(); err != nil {

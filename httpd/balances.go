@@ -24,7 +24,7 @@ func listBalances(c *call, _ api.None) (api.Balances, error) {
 	asCSV, formatErr := c.wantsWholeCSV()
 	after, cursorErr := c.payeeCursor()
 	limit, limitErr := c.limit()
-	if err := cmp.Or(c.refuseUnknownParameters(), formatErr, cursorErr, limitErr); err != nil {
+	if err := cmp.Or(formatErr, cursorErr, limitErr); err != nil {
 		return api.Balances{}, err
 	}
 	if err := c.catchUp(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tiffin/cell/relay"
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 	"tiffin/httpd/view"
@@ -21,10 +22,13 @@ func init() {
 	handle(api.GetRestaurantFeed, getFeed)
 }
 
-// FormatMessage turns an entry of the feed into the message that a node's relay sends.
-func FormatMessage(s *state.View, entry state.FeedEntry, restaurantID string) relay.Message {
-	message := view.Message(s, entry, restaurantID)
-	return relay.Message{ID: message.ID, Type: message.Type, Body: serve.Encode(message)}
+// MessageFormat returns what turns an entry of a city's feed into the message that a node's relay sends.
+func MessageFormat(city *configs.City) relay.Format {
+	money := city.MoneyStyle()
+	return func(s *state.View, entry state.FeedEntry, restaurantID string) relay.Message {
+		message := view.Message(s, money, entry, restaurantID)
+		return relay.Message{ID: message.ID, Type: message.Type, Body: serve.Encode(message)}
+	}
 }
 
 // feedOwner returns the restaurant that the path names, or "" for the city's own feed and consumers.
@@ -60,7 +64,7 @@ func getFeed(c *call, _ api.None) (api.Feed, error) {
 	for page.More && len(page.Events) < limit {
 		c.node.View(func(s *state.View) {
 			for _, entry := range s.Feed(owner, after, min(limit-len(page.Events), eventsPerRead)) {
-				page.Events = append(page.Events, view.Message(s, entry, owner))
+				page.Events = append(page.Events, view.Message(s, c.config.City.MoneyStyle(), entry, owner))
 				after = entry.Position
 			}
 			page.More = len(s.Feed(owner, after, 1)) > 0

@@ -40,7 +40,7 @@ func startPayoutRun(c *call, _ api.None) (api.PayoutRun, error) {
 func listPayoutRuns(c *call, _ api.None) (api.PayoutRuns, error) {
 	cursor, cursorErr := c.numberCursor()
 	limit, limitErr := c.limit()
-	if err := cmp.Or(c.refuseUnknownParameters(), cursorErr, limitErr); err != nil {
+	if err := cmp.Or(cursorErr, limitErr); err != nil {
 		return api.PayoutRuns{}, err
 	}
 	return readLatest(c, func(v view.Viewer) (page api.PayoutRuns, err error) {
@@ -62,7 +62,7 @@ func getPayoutRun(c *call, _ api.None) (api.PayoutRunPage, error) {
 	asCSV, formatErr := c.wantsWholeCSV()
 	skip, cursorErr := c.numberCursor()
 	limit, limitErr := c.limit()
-	if err := cmp.Or(c.refuseUnknownParameters(), formatErr, cursorErr, limitErr); err != nil {
+	if err := cmp.Or(formatErr, cursorErr, limitErr); err != nil {
 		return api.PayoutRunPage{}, err
 	}
 	run, err := readLatest(c, c.payoutRunInPath)

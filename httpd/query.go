@@ -87,5 +87,3 @@ func formatNumberCursor(next uint64) *string {
 	}
 	return new(strconv.FormatUint(next, 10))
 }
-
-func (c *call) refuseUnknownParameters() error { return c.checkFilters() }

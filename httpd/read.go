@@ -16,7 +16,7 @@ import (
 func (c *call) view(read func(view.Viewer)) {
 	now := c.node.Now()
 	c.node.View(func(city *state.View) {
-		read(view.Viewer{State: city, Actor: c.caller.Actor, Now: now})
+		read(view.Viewer{State: city, Actor: c.caller.Actor, Now: now, Money: c.config.City.MoneyStyle()})
 	})
 }
 

@@ -18,7 +18,8 @@ func (s *stream) appendNews(text []byte) []byte {
 	var news view.News
 	now := s.node.Now()
 	s.node.View(func(city *state.View) {
-		news = view.Viewer{State: city, Actor: s.caller.Actor, Now: now}.News(s.topic, s.Position)
+		viewer := view.Viewer{State: city, Actor: s.caller.Actor, Now: now, Money: s.config.City.MoneyStyle()}
+		news = viewer.News(s.topic, s.Position)
 	})
 	if news.Skipped {
 		text = append(text, "event: reload\ndata: {}\n\n"...)

@@ -24,6 +24,7 @@ func (d *directory) describe(cell *configs.Cell) {
 		Name:                 c.Name,
 		Currency:             c.Currency,
 		Timezone:             c.Timezone,
+		Locale:               c.Locale,
 		CurrencyDigits:       int(digits),
 		StripePublishableKey: cell.StripePublishableKey,
 	}

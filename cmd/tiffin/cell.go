@@ -37,7 +37,7 @@ func (c *cellCommand) serve(ctx context.Context, hangUps <-chan os.Signal) error
 	}
 	log, level := newLogger(config.Log)
 	log = log.With("node", config.ID)
-	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.FormatMessage})
+	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.MessageFormat(&config.City)})
 	if err != nil {
 		return err
 	}

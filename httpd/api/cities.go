@@ -111,6 +111,8 @@ type City struct {
 
 	// The number of decimal places of the currency. With 2, one major unit is 100 minor units.
 	CurrencyDigits int `json:"currencyDigits"`
+	// The BCP 47 locale in which the city writes money, such as `en-IN`, if it has been given one.
+	Locale string `json:"locale,omitempty"`
 	// The key for Stripe's client library, if the router has been configured with one.
 	StripePublishableKey string `json:"stripePublishableKey,omitempty"`
 

@@ -21,7 +21,7 @@ func (v Viewer) Archived(o *order.Order, timezone string) api.ArchivedOrder {
 	slices.Sort(positions)
 	for _, position := range positions {
 		entry := state.FeedEntry{Position: position, Event: v.State.Event(position)}
-		shown.Messages = append(shown.Messages, Message(v.State, entry, ""))
+		shown.Messages = append(shown.Messages, Message(v.State, v.Money, entry, ""))
 	}
 	return shown
 }

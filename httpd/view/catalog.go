@@ -4,6 +4,7 @@ package view
 import (
 	"cmp"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
@@ -16,6 +17,8 @@ type Viewer struct {
 	State *state.View
 	Actor order.Actor
 	Now   logtime.Time
+	// Money is needed only for notifications.
+	Money configs.MoneyStyle
 }
 
 // SavedRestaurant is the reply to a write to a restaurant.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
@@ -27,8 +28,8 @@ func EventType(kind order.EventKind) string {
 	}
 }
 
-func fullMessage(s *state.View, entry state.FeedEntry, restaurantID string) api.Message {
-	v := Viewer{State: s, Now: s.Now()}
+func fullMessage(s *state.View, money configs.MoneyStyle, entry state.FeedEntry, restaurantID string) api.Message {
+	v := Viewer{State: s, Now: s.Now(), Money: money}
 	o := s.Order(entry.Subject.Order)
 	data := api.MessageData{
 		AuditEvent: auditEvent(o, entry.Event),

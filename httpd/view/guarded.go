@@ -1,6 +1,7 @@
 package view
 
 import (
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/state"
@@ -29,8 +30,8 @@ func (v Viewer) Child(o *order.Order, seq int) (shown api.Child) {
 
 // Message shows an event to another system: a restaurant's or, if restaurantID is empty, the city's own.
 // The only free text that it includes is a kitchen's reasons.
-func Message(s *state.View, entry state.FeedEntry, restaurantID string) (message api.Message) {
-	bug := state.Guard(func() { message = fullMessage(s, entry, restaurantID) })
+func Message(s *state.View, money configs.MoneyStyle, entry state.FeedEntry, restaurantID string) (message api.Message) {
+	bug := state.Guard(func() { message = fullMessage(s, money, entry, restaurantID) })
 	if bug != nil {
 		return bareMessage(s, entry, restaurantID)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"tiffin/configs"
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/command"
@@ -72,7 +73,7 @@ func TestTheFeedAndAKitchensStreamGoOnPastABrokenOrder(t *testing.T) {
 	city, broken := cityWithABrokenOrder(t)
 	var types []string
 	for _, entry := range city.Feed("", 0, 10) {
-		message := Message(city, entry, "")
+		message := Message(city, configs.MoneyStyle{Currency: "INR"}, entry, "")
 		if message.Data.OrderID != broken.ID().String() {
 			t.Errorf("got %+v", message)
 		}

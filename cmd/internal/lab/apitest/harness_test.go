@@ -58,7 +58,7 @@ func startEmpty(t testing.TB, tune ...func(*configs.Node)) *city {
 	c.config = config
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 
-	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.FormatMessage})
+	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.MessageFormat(&config.City)})
 	must(t, err)
 	t.Cleanup(func() { must(t, node.Close()) })
 	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
-	"tiffin/httpd/view"
 	"tiffin/raftfsm/order"
 )
 
@@ -103,7 +103,7 @@ func (s *narrator) shopName(child *api.Child) string {
 }
 
 func (s *narrator) money(minorUnits int64) string {
-	return view.Money(minorUnits, s.town.Currency)
+	return configs.MoneyStyle{Currency: s.town.Currency}.Format(minorUnits)
 }
 
 // courierName is an id without its city, which has a column of its own.

@@ -36,7 +36,7 @@ func startInProcess(ctx context.Context, city configs.City, stderr io.Writer) (*
 	node, err := cell.Start(cell.Options{
 		Config:   config,
 		Log:      log,
-		Format:   httpd.FormatMessage,
+		Format:   httpd.MessageFormat(&config.City),
 		InMemory: true,
 		Provider: box.Transport(),
 	})

@@ -19,6 +19,7 @@ type Report struct {
 	Events   []api.AuditEvent `json:"events"`
 	Entries  []api.Entry      `json:"entries"`
 	Timezone string           `json:"timezone"`
+	Locale   string           `json:"locale,omitempty"`
 }
 
 // Fetch reads an order's report, by its id or a child's. With stale, any replica may answer.
@@ -38,9 +39,10 @@ func Fetch(staff *client.Caller, id string, stale bool) (*Report, error) {
 	}
 	report.Events = history.Events
 	report.Entries = entries.Entries
-	// Only a router serves /cities. If the caller talks to a node, times are shown in UTC.
+	// Only a router serves /cities. If the caller talks to a node, times are shown in UTC, and money in English.
 	var city api.City
 	_ = staff.Do(http.MethodGet, "/cities/"+catalog.CityOf(report.Order.Children[0].RestaurantID), "", nil, &city)
 	report.Timezone = cmp.Or(city.Timezone, "UTC")
+	report.Locale = city.Locale
 	return &report, nil
 }

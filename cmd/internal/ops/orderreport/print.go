@@ -9,8 +9,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"tiffin/configs"
 	"tiffin/httpd/api"
-	"tiffin/httpd/view"
 	"tiffin/raftfsm/logtime"
 )
 
@@ -57,7 +57,9 @@ func (p printer) row(cells ...string) {
 	fmt.Fprintln(p, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 }
 
-func (p printer) money(amount int64) string { return view.Money(amount, p.Order.Currency) }
+func (p printer) money(amount int64) string {
+	return configs.MoneyStyle{Currency: p.Order.Currency, Locale: p.Locale}.Format(amount)
+}
 
 // clock formats a time in the city's zone. It leaves out the date if that is the day on which the order was placed.
 func (p printer) clock(at logtime.Time) string {

@@ -89,7 +89,8 @@ func (r *run) compareAll(ctx context.Context) error {
 	if lost, _ := order.ParseID(r.recovery.LostFrom); r.recovery.PaymentsPaused && r.firstID() > lost.Order {
 		return fmt.Errorf("--since would pass over orders that were lost; give a day before %s", r.recovery.StateOf.Clock().Format(time.DateOnly))
 	}
-	r.report = Report{City: r.Config.City.ID, Currency: r.Config.City.Currency, PaymentsPaused: r.recovery.PaymentsPaused}
+	city := &r.Config.City
+	r.report = Report{City: city.ID, Currency: city.Currency, PaymentsPaused: r.recovery.PaymentsPaused, locale: city.Locale}
 	suspects, err := r.readProvider(ctx)
 	if err != nil {
 		return err

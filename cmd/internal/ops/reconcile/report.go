@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"tiffin/configs"
 )
 
 // Report is the outcome of a comparison. Amounts are in minor units.
@@ -22,6 +24,8 @@ type Report struct {
 	Adopted  int  `json:"adopted,omitzero"`  // orders that were brought up to date
 	Released int  `json:"released,omitzero"` // lost payments that were voided or refunded
 	Resumed  bool `json:"resumed,omitzero"`
+
+	locale string
 }
 
 // Totals is one side's books as they were first read. The two are read at different moments.
@@ -37,12 +41,16 @@ func (t *Totals) add(captured, refunded int64) {
 	t.Refunded += refunded
 }
 
+func (r *Report) money(minorUnits int64) string {
+	return configs.MoneyStyle{Currency: r.Currency, Locale: r.locale}.Format(minorUnits)
+}
+
 // Print writes the report for a person to read.
 func (r *Report) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%s, in minor units of %s\tpayments\tcaptured\trefunded\n", r.City, r.Currency)
-	fmt.Fprintf(table, "Tiffin\t%d\t%d\t%d\n", r.Tiffin.Payments, r.Tiffin.Captured, r.Tiffin.Refunded)
-	fmt.Fprintf(table, "Provider\t%d\t%d\t%d\n\n", r.Provider.Payments, r.Provider.Captured, r.Provider.Refunded)
+	fmt.Fprintf(table, "%s\tpayments\tcaptured\trefunded\n", r.City)
+	fmt.Fprintf(table, "Tiffin\t%d\t%s\t%s\n", r.Tiffin.Payments, r.money(r.Tiffin.Captured), r.money(r.Tiffin.Refunded))
+	fmt.Fprintf(table, "Provider\t%d\t%s\t%s\n\n", r.Provider.Payments, r.money(r.Provider.Captured), r.money(r.Provider.Refunded))
 	if len(r.UnderWay) > 0 {
 		const examples = 3
 		some := r.UnderWay[:min(len(r.UnderWay), examples)]
@@ -58,7 +66,7 @@ func (r *Report) Print(w io.Writer) error {
 	}
 	fmt.Fprintln(table, "order\tintent\tdifference\tTiffin\tprovider")
 	for _, d := range r.Differences {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\n", d.OrderID, d.IntentID, d.Kind, d.Tiffin, d.Provider)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", d.OrderID, d.IntentID, d.Kind, r.money(d.Tiffin), r.money(d.Provider))
 	}
 	return table.Flush()
 }
@@ -73,7 +81,7 @@ func (r *Report) printRecovery(w io.Writer) {
 	if len(r.Lost) > 0 {
 		fmt.Fprintln(w, "lost order\tintent\theld\tcharged")
 		for _, lost := range r.Lost {
-			fmt.Fprintf(w, "%s\t%s\t%d\t%d\n", lost.OrderID, lost.IntentID, lost.Held, lost.Charged)
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", lost.OrderID, lost.IntentID, r.money(lost.Held), r.money(lost.Charged))
 		}
 		fmt.Fprintln(w)
 	}

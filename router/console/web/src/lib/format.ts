@@ -16,7 +16,7 @@ export function minorOf(city: City, typed: string): number | undefined {
 
 export function money(city: City, minor: number): string {
   const digits = { minimumFractionDigits: city.currencyDigits, maximumFractionDigits: city.currencyDigits };
-  return toMajor(city, minor).toLocaleString(undefined, { style: "currency", currency: city.currency, ...digits });
+  return toMajor(city, minor).toLocaleString(city.locale, { style: "currency", currency: city.currency, ...digits });
 }
 
 type Moment = string | number;
