@@ -67,6 +67,10 @@ func act(action order.Action) func(*call, api.ActionBody) (api.Acted, error) {
 		if err != nil {
 			return api.Acted{}, err
 		}
+		cause, err := order.ParseCause(body.Cause)
+		if err != nil {
+			return api.Acted{}, err
+		}
 		outcome, err := c.submit(&command.Act{
 			ID:            id,
 			Action:        action,
@@ -74,6 +78,8 @@ func act(action order.Action) func(*call, api.ActionBody) (api.Acted, error) {
 			ReadyAt:       body.ReadyAt,
 			Unavailable:   body.UnavailableLines,
 			MinimumRefund: body.MinimumRefund,
+			Cause:         cause,
+			Code:          body.Code,
 		})
 		if err != nil {
 			return api.Acted{}, err

@@ -28,54 +28,74 @@ type Reporter struct {
 	leader  Leader
 	replica *replica.Replica
 	index   *geoindex.Index
+	doors   doorWatch
 	// indexing is held for reading from when a position is stamped until it is in the index.
 	indexing sync.RWMutex
 }
 
 // NewReporter returns a Reporter that puts positions in a tracker.
 func NewReporter(leader Leader, local *replica.Replica, tracker *Tracker) *Reporter {
-	return &Reporter{leader: leader, replica: local, index: tracker.Index}
+	return &Reporter{leader: leader, replica: local, index: tracker.Index, doors: doorWatch{began: leader.Now()}}
 }
 
-// Report notes where a courier is. If the courier has just reached a job's restaurant, it logs the arrival first.
+// Report notes where a courier is. If they have just reached a job's restaurant, or reached or left its door, it logs that first.
 func (r *Reporter) Report(ctx context.Context, courierID string, at catalog.Location) error {
 	var checker refusal.Checker
 	at.Check(&checker, "")
 	if checker.Err() != nil {
 		return checker.Err()
 	}
-	reached, isKnown := r.arrivals(courierID, at)
+	found, isKnown := r.progress(courierID, at)
 	if !isKnown {
 		return state.NoCourier(courierID)
 	}
-	if len(reached) > 0 {
+	if len(found.pickups) > 0 {
 		// If this fails, the next report tries again.
-		_, _ = r.leader.Propose(ctx, &command.Arrive{CourierID: courierID, Children: reached})
+		_, _ = r.leader.Propose(ctx, &command.Arrive{CourierID: courierID, Children: found.pickups})
 	}
-	r.put(courierID, at)
+	if found.changesWait() {
+		_, err := r.leader.Propose(ctx, new(found.visit))
+		// A position at a door is not taken without its wait, or it could pass for the end of an earlier one.
+		if err != nil && found.atDoor {
+			return err
+		}
+	}
+	r.put(courierID, at, found.atDoor)
 	return nil
 }
 
 // TryReport is a quick Report for a location that has been checked.
 // It does nothing and returns false if Report would refuse the courier or wait for the log.
 func (r *Reporter) TryReport(courierID string, at catalog.Location) bool {
-	reached, isKnown := r.arrivals(courierID, at)
-	if !isKnown || len(reached) > 0 {
+	found, isKnown := r.progress(courierID, at)
+	if !isKnown || len(found.pickups) > 0 || found.changesWait() {
 		return false
 	}
-	r.put(courierID, at)
+	r.put(courierID, at, found.atDoor)
 	return true
 }
 
-func (r *Reporter) put(courierID string, at catalog.Location) {
+func (r *Reporter) put(courierID string, at catalog.Location, atDoor bool) {
 	r.indexing.RLock()
 	defer r.indexing.RUnlock()
-	r.index.Report(geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: r.leader.Now().Clock()})
+	now := r.leader.Now()
+	if atDoor {
+		r.doors.seenAt.Store(courierID, now)
+	}
+	r.index.Report(geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: now.Clock()})
 }
 
-// arrivals lists the jobs whose restaurant a courier has only now reached.
-func (r *Reporter) arrivals(courierID string, at catalog.Location) (reached []order.ChildID, isKnown bool) {
-	const arrivalMeters = 150 // A phone's fix among tall buildings is often this far out.
+// progress is what a report means for a courier's jobs.
+type progress struct {
+	pickups []order.ChildID // the jobs whose restaurant they have only now reached
+	visit   command.VisitDoor
+	atDoor  bool // of any child that they carry
+}
+
+func (p *progress) changesWait() bool { return len(p.visit.Left) > 0 || len(p.visit.Reached) > 0 }
+
+func (r *Reporter) progress(courierID string, at catalog.Location) (found progress, isKnown bool) {
+	now := r.leader.Now()
 	r.replica.View(func(s *state.View) {
 		courier := s.Courier(courierID)
 		if courier == nil {
@@ -87,11 +107,12 @@ func (r *Reporter) arrivals(courierID string, at catalog.Location) (reached []or
 			pickup := geoindex.Point(s.Restaurant(o.Part(id.Seq).RestaurantID).Profile.Location)
 			isAwaited := o.Child(id.Seq).AwaitsArrivalOf(courier.ID)
 			if isAwaited && geoindex.Meters(geoindex.Point(at), pickup) <= arrivalMeters {
-				reached = append(reached, id)
+				found.pickups = append(found.pickups, id)
 			}
 		}
+		found.visit, found.atDoor = r.doors.visit(s, courier, geoindex.Point(at), now)
 	})
-	return reached, isKnown
+	return found, isKnown
 }
 
 // ShareWith keeps copying positions to one follower until ctx ends, so that it has them if it comes to lead.

@@ -1,7 +1,7 @@
 // Package positions keeps track of where couriers are. Positions live in memory, and never enter the log.
 //
 // Every node has a [Tracker], which answers questions about them. The leader also has a [Reporter], which takes
-// couriers' reports, notices arrivals at restaurants, and copies the positions to the followers.
+// couriers' reports, notices arrivals at restaurants and doors, and copies the positions to the followers.
 package positions
 
 import (

@@ -113,18 +113,21 @@ var (
 
 	Deliver = declare(Operation[ActionBody, Acted]{
 		Route: Route{
-			Name:          "deliver",
-			Method:        post,
-			Path:          "/orders/{id}/deliver",
-			Roles:         couriers,
-			City:          CityInOrderID,
-			Leader:        true,
-			Section:       couriersSection,
-			Summary:       "Deliver a child",
-			Errors:        []refusal.Code{refusal.WrongState},
-			RequestSchema: noFieldsSchema,
+			Name:    "deliver",
+			Method:  post,
+			Path:    "/orders/{id}/deliver",
+			Roles:   couriers,
+			City:    CityInOrderID,
+			Leader:  true,
+			Section: couriersSection,
+			Summary: "Deliver a child",
+			Description: "A child with `needsCode` takes the customer's `code`, and the courier has five tries. Any other " +
+				"is flagged for support unless the courier's latest position is near the address.",
+			Errors:        []refusal.Code{refusal.WrongState, refusal.WrongCode},
+			RequestSchema: deliverSchema,
 		},
-		ExampleReply: exampleActed("DELIVERED", "DELIVERED", 9),
+		ExampleRequest: ActionBody{Code: "408152"},
+		ExampleReply:   exampleActed("DELIVERED", "DELIVERED", 9),
 	})
 
 	Release = declare(Operation[ActionBody, Acted]{
@@ -156,11 +159,13 @@ var (
 			Section: couriersSection,
 			Summary: "Report that a child cannot be delivered",
 			Description: "Before collection this means that the restaurant has no food to hand over, and it cancels the child. " +
-				"After collection it means that nobody is at the door.",
+				"After collection it ends the child as FAILED_DELIVERY. The customer then pays only if the courier is at the " +
+				"door, and either has stayed until the child's `doorWaitUntil` or gives the cause `refused`. Otherwise the " +
+				"customer pays nothing, the courier earns nothing, and the child is flagged for support.",
 			Errors:        []refusal.Code{refusal.WrongState},
-			RequestSchema: reasonSchema,
+			RequestSchema: undeliverableSchema,
 		},
-		ExampleRequest: ActionBody{Reason: "nobody answers"},
+		ExampleRequest: ActionBody{Reason: "nobody answers", Cause: "nobody_there"},
 		ExampleReply:   exampleActed("FAILED_DELIVERY", "FAILED_DELIVERY", 9),
 	})
 
@@ -220,6 +225,11 @@ type ActionBody struct {
 	// The least refund that the caller will accept. If the refund would be less, the request is refused with
 	// `wrong_state`.
 	MinimumRefund int64 `json:"minimumRefund,omitzero" jsonschema:"minimum=0,maximum=999999999999999"`
+	// Why the food could not be handed over. It goes only with a child that has been collected, and is `nobody_there`
+	// by default.
+	Cause string `json:"cause,omitempty" enum:"Cause"`
+	// The six digits that the customer shows.
+	Code string `json:"code,omitempty"`
 }
 
 // Cancellation is what would happen if the caller cancelled now.
@@ -260,6 +270,16 @@ var (
 		Description: "The time at which the food will be ready.",
 		Required:    []string{"readyAt"},
 		Only:        []string{"readyAt"},
+	}
+	deliverSchema = &RequestSchema{
+		Name:        "DeliverBody",
+		Description: "The hand-over code, for a child that needs one.",
+		Only:        []string{"code"},
+	}
+	undeliverableSchema = &RequestSchema{
+		Name:        "UndeliverableBody",
+		Description: "Why a child cannot be delivered.",
+		Only:        []string{"reason", "cause"},
 	}
 	cancelSchema = &RequestSchema{
 		Name:        "CancelBody",

@@ -101,6 +101,8 @@ type NewsParams struct {
 	// An amount of money. With `childIds`, it is what the change took off the order's price.
 	Amount   int64  `json:"amount,omitzero"`
 	Currency string `json:"currency,omitempty"`
+	// Until when the courier waits, with `at_door`.
+	WaitUntil logtime.Time `json:"waitUntil,omitzero"`
 }
 
 const aboutFeeds = "Keep the `nextCursor`, which is never null, and send it with the next request. An unknown parameter is an error."

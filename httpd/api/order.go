@@ -149,8 +149,21 @@ type Child struct {
 	UnavailableLines []int `json:"unavailableLines,omitempty"`
 	// Why the courier was chosen. Only staff see it.
 	CourierChoice *CourierChoice `json:"courierChoice,omitempty"`
+	Handover
 	ETA
 	Part
+}
+
+// Handover is how a child stands at the customer's door. A restaurant sees none of it.
+type Handover struct {
+	// When the courier will have waited long enough. It is present only while they are at the door.
+	DoorWaitUntil logtime.Time `json:"doorWaitUntil,omitzero"`
+	// True while the child is on its way, if the courier needs the customer's code to deliver it.
+	NeedsCode bool `json:"needsCode,omitzero"`
+	// The code to show to the courier. Only customers and staff see it.
+	HandoverCode string `json:"handoverCode,omitempty"`
+	// Why the courier says that the child could not be handed over.
+	Cause string `json:"cause,omitempty" enum:"Cause"`
 }
 
 // ETA is an estimate of when the food will arrive.
@@ -199,6 +212,8 @@ type Details struct {
 	Member    int          `json:"member,omitzero"`
 	Flag      string       `json:"flag,omitempty" enum:"Flag"`
 	ReadyAt   logtime.Time `json:"readyAt,omitzero"`
+	// When the courier will have waited long enough, with COURIER_AT_DOOR.
+	WaitUntil logtime.Time `json:"waitUntil,omitzero"`
 	// The state into which the child was forced, with FORCED.
 	To string `json:"to,omitempty" enum:"ForcedState"`
 	// Who was held responsible, with FORCED.

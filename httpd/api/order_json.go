@@ -187,6 +187,12 @@ func (b jsonBuffer) child(c *Child) jsonBuffer {
 	if c.CourierChoice != nil {
 		b = b.value(`,"courierChoice":`, c.CourierChoice)
 	}
+	b = b.optionalTime(`,"doorWaitUntil":`, c.DoorWaitUntil)
+	if c.NeedsCode {
+		b = b.raw(`,"needsCode":true`)
+	}
+	b = b.optionalText(`,"handoverCode":`, c.HandoverCode)
+	b = b.optionalText(`,"cause":`, c.Cause)
 	b = b.eta(c.ETA)
 	b = b.number(`,"seq":`, int64(c.Seq))
 	b = b.text(`,"restaurantId":`, c.RestaurantID)

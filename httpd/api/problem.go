@@ -197,6 +197,11 @@ var problemKinds = map[refusal.Code]problemKind{
 		"the amount is more than is outstanding",
 		"amount: 50000 is more than the debt, which is 27680",
 	},
+	refusal.WrongCode: {
+		http.StatusUnprocessableEntity,
+		"the hand-over code is not the one that the customer has",
+		"code: is not that of " + exampleChildID + "; tries left: 4",
+	},
 	refusal.Internal: {
 		http.StatusInternalServerError,
 		"the request failed because of a fault in Tiffin",

@@ -78,6 +78,7 @@ func details(o *order.Order, event *order.Event) api.Details {
 		Amount:    event.Amount,
 		Member:    event.Payer,
 		ReadyAt:   event.ReadyAt,
+		WaitUntil: event.WaitUntil,
 	}
 	switch event.Kind {
 	case order.EventRejected, order.EventCancelled, order.EventFailedDelivery:

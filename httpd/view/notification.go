@@ -8,6 +8,7 @@ import (
 	"github.com/bojanz/currency"
 
 	"tiffin/httpd/api"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/state"
 )
@@ -28,6 +29,8 @@ var english = map[order.NewsKind]string{
 	order.NewsActionRequired:   "Your bank needs you to confirm the payment of {amount}.",
 	order.NewsPaymentDue:       "Your card could not be charged, and {amount} is still to pay.",
 	order.NewsRefundFailed:     "A refund of {amount} could not reach your card. It is still owed to you.",
+	order.NewsAtDoor: "The courier is at your door with {your order} from {restaurants}, and will wait for {wait}. " +
+		"If nobody comes, you may still be charged.",
 }
 
 // refundText is worded to be true whether or not the card has been charged, and whoever in a group was to pay.
@@ -45,7 +48,7 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 	var all []api.News
 	var texts []string
 	for _, news := range entry.Notification.News {
-		params := api.NewsParams{ETAMinutes: news.Minutes, Amount: news.Amount}
+		params := api.NewsParams{ETAMinutes: news.Minutes, Amount: news.Amount, WaitUntil: news.WaitUntil}
 		for _, seq := range news.Seqs {
 			params.ChildIDs = append(params.ChildIDs, o.ChildID(seq).String())
 			name := v.State.Restaurant(o.Part(seq).RestaurantID).Profile.Name
@@ -64,7 +67,8 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 			params.Currency = v.State.City().Currency
 		}
 		all = append(all, api.News{Kind: news.Kind.String(), Params: params})
-		texts = append(texts, inEnglish(news.Kind, params))
+		text := strings.Replace(english[news.Kind], "{wait}", waitInEnglish(news.WaitUntil-entry.At), 1)
+		texts = append(texts, fillIn(text, params))
 	}
 	return api.Notification{
 		ID:      v.messageID(entry.Position),
@@ -76,8 +80,19 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 	}
 }
 
-func inEnglish(kind order.NewsKind, params api.NewsParams) string {
-	text := english[kind]
+// waitInEnglish rounds down, so that nobody counts on more time than they have.
+func waitInEnglish(wait logtime.Time) string {
+	switch seconds := int64(wait / logtime.Second); {
+	case seconds == 1:
+		return "1 second"
+	case seconds < 120:
+		return fmt.Sprint(seconds, " seconds")
+	default:
+		return fmt.Sprint(seconds/60, " minutes")
+	}
+}
+
+func fillIn(text string, params api.NewsParams) string {
 	names := params.Restaurants
 	minutes := fmt.Sprint(params.ETAMinutes, " minutes")
 	if params.Amount != 0 && len(names) > 0 {

@@ -114,7 +114,7 @@ func (v Viewer) fullChild(o *order.Order, seq int) api.Child {
 		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
 		Reason: orNull(child.Reason), CourierID: orNull(child.CourierID), Refunded: child.Refunded, ReadyAt: child.ReadyAt,
 		Ending: child.Ending.String(), Flags: child.Flags, UnavailableLines: child.Unavailable,
-		ETA: ETA(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq),
+		ETA: ETA(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq), Handover: v.handover(child),
 	}
 	if child.State == order.PendingAccept {
 		shown.AcceptBy = child.Alarms.Deadline
@@ -124,6 +124,21 @@ func (v Viewer) fullChild(o *order.Order, seq int) api.Child {
 			At: why.At, Reason: why.Reason.String(), TravelSeconds: why.TravelSeconds, BundleSize: why.Bundle,
 			Compared: why.Compared, RunnerUp: why.RunnerUp, Margin: why.Margin,
 		}
+	}
+	return shown
+}
+
+func (v Viewer) handover(child *order.Child) api.Handover {
+	knowsCode := v.Actor.Role == order.Customer || v.Actor.IsStaff()
+	if !knowsCode && v.Actor.Role != order.Courier {
+		return api.Handover{}
+	}
+	shown := api.Handover{NeedsCode: child.NeedsCode(), Cause: child.Cause.String()}
+	if child.CourierIsAtDoor() {
+		shown.DoorWaitUntil = child.DoorWaitUntil
+	}
+	if child.NeedsCode() && knowsCode {
+		shown.HandoverCode = child.HandoverCode
 	}
 	return shown
 }

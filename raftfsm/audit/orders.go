@@ -127,6 +127,7 @@ func (e *examiner) examineHistory(o *order.Order, total int64, authorised bool) 
 	for id, child := range o.All {
 		reached := max(states[id.Seq], order.Created)
 		e.require(reached == child.State, Histories, "%s is %s, and its events lead to %s", id, child.State, reached)
+		e.examineDoor(id, child, history)
 		if child.Paid {
 			e.require(refunded[id.Seq] == child.Refunded, Histories, "%s is refunded %d, and its events come to %d",
 				id, child.Refunded, refunded[id.Seq])

@@ -15,6 +15,8 @@ type txn struct {
 	log      *slog.Logger
 	previous logtime.Time // the time of the request before this one
 	outcome  Outcome
+	// countedRefusal is the answer to a request that is refused, and whose writes take effect all the same.
+	countedRefusal error
 }
 
 // Apply answers one request, at the state's present time. previous is the time of the request before it.
@@ -65,7 +67,7 @@ func (t *txn) run(work func(*txn) error) Result {
 		return Result{Err: err}
 	}
 	t.Commit()
-	return Result{Outcome: t.outcome}
+	return Result{Outcome: t.outcome, Err: t.countedRefusal}
 }
 
 // stage stages some work, and then what follows from any change to an order, whichever command made it.

@@ -8,6 +8,8 @@ import "github.com/tinylib/msgp/msgp"
 //msgp:replace logtime.Time with:int64
 //msgp:replace order.ID with:uint64
 //msgp:replace order.Action with:uint8
+//msgp:replace order.Cause with:uint8
+//msgp:replace order.Whereabouts with:uint8
 //msgp:replace order.Adjustment with:uint8
 //msgp:ignore Command
 

@@ -28,6 +28,11 @@ type PutWebhook struct {
 
 var _ = register[PutWebhook](33)
 
+// needsVersion2 tells whether the webhook names an event that the first release does not know.
+func (c *PutWebhook) needsVersion2() bool {
+	return slices.ContainsFunc(c.Endpoint.Kinds, func(kind uint8) bool { return order.EventKind(kind) > order.EventErased })
+}
+
 func (c *PutWebhook) check() error {
 	var checker refusal.Checker
 	checker.Slug("name", c.ID.Name)

@@ -1,6 +1,9 @@
 package command
 
 import (
+	"errors"
+	"strings"
+
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/money"
 	"tiffin/raftfsm/order"
@@ -42,9 +45,14 @@ type Act struct {
 
 	// MinimumRefund keeps a cancel from costing more than its caller was shown, if the order has moved on since.
 	MinimumRefund int64 `msg:"6,omitempty"`
+
+	Cause order.Cause `msg:"7,omitempty"`
+	Code  string      `msg:"8,omitempty"` // the hand-over code
 }
 
 var _ = register[Act](9)
+
+func (c *Act) needsVersion2() bool { return c.Cause != 0 || c.Code != "" }
 
 func (c *Act) check() error {
 	var checker refusal.Checker
@@ -66,7 +74,24 @@ func (c *Act) check() error {
 	}
 	checker.Range("minimumRefund", c.MinimumRefund, 0, money.Max)
 	checker.Each("unavailableLines", len(c.Unavailable), order.MaxCartLines, func(int) {})
+	c.checkDoor(&checker)
 	return checker.Err()
+}
+
+func (c *Act) checkDoor(checker *refusal.Checker) {
+	if c.Cause != 0 && c.Action != order.Undeliverable {
+		checker.Fail("cause", "unknown field")
+	}
+	checker.Range("cause", int64(c.Cause), 0, int64(order.Accident))
+	if c.Code == "" {
+		return
+	}
+	if c.Action != order.Deliver {
+		checker.Fail("code", "unknown field")
+	}
+	if len(c.Code) != order.CodeDigits || strings.Trim(c.Code, "0123456789") != "" {
+		checker.Fail("code", "must be %d digits", order.CodeDigits)
+	}
 }
 
 func (c *Act) apply(t *txn) error {
@@ -74,11 +99,24 @@ func (c *Act) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
-	step := order.Step{Actor: t.Actor, Action: c.Action, Reason: c.Reason, ReadyAt: c.ReadyAt, Unavailable: c.Unavailable}
-	moved, err := change.Act(c.ID, step)
+	moved, err := change.Act(c.ID, order.Step{
+		Actor:       t.Actor,
+		Action:      c.Action,
+		Reason:      c.Reason,
+		ReadyAt:     c.ReadyAt,
+		Unavailable: c.Unavailable,
+		Cause:       c.Cause,
+		Code:        c.Code,
+		Whereabouts: t.Survey.Whereabouts,
+	})
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.WrongCode {
+		t.countedRefusal = err
+		return nil
+	}
 	if err != nil {
 		return err
 	}
+	change.IssueCode(moved[0], t.Survey.HandoverCode)
 	// An open offer was planned for the earlier time, so it is withdrawn if the food will be later.
 	child := change.Order.Child(moved[0])
 	if c.Action == order.Revise && child.OfferedTo != "" && child.ReadyAt > change.Before.Child(moved[0]).ReadyAt {

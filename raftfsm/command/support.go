@@ -106,6 +106,7 @@ func (c *Force) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
+	change.IssueCode(moved[0], t.Survey.HandoverCode)
 	t.outcome.Acted = state.ActedOn(change, moved)
 	return nil
 }

@@ -45,7 +45,7 @@ func (a *auditor) faultOf(o *order.Order, event *order.Event) fault {
 	case by == order.Customer:
 		return byCustomer
 	case event.State == order.FailedDelivery && by == order.Courier:
-		return notAtDoor
+		return a.faultAtDoor(o, event)
 	case event.State == order.FailedDelivery:
 		return neverCame
 	case event.State == order.Rejected || by == order.Restaurant || by == order.Courier:

@@ -8,6 +8,7 @@ import (
 
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
+	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 )
 
@@ -22,6 +23,8 @@ type auditor struct {
 	ordered  map[order.ID]order.ID                          // by group
 	moving   map[order.ID]bool                              // orders that may change without an event
 	seen     map[string]int                                 // how often each case has come up
+
+	lastLogged logtime.Time // the time of the command before the last
 }
 
 // audited is the auditor's own account of an order.
@@ -54,6 +57,7 @@ type auditedChild struct {
 	arrived    bool  // the courier's position has reached the restaurant
 	fault      fault // who is to blame for its end
 	usedCoupon bool
+	door       auditedDoor
 
 	told   int64            // what its REFUNDED events add up to
 	ending []ledger.Posting // what was posted for it
@@ -109,6 +113,7 @@ func (c *auditedChild) owes() (amounts []int64) {
 
 // checkStep checks all that the last command touched.
 func (a *auditor) checkStep(result command.Result) {
+	a.followOutage()
 	outcome := result.Outcome
 	switch cmd := a.last.Command.(type) {
 	case *command.MakeQuote:
@@ -229,6 +234,8 @@ func (a *auditor) followChild(o *order.Order, event *order.Event) {
 	case order.EventCourierReleased:
 		child.courier = ""
 		child.arrived = false
+	case order.EventCourierAtDoor, order.EventCourierLeftDoor:
+		a.followDoor(o, event)
 	case order.EventLinesUnavailable:
 		seq := event.Subject.Seq
 		for i, payer := range a.orders[o.ID()].payers {

@@ -67,7 +67,8 @@ func (r *reporter) reportOrder(o *order.Order) {
 		r.lastSeq[name+" told"]++
 		var all []string
 		for _, news := range entry.Notification.News {
-			all = append(all, fmt.Sprint(news.Kind, " ", news.Seqs)+field("amount", news.Amount)+field("minutes", news.Minutes))
+			all = append(all, fmt.Sprint(news.Kind, " ", news.Seqs)+field("amount", news.Amount)+field("minutes", news.Minutes)+
+				field("waitUntil", elapsed(news.WaitUntil)))
 		}
 		r.lines = append(r.lines, fmt.Sprintf("told %s%s: %s", name, field("payer", entry.Payer), strings.Join(all, "; ")))
 	}
@@ -83,6 +84,8 @@ func (r *reporter) reportOrder(o *order.Order) {
 func describeChild(child *order.Child) string {
 	return fmt.Sprintf("%s v%d", child.State, child.Version) +
 		field("until", elapsed(child.Alarms.Deadline)) +
+		field("waitUntil", elapsed(child.DoorWaitUntil)) +
+		field("wrongCodes", child.WrongCodes) +
 		field("flags", strings.Join(child.Flags, ",")) +
 		field("reason", child.Reason) +
 		field("refunded", child.Refunded) +

@@ -188,7 +188,8 @@ var _ = declare("force", force)
 func force(s *script, w words) raftfsm.Request {
 	forcing, err := order.ParseForcing(w.args[1], w.take("fault"))
 	must(s.t, err)
-	return raftfsm.Request{Actor: support, Command: &command.Force{ID: s.id(w.args[0]), Forcing: forcing, Reason: "by telephone"}}
+	cmd := &command.Force{ID: s.id(w.args[0]), Forcing: forcing, Reason: "by telephone"}
+	return raftfsm.Request{Actor: support, Survey: command.Survey{HandoverCode: rightCode}, Command: cmd}
 }
 
 var (
@@ -197,10 +198,10 @@ var (
 	_ = declare("cook", act(order.Cook, order.Restaurant))
 	_ = declare("ready-time", act(order.Revise, order.Restaurant))
 	_ = declare("ready", act(order.MarkReady, order.Restaurant))
-	_ = declare("collect", act(order.Collect, order.Courier))
-	_ = declare("deliver", act(order.Deliver, order.Courier))
+	_ = declare("collect", withDoor(act(order.Collect, order.Courier)))
+	_ = declare("deliver", withDoor(act(order.Deliver, order.Courier)))
 	_ = declare("release", act(order.Release, order.Courier))
-	_ = declare("undeliverable", act(order.Undeliverable, order.Courier))
+	_ = declare("undeliverable", withDoor(act(order.Undeliverable, order.Courier)))
 	_ = declare("cancel", act(order.Cancel, order.Customer))
 )
 

@@ -137,6 +137,7 @@ func (w *workload) operate() string {
 	return w.oneOf(
 		`rules {"capture":"on_delivery","deliveryFee":35}`,
 		`rules {"capture":"on_accept"}`,
+		`rules {"doorWaitSeconds":`+w.oneOf("1", "30")+`,"handoverCode":`+w.oneOf("true}", "false}"),
 		`rules {"pricesIncludeTax":`+w.oneOf("true}", "false}"),
 		fmt.Sprintf(`rules {"cancelRefundPercent":{"ACCEPTED":%d,"COOKING":%d,"READY":%d,"COLLECTED":%d}}`,
 			80+w.IntN(21), w.IntN(101), w.IntN(101), w.IntN(30)),
@@ -238,9 +239,12 @@ func (w *workload) nextStep(id string, child *order.Child) string {
 	case child.NeedsCourier():
 		rare := w.oneOf("cook "+id, "ready-time "+id+" readyIn=900", "reassign "+id+" to=kiran")
 		return w.oneOf(w.offerTo("kiran")+id, w.offerTo("meena")+id, rare)
+	case child.CourierIsAtDoor():
+		return w.atTheDoor(id, child)
 	case child.State == order.Collected:
 		rare := w.oneOf("cancel "+id, "wait 91m")
-		return w.oneOf("deliver "+id, "deliver "+id, "tick", rare)
+		deliver := "deliver " + id + w.oneOf(" code="+rightCode, " code="+rightCode, " code=000000") + w.oneOf("", "", " at=elsewhere")
+		return w.oneOf(deliver, deliver, w.atTheDoor(id, child), w.atTheDoor(id, child), w.oneOf("tick", rare))
 	case child.Holder() != "":
 		rare := w.oneOf("reassign "+id+w.oneOf("", " to=meena"), "undeliverable "+id)
 		return w.oneOf("ready "+id, "collect "+id, "collect "+id, "arrive "+strings.TrimPrefix(child.Holder(), "blr."), rare)

@@ -33,6 +33,14 @@ const (
 	flagNoFoodDisputed = "no_food_disputed"
 	flagRestored       = "restored"
 
+	flagNotAtDoor          = "not_at_door"
+	flagNoPosition         = "no_position"
+	flagShortWait          = "short_wait"
+	flagAccident           = "accident"
+	flagDeliveredElsewhere = "delivered_elsewhere"
+	flagDeliveredUnlocated = "delivered_without_position"
+	flagWrongCodes         = "wrong_codes"
+
 	// FlagSetAside is on every child of an order on which the code has panicked.
 	FlagSetAside = "set_aside"
 )
@@ -40,6 +48,7 @@ const (
 // Flags lists every flag that a child can have.
 var Flags = []string{
 	flagKitchenLate, flagNoCourier, flagNoShow, flagFailedDelivery, flagNoFoodDisputed, flagRestored, FlagSetAside,
+	flagNotAtDoor, flagNoPosition, flagShortWait, flagAccident, flagDeliveredElsewhere, flagDeliveredUnlocated, flagWrongCodes,
 }
 
 // NextAlarm is the earliest time at which the order needs attention, or 0.
@@ -180,6 +189,9 @@ func (c *Change) Extend(began, by logtime.Time) {
 			if *at > began {
 				*at += by
 			}
+		}
+		if child.CourierIsAtDoor() && child.DoorWaitUntil > began {
+			child.DoorWaitUntil += by
 		}
 		if child.Alarms.Deadline > began {
 			c.record(Event{Kind: EventDeadlineExtended}, id.Seq)

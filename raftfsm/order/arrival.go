@@ -97,6 +97,9 @@ func (c *Child) arrival(busySeconds int64, cityRules *rules.Rules, from, now log
 	if !c.State.Live() {
 		return Arrival{Expected: c.State == Delivered}
 	}
+	if c.CourierIsAtDoor() {
+		return Arrival{Expected: true, Minutes: 1, Latest: 1}
+	}
 	door, spread := c.expect(busySeconds, cityRules, from)
 	door = max(door, now)
 	soonest := now

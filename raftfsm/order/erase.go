@@ -45,6 +45,9 @@ func (o *Order) WithoutPersonalData(customerID string) (bare *Order, changed boo
 
 // usualReason is the lifecycle's own reason for a child's ending, to replace one that a person wrote.
 func (c *Child) usualReason() (usual string) {
+	if c.Cause != 0 {
+		return findTransition(c.Cause.action(c.Ending == byCustomer), Courier, Collected).reason
+	}
 	for _, row := range lifecycle {
 		if row.ending != c.Ending || row.to != c.State {
 			continue

@@ -52,6 +52,8 @@ const (
 	EventForced
 	EventNotification
 	EventErased
+	EventCourierAtDoor
+	EventCourierLeftDoor
 )
 
 var eventNames = []string{
@@ -62,6 +64,7 @@ var eventNames = []string{
 	"FLAGGED", "LINES_UNAVAILABLE", "PAYMENT_ACTION_REQUIRED", "PAYMENT_REFUND_PENDING", "PAYMENT_REFUND_FAILED",
 	"DEBT_RECORDED", "DEBT_SETTLED", "DEBT_WRITTEN_OFF", "REFUND_REPAID", "CHARGED_BACK", "STARTED", "READY_TIME_REVISED",
 	"NOTE_ADDED", "FLAG_CLEARED", "FORCED", "NOTIFICATION", "ERASED",
+	"COURIER_AT_DOOR", "COURIER_LEFT_DOOR",
 }
 
 func (k EventKind) String() string { return eventNames[k] }
@@ -72,7 +75,7 @@ func ParseEventKind(name string) (EventKind, bool) {
 	return EventKind(max(i, 0)), i > 0
 }
 
-// ConcernsKitchen tells whether a child's restaurant, and its courier, hear of such an event.
+// ConcernsKitchen tells whether a child's restaurant hears of such an event.
 func (k EventKind) ConcernsKitchen() bool {
 	switch k {
 	case EventDeadlineExtended, EventFlagged, EventLinesUnavailable, EventReadyTimeRevised, EventFlagCleared:
@@ -80,6 +83,11 @@ func (k EventKind) ConcernsKitchen() bool {
 	default:
 		return k >= EventPaid && k <= EventFailedDelivery
 	}
+}
+
+// ConcernsCourier tells whether a child's courier hears of such an event.
+func (k EventKind) ConcernsCourier() bool {
+	return k.ConcernsKitchen() || k == EventCourierAtDoor || k == EventCourierLeftDoor
 }
 
 // Event is one entry of the audit trail. It holds no address, contact or free text,
@@ -103,6 +111,7 @@ type Event struct {
 	ReadyAt      logtime.Time  `msg:"16,omitempty"` // as a kitchen has just stated it
 	Forcing      *Forcing      `msg:"17,omitempty"`
 	Notification *Notification `msg:"18,omitempty"`
+	WaitUntil    logtime.Time  `msg:"19,omitempty"` // when a courier who has just reached the door may give up
 
 	// The event's places in the streams of its restaurant and its courier, if it has any.
 	Kitchen *Link `msg:"13,omitempty"`

@@ -56,6 +56,11 @@ const (
 	takeBack
 	giveUpOnCourier
 	cancelAfterRestore
+
+	// A courier's Undeliverable may be taken as one of these. See weighFailure.
+	reportRefusal
+	reportAccident
+	reportUnproven
 )
 
 var actionNames = []string{
@@ -81,7 +86,7 @@ const (
 	unpaid                 // the card was declined, or not authorised in time
 	refused                // rejected by the restaurant
 	unanswered             // the accept window ran out
-	byCustomer             // the customer cancelled, or was not at the door
+	byCustomer             // the customer cancelled, did not come to the door, or refused the food
 	byRestaurant           // the restaurant backed out, had no food, or failed a sibling
 	byPlatform             // no courier came, support cancelled, or a sibling failed that was not this restaurant's fault
 	lostWithCourier        // collected and never delivered
@@ -136,6 +141,9 @@ var lifecycle = []transition{
 
 	{Deliver, Courier, of(Collected), Delivered, EventDelivered, fulfilled, ""},
 	{Undeliverable, Courier, of(Collected), FailedDelivery, EventFailedDelivery, byCustomer, "nobody_at_door"},
+	{reportRefusal, Courier, of(Collected), FailedDelivery, EventFailedDelivery, byCustomer, "refused_at_door"},
+	{reportAccident, Courier, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "accident"},
+	{reportUnproven, Courier, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "not_handed_over"},
 	{timeOut, System, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "timeout"},
 	{giveUpOnCourier, Support, of(Collected), FailedDelivery, EventFailedDelivery, lostWithCourier, "lost"},
 

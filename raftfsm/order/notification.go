@@ -26,18 +26,19 @@ const (
 	NewsActionRequired
 	NewsPaymentDue
 	NewsRefundFailed
+	NewsAtDoor
 )
 
 var newsNames = []string{
 	"", "accepted", "delayed", "on_the_way", "nearby", "delivered", "rejected", "cancelled", "failed_delivery", "payment_failed",
-	"items_unavailable", "refunded", "action_required", "payment_due", "refund_failed",
+	"items_unavailable", "refunded", "action_required", "payment_due", "refund_failed", "at_door",
 }
 
 func (k NewsKind) String() string { return newsNames[k] }
 
 // newsByImportance is the order of the news within one notification.
 var newsByImportance = []NewsKind{
-	NewsActionRequired, NewsPaymentFailed, NewsFailedDelivery, NewsRejected, NewsCancelled, NewsItemsUnavailable,
+	NewsAtDoor, NewsActionRequired, NewsPaymentFailed, NewsFailedDelivery, NewsRejected, NewsCancelled, NewsItemsUnavailable,
 	NewsPaymentDue, NewsRefundFailed, NewsRefunded, NewsDelivered, NewsNearby, NewsOnTheWay, NewsDelayed, NewsAccepted,
 }
 
@@ -51,6 +52,8 @@ type News struct {
 	Amount  int64    `msg:"3,omitempty"` // refunded with it, or at stake
 	Minutes int      `msg:"4,omitempty"` // until the last of them is at the door
 	Payer   int      `msg:"5,omitempty"` // the one member of a group whom it concerns
+
+	WaitUntil logtime.Time `msg:"6,omitempty"` // when a courier at the door may give up
 }
 
 // Notification is the news that gathered over NotifySeconds, for all of an order's customers or for its event's Payer.
@@ -68,16 +71,26 @@ type PendingNotifications struct {
 	NearbyAt logtime.Time `msg:"3,omitempty"` // when the next child on its way will be near
 }
 
+// dropStageOf forgets the news of a child's progress, which later news has made outdated.
+func (p *PendingNotifications) dropStageOf(seq int) {
+	outdated := func(news News) bool { return news.Kind.isStage() && news.Seqs[0] == seq }
+	p.News = slices.DeleteFunc(slices.Clone(p.News), outdated)
+}
+
 // gatherNews adds what the change means for the customers to the pending news, and turns that into notifications
 // once it has waited for NotifySeconds. An order that has ended expects no more news, so it does not wait.
 func (c *Change) gatherNews() {
 	pending := &c.Order.PendingNotifications
 	pending.NearbyAt = 0
+	for i := range c.Events {
+		if event := &c.Events[i]; event.Kind == EventCourierAtDoor {
+			c.announceDoor(event.Subject.Seq)
+		}
+	}
 	for id, child := range c.Order.All {
 		if stage := c.stageOf(id.Seq); stage > child.Stage {
 			child.Stage = stage
-			outdated := func(news News) bool { return news.Kind.isStage() && news.Seqs[0] == id.Seq }
-			pending.News = slices.DeleteFunc(slices.Clone(pending.News), outdated)
+			pending.dropStageOf(id.Seq)
 			pending.News = append(pending.News, News{Kind: stage, Seqs: []int{id.Seq}})
 		}
 		if child.Stage == NewsOnTheWay && c.Rules.NearbyMinutes > 0 {
@@ -144,6 +157,8 @@ func (c *Change) isPutOff(seq int) bool {
 
 func newsOf(event *Event) News {
 	switch event.Kind {
+	case EventCourierAtDoor:
+		return News{Kind: NewsAtDoor, Seqs: []int{event.Subject.Seq}, WaitUntil: event.WaitUntil}
 	case EventLinesUnavailable:
 		return News{Kind: NewsItemsUnavailable, Seqs: []int{event.Subject.Seq}}
 	case EventRefunded:
@@ -180,6 +195,7 @@ func (c *Change) mergeNews(pending []News) (merged []News) {
 		slices.Sort(into.Seqs)
 		into.Seqs = slices.Compact(into.Seqs)
 		into.Amount += news.Amount
+		into.WaitUntil = max(into.WaitUntil, news.WaitUntil)
 		if len(news.Seqs) == 0 {
 			into.Amount = c.amountAtStake(news)
 		} else if news.Kind < NewsDelivered {

@@ -79,6 +79,12 @@ type Child struct {
 	Ride          Ride         `msg:"24"`
 
 	Stage NewsKind `msg:"26,omitempty"` // the furthest stage that its customers have been told of, or are about to be
+
+	DoorWaitUntil logtime.Time `msg:"27,omitempty"` // when its courier will have waited long enough, unless they have left the door
+	DoorVisits    int          `msg:"28,omitempty"` // how many waits have started
+	Cause         Cause        `msg:"29,omitempty"` // why its courier says that it could not be handed over
+	HandoverCode  string       `msg:"30,omitempty"`
+	WrongCodes    int          `msg:"31,omitempty"`
 }
 
 // Pass records that a courier declined, ignored or gave back a child.

@@ -19,6 +19,10 @@ type Step struct {
 	ReadyAt     logtime.Time // with Accept or Revise: when the kitchen expects to be done
 	Unavailable []int        // with Accept: the lines that the kitchen does not have
 
+	Cause       Cause       // with Undeliverable
+	Code        string      // with Deliver: the hand-over code
+	Whereabouts Whereabouts // with either of those
+
 	as Role // the role in whose name support takes the step
 }
 
@@ -32,6 +36,10 @@ func (c *Change) Act(id ChildID, step Step) ([]int, error) {
 		return c.cancel(id, step)
 	}
 	seq, err := c.onlyChild(id, step.Actor)
+	if err != nil {
+		return nil, err
+	}
+	step.Action, err = c.weighReport(seq, step)
 	if err != nil {
 		return nil, err
 	}

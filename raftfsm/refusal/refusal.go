@@ -1,5 +1,5 @@
 // Package refusal names the ways in which a request can be turned down.
-// A refusal is an answer, not a fault: it changes nothing.
+// A refusal is an answer, not a fault: it changes nothing, except that a wrong hand-over code is counted.
 package refusal
 
 import (
@@ -49,6 +49,7 @@ const (
 	DebtOutstanding         Code = "debt_outstanding"
 	CashNotTaken            Code = "cash_not_taken"
 	DuplicateReference      Code = "duplicate_reference"
+	WrongCode               Code = "wrong_code"
 	Internal                Code = "internal"
 	Unavailable             Code = "unavailable"
 	OutcomeUnknown          Code = "outcome_unknown"

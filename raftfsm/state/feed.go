@@ -59,7 +59,7 @@ func (f *feed) add(event *order.Event, o *order.Order) uint64 {
 			f.store.Put(store.Milestones, milestoneKey(restaurantID, position), new(indexEntry))
 		}
 	}
-	if event.CourierID != "" && (o == nil || event.Kind.ConcernsKitchen()) {
+	if event.CourierID != "" && (o == nil || event.Kind.ConcernsCourier()) {
 		event.Courier = f.link(courierActor(event.CourierID), position)
 	}
 	f.store.Put(store.Events, numberKey(position), event)

@@ -21,6 +21,8 @@ var enums = map[string]*schema{
 		"The status of an order, which is worked out from the states of its children."),
 	"Ending": newEnum(namesOf(order.Ending.String),
 		"Who caused a child to end as it did. This decides who pays."),
+	"Cause": newEnum(namesOf(order.Cause.String),
+		"Why a courier could not hand a child over."),
 	"Flag": newEnum(order.Flags,
 		"Something that support should look at."),
 	"EventName": newEnum(append(namesOf(order.EventKind.String), "PAYMENT_UPDATED"),

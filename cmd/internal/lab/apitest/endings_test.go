@@ -53,7 +53,7 @@ func TestEachEndingsPostings(t *testing.T) {
 		{order.Cooking, asha, "cancel", `{"refund":"PARTIAL","amount":1550}`, 1050, sale, 0},
 		{order.Ready, asha, "cancel", `{"refund":"PARTIAL","amount":1550}`, 1050, sale, 0},
 		{order.Collected, asha, "cancel", `{"refund":"NONE","amount":0}`, 2600, sale, pay + 200},
-		{order.Collected, kiran, "undeliverable", `{"state":"FAILED_DELIVERY"}`, 2600, sale, pay + 200},
+		{order.Collected, kiran, "undeliverable", `{"state":"FAILED_DELIVERY"}`, 0, sale, 0},
 		{order.Cooking, dosa, "cancel", `{"refund":"FULL"}`, 0, 0, 0},
 		{order.Cooking, kiran, "undeliverable", `{"state":"CANCELLED"}`, 0, 0, 0},
 		{order.Accepted, support, "cancel", `{"refund":"FULL"}`, 0, 0, 0},
