@@ -35,7 +35,10 @@ type Reporter struct {
 
 // NewReporter returns a Reporter that puts positions in a tracker.
 func NewReporter(leader Leader, local *replica.Replica, tracker *Tracker) *Reporter {
-	return &Reporter{leader: leader, replica: local, index: tracker.Index, doors: doorWatch{began: leader.Now()}}
+	r := &Reporter{leader: leader, replica: local, index: tracker.Index}
+	// A new leader's clock may not have caught up with the log yet.
+	local.View(func(s *state.View) { r.doors.began = max(leader.Now(), s.Now()) })
+	return r
 }
 
 // Report notes where a courier is. If they have just reached a job's restaurant, or reached or left its door, it logs that first.

@@ -7,13 +7,16 @@ import (
 	"fmt"
 	mathrand "math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"tiffin/cmd/internal/ops/members"
+	"tiffin/geoindex"
 	"tiffin/httpd/api"
+	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
 )
 
@@ -31,6 +34,7 @@ type lifecycleRun struct {
 	requests   tally
 	deliveries tally // from when an order was due until its stream says that it has been delivered
 	listening  context.Context
+	doors      sync.Map // the geoindex.Point of each live order, by its id
 }
 
 // runLifecycles places orders at a fixed rate, and takes each from placement to delivery.
@@ -121,6 +125,15 @@ func (e *lifecycleRun) order(due time.Time, token string, checkout []byte) {
 	if err != nil {
 		return
 	}
+	var sent struct {
+		Address catalog.Location `json:"address"`
+	}
+	if err := json.Unmarshal(checkout, &sent); err != nil {
+		e.recordError(err)
+		return
+	}
+	e.doors.Store(id, geoindex.Point(sent.Address))
+	defer e.doors.Delete(id)
 	ended := make(chan error, 1)
 	opening := time.Now()
 	err = e.listen(e.listening, "/orders/"+id+"/events", token, func(event []byte) bool {
@@ -216,9 +229,15 @@ func (e *lifecycleRun) ride(c *courier, offer *api.Offer) {
 	if err != nil {
 		return
 	}
-	for _, action := range []string{"/collect", "/deliver"} {
-		for _, child := range offer.ChildIDs {
-			e.post(c.token, "/orders/"+child+action)
-		}
+	for _, child := range offer.ChildIDs {
+		e.post(c.token, "/orders/"+child+"/collect")
 	}
+	for _, child := range offer.ChildIDs {
+		orderID, _, _ := strings.Cut(child, "-")
+		if door, known := e.doors.Load(orderID); known {
+			e.do(time.Now(), c.report(nil, door.(geoindex.Point)), http.StatusNoContent)
+		}
+		e.post(c.token, "/orders/"+child+"/deliver")
+	}
+	e.do(time.Now(), c.report(nil, c.home), http.StatusNoContent)
 }

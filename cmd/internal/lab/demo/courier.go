@@ -36,6 +36,7 @@ type job struct {
 	childID string
 	target  geoindex.Point
 	action  order.Action // what to do there; 0: wait for the food
+	code    string       // the hand-over code, if one is needed
 }
 
 func (s *simulation) runCourier(ctx context.Context, id string) {
@@ -94,7 +95,7 @@ func (c *courier) work(ctx context.Context) error {
 	if c.job == nil || c.job.action == 0 || c.place != c.job.target {
 		return nil
 	}
-	_, err := c.app.Act(c.job.childID, c.job.action, api.ActionBody{})
+	_, err := c.app.Act(c.job.childID, c.job.action, api.ActionBody{Code: c.job.code})
 	c.stale = true
 	return err
 }
@@ -161,7 +162,11 @@ func (c *courier) jobFor(childID string) (*job, error) {
 	}
 	if child.State == order.Collected.String() {
 		door, err := seen.Address.Location("address.")
-		return &job{childID: childID, target: geoindex.Point(door), action: order.Deliver}, err
+		delivery := &job{childID: childID, target: geoindex.Point(door), action: order.Deliver}
+		if err == nil && child.NeedsCode {
+			delivery.code, err = c.askForCode(childID)
+		}
+		return delivery, err
 	}
 	card, err := restaurantCard(c.app, child.RestaurantID)
 	if err != nil {
@@ -172,6 +177,15 @@ func (c *courier) jobFor(childID string) (*job, error) {
 		pickup.action = order.Collect
 	}
 	return pickup, nil
+}
+
+// askForCode reads a hand-over code as support does, since a simulated courier meets nobody who could show it.
+func (c *courier) askForCode(childID string) (string, error) {
+	seen, err := c.router.As(order.Support, "demo").Order(childID)
+	if err != nil {
+		return "", err
+	}
+	return childOf(&seen, childID).HandoverCode, nil
 }
 
 // towards moves in a straight line, and stops exactly at the target.

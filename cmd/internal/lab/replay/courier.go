@@ -148,7 +148,7 @@ func (s *simulation) deliver(c *courier) error {
 			return nil
 		}
 		if !m.delivered {
-			if err := s.act(c.app, m, order.Deliver, api.ActionBody{}); err != nil {
+			if err := s.handOver(c, m); err != nil {
 				return err
 			}
 			m.delivered = true
@@ -163,6 +163,18 @@ func (s *simulation) deliver(c *courier) error {
 	c.arrives = s.now
 	c.freeAt = j.journey.FreeAt
 	return nil
+}
+
+// handOver reports from the door first, or the delivery would be flagged.
+func (s *simulation) handOver(c *courier, m *meal) error {
+	if err := s.catchUp(); err != nil {
+		return err
+	}
+	door := locate(s.day, &m.Place)
+	if err := c.app.ReportPosition(c.id, api.Position{Point: api.At(door.Lat, door.Lng)}); err != nil {
+		return fmt.Errorf("courier %s: report from a door: %w", c.Name, err)
+	}
+	return s.act(c.app, m, order.Deliver, api.ActionBody{})
 }
 
 func (s *simulation) actOnJob(c *courier, j *job, action order.Action, body api.ActionBody) error {

@@ -41,7 +41,7 @@ func factsOf(o *workload.FinalOrder) account.Facts {
 	for _, event := range o.Events {
 		facts.Events = append(facts.Events, account.Event{
 			Seq: event.Seq, Name: event.Event, ChildID: keyOfEvent(event).childID,
-			Actor: event.Actor, Reason: event.Details.Reason, At: event.At.Clock(),
+			Actor: event.Actor, Reason: event.Details.Reason, Flag: event.Details.Flag, At: event.At.Clock(),
 		})
 	}
 	return facts

@@ -10,6 +10,7 @@ import { useStream } from "../lib/stream";
 import { StageBadge } from "../ui/Badge";
 import { CancelDialog } from "../ui/Cancel";
 import { CityMap, type Pin } from "../ui/CityMap";
+import { Countdown } from "../ui/Countdown";
 import { Opens } from "../ui/Dialog";
 import { Heading } from "../ui/Frame";
 import { Amounts, Lines, price, ShopName } from "../ui/Goods";
@@ -153,13 +154,14 @@ const endings: Record<string, string> = {
 };
 
 function Delivery({ child, city }: { child: Child; city: City }) {
-  const own = child.state === "CANCELLED" ? "You cancelled it" : "Nobody was at the door";
+  const atDoor = child.cause === "refused" ? "It was refused at the door" : "Nobody was at the door";
+  const own = child.state === "CANCELLED" ? "You cancelled it" : atDoor;
   const [done, text] = steps[child.state] ?? [undefined, endings[child.ending ?? ""] ?? own];
   return (
     <section class="card stack tight" aria-label={`Delivery ${child.seq}`}>
       <div class="row between">
         <h2 children={<ShopName id={child.restaurantId} />} />
-        {isLive(child) && child.etaRangeMinutes && <strong class="eta">{etaRange(child.etaRangeMinutes)}</strong>}
+        {isLive(child) && !child.doorWaitUntil && child.etaRangeMinutes && <strong class="eta">{etaRange(child.etaRangeMinutes)}</strong>}
       </div>
       {done !== undefined && (
         <div class="steps" aria-hidden="true">
@@ -169,12 +171,26 @@ function Delivery({ child, city }: { child: Child; city: City }) {
         </div>
       )}
       <p role="status">
-        <strong>{text}</strong>
+        <strong>{child.doorWaitUntil ? "Your courier is at the door" : text}</strong>
         {(child.ending === "rejected" || child.ending === "restaurant") && child.reason && `: ${spelt(child.reason)}`}
         {done !== undefined && child.courierId && ` · ${courierName(child.courierId)}`}
         {child.refunded > 0 &&
           ` · ${child.refunded === child.total ? "you pay nothing for it" : `${money(city, child.refunded)} refunded`}`}
       </p>
+      {child.doorWaitUntil && (
+        <p class="notice warn">
+          <span>
+            Please come within <Countdown until={child.doorWaitUntil} urgentSeconds={60} />. After that the courier may leave, and you may still be charged.
+          </span>
+        </p>
+      )}
+      {child.handoverCode && (
+        <p class="notice">
+          <span>
+            Give the courier the code <strong>{child.handoverCode}</strong> once you have the food, and not before.
+          </span>
+        </p>
+      )}
       <div class="row between bottom">
         <Lines part={child} />
         {isLive(child) && (

@@ -48,6 +48,7 @@ type Event struct {
 	ChildID string
 	Actor   string
 	Reason  string
+	Flag    string
 	At      time.Time // on the city's clock
 }
 

@@ -78,9 +78,20 @@ func (r *replay) followApp(child *Child, event Event) error {
 		if !known {
 			return errors.New("the account knows no such step")
 		}
+		if event.Name == "FAILED_DELIVERY" && r.isDoubted(event.ChildID) {
+			ending = Lost
+		}
 		return r.end(child, ending, event, when, r.arrivalBy(child, when))
 	}
 	return nil
+}
+
+// isDoubted tells whether the city flagged a courier's report that a child could not be handed over.
+func (r *replay) isDoubted(childID string) bool {
+	doubts := []string{"not_at_door", "no_position", "short_wait", "accident"}
+	return slices.ContainsFunc(r.Events, func(event Event) bool {
+		return event.Name == "FLAGGED" && event.ChildID == childID && slices.Contains(doubts, event.Flag)
+	})
 }
 
 // findCause finds the call that caused an event, and the span in which it did so.
