@@ -35,7 +35,7 @@ test("a courier waits at the door, and delivers with the code on the customer's 
 
   const courier = await open(t, `${demo.router}/console/courier`);
   await follow(courier, "Meena");
-  const customer = await open(t, `${demo.router}/console/order/orders/${id}`);
+  const customer = await open(t, `${demo.router}/console/customer/orders/${id}`);
   await see(customer, "Your courier is at the door");
   await see(courier, "You have waited long enough.");
   const code = (await customer.getByText(/^\d{6}$/).textContent())!;

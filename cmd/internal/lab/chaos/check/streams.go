@@ -150,7 +150,11 @@ func (c *checker) expectedByParty() map[string]map[string][]eventKey {
 			if !paid[key.childID] || key.event == "REFUNDED" {
 				continue
 			}
-			for _, party := range []string{kitchenOf[key.childID], event.Details.CourierID} {
+			parties := []string{event.Details.CourierID}
+			if key.event != "COURIER_AT_DOOR" && key.event != "COURIER_LEFT_DOOR" {
+				parties = append(parties, kitchenOf[key.childID])
+			}
+			for _, party := range parties {
 				if due[party] == nil {
 					due[party] = map[string][]eventKey{}
 				}
