@@ -50,6 +50,10 @@ func (v *Surveyor) Measure(request *raftfsm.Request) error {
 			return v.surveyAndPrice(request)
 		}
 		request.Survey = v.surveyQuote(cmd.QuoteID)
+	case *command.Act:
+		request.Survey = v.surveyAct(cmd, request.Actor)
+	case *command.Force:
+		request.Survey.HandoverCode = v.handoverCode(cmd.ID.Order)
 	case *command.Reassign:
 		request.Survey.CourierSeconds = v.courierSeconds(cmd.CourierID, cmd.ID)
 	case *command.RemoveArchived:

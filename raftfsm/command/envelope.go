@@ -37,6 +37,9 @@ type Survey struct {
 	Feed           *FeedSurvey  `msg:"8,omitempty"` // for removing what has been archived
 
 	Pricing *Pricing `msg:"9,omitempty"` // of a cart, from version 2 on
+
+	Whereabouts  order.Whereabouts `msg:"10,omitempty"` // of a courier who reports what happened at a door
+	HandoverCode string            `msg:"11,omitempty"` // random, for a child that is being collected
 }
 
 // Reach is whether and how one restaurant can serve an address, at the order's time.

@@ -48,6 +48,8 @@
 //	alarms.go           deadlines, lateness and flags
 //	schedule.go         orders that start later
 //	assignment.go       offers and couriers
+//	door.go             a courier's wait at the door, and who pays if the food is not handed over
+//	handover_code.go    the code that a customer shows
 //	arrival.go          estimates of arrival
 //	event.go            the audit trail
 //	notification.go     what customers are told, and when

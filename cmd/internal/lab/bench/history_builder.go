@@ -208,7 +208,11 @@ func successfulCall(payment *order.Payment) order.CallResult {
 // planBetween plans a command for some time between two numbers of seconds from now.
 func (b *historyBuilder) planBetween(least, most int, actor order.Actor, cmd command.Command, then followUp) {
 	step := b.step + (least+b.random.IntN(most-least))/stepSeconds
-	b.planned[step] = append(b.planned[step], plannedRequest{raftfsm.Request{Command: cmd, Actor: actor}, then})
+	request := raftfsm.Request{Command: cmd, Actor: actor}
+	if act, ok := cmd.(*command.Act); ok && act.Action == order.Deliver {
+		request.Survey.Whereabouts = order.AtDoor
+	}
+	b.planned[step] = append(b.planned[step], plannedRequest{request, then})
 }
 
 func (b *historyBuilder) somewhere() catalog.Location {
