@@ -14,7 +14,7 @@ type VisitDoor struct {
 	Reached   []order.ChildID `msg:"3"`
 }
 
-var _ = register[VisitDoor](43)
+var _ = register[VisitDoor](50)
 
 func (*VisitDoor) check() error { return nil }
 
