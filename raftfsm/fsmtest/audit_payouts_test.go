@@ -69,6 +69,9 @@ func (a *auditor) checkReferenceIsFree(paid *command.RecordPayout, reference str
 	var stands int64
 	for number := uint64(1); number < a.entries; number++ {
 		earlier := a.state().Entry(number)
+		if earlier == nil {
+			continue // it was archived with its order
+		}
 		if party, amount := paidBy(earlier); party == paid.Party && strings.EqualFold(earlier.Reference, reference) {
 			stands += amount
 		}
