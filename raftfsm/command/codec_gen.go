@@ -16,8 +16,8 @@ import (
 func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(6)
-	var zb0001Mask uint8 /* 6 bits */
+	zb0001Len := uint32(8)
+	var zb0001Mask uint8 /* 8 bits */
 	_ = zb0001Mask
 	if z.Reason == "" {
 		zb0001Len--
@@ -30,6 +30,14 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.MinimumRefund == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x20
+	}
+	if z.Cause == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	if z.Code == "" {
+		zb0001Len--
+		zb0001Mask |= 0x80
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -66,6 +74,16 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "6"
 			o = append(o, 0xa1, 0x36)
 			o = msgp.AppendInt64(o, z.MinimumRefund)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendUint8(o, uint8(z.Cause))
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendString(o, z.Code)
 		}
 	}
 	return
@@ -146,6 +164,22 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "MinimumRefund")
 				return
 			}
+		case "7":
+			{
+				var zb0005 uint8
+				zb0005, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Cause")
+					return
+				}
+				z.Cause = order.Cause(zb0005)
+			}
+		case "8":
+			z.Code, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Code")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -160,7 +194,7 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Act) Msgsize() (s int) {
-	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 2 + msgp.Int64Size
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Code)
 	return
 }
 
@@ -6421,8 +6455,8 @@ func (z Suggestion) Msgsize() (s int) {
 func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(11)
+	var zb0001Mask uint16 /* 11 bits */
 	_ = zb0001Mask
 	if z.InCity == false {
 		zb0001Len--
@@ -6455,6 +6489,14 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Pricing == nil {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.Whereabouts == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
+	}
+	if z.HandoverCode == "" {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -6528,6 +6570,16 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 					return
 				}
 			}
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendUint8(o, uint8(z.Whereabouts))
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendString(o, z.HandoverCode)
 		}
 	}
 	return
@@ -6681,6 +6733,22 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "10":
+			{
+				var zb0007 uint8
+				zb0007, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Whereabouts")
+					return
+				}
+				z.Whereabouts = order.Whereabouts(zb0007)
+			}
+		case "11":
+			z.HandoverCode, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "HandoverCode")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -6711,6 +6779,7 @@ func (z *Survey) Msgsize() (s int) {
 	} else {
 		s += z.Pricing.Msgsize()
 	}
+	s += 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode)
 	return
 }
 
@@ -6756,5 +6825,122 @@ func (z *Tick) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Tick) Msgsize() (s int) {
 	s = 1
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *VisitDoor) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "1"
+	o = append(o, 0x83, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.CourierID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Left)))
+	for za0001 := range z.Left {
+		o, err = z.Left[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Left", za0001)
+			return
+		}
+	}
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Reached)))
+	for za0002 := range z.Reached {
+		o, err = z.Reached[za0002].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Reached", za0002)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *VisitDoor) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
+		case "2":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Left")
+				return
+			}
+			if cap(z.Left) >= int(zb0002) {
+				z.Left = (z.Left)[:zb0002]
+			} else {
+				z.Left = make([]order.ChildID, zb0002)
+			}
+			for za0001 := range z.Left {
+				bts, err = z.Left[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Left", za0001)
+					return
+				}
+			}
+		case "3":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reached")
+				return
+			}
+			if cap(z.Reached) >= int(zb0003) {
+				z.Reached = (z.Reached)[:zb0003]
+			} else {
+				z.Reached = make([]order.ChildID, zb0003)
+			}
+			for za0002 := range z.Reached {
+				bts, err = z.Reached[za0002].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Reached", za0002)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *VisitDoor) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + msgp.ArrayHeaderSize
+	for za0001 := range z.Left {
+		s += z.Left[za0001].Msgsize()
+	}
+	s += 2 + msgp.ArrayHeaderSize
+	for za0002 := range z.Reached {
+		s += z.Reached[za0002].Msgsize()
+	}
 	return
 }

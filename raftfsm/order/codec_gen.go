@@ -1604,11 +1604,39 @@ func (z *CartLine) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Cause) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Cause) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = Cause(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Cause) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(26)
-	var zb0001Mask uint32 /* 26 bits */
+	zb0001Len := uint32(31)
+	var zb0001Mask uint32 /* 31 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1685,6 +1713,26 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Stage == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000000
+	}
+	if z.DoorWaitUntil == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4000000
+	}
+	if z.DoorVisits == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8000000
+	}
+	if z.Cause == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10000000
+	}
+	if z.HandoverCode == "" {
+		zb0001Len--
+		zb0001Mask |= 0x20000000
+	}
+	if z.WrongCodes == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1888,6 +1936,31 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "26"
 			o = append(o, 0xa2, 0x32, 0x36)
 			o = msgp.AppendUint8(o, uint8(z.Stage))
+		}
+		if (zb0001Mask & 0x4000000) == 0 { // if not omitted
+			// string "27"
+			o = append(o, 0xa2, 0x32, 0x37)
+			o = msgp.AppendInt64(o, int64(z.DoorWaitUntil))
+		}
+		if (zb0001Mask & 0x8000000) == 0 { // if not omitted
+			// string "28"
+			o = append(o, 0xa2, 0x32, 0x38)
+			o = msgp.AppendInt(o, z.DoorVisits)
+		}
+		if (zb0001Mask & 0x10000000) == 0 { // if not omitted
+			// string "29"
+			o = append(o, 0xa2, 0x32, 0x39)
+			o = msgp.AppendUint8(o, uint8(z.Cause))
+		}
+		if (zb0001Mask & 0x20000000) == 0 { // if not omitted
+			// string "30"
+			o = append(o, 0xa2, 0x33, 0x30)
+			o = msgp.AppendString(o, z.HandoverCode)
+		}
+		if (zb0001Mask & 0x40000000) == 0 { // if not omitted
+			// string "31"
+			o = append(o, 0xa2, 0x33, 0x31)
+			o = msgp.AppendInt(o, z.WrongCodes)
 		}
 	}
 	return
@@ -2257,6 +2330,44 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.Stage = NewsKind(zb0018)
 			}
+		case "27":
+			{
+				var zb0019 int64
+				zb0019, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "DoorWaitUntil")
+					return
+				}
+				z.DoorWaitUntil = logtime.Time(zb0019)
+			}
+		case "28":
+			z.DoorVisits, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "DoorVisits")
+				return
+			}
+		case "29":
+			{
+				var zb0020 uint8
+				zb0020, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Cause")
+					return
+				}
+				z.Cause = Cause(zb0020)
+			}
+		case "30":
+			z.HandoverCode, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "HandoverCode")
+				return
+			}
+		case "31":
+			z.WrongCodes, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "WrongCodes")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2285,7 +2396,7 @@ func (z *Child) Msgsize() (s int) {
 	} else {
 		s += z.Choice.Msgsize()
 	}
-	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size
+	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode) + 3 + msgp.IntSize
 	return
 }
 
@@ -2647,8 +2758,8 @@ func (z Ending) Msgsize() (s int) {
 func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(18)
-	var zb0001Mask uint32 /* 18 bits */
+	zb0001Len := uint32(19)
+	var zb0001Mask uint32 /* 19 bits */
 	_ = zb0001Mask
 	if z.Seq == 0 {
 		zb0001Len--
@@ -2694,13 +2805,17 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x8000
 	}
-	if z.Kitchen == nil {
+	if z.WaitUntil == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10000
 	}
-	if z.Courier == nil {
+	if z.Kitchen == nil {
 		zb0001Len--
 		zb0001Mask |= 0x20000
+	}
+	if z.Courier == nil {
+		zb0001Len--
+		zb0001Mask |= 0x40000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -2848,6 +2963,11 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 			}
 		}
 		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+			// string "19"
+			o = append(o, 0xa2, 0x31, 0x39)
+			o = msgp.AppendInt64(o, int64(z.WaitUntil))
+		}
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
 			// string "13"
 			o = append(o, 0xa2, 0x31, 0x33)
 			if z.Kitchen == nil {
@@ -2859,7 +2979,7 @@ func (z *Event) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendUint64(o, z.Kitchen.Previous)
 			}
 		}
-		if (zb0001Mask & 0x20000) == 0 { // if not omitted
+		if (zb0001Mask & 0x40000) == 0 { // if not omitted
 			// string "14"
 			o = append(o, 0xa2, 0x31, 0x34)
 			if z.Courier == nil {
@@ -3130,6 +3250,16 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "19":
+			{
+				var zb0013 int64
+				zb0013, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "WaitUntil")
+					return
+				}
+				z.WaitUntil = logtime.Time(zb0013)
+			}
 		case "13":
 			if msgp.IsNil(bts) {
 				bts, err = msgp.ReadNilBytes(bts)
@@ -3141,14 +3271,14 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Kitchen == nil {
 					z.Kitchen = new(Link)
 				}
-				var zb0013 uint32
-				zb0013, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				var zb0014 uint32
+				zb0014, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Kitchen")
 					return
 				}
-				if zb0013 != 2 {
-					err = msgp.ArrayError{Wanted: 2, Got: zb0013}
+				if zb0014 != 2 {
+					err = msgp.ArrayError{Wanted: 2, Got: zb0014}
 					return
 				}
 				z.Kitchen.Seq, bts, err = msgp.ReadUint64Bytes(bts)
@@ -3173,14 +3303,14 @@ func (z *Event) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Courier == nil {
 					z.Courier = new(Link)
 				}
-				var zb0014 uint32
-				zb0014, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				var zb0015 uint32
+				zb0015, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Courier")
 					return
 				}
-				if zb0014 != 2 {
-					err = msgp.ArrayError{Wanted: 2, Got: zb0014}
+				if zb0015 != 2 {
+					err = msgp.ArrayError{Wanted: 2, Got: zb0015}
 					return
 				}
 				z.Courier.Seq, bts, err = msgp.ReadUint64Bytes(bts)
@@ -3220,7 +3350,7 @@ func (z *Event) Msgsize() (s int) {
 	} else {
 		s += z.Notification.Msgsize()
 	}
-	s += 3
+	s += 3 + msgp.Int64Size + 3
 	if z.Kitchen == nil {
 		s += msgp.NilSize
 	} else {
@@ -4431,8 +4561,8 @@ func (z *Member) Msgsize() (s int) {
 func (z *News) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.Amount == 0 {
 		zb0001Len--
@@ -4445,6 +4575,10 @@ func (z *News) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Payer == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.WaitUntil == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -4474,6 +4608,11 @@ func (z *News) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendInt(o, z.Payer)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, int64(z.WaitUntil))
 		}
 	}
 	return
@@ -4544,6 +4683,16 @@ func (z *News) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Payer")
 				return
 			}
+		case "6":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "WaitUntil")
+					return
+				}
+				z.WaitUntil = logtime.Time(zb0004)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4558,7 +4707,7 @@ func (z *News) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *News) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.ArrayHeaderSize + (len(z.Seqs) * (msgp.IntSize)) + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2 + msgp.IntSize
+	s = 1 + 2 + msgp.Uint8Size + 2 + msgp.ArrayHeaderSize + (len(z.Seqs) * (msgp.IntSize)) + 2 + msgp.Int64Size + 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.Int64Size
 	return
 }
 
@@ -7228,5 +7377,33 @@ func (z *Terms) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Terms) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Whereabouts) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = Whereabouts(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Whereabouts) Msgsize() (s int) {
+	s = msgp.Uint8Size
 	return
 }

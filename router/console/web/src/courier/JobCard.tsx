@@ -50,7 +50,9 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
         <Opens
           label="Problem"
           class="large"
-          children={(close) => carried ? <NotHandedOver child={child} close={close} /> : <Problem id={child.childId} close={close} />}
+          children={(close) =>
+            carried ? <NotHandedOver child={child} close={close} /> : <Problem id={child.childId} close={close} />
+          }
         />
         {carried ? (
           <Opens
@@ -74,7 +76,8 @@ function DoorWait({ until }: { until: string }) {
         "You have waited long enough. If nobody has come, report it from here."
       ) : (
         <span>
-          The customer has been told that you are here. Keep this page open, and wait <Countdown until={until} urgentSeconds={0} />
+          The customer has been told that you are here. Keep this page open, and wait{" "}
+          <Countdown until={until} urgentSeconds={0} />
         </span>
       )}
     </p>
@@ -90,7 +93,10 @@ function Handover({ child, close }: { child: Child; close(): void }) {
       dismiss="Not yet"
       close={close}
       write={(api, form) =>
-        api.POST("/orders/{id}/deliver", { ...at(child.childId), body: child.needsCode ? { code: form.text("code") } : {} })
+        api.POST("/orders/{id}/deliver", {
+          ...at(child.childId),
+          body: child.needsCode ? { code: form.text("code") } : {},
+        })
       }
     >
       {child.needsCode && (

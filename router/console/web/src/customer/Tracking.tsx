@@ -161,7 +161,9 @@ function Delivery({ child, city }: { child: Child; city: City }) {
     <section class="card stack tight" aria-label={`Delivery ${child.seq}`}>
       <div class="row between">
         <h2 children={<ShopName id={child.restaurantId} />} />
-        {isLive(child) && !child.doorWaitUntil && child.etaRangeMinutes && <strong class="eta">{etaRange(child.etaRangeMinutes)}</strong>}
+        {isLive(child) && !child.doorWaitUntil && child.etaRangeMinutes && (
+          <strong class="eta">{etaRange(child.etaRangeMinutes)}</strong>
+        )}
       </div>
       {done !== undefined && (
         <div class="steps" aria-hidden="true">
@@ -180,7 +182,8 @@ function Delivery({ child, city }: { child: Child; city: City }) {
       {child.doorWaitUntil && (
         <p class="notice warn">
           <span>
-            Please come within <Countdown until={child.doorWaitUntil} urgentSeconds={60} />. After that the courier may leave, and you may still be charged.
+            Please come within <Countdown until={child.doorWaitUntil} urgentSeconds={60} />. After that the courier may
+            leave, and you may still be charged.
           </span>
         </p>
       )}
