@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 
 	"tiffin/raftfsm/catalog"
@@ -72,15 +73,23 @@ type MenuBody struct {
 	Items []ItemBody `json:"items" jsonschema:"minItems=1,maxItems=5000"`
 }
 
-// Priced returns the items, or refuses the first one that has no price.
+// Priced returns the items, or refuses the first one that has no price or two different tax rates.
 func (b *MenuBody) Priced() ([]catalog.Item, error) {
 	items := make([]catalog.Item, len(b.Items))
 	for i, item := range b.Items {
 		if item.Price == nil {
 			return nil, missing(fmt.Sprintf("items[%d].price", i))
 		}
-		items[i] = item.Item
-		items[i].Price = *item.Price
+		next := item.Item
+		next.Price = *item.Price
+		next.TaxBasisPoints = *cmp.Or(item.TaxBasisPoints, new(int64))
+		next.TaxPartsPerMillion = *cmp.Or(item.TaxPartsPerMillion, new(int64))
+		givesBoth := item.TaxBasisPoints != nil && item.TaxPartsPerMillion != nil
+		if givesBoth && !next.TaxRatesAgree() {
+			return nil, refusal.New(refusal.InvalidMenu, "items[%d].taxPartsPerMillion: "+catalog.DifferentTaxRates,
+				i, next.TaxPartsPerMillion, next.TaxBasisPoints)
+		}
+		items[i] = next.WithOneTaxRate()
 	}
 	return items, nil
 }
@@ -88,9 +97,14 @@ func (b *MenuBody) Priced() ([]catalog.Item, error) {
 // ItemBody is an item to publish.
 //
 // Its price is a pointer so that a price which was left out by mistake does not make the item free.
+// Its tax rates are pointers so that a 0 beside another rate is seen to contradict it.
 type ItemBody struct {
 	catalog.Item
 	Price *int64 `json:"price" jsonschema:"required,minimum=0,maximum=999999999999999"`
+	// The tax rate, in hundredths of a per cent: 100 is 1%.
+	TaxBasisPoints *int64 `json:"taxBasisPoints,omitempty" jsonschema:"minimum=0,maximum=10000"`
+	// The tax rate in millionths: 88750 is 8.875%. If `taxBasisPoints` is given too, it must be the same rate.
+	TaxPartsPerMillion *int64 `json:"taxPartsPerMillion,omitempty" jsonschema:"minimum=0,maximum=1000000"`
 }
 
 // NewMenuBody returns the body that publishes the given items.
@@ -98,6 +112,12 @@ func NewMenuBody(items []catalog.Item) MenuBody {
 	body := MenuBody{Items: make([]ItemBody, len(items))}
 	for i, item := range items {
 		body.Items[i] = ItemBody{Item: item, Price: &item.Price}
+		if item.TaxBasisPoints != 0 {
+			body.Items[i].TaxBasisPoints = &item.TaxBasisPoints
+		}
+		if item.TaxPartsPerMillion != 0 {
+			body.Items[i].TaxPartsPerMillion = &item.TaxPartsPerMillion
+		}
 	}
 	return body
 }

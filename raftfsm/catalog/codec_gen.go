@@ -314,8 +314,8 @@ func (z *Coupon) Msgsize() (s int) {
 func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.TaxBasisPoints == 0 {
 		zb0001Len--
@@ -332,6 +332,10 @@ func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Description == "" {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.TaxPartsPerMillion == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -382,6 +386,11 @@ func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			o = msgp.AppendString(o, z.Description)
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendInt64(o, z.TaxPartsPerMillion)
 		}
 	}
 	return
@@ -485,6 +494,12 @@ func (z *Item) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Description")
 				return
 			}
+		case "10":
+			z.TaxPartsPerMillion, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "TaxPartsPerMillion")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -507,7 +522,7 @@ func (z *Item) Msgsize() (s int) {
 	for za0002 := range z.Options {
 		s += z.Options[za0002].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Section) + 2 + msgp.StringPrefixSize + len(z.Description)
+	s += 2 + msgp.StringPrefixSize + len(z.Section) + 2 + msgp.StringPrefixSize + len(z.Description) + 3 + msgp.Int64Size
 	return
 }
 

@@ -40,6 +40,9 @@ type Item struct {
 	// The heading under which the item is shown. Sections are shown in order of first appearance.
 	Section     string `json:"section,omitempty" msg:"8,omitempty" jsonschema:"maxLength=200"`
 	Description string `json:"description,omitempty" msg:"9,omitempty" jsonschema:"maxLength=2000"`
+	// The tax rate in millionths, for one that `taxBasisPoints` cannot express: 88750 is 8.875%.
+	// A menu that is read has it only for such a rate, and then has no `taxBasisPoints`.
+	TaxPartsPerMillion int64 `json:"taxPartsPerMillion,omitzero" msg:"10,omitempty" jsonschema:"minimum=0,maximum=1000000"`
 }
 
 // OptionGroup is a question about an item. A customer answers it with between `min` and `max` of its choices.
@@ -76,7 +79,7 @@ func (m *Menu) Lists(items []Item) bool {
 	return bytes.Equal(have, want)
 }
 
-// CheckItems refuses a menu that could not be sold from.
+// CheckItems refuses a menu that could not be sold from. Its items must have been through WithOneTaxRate.
 func CheckItems(items []Item) error {
 	c := refusal.Checker{Code: refusal.InvalidMenu}
 	if len(items) == 0 {
@@ -90,6 +93,10 @@ func CheckItems(items []Item) error {
 		c.Text("description", item.Description, 2000)
 		c.Range("price", item.Price, 0, money.Max)
 		c.Range("taxBasisPoints", item.TaxBasisPoints, 0, 10_000)
+		c.Range("taxPartsPerMillion", item.TaxPartsPerMillion, 0, MaxTaxRate)
+		if item.TaxBasisPoints != 0 && item.TaxPartsPerMillion != 0 {
+			c.Fail("taxPartsPerMillion", DifferentTaxRates, item.TaxPartsPerMillion, item.TaxBasisPoints)
+		}
 		c.Range("grams", item.Grams, 0, 1_000_000_000)
 		c.Each("tags", len(item.Tags), maxTags, func(j int) { c.Name("", item.Tags[j], 50) })
 		groupIDs := uniqueIDs{}

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"slices"
+
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
@@ -44,6 +46,10 @@ type PutMenu struct {
 var _ = register[PutMenu](5)
 
 func (c *PutMenu) check() error { return catalog.CheckItems(c.Items) }
+
+func (c *PutMenu) needsVersion2() bool {
+	return slices.ContainsFunc(c.Items, func(item catalog.Item) bool { return item.TaxPartsPerMillion != 0 })
+}
 
 func (c *PutMenu) apply(t *txn) error {
 	restaurant := t.Restaurant(c.RestaurantID)

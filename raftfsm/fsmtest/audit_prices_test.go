@@ -1,6 +1,7 @@
 package fsmtest
 
 import (
+	"cmp"
 	"slices"
 
 	"tiffin/raftfsm/catalog"
@@ -36,7 +37,7 @@ func (a *auditor) checkQuote(quote *order.Quote, cart *order.Cart) {
 	fees := share(cityRules.DeliveryFee, subtotals)
 	tips := share(cart.Tip, subtotals)
 	for i := range parts {
-		want := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: fees[i], Tip: tips[i]}
+		want := money.Sums{Subtotal: subtotals[i], Discount: discounts[i], Fee: a.feeOf(&parts[i], fees[i]), Tip: tips[i]}
 		want.Tax = a.checkLines(&parts[i], discounts[i], ours.taxIncluded)
 		want.Total = want.Subtotal - want.Discount + want.Fee + want.Tip
 		if !ours.taxIncluded {
@@ -50,15 +51,31 @@ func (a *auditor) checkQuote(quote *order.Quote, cart *order.Cart) {
 	}
 }
 
+// feeOf adds a part's own distance to its share of the fixed fee, and then its own surge.
+func (a *auditor) feeOf(part *order.Part, fixed int64) int64 {
+	reach := cmp.Or(a.measured[part.RestaurantID], *a.last.Survey.Reach(part.RestaurantID))
+	if part.Meters != reach.Meters || part.SurgePercent != reach.SurgePercent {
+		a.t.Fatalf("%+v was measured as %+v", part, reach)
+	}
+	forDistance := a.state().Rules().DeliveryFeePerKm * reach.Meters / 1000
+	if forDistance > 0 && reach.SurgePercent > 0 {
+		a.seen["a fee with distance and surge"]++
+	}
+	return (fixed + forDistance) * (100 + reach.SurgePercent) / 100
+}
+
 // checkLines checks each line's discount and tax, and returns the tax on the whole part.
 func (a *auditor) checkLines(part *order.Part, discount int64, taxIncluded bool) (sum int64) {
-	menu := menus[part.RestaurantID]
+	menu := a.state().Menu(part.RestaurantID, part.MenuVersion).Items
 	amounts := amountsOf(part.Lines)
 	for i, off := range shareWithin(discount, amounts) {
 		line := part.Lines[i]
 		item := slices.IndexFunc(menu, func(item catalog.Item) bool { return item.ID == line.ItemID })
-		rate := menu[item].TaxBasisPoints
-		whole := int64(10_000)
+		rate := 100*menu[item].TaxBasisPoints + menu[item].TaxPartsPerMillion
+		if rate%100 != 0 {
+			a.seen["a tax rate finer than basis points"]++
+		}
+		whole := int64(1_000_000)
 		if taxIncluded {
 			whole += rate
 		}

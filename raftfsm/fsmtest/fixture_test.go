@@ -1,9 +1,11 @@
 package fsmtest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/hashicorp/raft"
@@ -98,9 +100,10 @@ func (n *node) hash() [sha256.Size]byte { return n.state().Hash() }
 // city is a node that leads: it stamps requests with its own clock, and keeps the log.
 type city struct {
 	*node
-	now     logtime.Time
-	log     []*raft.Log
-	answers [][]command.Result // for each entry of the log
+	now      logtime.Time
+	log      []*raft.Log
+	answers  [][]command.Result       // for each entry of the log
+	measured map[string]command.Reach // by restaurant, in place of what a request's survey says
 }
 
 func lead() *command.Lead {
@@ -117,7 +120,7 @@ func newCity(t *testing.T, path string) *city {
 }
 
 func newCityOfVersion(t *testing.T, path string, version int) *city {
-	c := &city{node: newNode(t, path), now: founded}
+	c := &city{node: newNode(t, path), now: founded, measured: map[string]command.Reach{}}
 	commands := []command.Command{lead(), &command.RaiseVersion{To: version}}
 	for _, id := range restaurants {
 		commands = append(commands, putRestaurant(id, 0), &command.PutMenu{RestaurantID: id, Items: menus[id]})
@@ -153,6 +156,10 @@ func nearby() command.Survey {
 
 // priced returns a request with its cart priced, as the leader would propose it.
 func (c *city) priced(request raftfsm.Request) raftfsm.Request {
+	request.Survey.Reaches = slices.Clone(request.Survey.Reaches)
+	for i, reach := range request.Survey.Reaches {
+		request.Survey.Reaches[i] = cmp.Or(c.measured[reach.RestaurantID], reach)
+	}
 	if command.Check(request.Command) == nil {
 		request.Survey.Pricing = pricing.Read(c.state(), request.Command, c.now).Price(&request.Survey)
 	}

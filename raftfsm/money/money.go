@@ -13,7 +13,10 @@ import (
 // amount exactly, and thousands of such amounts add up without overflow.
 const Max = 999_999_999_999_999
 
-const wholeBasisPoints = 10_000
+const (
+	wholeBasisPoints     = 10_000
+	wholePartsPerMillion = 1_000_000
+)
 
 // Sums is the price of an order or of one of its children.
 type Sums struct {
@@ -63,12 +66,12 @@ func BasisPoints(amount, basisPoints int64) int64 {
 }
 
 // Tax is the tax on amount, rounded half up. If included, amount already contains it.
-func Tax(amount, basisPoints int64, included bool) int64 {
-	divisor := int64(wholeBasisPoints)
+func Tax(amount, partsPerMillion int64, included bool) int64 {
+	divisor := int64(wholePartsPerMillion)
 	if included {
-		divisor += basisPoints
+		divisor += partsPerMillion
 	}
-	tax, remainder := mulDiv(amount, basisPoints, divisor)
+	tax, remainder := mulDiv(amount, partsPerMillion, divisor)
 	if 2*remainder >= divisor {
 		tax++
 	}

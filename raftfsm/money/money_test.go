@@ -63,22 +63,24 @@ func TestSpreadIsProportionalAndLosesNothing(t *testing.T) {
 
 func TestTax(t *testing.T) {
 	for _, c := range []struct {
-		amount, basisPoints int64
-		included            bool
-		want                int64
+		amount, rate int64
+		included     bool
+		want         int64
 	}{
-		{1000, 500, false, 50},
-		{9, 500, false, 0},
-		{10, 500, false, 1},
-		{50, 500, false, 3},
-		{1050, 500, true, 50},
-		{3, 2000, true, 1},
-		{2, 2000, true, 0},
+		{1000, 50_000, false, 50},
+		{9, 50_000, false, 0},
+		{10, 50_000, false, 1},
+		{50, 50_000, false, 3},
+		{1050, 50_000, true, 50},
+		{3, 200_000, true, 1},
+		{2, 200_000, true, 0},
+		{20_000, 88_750, false, 1775},
+		{21_775, 88_750, true, 1775},
 		{999, 0, true, 0},
-		{Max, 10_000, false, Max},
-		{Max, 10_000, true, Max/2 + 1},
+		{Max, 1_000_000, false, Max},
+		{Max, 1_000_000, true, Max/2 + 1},
 	} {
-		if got := Tax(c.amount, c.basisPoints, c.included); got != c.want {
+		if got := Tax(c.amount, c.rate, c.included); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}
@@ -86,8 +88,8 @@ func TestTax(t *testing.T) {
 
 func TestTaxRoundsHalfUp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		amount, rate := amounts.Draw(t, "amount"), rapid.Int64Range(0, 10_000).Draw(t, "rate")
-		for included, divisor := range map[bool]int64{false: 10_000, true: 10_000 + rate} {
+		amount, rate := amounts.Draw(t, "amount"), rapid.Int64Range(0, 1_000_000).Draw(t, "rate")
+		for included, divisor := range map[bool]int64{false: 1_000_000, true: 1_000_000 + rate} {
 			exact := new(big.Rat).Mul(big.NewRat(amount, 1), big.NewRat(rate, divisor))
 			exact.Add(exact, big.NewRat(1, 2))
 			want := new(big.Int).Quo(exact.Num(), exact.Denom()).Int64()

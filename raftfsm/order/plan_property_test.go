@@ -33,12 +33,12 @@ func drawShopping(t *rapid.T) *shopping {
 	s.rules.KeepApart = [][]string{{"hot", "frozen"}, {"soap", "hot"}}
 	for i := range 5 {
 		s.menu.Items = append(s.menu.Items, catalog.Item{
-			ID:             fmt.Sprint("item", i),
-			Price:          rapid.Int64Range(0, 1e12).Draw(t, "price"),
-			TaxBasisPoints: rapid.Int64Range(0, 10_000).Draw(t, "tax"),
-			Grams:          rapid.Int64Range(0, 500).Draw(t, "grams"),
-			Tags:           rapid.SampledFrom([][]string{nil, {"hot"}, {"frozen"}, {"soap"}, {"soap", "frozen"}}).Draw(t, "tags"),
-			Options:        []catalog.OptionGroup{extras},
+			ID:                 fmt.Sprint("item", i),
+			Price:              rapid.Int64Range(0, 1e12).Draw(t, "price"),
+			TaxPartsPerMillion: rapid.Int64Range(0, 1_000_000).Draw(t, "tax"),
+			Grams:              rapid.Int64Range(0, 500).Draw(t, "grams"),
+			Tags:               rapid.SampledFrom([][]string{nil, {"hot"}, {"frozen"}, {"soap"}, {"soap", "frozen"}}).Draw(t, "tags"),
+			Options:            []catalog.OptionGroup{extras},
 		})
 	}
 	s.cart.Tip = rapid.Int64Range(0, 1e12).Draw(t, "tip")
@@ -131,7 +131,7 @@ func TestTheParentsSumsAreItsChildrens(t *testing.T) {
 				item := s.menu.Item(line.ItemID)
 				amount := (item.Price + 20*int64(len(line.Options))) * line.Quantity
 				own.Subtotal += amount
-				own.Tax += money.Tax(amount, item.TaxBasisPoints, s.rules.PricesIncludeTax)
+				own.Tax += money.Tax(amount, item.TaxPartsPerMillion, s.rules.PricesIncludeTax)
 			}
 			own.Total = own.Subtotal + own.Fee + own.Tip
 			if !s.rules.PricesIncludeTax {
@@ -165,7 +165,7 @@ func TestACouponIsSpreadExactlyOverWhatItCovers(t *testing.T) {
 			var discount, tax int64
 			for _, line := range part.Lines {
 				left := line.UnitPrice*line.Quantity - line.Discount
-				wantTax := money.Tax(left, s.menu.Item(line.ItemID).TaxBasisPoints, s.rules.PricesIncludeTax)
+				wantTax := money.Tax(left, s.menu.Item(line.ItemID).TaxPartsPerMillion, s.rules.PricesIncludeTax)
 				if line.Discount < 0 || left < 0 || line.Tax != wantTax {
 					t.Fatalf("a line has %+v", line)
 				}

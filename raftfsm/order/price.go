@@ -97,7 +97,7 @@ func priceLines(bag *bag, discount int64, pricesIncludeTax bool) []Line {
 	}
 	for i, off := range money.SpreadWithin(discount, amounts) {
 		lines[i].Discount = off
-		lines[i].Tax = money.Tax(amounts[i]-off, bag.menuLines[i].item.TaxBasisPoints, pricesIncludeTax)
+		lines[i].Tax = money.Tax(amounts[i]-off, bag.menuLines[i].item.TaxRate(), pricesIncludeTax)
 	}
 	return lines
 }

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,17 +13,18 @@ import (
 
 func menuSchema() *schema {
 	return &schema{required: []string{"name", "price"}, titles: map[string][]string{
-		"id":             {"itemid", "productid", "sku"},
-		"name":           {"item", "itemname", "product", "productname", "dish", "dishname", "title"},
-		"price":          {"itemprice", "productprice", "unitprice"},
-		"currency":       nil,
-		"section":        {"category", "menusection"},
-		"description":    {"itemdescription", "productdescription"},
-		"tax":            {"taxrate", "taxpercent", "vat", "vatrate", "gst"},
-		"taxBasisPoints": nil,
-		"grams":          {"weight"},
-		"tags":           {"tag"},
-		"options":        {"optiongroups"},
+		"id":                 {"itemid", "productid", "sku"},
+		"name":               {"item", "itemname", "product", "productname", "dish", "dishname", "title"},
+		"price":              {"itemprice", "productprice", "unitprice"},
+		"currency":           nil,
+		"section":            {"category", "menusection"},
+		"description":        {"itemdescription", "productdescription"},
+		"tax":                {"taxrate", "taxpercent", "vat", "vatrate", "gst"},
+		"taxBasisPoints":     nil,
+		"taxPartsPerMillion": nil,
+		"grams":              {"weight"},
+		"tags":               {"tag"},
+		"options":            {"optiongroups"},
 	}}
 }
 
@@ -91,14 +91,14 @@ func (p *pricing) itemsOf(rows []*row) []catalog.Item {
 
 func (p *pricing) itemOf(r *row) catalog.Item {
 	item := catalog.Item{
-		ID:             r.text("id"),
-		Name:           r.label("name"),
-		Section:        r.label("section"),
-		Description:    r.text("description"),
-		TaxBasisPoints: taxOf(r),
-		Grams:          r.whole("grams", "grams", "g"),
-		Tags:           tagsOf(r),
+		ID:          r.text("id"),
+		Name:        r.label("name"),
+		Section:     r.label("section"),
+		Description: r.text("description"),
+		Grams:       r.whole("grams", "grams", "g"),
+		Tags:        tagsOf(r),
 	}
+	item = withTax(item, r)
 	var err error
 	item.Price, err = p.minorUnits(r.cells["price"])
 	r.check("price", err)
@@ -106,24 +106,6 @@ func (p *pricing) itemOf(r *row) catalog.Item {
 	item.Options, err = p.optionGroups(r.cells["options"])
 	r.check("options", err)
 	return item
-}
-
-func taxOf(r *row) int64 {
-	if !r.has("tax") {
-		return r.whole("taxBasisPoints")
-	}
-	c := r.cells["tax"]
-	basisPoints, err := c.scaled(2, "%", "percent")
-	switch {
-	case r.has("taxBasisPoints"):
-		err = errors.New("give it or taxBasisPoints, not both")
-	case basisPoints > 10_000:
-		err = fmt.Errorf("%.40q is more than 100%%", c.text)
-	case basisPoints > 0 && basisPoints < 100 && c.unit == "" && !strings.Contains(c.text, "%"):
-		err = fmt.Errorf("%.40q could be %s%% or %d%%; write it with a %% sign", c.text, c.text, basisPoints)
-	}
-	r.check("tax", err)
-	return basisPoints
 }
 
 // tagsOf reads a row's tags. Tags given as text are put in lower case, since the rule keepApart tells "Hot" from "hot".

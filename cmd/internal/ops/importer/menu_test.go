@@ -36,8 +36,8 @@ Pizza,5,Children
 	menu, err := operator.Menu("west.deli", 1)
 	must(t, err)
 	wantPrinted(t, menu.Items, "[{mains-pizza Pizza 895 1250 400 [hot veg]"+
-		" [{size Size 1 1 [{small Small 0} {large Large 150}]} {extras Extras 0 1 [{egg Egg 100}]}] Mains Thin,\ncrisp}"+
-		" {children-pizza Pizza 500 0 0 [] [] Children }]")
+		" [{size Size 1 1 [{small Small 0} {large Large 150}]} {extras Extras 0 1 [{egg Egg 100}]}] Mains Thin,\ncrisp 0}"+
+		" {children-pizza Pizza 500 0 0 [] [] Children  0}]")
 	for _, again := range []*MenuReport{
 		publish(file, MenuOptions{}),
 		publish(file, MenuOptions{DryRun: true}),
