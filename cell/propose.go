@@ -30,11 +30,13 @@ func (n *Node) Submit(ctx context.Context, request raftfsm.Request) (command.Out
 	if err := l.admission.check(request.Command); err != nil {
 		return command.Outcome{}, err
 	}
-	outcome, err := n.measureAndPropose(ctx, l, request)
-	for tries := 1; tries < maxPricings && errors.Is(err, command.ErrStalePricing); tries++ {
-		outcome, err = n.measureAndPropose(ctx, l, request)
-	}
-	return outcome, err
+	return l.budgets.Spend(request, func() (command.Outcome, error) {
+		outcome, err := n.measureAndPropose(ctx, l, request)
+		for tries := 1; tries < maxPricings && errors.Is(err, command.ErrStalePricing); tries++ {
+			outcome, err = n.measureAndPropose(ctx, l, request)
+		}
+		return outcome, err
+	})
 }
 
 func (n *Node) measureAndPropose(ctx context.Context, l *leadership, request raftfsm.Request) (command.Outcome, error) {

@@ -62,7 +62,7 @@ var (
 				"order has the quote's id.",
 			Errors: slices.Concat(
 				pricingErrors,
-				[]refusal.Code{refusal.QuoteUsed, refusal.WrongState, refusal.QuoteExpired},
+				[]refusal.Code{refusal.QuoteUsed, refusal.WrongState},
 			),
 			RequestSchema:    checkoutSchema,
 			ReplyDescription: "The order, as it was when it was placed.",
@@ -272,6 +272,7 @@ var pricingErrors = slices.Concat(
 		refusal.CouponExhausted,
 		refusal.CouponInvalid,
 		refusal.BelowMinimum,
+		refusal.QuoteExpired,
 	},
 )
 

@@ -66,7 +66,7 @@ var (
 			Section:     groupsSection,
 			Summary:     "Join a group",
 			Description: "A group has at most 50 members.",
-			Errors:      []refusal.Code{refusal.QuoteUsed},
+			Errors:      []refusal.Code{refusal.QuoteUsed, refusal.AtCapacity},
 		},
 		ExampleRequest: JoinBody{Invitation: exampleInvitation, Name: exampleGuest.Name},
 		ExampleReply:   exampleGuestMembership(2),

@@ -75,6 +75,7 @@ func TestErasureLeavesOnlyWhatExpires(t *testing.T) {
 	s.wantTraces("asha", "groups")
 	s.runAll("wait 3h50m", "tick")
 	s.wantTraces("asha")
+	s.mustPassAudit()
 }
 
 func TestErasureLeavesOtherCustomersAlone(t *testing.T) {
