@@ -1,24 +1,12 @@
 package main
 
 import (
-	"errors"
 	"os"
 
 	"tiffin/cmd/internal/ops/books"
 )
 
-type balancesCommand struct {
-	inCity
-	CSV bool `name:"csv" help:"Report as CSV."`
-}
-
-// Validate is called by the parser.
-func (c *balancesCommand) Validate() error {
-	if c.CSV && c.JSON {
-		return errors.New("give only one of --csv and --json")
-	}
-	return c.remote.Validate()
-}
+type balancesCommand struct{ reportInCity }
 
 // Run prints what every restaurant and courier is owed.
 func (c *balancesCommand) Run() error {

@@ -48,6 +48,7 @@ type commands struct {
 
 	Import    importCommand    `cmd:"" group:"Orders and money" help:"Load restaurants or a menu from a file."`
 	Order     orderCommand     `cmd:"" group:"Orders and money" help:"Show an order's timeline and money, and what it is waiting for."`
+	Sales     salesCommand     `cmd:"" group:"Orders and money" help:"Show a city's sales by day, and what the platform kept."`
 	Balances  balancesCommand  `cmd:"" group:"Orders and money" help:"List what every restaurant and courier is owed."`
 	Payouts   payoutsCommand   `cmd:"" group:"Orders and money" help:"Pay every positive balance in a run, and write the file for the bank."`
 	Reconcile reconcileCommand `cmd:"" group:"Orders and money" help:"Compare a city's books with the payment provider's."`

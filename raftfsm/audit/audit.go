@@ -61,6 +61,7 @@ func Examine(view *state.View) Report {
 	e.examineFeed(listedEvents)
 	e.examineCouriers()
 	e.examineLedger()
+	e.examineSales()
 	return e.Report
 }
 

@@ -70,8 +70,7 @@ func (t *txn) useCoupon(o *order.Order) error {
 	if err != nil {
 		return err
 	}
-	// A customer's own count has a random key, which is costly to write, so it is kept only where it is needed.
-	o.CouponCounted = coupon.Terms.MaxUsesPerCustomer != 0
+	o.CouponCounted = t.Version() != state.Version1 || coupon.Terms.MaxUsesPerCustomer != 0
 	t.CountCouponUse(o)
 	return nil
 }

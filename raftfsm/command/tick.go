@@ -35,6 +35,9 @@ func (*Tick) apply(t *txn) error {
 			t.dropOffer(due.CourierID)
 		}
 	}
+	if t.IsRecounting() {
+		t.applyPart(func(t *txn) { t.Recount(OrdersPerTick) })
+	}
 	t.applyPart(func(t *txn) { t.SweepCarts(sweepsPerTick) })
 	t.applyPart(func(t *txn) { t.SweepReceipts(sweepsPerTick) })
 	return nil

@@ -427,3 +427,280 @@ func (z Purpose) Msgsize() (s int) {
 	s = msgp.Uint8Size
 	return
 }
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Sales) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(15)
+	var zb0001Mask uint16 /* 15 bits */
+	_ = zb0001Mask
+	if z.Orders == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	if z.Gross == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Discounts == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Tax == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.Fees == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.Tips == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	if z.CancellationCharges == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	if z.Refunds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80
+	}
+	if z.Charged == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x100
+	}
+	if z.Commission == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200
+	}
+	if z.Restaurants == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x400
+	}
+	if z.Pay == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800
+	}
+	if z.Adjustments == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1000
+	}
+	if z.Kept == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000
+	}
+	if z.Losses == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4000
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		if (zb0001Mask & 0x1) == 0 { // if not omitted
+			// string "1"
+			o = append(o, 0xa1, 0x31)
+			o = msgp.AppendInt64(o, z.Orders)
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.Gross)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Discounts)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, z.Tax)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, z.Fees)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendInt64(o, z.Tips)
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "7"
+			o = append(o, 0xa1, 0x37)
+			o = msgp.AppendInt64(o, z.CancellationCharges)
+		}
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "8"
+			o = append(o, 0xa1, 0x38)
+			o = msgp.AppendInt64(o, z.Refunds)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendInt64(o, z.Charged)
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendInt64(o, z.Commission)
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendInt64(o, z.Restaurants)
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "12"
+			o = append(o, 0xa2, 0x31, 0x32)
+			o = msgp.AppendInt64(o, z.Pay)
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "13"
+			o = append(o, 0xa2, 0x31, 0x33)
+			o = msgp.AppendInt64(o, z.Adjustments)
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "14"
+			o = append(o, 0xa2, 0x31, 0x34)
+			o = msgp.AppendInt64(o, z.Kept)
+		}
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+			// string "15"
+			o = append(o, 0xa2, 0x31, 0x35)
+			o = msgp.AppendInt64(o, z.Losses)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Sales) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Orders, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Orders")
+				return
+			}
+		case "2":
+			z.Gross, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Gross")
+				return
+			}
+		case "3":
+			z.Discounts, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Discounts")
+				return
+			}
+		case "4":
+			z.Tax, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Tax")
+				return
+			}
+		case "5":
+			z.Fees, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Fees")
+				return
+			}
+		case "6":
+			z.Tips, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Tips")
+				return
+			}
+		case "7":
+			z.CancellationCharges, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CancellationCharges")
+				return
+			}
+		case "8":
+			z.Refunds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Refunds")
+				return
+			}
+		case "9":
+			z.Charged, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Charged")
+				return
+			}
+		case "10":
+			z.Commission, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Commission")
+				return
+			}
+		case "11":
+			z.Restaurants, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Restaurants")
+				return
+			}
+		case "12":
+			z.Pay, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Pay")
+				return
+			}
+		case "13":
+			z.Adjustments, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Adjustments")
+				return
+			}
+		case "14":
+			z.Kept, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Kept")
+				return
+			}
+		case "15":
+			z.Losses, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Losses")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Sales) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	return
+}

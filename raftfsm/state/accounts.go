@@ -127,8 +127,8 @@ func copyOfTotals(totals []int64) []int64 {
 	return copied
 }
 
-// post adds an entry to the ledger, and returns its number.
-func (a *accounts) post(entry *ledger.Entry) uint64 {
+// post adds an entry to the ledger, and returns its number. o is the order whose change made the entry, or nil.
+func (a *accounts) post(entry *ledger.Entry, o *order.Order) uint64 {
 	a.meta.LastEntry++
 	number := a.meta.LastEntry
 	a.store.Put(store.Ledger, numberKey(number), entry)
@@ -148,6 +148,9 @@ func (a *accounts) post(entry *ledger.Entry) uint64 {
 		a.store.Put(store.Statements, statementKey(party, entry.At, number), &balance{Owed: next.Owed})
 	}
 	a.meta.Totals = totals
+	if a.Version() != Version1 {
+		a.countSales(number, entry, o)
+	}
 	return number
 }
 
@@ -177,13 +180,13 @@ func (t *Txn) NextEntry() uint64 { return t.meta.LastEntry + 1 }
 
 // Post adds an entry that belongs to no order to the ledger.
 func (t *Txn) Post(entry *ledger.Entry) {
-	t.OnCommit(func() { t.accounts.post(entry) })
+	t.OnCommit(func() { t.accounts.post(entry, nil) })
 }
 
 // PostPayout adds a payout's entry to the ledger, files its reference, and replaces the party's latest payouts.
 func (t *Txn) PostPayout(party order.Actor, entry *ledger.Entry, latest *Payouts) {
 	t.OnCommit(func() {
-		number := t.accounts.post(entry)
+		number := t.accounts.post(entry, nil)
 		t.store.Put(store.Balances, payoutsKey(party), latest)
 		if t.Version() != Version1 {
 			t.accounts.fileReference(number, entry)

@@ -36,6 +36,8 @@ func (v *View) WhyKeep(o *order.Order, feedDelivered uint64) string {
 		return "openGroup"
 	case v.meta.Revival.PaymentsPaused:
 		return "paymentsPaused"
+	case v.IsRecounting():
+		return "notYetCounted"
 	default:
 		return ""
 	}

@@ -3791,8 +3791,8 @@ func (z indexEntry) Msgsize() (s int) {
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(24)
-	var zb0001Mask uint32 /* 24 bits */
+	zb0001Len := uint32(26)
+	var zb0001Mask uint32 /* 26 bits */
 	_ = zb0001Mask
 	if z.Digest == 0 {
 		zb0001Len--
@@ -3805,6 +3805,14 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.OpenPayoutRun == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800000
+	}
+	if z.Recount == nil {
+		zb0001Len--
+		zb0001Mask |= 0x1000000
+	}
+	if z.SalesCompleteFrom == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -3938,6 +3946,24 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "23"
 			o = append(o, 0xa2, 0x32, 0x33)
 			o = msgp.AppendUint64(o, z.OpenPayoutRun)
+		}
+		if (zb0001Mask & 0x1000000) == 0 { // if not omitted
+			// string "24"
+			o = append(o, 0xa2, 0x32, 0x34)
+			if z.Recount == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Recount.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Recount")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x2000000) == 0 { // if not omitted
+			// string "25"
+			o = append(o, 0xa2, 0x32, 0x35)
+			o = msgp.AppendInt64(o, int64(z.SalesCompleteFrom))
 		}
 	}
 	return
@@ -4253,6 +4279,33 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "OpenPayoutRun")
 				return
 			}
+		case "24":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Recount = nil
+			} else {
+				if z.Recount == nil {
+					z.Recount = new(recount)
+				}
+				bts, err = z.Recount.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Recount")
+					return
+				}
+			}
+		case "25":
+			{
+				var zb0012 int64
+				zb0012, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "SalesCompleteFrom")
+					return
+				}
+				z.SalesCompleteFrom = logtime.Time(zb0012)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4267,7 +4320,100 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *meta) Msgsize() (s int) {
-	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.FeedGaps) * (5 + msgp.Uint64Size + msgp.Uint64Size)) + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size
+	s = 3 + 7 + msgp.IntSize + 2 + msgp.Uint64Size + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.StringPrefixSize + len(z.City.ID) + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.City.Currency) + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 3 + z.Terms.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.ArrayHeaderSize + (len(z.Totals) * (msgp.Int64Size)) + 3 + msgp.Uint64Size + 3 + z.Pause.Msgsize() + 3 + 1 + 2 + msgp.ArrayHeaderSize + (len(z.Calibration.Misses) * (msgp.Int64Size)) + 2 + z.Calibration.Band.Msgsize() + 3 + msgp.Uint64Size + 3 + msgp.StringPrefixSize + len(z.Origin) + 3 + z.Revival.Msgsize() + 3 + z.Archived.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.FeedGaps) * (5 + msgp.Uint64Size + msgp.Uint64Size)) + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size + 3
+	if z.Recount == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Recount.Msgsize()
+	}
+	s += 3 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *recount) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "1"
+	o = append(o, 0x84, 0xa1, 0x31)
+	o = msgp.AppendUint64(o, z.EntriesDone)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendUint64(o, z.LastEntry)
+	// string "3"
+	o = append(o, 0xa1, 0x33)
+	o = msgp.AppendUint64(o, uint64(z.OrdersDone))
+	// string "4"
+	o = append(o, 0xa1, 0x34)
+	o = msgp.AppendUint64(o, uint64(z.LastOrder))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *recount) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.EntriesDone, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "EntriesDone")
+				return
+			}
+		case "2":
+			z.LastEntry, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastEntry")
+				return
+			}
+		case "3":
+			{
+				var zb0002 uint64
+				zb0002, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "OrdersDone")
+					return
+				}
+				z.OrdersDone = order.ID(zb0002)
+			}
+		case "4":
+			{
+				var zb0003 uint64
+				zb0003, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "LastOrder")
+					return
+				}
+				z.LastOrder = order.ID(zb0003)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *recount) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
 	return
 }
 

@@ -36,7 +36,7 @@ func (t *Txn) putChange(change *order.Change) {
 		o.Notified = append(o.Notified, position)
 	}
 	for _, entry := range change.Entries {
-		number := t.accounts.post(entry)
+		number := t.accounts.post(entry, o)
 		o.Entries = append(o.Entries, number)
 	}
 	if change.SavedCard != nil {

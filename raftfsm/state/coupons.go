@@ -18,7 +18,7 @@ func (c *coupons) Coupon(code string) *Coupon {
 	return store.Get[Coupon](c.store, store.Coupons, catalog.CouponCode(code))
 }
 
-// CouponUsesBy returns how often a customer has used a coupon. Uses are counted only while it has a limit per customer.
+// CouponUsesBy returns how often a customer has used a coupon.
 func (c *coupons) CouponUsesBy(code, customerID string) int64 {
 	if count := store.Get[couponUses](c.store, store.CouponUses, usesKey(code, customerID)); count != nil {
 		return int64(*count)
@@ -41,11 +41,16 @@ func (c *coupons) countUse(o *order.Order, by int64) {
 	coupon := *c.Coupon(o.Quote.Plan.Coupon)
 	coupon.Uses += by
 	c.store.Put(store.Coupons, coupon.Code, &coupon)
-	if o.CouponCounted {
-		customerID := o.Quote.CustomerID
-		uses := couponUses(c.CouponUsesBy(coupon.Code, customerID) + by)
-		c.store.Put(store.CouponUses, usesKey(coupon.Code, customerID), &uses)
+	if c.countsUseBy(o) {
+		c.countCustomersUse(o, by)
 	}
+}
+
+func (c *coupons) countCustomersUse(o *order.Order, by int64) {
+	code, customerID := catalog.CouponCode(o.Quote.Plan.Coupon), o.Quote.CustomerID
+	// The recount passes over an order that is set aside, which may give its use back later.
+	uses := couponUses(max(c.CouponUsesBy(code, customerID)+by, 0))
+	c.store.Put(store.CouponUses, usesKey(code, customerID), &uses)
 }
 
 // PutCoupon adds or replaces a coupon.

@@ -119,6 +119,9 @@ func (v *View) NextTick() (at logtime.Time, windowsOpen bool) {
 		windowsOpen = true
 		consider(first.At)
 	}
+	if v.IsRecounting() {
+		consider(v.meta.Now)
+	}
 	if first, exists := v.carts.expiries.Min(); exists {
 		consider(first.At + sweepDelay)
 	}

@@ -44,9 +44,19 @@ type meta struct {
 	FeedGaps []feedGap `msg:"20"`
 
 	// The fields below stay empty in a cell of version 1, whose members must all store the same bytes.
-	Digest        uint64 `msg:"21,omitempty"`
-	LastPayoutRun uint64 `msg:"22,omitempty"`
-	OpenPayoutRun uint64 `msg:"23,omitempty"` // the oldest that has not finished
+	Digest            uint64       `msg:"21,omitempty"`
+	LastPayoutRun     uint64       `msg:"22,omitempty"`
+	OpenPayoutRun     uint64       `msg:"23,omitempty"` // the oldest that has not finished
+	Recount           *recount     `msg:"24,omitempty"`
+	SalesCompleteFrom logtime.Time `msg:"25,omitempty"`
+}
+
+// recount is how far a cell has come in counting its history from version 1.
+type recount struct {
+	EntriesDone uint64   `msg:"1"`
+	LastEntry   uint64   `msg:"2"`
+	OrdersDone  order.ID `msg:"3"`
+	LastOrder   order.ID `msg:"4"`
 }
 
 // City is what never changes about a city.

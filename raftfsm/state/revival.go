@@ -52,7 +52,7 @@ func (s *State) Revive(origin string, now logtime.Time, fromBackup bool) {
 	s.meta.Origin = origin
 	// This node is the new cell's only member, so it can take the latest version at once.
 	// Its first leader then need not mark every order in one apply.
-	s.meta.Format = LatestVersion
+	s.raiseVersion(LatestVersion)
 	s.putMeta()
 }
 

@@ -21,5 +21,12 @@ func (s *shared) Version() int { return s.meta.Format }
 
 // RaiseVersion moves the cell to a later version. An earlier one changes nothing.
 func (t *Txn) RaiseVersion(to int) {
-	t.OnCommit(func() { t.meta.Format = max(t.meta.Format, to) })
+	t.OnCommit(func() { t.raiseVersion(to) })
+}
+
+func (s *shared) raiseVersion(to int) {
+	if s.Version() == Version1 && to > Version1 {
+		s.startRecount()
+	}
+	s.meta.Format = max(s.meta.Format, to)
 }

@@ -92,6 +92,10 @@ func openFixture(t *testing.T, fixture, way string) {
 			t.Error(fault)
 		}
 	}
+	// The first release kept no sales, so in its fixture these have been counted from the ledger.
+	c.settle()
+	c.as(operator).get("/cities/blr/sales?from=2030-01-08&to=2030-01-08").
+		is(200, `{"totals":{"orders":1,"gross":2000,"discounts":200,"tax":90,"fees":150,"refunds":500,"kept":-550}}`)
 	c.as(bala).keyed("new").do("POST /orders", plus(dosaCart, `"paymentMethodId":"`+visa+`"`)).is(201, "")
 }
 

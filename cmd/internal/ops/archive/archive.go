@@ -143,6 +143,7 @@ var causes = map[string]string{
 	"undeliveredEvents": "a webhook or Kafka has yet to get their events",
 	"openGroup":         "their group has yet to expire",
 	"paymentsPaused":    "the city has yet to be reconciled",
+	"notYetCounted":     "the city is still adding up the sales from before its upgrade",
 	"changedMeanwhile":  "they changed after they were copied",
 }
 
