@@ -63,7 +63,7 @@ func (b *CouponBody) Terms() (catalog.Coupon, error) {
 		if given == nil {
 			return 0
 		}
-		c.Range(field, *given, 1, money.Max)
+		c.AmountRange(field, *given, 1, money.Max)
 		return *given
 	}
 	terms := catalog.Coupon{

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
 )
 
@@ -43,6 +44,9 @@ type Violation struct {
 	Invariant string `json:"invariant" enum:"Invariant"`
 	Detail    string `json:"detail"`
 }
+
+// amount marks money in a violation's detail.
+type amount = refusal.Amount
 
 type examiner struct {
 	view *state.View

@@ -12,7 +12,7 @@ func (e *examiner) examineMoney(o *order.Order) {
 		p := &o.Payments[i]
 		if p.Refunded() > p.Intent.Captured || p.Intent.Captured > p.Intent.Authorised {
 			e.fail(Payments, "%s has %d authorised, %d captured and %d refunded",
-				o.ID(), p.Intent.Authorised, p.Intent.Captured, p.Refunded())
+				o.ID(), amount(p.Intent.Authorised), amount(p.Intent.Captured), amount(p.Refunded()))
 		}
 		if o.Settled() && p.Intent.Hold != order.HoldClosed {
 			e.fail(Payments, "%s has ended, and its hold is left open", o.ID())
@@ -35,9 +35,9 @@ func (e *examiner) examineMoney(o *order.Order) {
 		}
 	}
 	posted := byBook[ledger.Provider]
-	e.require(posted == atProvider, Ledger, "%s has %d at the provider, and %d posted there", o.ID(), atProvider, posted)
+	e.require(posted == atProvider, Ledger, "%s has %d at the provider, and %d posted there", o.ID(), amount(atProvider), amount(posted))
 	for _, open := range byCustomer {
-		e.require(!o.Settled() || open == 0, Ledger, "%s is settled, and %d of it is not accounted for", o.ID(), open)
+		e.require(!o.Settled() || open == 0, Ledger, "%s is settled, and %d of it is not accounted for", o.ID(), amount(open))
 	}
 }
 
@@ -63,15 +63,16 @@ func (e *examiner) examineLedger() {
 				owed[order.Actor{Role: role, ID: posting.Account.Owner}] -= posting.Amount
 			}
 		}
-		e.require(sum == 0, Ledger, "entry %d adds up to %d", number, sum)
+		e.require(sum == 0, Ledger, "entry %d adds up to %d", number, amount(sum))
 	}
 	for book, sum := range totals {
 		kept := e.view.Total(ledger.Book(book))
-		e.require(sum == kept, Ledger, "the book %s stands at %d, and its postings come to %d", ledger.Book(book), kept, sum)
+		e.require(sum == kept, Ledger, "the book %s stands at %d, and its postings come to %d", ledger.Book(book), amount(kept), amount(sum))
 	}
 	for party, sum := range owed {
 		sum += e.view.ArchivedOwed(party)
-		e.require(sum == e.view.Owed(party), Ledger, "%s is owed %d, and the postings come to %d", party, e.view.Owed(party), sum)
+		e.require(sum == e.view.Owed(party), Ledger, "%s is owed %d, and the postings come to %d",
+			party, amount(e.view.Owed(party)), amount(sum))
 	}
 	e.examinePayoutRuns()
 }

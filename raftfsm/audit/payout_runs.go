@@ -33,11 +33,12 @@ func (e *examiner) examinePayoutRun(run *state.PayoutRun) {
 	var total int64
 	for _, payout := range payouts {
 		_, isPosted := e.view.PaidUnder(payout.Party, payout.Reference)
-		e.require(isPosted && payout.Amount > 0, Ledger, "the payout %s of %d is not in the books", payout.Reference, payout.Amount)
+		e.require(isPosted && payout.Amount > 0, Ledger, "the payout %s of %d is not in the books", payout.Reference, amount(payout.Amount))
 		e.require(!paid[payout.Party], Ledger, "the payout run %d pays %s twice", run.ID, payout.Party)
 		paid[payout.Party] = true
 		total += payout.Amount
 	}
 	e.require(total == run.Total && uint64(len(payouts)) == run.Payouts, Ledger,
-		"the payout run %d counts %d payouts of %d in all, and has %d of %d", run.ID, run.Payouts, run.Total, len(payouts), total)
+		"the payout run %d counts %d payouts of %d in all, and has %d of %d",
+		run.ID, run.Payouts, amount(run.Total), len(payouts), amount(total))
 }

@@ -14,7 +14,8 @@ func (e *examiner) examineSales() {
 	}
 	sales := e.view.SalesBetween(0, math.MaxInt64)
 	kept := -e.view.Total(ledger.Platform)
-	e.require(sales.Kept == kept, Ledger, "the sales say that the platform kept %d, and its book says %d", sales.Kept, kept)
+	e.require(sales.Kept == kept, Ledger, "the sales say that the platform kept %d, and its book says %d",
+		amount(sales.Kept), amount(kept))
 	lost := e.view.Total(ledger.WrittenOff) + e.view.Total(ledger.Waived) + e.view.Total(ledger.Chargebacks)
-	e.require(sales.Losses == lost, Ledger, "the sales have losses of %d, and the books %d", sales.Losses, lost)
+	e.require(sales.Losses == lost, Ledger, "the sales have losses of %d, and the books %d", amount(sales.Losses), amount(lost))
 }

@@ -35,7 +35,7 @@ func (c *Coupon) Check(checker *refusal.Checker) {
 	case (c.Amount == 0) == (c.Percent == 0):
 		checker.Fail("amount", "give either amount or percent, above 0")
 	case c.Amount != 0:
-		checker.Range("amount", c.Amount, 1, money.Max)
+		checker.AmountRange("amount", c.Amount, 1, money.Max)
 	default:
 		checker.Range("percent", c.Percent, 1, 100)
 	}

@@ -91,7 +91,7 @@ func CheckItems(items []Item) error {
 		ids.check(&c, item.ID, item.Name)
 		c.Text("section", item.Section, 200)
 		c.Text("description", item.Description, 2000)
-		c.Range("price", item.Price, 0, money.Max)
+		c.AmountRange("price", item.Price, 0, money.Max)
 		c.Range("taxBasisPoints", item.TaxBasisPoints, 0, 10_000)
 		c.Range("taxPartsPerMillion", item.TaxPartsPerMillion, 0, MaxTaxRate)
 		if item.TaxBasisPoints != 0 && item.TaxPartsPerMillion != 0 {
@@ -115,7 +115,7 @@ func (g *OptionGroup) check(c *refusal.Checker) {
 	ids := uniqueIDs{}
 	c.Each("choices", len(g.Choices), MaxChoices, func(i int) {
 		ids.check(c, g.Choices[i].ID, g.Choices[i].Name)
-		c.Range("price", g.Choices[i].Price, 0, money.Max)
+		c.AmountRange("price", g.Choices[i].Price, 0, money.Max)
 	})
 	c.Range("min", g.Min, 0, int64(len(g.Choices)))
 	c.Range("max", g.Max, max(g.Min, 1), MaxChoices)

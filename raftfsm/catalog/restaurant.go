@@ -78,7 +78,7 @@ func (p *Profile) Check() error {
 	}
 	c.Range("prepSeconds", p.PrepSeconds, 0, 24*3600)
 	c.Range("maxActiveOrders", p.MaxActiveOrders, 0, 1_000_000)
-	c.Range("minimumOrder", p.MinimumOrder, 0, money.Max)
+	c.AmountRange("minimumOrder", p.MinimumOrder, 0, money.Max)
 	c.Range("slotCapacity", p.SlotCapacity, 0, 1_000_000)
 	c.Range("busyAboveOrders", p.BusyAboveOrders, 0, 1000)
 	c.Range("busyAboveSeconds", p.BusyAboveSeconds, 0, 24*3600)

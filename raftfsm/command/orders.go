@@ -72,7 +72,7 @@ func (c *Act) check() error {
 	if c.MinimumRefund != 0 && c.Action != order.Cancel {
 		checker.Fail("minimumRefund", "unknown field")
 	}
-	checker.Range("minimumRefund", c.MinimumRefund, 0, money.Max)
+	checker.AmountRange("minimumRefund", c.MinimumRefund, 0, money.Max)
 	checker.Each("unavailableLines", len(c.Unavailable), order.MaxCartLines, func(int) {})
 	c.checkDoor(&checker)
 	return checker.Err()
@@ -124,7 +124,7 @@ func (c *Act) apply(t *txn) error {
 	}
 	acted := state.ActedOn(change, moved)
 	if acted.Waived < c.MinimumRefund {
-		return refusal.New(refusal.WrongState, "minimumRefund: cancelling %s now would refund only %d", c.ID, acted.Waived)
+		return refusal.New(refusal.WrongState, "minimumRefund: cancelling %s now would refund only %d", c.ID, refusal.Amount(acted.Waived))
 	}
 	t.outcome.Acted = acted
 	return nil

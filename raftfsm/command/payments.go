@@ -95,7 +95,7 @@ type Refunded struct {
 func (c *Refund) check() error {
 	var checker refusal.Checker
 	if c.Amount < 1 {
-		checker.Fail("amount", "must be at least 1, not %d", c.Amount)
+		checker.Fail("amount", "must be at least %d, not %d", refusal.Amount(1), refusal.Amount(c.Amount))
 	}
 	checker.Name("reason", c.Reason, maxReason)
 	checker.Text("customerId", c.CustomerID, MaxActorBytes)
@@ -143,9 +143,9 @@ func (c *Adjust) check() error {
 	var checker refusal.Checker
 	checker.Range("kind", int64(c.Kind), int64(order.SettleDebt), int64(order.ChargeBack))
 	if c.Kind == order.ChargeBack {
-		checker.Range("amount", c.Amount, -money.Max, money.Max)
+		checker.AmountRange("amount", c.Amount, -money.Max, money.Max)
 	} else if c.Amount != 0 {
-		checker.Range("amount", c.Amount, 1, money.Max)
+		checker.AmountRange("amount", c.Amount, 1, money.Max)
 	}
 	checker.Text("reason", c.Reason, maxReason)
 	checker.Text("customerId", c.CustomerID, MaxActorBytes)

@@ -36,7 +36,7 @@ func (c *RecordPayout) check() error {
 }
 
 func checkSignedAmount(checker *refusal.Checker, amount int64) {
-	checker.Range("amount", amount, -money.Max, money.Max)
+	checker.AmountRange("amount", amount, -money.Max, money.Max)
 	if amount == 0 {
 		checker.Fail("amount", "is required, and must not be 0")
 	}

@@ -93,7 +93,7 @@ func (a *Address) Check(c *refusal.Checker) {
 // CheckExtras notes what is malformed in a coupon's code or a tip.
 func CheckExtras(c *refusal.Checker, coupon string, tip int64) {
 	c.Text("coupon", coupon, 100)
-	c.Range("tip", tip, 0, money.Max)
+	c.AmountRange("tip", tip, 0, money.Max)
 }
 
 // RestaurantIDs lists the cart's restaurants once each, in order of id.

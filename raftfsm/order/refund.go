@@ -79,10 +79,11 @@ func (c *Change) Refund(id ChildID, amount int64, customerID string, by Actor, r
 	switch {
 	case amount > left && left < o.OwedFor(seq):
 		return 0, refusal.New(refusal.RefundExceedsAllocation,
-			"amount: %d is more than the %d left of member %d's share of %s", amount, left, event.Payer, o.ChildID(seq))
+			"amount: %d is more than the %d left of member %d's share of %s",
+			refusal.Amount(amount), refusal.Amount(left), event.Payer, o.ChildID(seq))
 	case amount > left:
 		return 0, refusal.New(refusal.RefundExceedsAllocation,
-			"amount: %d is more than the %d left of %s", amount, left, o.ChildID(seq))
+			"amount: %d is more than the %d left of %s", refusal.Amount(amount), refusal.Amount(left), o.ChildID(seq))
 	case !o.Child(seq).Paid:
 		return 0, refusal.New(refusal.WrongState, "id: %s has not been paid for; cancel it instead", o.ChildID(seq))
 	}

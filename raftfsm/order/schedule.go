@@ -35,7 +35,7 @@ func (c *Change) checkRemainder() error {
 		if c.Order.WaitsToStart() && !c.Order.IsCash() && owed > 0 && c.Terms.Chargeable(owed) == 0 {
 			return refusal.New(refusal.BelowMinimum,
 				"id: that would leave %d to charge to a card, and the payment provider's minimum is %d; cancel all of %s instead",
-				owed, c.Terms.Minimum, c.Order.ID())
+				refusal.Amount(owed), refusal.Amount(c.Terms.Minimum), c.Order.ID())
 		}
 	}
 	return nil

@@ -11,13 +11,14 @@ import (
 
 	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
-	"tiffin/httpd/view"
 )
 
 // Balances is what every restaurant and courier of a city is owed.
 type Balances struct {
 	Currency string        `json:"currency"`
 	Balances []api.Balance `json:"balances"`
+
+	writer writer
 }
 
 // FetchBalances reads every page of a city's balances.
@@ -32,6 +33,7 @@ func FetchBalances(operator *client.Caller, city string) (*Balances, error) {
 		all.Balances = append(all.Balances, page.Balances...)
 		cursor = page.NextCursor
 	}
+	all.writer = writerFor(operator, city)
 	return all, nil
 }
 
@@ -59,9 +61,9 @@ func (b *Balances) Print(out io.Writer) error {
 		toPay += max(balance.Amount, 0)
 		toCollect += max(-balance.Amount, 0)
 		onOneLine := strings.Join(strings.Fields(balance.Name), " ")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", balance.ID, balance.Kind, onOneLine, view.Money(balance.Amount, b.Currency))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", balance.ID, balance.Kind, onOneLine, b.writer.money(balance.Amount, b.Currency))
 	}
 	fmt.Fprintf(table, "\nThe platform owes %s, and is owed %s. Balances of 0, not shown: %d.\n",
-		view.Money(toPay, b.Currency), view.Money(toCollect, b.Currency), settled)
+		b.writer.money(toPay, b.Currency), b.writer.money(toCollect, b.Currency), settled)
 	return table.Flush()
 }

@@ -10,17 +10,20 @@ import (
 
 	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
-	"tiffin/httpd/view"
 	"tiffin/raftfsm/refusal"
 )
 
 // Run is a payout run that has finished.
-type Run api.PayoutRun
+type Run struct {
+	api.PayoutRun
+
+	writer writer
+}
 
 // StartRun pays every positive balance. If it cannot tell whether the run started, its error says how to find out.
 func StartRun(operator *client.Caller, city, key string) (*Run, error) {
 	run := new(Run)
-	err := operator.Do(http.MethodPost, client.CityPath(city, "payout-runs"), key, struct{}{}, run)
+	err := operator.Do(http.MethodPost, client.CityPath(city, "payout-runs"), key, struct{}{}, &run.PayoutRun)
 	_, unanswered := errors.AsType[*client.NoReply](err)
 	if unanswered || client.CodeOf(err) == refusal.OutcomeUnknown {
 		return nil, fmt.Errorf("%w\nThe run may have started. Repeat this command with --key %s to get that same run", err, key)
@@ -28,12 +31,13 @@ func StartRun(operator *client.Caller, city, key string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	run.writer = writerFor(operator, city)
 	return run, nil
 }
 
 // Print says what the run paid.
 func (r *Run) Print(out io.Writer) error {
-	text := fmt.Sprintf("Run %s pays %s. Payouts: %d.\n", r.RunID, view.Money(r.Total, r.Currency), r.Count)
+	text := fmt.Sprintf("Run %s pays %s. Payouts: %d.\n", r.RunID, r.writer.money(r.Total, r.Currency), r.Count)
 	if r.WithoutAccount > 0 {
 		text += fmt.Sprintf("Payouts with no bank account, which you must send in some other way: %d.\n", r.WithoutAccount)
 	}
@@ -44,6 +48,8 @@ func (r *Run) Print(out io.Writer) error {
 // Runs is a city's payout runs, newest first.
 type Runs struct {
 	Runs []api.PayoutRun `json:"runs"`
+
+	writer writer
 }
 
 // FetchRuns reads every page of a city's runs.
@@ -57,6 +63,7 @@ func FetchRuns(operator *client.Caller, city string) (*Runs, error) {
 		all.Runs = append(all.Runs, page.Runs...)
 		cursor = page.NextCursor
 	}
+	all.writer = writerFor(operator, city)
 	return all, nil
 }
 
@@ -65,7 +72,7 @@ func (r *Runs) Print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "run\tstarted, in UTC\tby\tpayouts\ttotal")
 	for _, run := range r.Runs {
-		total := view.Money(run.Total, run.Currency)
+		total := r.writer.money(run.Total, run.Currency)
 		if run.FinishedAt == 0 {
 			total += " so far"
 		}

@@ -28,12 +28,20 @@ func (d Days) salesPath(city, format string) string {
 }
 
 // Sales is a city's trade by day.
-type Sales api.Sales
+type Sales struct {
+	api.Sales
+
+	writer writer
+}
 
 // FetchSales reads a city's sales.
 func FetchSales(operator *client.Caller, city string, days Days) (*Sales, error) {
 	sales := new(Sales)
-	return sales, operator.Do(http.MethodGet, days.salesPath(city, "json"), "", nil, sales)
+	if err := operator.Do(http.MethodGet, days.salesPath(city, "json"), "", nil, &sales.Sales); err != nil {
+		return nil, err
+	}
+	sales.writer = writerFor(operator, city)
+	return sales, nil
 }
 
 // FetchSalesCSV reads a city's sales as a CSV file.
@@ -56,7 +64,7 @@ func (s *Sales) Print(out io.Writer) error {
 	for i := range rows {
 		fmt.Fprintf(table, "\n%s\t%d\t", rows[i].Day, rows[i].Orders)
 		for _, column := range columns {
-			fmt.Fprintf(table, "%s\t", view.Money(column.Amount(&rows[i].Sales), s.Currency))
+			fmt.Fprintf(table, "%s\t", s.writer.money(column.Amount(&rows[i].Sales), s.Currency))
 		}
 	}
 	fmt.Fprintln(table)
