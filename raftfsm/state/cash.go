@@ -29,7 +29,7 @@ func (a *accounts) DepositedUnder(courierID, reference string) int64 {
 func (t *Txn) PostDeposit(courier order.Actor, amount int64, entry *ledger.Entry) {
 	earlier := t.DepositedUnder(courier.ID, entry.Reference)
 	t.OnCommit(func() {
-		t.accounts.post(entry)
+		t.accounts.post(entry, nil)
 		t.store.Put(store.PayoutReferences, depositKey(courier.ID, entry.Reference), new(referenceUse(earlier+amount)))
 	})
 }
