@@ -60,6 +60,9 @@ func (v Viewer) redact(o *order.Order, event *order.Event) (name string, shown *
 	switch {
 	case kind == order.EventForced:
 		redacted.Forcing = &order.Forcing{To: event.Forcing.To}
+	case event.Code == order.ChargedToRestaurant && v.Actor.Role != order.Restaurant:
+		redacted.Code = ""
+		return name, &redacted
 	case kind != order.EventDebtWrittenOff && (kind == order.EventRefunded || v.seesMoneyOf(o, event.Payer)):
 		return name, event
 	case kind != order.EventPaymentAuthorised && kind != order.EventPaymentDeclined && kind != order.EventPaymentActionRequired:

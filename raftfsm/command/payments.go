@@ -80,6 +80,8 @@ type Refund struct {
 	Amount     int64         `msg:"2"`
 	Reason     string        `msg:"3"`
 	CustomerID string        `msg:"4,omitempty"` // whose food it is for, in a group
+
+	ChargeRestaurant bool `msg:"5,omitempty"`
 }
 
 var _ = register[Refund](16)
@@ -90,6 +92,8 @@ type Refunded struct {
 	RefundID string        `msg:"2"`
 	Total    int64         `msg:"3"` // of the child's refunds
 	Left     int64         `msg:"4"`
+
+	CostToRestaurant int64 `msg:"5,omitempty"`
 }
 
 func (c *Refund) check() error {
@@ -101,6 +105,8 @@ func (c *Refund) check() error {
 	checker.Text("customerId", c.CustomerID, MaxActorBytes)
 	return checker.Err()
 }
+
+func (c *Refund) needsVersion2() bool { return c.ChargeRestaurant }
 
 func (c *Refund) apply(t *txn) error {
 	change, err := t.editVisible(c.ID)
@@ -117,6 +123,9 @@ func (c *Refund) apply(t *txn) error {
 		RefundID: o.RefundID(seq),
 		Total:    o.Child(seq).Refunded,
 		Left:     o.OwedFor(seq),
+	}
+	if c.ChargeRestaurant {
+		t.outcome.Refunded.CostToRestaurant = change.ChargeRefund(seq, c.Amount, t.Entry)
 	}
 	return nil
 }

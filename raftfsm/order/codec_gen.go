@@ -1635,8 +1635,8 @@ func (z Cause) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(31)
-	var zb0001Mask uint32 /* 31 bits */
+	zb0001Len := uint32(32)
+	var zb0001Mask uint32 /* 32 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1733,6 +1733,10 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.WrongCodes == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x40000000
+	}
+	if z.ChargedRefunds == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x80000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1961,6 +1965,11 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "31"
 			o = append(o, 0xa2, 0x33, 0x31)
 			o = msgp.AppendInt(o, z.WrongCodes)
+		}
+		if (zb0001Mask & 0x80000000) == 0 { // if not omitted
+			// string "32"
+			o = append(o, 0xa2, 0x33, 0x32)
+			o = msgp.AppendInt64(o, z.ChargedRefunds)
 		}
 	}
 	return
@@ -2368,6 +2377,12 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "WrongCodes")
 				return
 			}
+		case "32":
+			z.ChargedRefunds, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ChargedRefunds")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2396,7 +2411,7 @@ func (z *Child) Msgsize() (s int) {
 	} else {
 		s += z.Choice.Msgsize()
 	}
-	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode) + 3 + msgp.IntSize
+	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode) + 3 + msgp.IntSize + 3 + msgp.Int64Size
 	return
 }
 

@@ -96,6 +96,7 @@ func (c *Change) settleEnding(seq int, from State) {
 	}
 	entry.BalanceWith(ledger.Platform, "")
 	c.post(entry)
+	c.postChargedRefunds(entry, 0)
 }
 
 // postSale credits a restaurant with what it served and the tax on that, less commission and its own coupon.

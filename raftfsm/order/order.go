@@ -85,6 +85,8 @@ type Child struct {
 	Cause         Cause        `msg:"29,omitempty"` // why its courier says that it could not be handed over
 	HandoverCode  string       `msg:"30,omitempty"`
 	WrongCodes    int          `msg:"31,omitempty"`
+
+	ChargedRefunds int64 `msg:"32,omitempty"` // the part of Refunded that support has charged to the restaurant
 }
 
 // Pass records that a courier declined, ignored or gave back a child.

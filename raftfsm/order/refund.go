@@ -51,8 +51,8 @@ func (o *Order) payerFor(customerID string) (int, error) {
 	return member.PaidBy, nil
 }
 
-// Refund is support's refund of part of a child, at the platform's cost. It goes to whoever paid for the named
-// customer or, if none is named, to all payers in proportion to what they still owe. It returns the child's seq.
+// Refund is support's refund of part of a child, at the platform's cost unless ChargeRefund follows. It goes to whoever paid
+// for the named customer or, if none is named, to all payers in proportion to what they still owe. It returns the child's seq.
 func (c *Change) Refund(id ChildID, amount int64, customerID string, by Actor, reason string) (int, error) {
 	c.Expire()
 	seq, err := c.onlyChild(id, by)
