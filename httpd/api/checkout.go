@@ -62,6 +62,7 @@ var (
 				"order has the quote's id.",
 			Errors: slices.Concat(
 				pricingErrors,
+				[]refusal.Code{refusal.CashNotTaken},
 				[]refusal.Code{refusal.QuoteUsed, refusal.WrongState},
 			),
 			RequestSchema:    checkoutSchema,
@@ -175,7 +176,7 @@ func (b *Cart) Checked() (*order.Cart, error) {
 type Checkout struct {
 	QuoteID string `json:"quoteId,omitempty"`
 	Cart
-	// The payment provider's id of a card. It is required unless the total is 0.
+	// The payment provider's id of a card, or `cash` to pay at the door. It is required unless the total is 0.
 	PaymentMethodID string `json:"paymentMethodId,omitempty"`
 	// Saves the card for later orders.
 	SaveCard bool `json:"saveCard,omitzero"`

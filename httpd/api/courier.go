@@ -171,6 +171,8 @@ type Courier struct {
 	Flags    []string `json:"flags" enum:"Flag"`
 	Capacity int64    `json:"capacity"`
 	Shift    Shift    `json:"shift,omitzero"`
+	// Present if the city takes cash, or the courier owes money.
+	Cash *CourierCash `json:"cash,omitempty"`
 	Suggested
 }
 
@@ -181,6 +183,8 @@ type Offer struct {
 	// The children that the offer adds to the courier's jobs.
 	ChildIDs []string `json:"childIds"`
 	Pay      int64    `json:"pay"`
+	// What is to be taken at the doors of those children, if any is paid in cash.
+	Cash int64 `json:"cash,omitzero"`
 	// The stops of the whole trip, in sequence.
 	Stops []Stop `json:"stops"`
 }

@@ -17,6 +17,7 @@ func (v Viewer) Courier(courier *state.Courier, online bool) api.Courier {
 	shown.Capacity = courier.CapacityUnder(v.State.Rules())
 	shown.Shift = api.Shift{StartsAt: courier.Shift.Start, EndsAt: courier.Shift.End}
 	shown.Suggestion = v.Suggestion(courier)
+	shown.Cash = v.courierCash(courier)
 	switch {
 	case shown.Offer != nil:
 		shown.Status = "OFFERED"
@@ -66,6 +67,7 @@ func (v Viewer) offer(offer *state.Offer) *api.Offer {
 		ExpiresAt: offer.ExpiresAt,
 		ChildIDs:  IDs(offer.Children),
 		Pay:       offer.Pay,
+		Cash:      v.cashOf(offer.Children),
 		Stops:     stops,
 	}
 }

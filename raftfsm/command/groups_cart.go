@@ -22,6 +22,9 @@ type PutGroupItems struct {
 var _ = register[PutGroupItems](26)
 
 func (c *PutGroupItems) check() error {
+	if c.MethodID == order.CashMethod {
+		return refusal.New(refusal.CashNotTaken, "paymentMethodId: only the host can pay in cash, and says so when placing the order")
+	}
 	var checker refusal.Checker
 	order.CheckLines(&checker, c.Lines)
 	checker.Text("paymentMethodId", c.MethodID, maxProviderID)

@@ -41,7 +41,7 @@ func (t *txn) checkOrderable(quote *order.Quote) error {
 	if err := t.checkScheduledShare(quote); err != nil {
 		return err
 	}
-	return t.checkChargeable(quote)
+	return t.checkPayable(quote)
 }
 
 // checkChargeable refuses a quote in which somebody's share is too small for the payment provider.

@@ -42,7 +42,13 @@ func (c *Place) apply(t *txn) error {
 	if c.MethodID == "" && quote.Plan.ShareOf(quote.Members()[0].Number).Total > 0 {
 		return refusal.New(refusal.InvalidRequest, "paymentMethodId: is required")
 	}
+	if err := t.checkMethod(quote, c.MethodID); err != nil {
+		return err
+	}
 	paymentBy := func(customerID string) order.Payment {
+		if customerID == t.Actor.ID && t.meansCash(c.MethodID) {
+			return order.CashPayment()
+		}
 		if customerID == t.Actor.ID {
 			return t.paymentBy(customerID, c.MethodID, c.SaveCard)
 		}

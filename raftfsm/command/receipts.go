@@ -107,7 +107,12 @@ func (t *txn) answerPlacementAgain(outcome Outcome) Result {
 // asPlaced returns an order as its placement left it, but without the cards, which no reply shows.
 func (t *txn) asPlaced(o *order.Order) *order.Order {
 	forecast := func(seq int) order.Forecast { return o.Child(seq).Forecast }
-	noCard := func(string) order.Payment { return order.Payment{} }
+	noCard := func(string) order.Payment {
+		if o.IsCash() {
+			return order.CashPayment()
+		}
+		return order.Payment{}
+	}
 	change := order.Place(o.Quote, forecast, noCard, o.RulesVersion, t.SettingOf(o.RulesVersion, o.PlacedAt))
 	change.Finish()
 	return change.Order

@@ -14,6 +14,8 @@ func (a *auditor) readLedger() {
 		switch entry.Kind {
 		case ledger.Payout:
 			a.checkPayout(entry)
+		case ledger.Deposit:
+			a.checkDeposit(entry)
 		case ledger.Adjustment:
 			a.checkAdjustment(entry)
 		default:
@@ -42,6 +44,10 @@ func (a *auditor) readLedger() {
 
 // noteEntry leaves the postings to a restaurant or courier for checkEnding, and allows them nowhere else.
 func (a *auditor) noteEntry(entry *ledger.Entry) {
+	if entry.Kind == ledger.Payment && entry.Child != 0 {
+		a.noteCashTaken(entry)
+		return
+	}
 	ours := a.orders[order.ID(entry.Order)]
 	for _, posting := range entry.Postings {
 		book := posting.Account.Book

@@ -4,10 +4,19 @@ import (
 	"cmp"
 
 	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/refusal"
 )
 
 // CourierCashLimit is the most cash that a new job may leave a courier answerable for.
 func (r *Rules) CourierCashLimit() int64 {
 	const usualOrders = 5
 	return cmp.Or(r.MaxCourierCash, min(usualOrders*r.CashLimit, money.Max))
+}
+
+func (r *Rules) checkCash(c *refusal.Checker) {
+	c.Range("cashLimit", r.CashLimit, 0, money.Max)
+	c.Range("maxCourierCash", r.MaxCourierCash, 0, money.Max)
+	if r.MaxCourierCash > 0 && r.MaxCourierCash < r.CashLimit {
+		c.Fail("maxCourierCash", "must be 0 or at least cashLimit, or no courier could carry the largest cash order")
+	}
 }

@@ -6,6 +6,9 @@ import (
 	"tiffin/raftfsm/store"
 )
 
+// CashOrdersBy returns how many of a customer's cash orders have yet to end.
+func (s *orders) CashOrdersBy(customerID string) int64 { return s.inCash[customerID] }
+
 // CashOwedBy returns what a courier owes the platform. What they have earned is set against the cash that they have taken.
 func (a *accounts) CashOwedBy(courierID string) int64 {
 	return max(-a.Owed(courierActor(courierID)), 0)
