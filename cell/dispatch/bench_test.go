@@ -58,7 +58,9 @@ func newFrozenCell(tb testing.TB) *frozenCell {
 }
 
 func (c *frozenCell) apply(request raftfsm.Request) command.Outcome {
-	c.View(func(s *state.View) { request.Survey.Pricing = pricing.Read(s, request.Command, noon).Price(&request.Survey) })
+	c.View(func(s *state.View) {
+		request.Survey.Pricing = pricing.Read(s, request.Command, noon).Price(&request.Survey)
+	})
 	encoded, err := raftfsm.Encode(request)
 	c.index++
 	if err != nil {

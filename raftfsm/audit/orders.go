@@ -67,6 +67,8 @@ func (e *examiner) examinePart(o *order.Order, id order.ChildID) {
 		subtotal += line.UnitPrice * line.Quantity
 		discount += line.Discount
 		tax += line.Tax
+		e.require(line.CommissionFree >= 0 && line.CommissionFree <= line.Discount+line.Tax, Splits,
+			"a line of %s has %d free of commission, which is not within its discount and tax", id, line.CommissionFree)
 	}
 	total := subtotal - discount + sums.Fee + sums.Tip
 	if !o.Quote.Plan.TaxIncluded {

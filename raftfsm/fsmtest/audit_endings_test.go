@@ -163,13 +163,20 @@ func (a *auditor) earnings(o *order.Order, seq int, row ending) (postings []ledg
 	if row.restaurantGetsSale {
 		credit(ledger.Restaurant, child.restaurant, ledger.Sale, served.goods)
 		credit(ledger.Tax, child.restaurant, ledger.Sale, served.tax)
-		credit(ledger.Restaurant, child.restaurant, ledger.Commission, -served.subtotal*cityRules.CommissionBasisPoints/10_000)
+		var funded int64
 		if a.orders[o.ID()].couponFunder == child.restaurant {
-			credit(ledger.Restaurant, child.restaurant, ledger.Coupon, -served.discount)
+			funded = served.discount
+			a.seen["commission after a restaurant's own coupon"]++
 		}
+		if served.goods < served.subtotal {
+			a.seen["commission after tax that prices include"]++
+		}
+		credit(ledger.Restaurant, child.restaurant, ledger.Commission, -(served.goods-funded)*cityRules.CommissionBasisPoints/10_000)
+		credit(ledger.Restaurant, child.restaurant, ledger.Coupon, -funded)
 	}
 	if row.courierGetsPay {
-		credit(ledger.Courier, child.courier, ledger.Pay, cityRules.CourierPay+cityRules.CourierPayPerKm*part.Meters/1000)
+		pay := cityRules.CourierPay + cityRules.CourierPayPerKm*part.Meters/1000
+		credit(ledger.Courier, child.courier, ledger.Pay, pay*(100+part.SurgePercent)/100)
 	}
 	if row.courierGetsTip {
 		credit(ledger.Courier, child.courier, ledger.Tip, part.Sums.Tip)

@@ -40,6 +40,8 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 		"FLAGGED kitchen_late", "FLAGGED no_courier", "FLAGGED courier_no_show", "FLAGGED no_food_disputed", "LINES_UNAVAILABLE ",
 		"PAYMENT_AUTHORISED ", "PAYMENT_ACTION_REQUIRED ", "PAYMENT_REFUND_PENDING ", "REFUND_REPAID ", "STARTED ",
 		"waited at the door", "refused at the door", "FLAGGED short_wait", "FLAGGED not_at_door", "FLAGGED accident",
+		"a fee with distance and surge", "a tax rate finer than basis points",
+		"commission after a restaurant's own coupon", "commission after tax that prices include",
 		"a group order with payers: 1", "a group order with payers: 3", "refund to a named payer of 2",
 	} {
 		if seen[wanted] == 0 {

@@ -45,6 +45,10 @@ func (w *workload) play(steps int) {
 	for _, line := range []string{
 		w.oneOf("terms 50 1", "terms 150 10"),
 		`rules {"courierPay":300,"courierPayPerKm":33,"commissionBasisPoints":1750,"pauseAfterTimeouts":9,"autoPauseSeconds":20}`,
+		`rules {"deliveryFeePerKm":7}`,
+		"distance cafe 120",
+		"distance mart 3700 surge=35",
+		"tax cafe 88750",
 		"coupon TEN percent=10 each=12",
 		"coupon FLAT amount=499 uses=8",
 		"coupon DOSA percent=33 at=dosa",

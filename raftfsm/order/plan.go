@@ -116,6 +116,7 @@ func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cit
 	if err != nil {
 		return Plan{}, err
 	}
+	plan.markCommissionFree()
 	return plan, nil
 }
 
