@@ -221,7 +221,7 @@ type ActionBody struct {
 	// When the food will be ready.
 	ReadyAt logtime.Time `json:"readyAt,omitzero"`
 	// The numbers of the lines that the kitchen does not have. They are refunded.
-	UnavailableLines []int `json:"unavailableLines,omitempty"`
+	UnavailableLines []int `json:"unavailableLines,omitempty" jsonschema:"maxItems=200"`
 	// The least refund that the caller will accept. If the refund would be less, the request is refused with
 	// `wrong_state`.
 	MinimumRefund int64 `json:"minimumRefund,omitzero" jsonschema:"minimum=0,maximum=999999999999999"`

@@ -80,6 +80,13 @@ func TestALongListIsRefusedAsItsCommandWouldRefuseIt(t *testing.T) {
 	}
 }
 
+func TestTheListsOfARawBodyAreCountedByItsSchema(t *testing.T) {
+	_, err := PatchRules.Decode([]byte(`{"holidays":` + listOf(501, `"2030-12-25"`) + `}`))
+	if want := "too_large: holidays: has 501 entries, and the limit is 500"; fmt.Sprint(err) != want {
+		t.Errorf("got %q, want %q", err, want)
+	}
+}
+
 func TestListsAtTheirLimitsAreDecoded(t *testing.T) {
 	for _, body := range [][]byte{cartWith(listOf(200, cartLine)), cartWithOptions(mapOf(30, listOf(100, `"x"`))), cartWith("null")} {
 		if _, err := PlaceOrder.Decode(body); err != nil {

@@ -68,7 +68,7 @@ func (e *examiner) examinePart(o *order.Order, id order.ChildID) {
 		discount += line.Discount
 		tax += line.Tax
 		e.require(line.CommissionFree >= 0 && line.CommissionFree <= line.Discount+line.Tax, Splits,
-			"a line of %s has %d free of commission, which is not within its discount and tax", id, line.CommissionFree)
+			"a line of %s has %d free of commission, which is not within its discount and tax", id, amount(line.CommissionFree))
 	}
 	total := subtotal - discount + sums.Fee + sums.Tip
 	if !o.Quote.Plan.TaxIncluded {
@@ -86,7 +86,7 @@ func (e *examiner) examinePart(o *order.Order, id order.ChildID) {
 
 func (e *examiner) examineChild(o *order.Order, id order.ChildID, child *order.Child) {
 	total := o.Part(id.Seq).Sums.Total
-	e.require(child.Refunded >= 0 && child.Refunded <= total, Payments, "%s is refunded %d of %d", id, child.Refunded, total)
+	e.require(child.Refunded >= 0 && child.Refunded <= total, Payments, "%s is refunded %d of %d", id, amount(child.Refunded), amount(total))
 	willEnd := !child.State.Live() || child.Alarms.Deadline != 0 || o.WaitsToStart()
 	e.require(willEnd, Deadlines, "%s is %s, with no deadline", id, child.State)
 	if holder := child.Holder(); holder != "" {
@@ -108,7 +108,7 @@ func (e *examiner) examineHistory(o *order.Order, total int64, authorised bool) 
 		return
 	}
 	if first := history[0]; first.Kind != order.EventPlaced || first.Amount != total {
-		e.fail(Splits, "%s was placed for %d, and its children come to %d", o.ID(), first.Amount, total)
+		e.fail(Splits, "%s was placed for %d, and its children come to %d", o.ID(), amount(first.Amount), amount(total))
 	}
 	// Both are by child.
 	states := map[int]order.State{}
@@ -132,7 +132,7 @@ func (e *examiner) examineHistory(o *order.Order, total int64, authorised bool) 
 		e.examineDoor(id, child, history)
 		if child.Paid {
 			e.require(refunded[id.Seq] == child.Refunded, Histories, "%s is refunded %d, and its events come to %d",
-				id, child.Refunded, refunded[id.Seq])
+				id, amount(child.Refunded), amount(refunded[id.Seq]))
 			e.require(authorised, Kitchens, "%s reached its kitchen, and was never authorised", id)
 		}
 	}

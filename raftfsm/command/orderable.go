@@ -57,7 +57,7 @@ func (t *txn) checkChargeable(quote *order.Quote) error {
 			what = fmt.Sprintf("the share of member %d", member.Number)
 		}
 		return refusal.New(refusal.BelowMinimum, "items: %s is %d, and the payment provider's minimum is %d",
-			what, total, terms.Minimum)
+			what, refusal.Amount(total), refusal.Amount(terms.Minimum))
 	}
 	return nil
 }
@@ -141,7 +141,8 @@ func (t *txn) checkRoom(restaurant *catalog.Restaurant, quote *order.Quote) erro
 func (t *txn) checkMinimums(plan *order.Plan) error {
 	subtotal := plan.Sums().Subtotal
 	if least := t.Rules().MinimumOrder; subtotal < least {
-		return refusal.New(refusal.BelowMinimum, "items: they come to %d, and the minimum order is %d", subtotal, least)
+		return refusal.New(refusal.BelowMinimum, "items: they come to %d, and the minimum order is %d",
+			refusal.Amount(subtotal), refusal.Amount(least))
 	}
 	subtotals := map[string]int64{}
 	for i := range plan.Parts {
@@ -151,7 +152,7 @@ func (t *txn) checkMinimums(plan *order.Plan) error {
 		id := plan.Parts[i].RestaurantID
 		if least := t.Restaurant(id).Profile.MinimumOrder; subtotals[id] < least {
 			return refusal.New(refusal.BelowMinimum, "items: those from %s come to %d, and its minimum order is %d",
-				id, subtotals[id], least)
+				id, refusal.Amount(subtotals[id]), refusal.Amount(least))
 		}
 	}
 	return nil

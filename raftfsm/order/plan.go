@@ -141,7 +141,8 @@ func planWith(feesOf feeRule, cart *Cart, sellers map[string]*Seller, coupon *ca
 		plan.RestaurantsCoupon = coupon.RestaurantID != ""
 	}
 	if total := plan.Sums().Total; total > money.Max {
-		return Plan{}, refusal.New(refusal.InvalidRequest, "items: with tax, fee and tip the total passes the limit of %d", money.Max)
+		return Plan{}, refusal.New(refusal.InvalidRequest, "items: with tax, fee and tip the total passes the limit of %d",
+			refusal.Amount(money.Max))
 	}
 	return plan, nil
 }
@@ -162,7 +163,8 @@ func findOnMenus(cart *Cart, sellers map[string]*Seller) ([]menuLine, error) {
 			return nil, refused
 		}
 		if unit > room/line.Quantity {
-			return nil, refusal.New(refusal.InvalidRequest, "items[%d].quantity: the subtotal passes the limit of %d", i, money.Max)
+			return nil, refusal.New(refusal.InvalidRequest, "items[%d].quantity: the subtotal passes the limit of %d",
+				i, refusal.Amount(money.Max))
 		}
 		room -= unit * line.Quantity
 		menuLines[i] = menuLine{

@@ -14,8 +14,8 @@ func (r *Rules) CourierCashLimit() int64 {
 }
 
 func (r *Rules) checkCash(c *refusal.Checker) {
-	c.Range("cashLimit", r.CashLimit, 0, money.Max)
-	c.Range("maxCourierCash", r.MaxCourierCash, 0, money.Max)
+	c.AmountRange("cashLimit", r.CashLimit, 0, money.Max)
+	c.AmountRange("maxCourierCash", r.MaxCourierCash, 0, money.Max)
 	if r.MaxCourierCash > 0 && r.MaxCourierCash < r.CashLimit {
 		c.Fail("maxCourierCash", "must be 0 or at least cashLimit, or no courier could carry the largest cash order")
 	}

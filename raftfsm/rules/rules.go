@@ -52,7 +52,7 @@ type Rules struct {
 	// The greatest weight of one child.
 	MaxGramsPerChild int64 `json:"maxGramsPerChild" msg:"12"`
 	// Pairs of item tags that are never put in the same child.
-	KeepApart [][]string `json:"keepApart" msg:"13"`
+	KeepApart [][]string `json:"keepApart" msg:"13" jsonschema:"maxItems=32"`
 	// A courier's speed along a straight line.
 	CourierMetersPerMinute int64 `json:"courierMetersPerMinute" msg:"14"`
 	// The time that a courier spends at the counter, and again at the door.
@@ -77,7 +77,7 @@ type Rules struct {
 	// The least that the items of an order may cost.
 	MinimumOrder int64 `json:"minimumOrder" msg:"24"`
 	// The dates that `PH` stands for in opening hours, such as `2030-12-25`.
-	Holidays []string `json:"holidays" msg:"25"`
+	Holidays []string `json:"holidays" msg:"25" jsonschema:"maxItems=500"`
 	// How long before closing time a restaurant stops taking orders.
 	LastOrderSeconds int64 `json:"lastOrderSeconds" msg:"26"`
 	// A kitchen is busy when it has more than this many children to cook, unless it has its own limit.
@@ -203,7 +203,7 @@ func (r Rules) check() error {
 	c.Range("acceptWindowSeconds", r.AcceptWindowSeconds, 1, week)
 	c.Range("offerSeconds", r.OfferSeconds, 1, week)
 	c.Range("deliveryTimeoutSeconds", r.DeliveryTimeoutSeconds, 1, week)
-	c.Range("deliveryFee", r.DeliveryFee, 0, money.Max)
+	c.AmountRange("deliveryFee", r.DeliveryFee, 0, money.Max)
 	if r.Capture != CaptureOnAccept && r.Capture != CaptureOnDelivery {
 		c.Fail("capture", "must be %s or %s", CaptureOnAccept, CaptureOnDelivery)
 	}
@@ -224,8 +224,8 @@ func (r Rules) check() error {
 	c.Range("courierMetersPerMinute", r.CourierMetersPerMinute, 1, 1_000_000)
 	c.Range("handoverSeconds", r.HandoverSeconds, 0, 3600)
 	c.Range("dispatchRadiusMeters", r.DispatchRadiusMeters, 1, 100_000)
-	c.Range("courierPay", r.CourierPay, 0, money.Max)
-	c.Range("courierPayPerKm", r.CourierPayPerKm, 0, 1_000_000_000)
+	c.AmountRange("courierPay", r.CourierPay, 0, money.Max)
+	c.AmountRange("courierPayPerKm", r.CourierPayPerKm, 0, 1_000_000_000)
 	c.Range("commissionBasisPoints", r.CommissionBasisPoints, 0, 10_000)
 	c.Range("courierSearchSeconds", r.CourierSearchSeconds, 1, week)
 	c.Range("pickupGraceSeconds", r.PickupGraceSeconds, 1, week)
@@ -242,8 +242,8 @@ func (r Rules) check() error {
 }
 
 func (r Rules) checkMarketplace(c *refusal.Checker) {
-	c.Range("deliveryFeePerKm", r.DeliveryFeePerKm, 0, 1_000_000_000)
-	c.Range("minimumOrder", r.MinimumOrder, 0, money.Max)
+	c.AmountRange("deliveryFeePerKm", r.DeliveryFeePerKm, 0, 1_000_000_000)
+	c.AmountRange("minimumOrder", r.MinimumOrder, 0, money.Max)
 	c.Each("holidays", len(r.Holidays), 500, func(i int) {
 		if _, err := time.Parse(time.DateOnly, r.Holidays[i]); err != nil {
 			c.Fail("", "must be a date such as 2030-12-25, not %.40q", r.Holidays[i])
