@@ -243,7 +243,8 @@ func (b *historyBuilder) place() {
 		Key:     strconv.Itoa(b.placed),
 	}
 	b.placed++
-	b.planned[b.step] = append(b.planned[b.step], plannedRequest{request, func(_ *state.View, outcome command.Outcome) {
+	step := max(b.step, 1) // Step 0 publishes the menus that a cart is priced from.
+	b.planned[step] = append(b.planned[step], plannedRequest{request, func(_ *state.View, outcome command.Outcome) {
 		b.newest = outcome.PlacedID
 		if b.leavesUnanswered {
 			return
