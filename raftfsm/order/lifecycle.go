@@ -56,6 +56,7 @@ const (
 	takeBack
 	giveUpOnCourier
 	cancelAfterRestore
+	supersede
 
 	// A courier's Undeliverable may be taken as one of these. See weighFailure.
 	reportRefusal
@@ -120,6 +121,7 @@ var lifecycle = []transition{
 	{pay, System, of(Created), PendingAccept, EventPaid, notEnded, ""},
 	{declinePayment, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_declined"},
 	{timeOut, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_timeout"},
+	{supersede, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_superseded"},
 
 	{Accept, Restaurant, of(PendingAccept), Accepted, EventAccepted, notEnded, ""},
 	{Reject, Restaurant, of(PendingAccept), Rejected, EventRejected, refused, "rejected"},

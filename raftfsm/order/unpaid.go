@@ -35,9 +35,5 @@ func (o *Order) LiveRestaurantIDs() (ids []string) {
 // Its holds are voided, including one that has been authorised unknown to the cell.
 func (c *Change) Supersede() {
 	c.Expire()
-	for id, child := range c.Order.All {
-		if child.State == Created {
-			c.move(id.Seq, Step{Action: timeOut, Reason: "payment_superseded"})
-		}
-	}
+	c.moveAll(supersede)
 }
