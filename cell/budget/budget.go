@@ -71,11 +71,12 @@ func (b *Budgets) Spend(request raftfsm.Request, propose func() (command.Outcome
 	if outcome.Placed != nil {
 		b.charge(account{caller, state.ByKey}, bytesBeyondOrdinary(outcome.Placed.Quote)-advance)
 	}
+	receiptBytes := command.ReceiptBytes(outcome, err, request.Key != "")
 	switch {
 	case request.Key != "" && err == nil:
-		b.charge(account{caller, state.ByKey}, command.ReceiptBytes(outcome, err))
+		b.charge(account{caller, state.ByKey}, receiptBytes)
 	case request.RequestID != "":
-		b.charge(account{caller, state.ByRequestID}, command.ReceiptBytes(outcome, err))
+		b.charge(account{caller, state.ByRequestID}, receiptBytes)
 	}
 	return outcome, err
 }

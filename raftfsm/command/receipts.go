@@ -13,15 +13,20 @@ type Receipt struct {
 	Fingerprint Hash           `msg:"1"`
 	Outcome     Outcome        `msg:"2"`
 	Refusal     *refusal.Error `msg:"3,omitempty"`
-	// QuoteID stands in for the outcome's quote, which may be large and is stored already.
+	// QuoteID stands in for the outcome's quote, unless the receipt keeps that whole.
 	QuoteID order.ID `msg:"4,omitempty"`
 }
 
-func receiptOf(result Result, version int) *Receipt {
+// maxKeptQuoteBytes bounds the lines of a quote that a receipt keeps whole.
+const maxKeptQuoteBytes = 4 << 10
+
+// receiptOf keeps a quote of ordinary size that has a key, since the key outlasts the quote. It only names any other.
+func receiptOf(result Result, hasKey bool, version int) *Receipt {
 	receipt := &Receipt{Outcome: result.Outcome}
 	receipt.Outcome.Placed = nil
 	receipt.Refusal, _ = errors.AsType[*refusal.Error](result.Err)
-	if quote := result.Outcome.Quote; quote != nil && version != state.Version1 {
+	quote := result.Outcome.Quote
+	if quote != nil && version != state.Version1 && (!hasKey || quote.Plan.LineBytes() > maxKeptQuoteBytes) {
 		receipt.QuoteID = quote.ID
 		receipt.Outcome.Quote = nil
 	}
@@ -29,8 +34,8 @@ func receiptOf(result Result, version int) *Receipt {
 }
 
 // ReceiptBytes is how much room the receipt of an answer takes.
-func ReceiptBytes(outcome Outcome, err error) int {
-	encoded, _ := receiptOf(Result{Outcome: outcome, Err: err}, state.LatestVersion).MarshalMsg(nil)
+func ReceiptBytes(outcome Outcome, err error, hasKey bool) int {
+	encoded, _ := receiptOf(Result{Outcome: outcome, Err: err}, hasKey, state.LatestVersion).MarshalMsg(nil)
 	return state.ReceiptKeyBytes + len(encoded)
 }
 
@@ -41,7 +46,7 @@ func (t *txn) keepReceipt(result Result) {
 	if errors.Is(result.Err, ErrStalePricing) { // this is no answer yet: the leader will propose the request again
 		return
 	}
-	receipt := receiptOf(result, t.Version())
+	receipt := receiptOf(result, t.Key != Hash{}, t.Version())
 	receipt.Fingerprint = t.Fingerprint
 	switch {
 	case t.Key != (Hash{}) && result.Err == nil:

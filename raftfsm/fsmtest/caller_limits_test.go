@@ -74,15 +74,15 @@ func TestACustomersOldestQuoteMakesWayForTheirLatest(t *testing.T) {
 	s.restart()
 	s.runAll("quote Latest cafe/chai")
 	wantRefusal(t, s.run("place Q0"), refusal.QuoteExpired, "quoteId")
-	wantRefusal(t, s.run("quote Q0 cafe/chai key=k0"), refusal.QuoteExpired, "Idempotency-Key")
+	s.runAll("quote Q0 cafe/chai key=k0") // its key still gets its answer
 
 	// A quote that has been placed leaves room for another.
 	s.runAll("place Latest", "quote Another cafe/chai", "place Q1", "place Ravis as=customer:ravi")
 }
 
-func TestARepeatGetsItsQuoteAgainWhileItIsOpenOrPlaced(t *testing.T) {
+func TestARepeatGetsALargeQuoteAgainWhileItIsOpenOrPlaced(t *testing.T) {
 	s := newScript(t, inMemory)
-	cart := order.Cart{Lines: linesWithNotes(2, "a"), Address: order.Address{Text: "12 Example Street"}}
+	cart := order.Cart{Lines: linesWithNotes(10, "a"), Address: order.Address{Text: "12 Example Street"}}
 	request := raftfsm.Request{Actor: asha, Survey: nearby(), Command: &command.MakeQuote{Cart: cart}, Key: "k"}
 	first := s.submit(request)
 	must(t, first.Err)
@@ -93,6 +93,11 @@ func TestARepeatGetsItsQuoteAgainWhileItIsOpenOrPlaced(t *testing.T) {
 			t.Errorf("got %+v, want %+v", again, first)
 		}
 	}
+
+	request.Key = "another"
+	must(t, s.submit(request).Err)
+	s.runAll("wait 11m", "tick")
+	wantRefusal(t, s.submit(request), refusal.QuoteExpired, "Idempotency-Key")
 }
 
 func TestACustomerIsAGuestInOnlySoManyGroups(t *testing.T) {

@@ -70,10 +70,12 @@ func TestErasureLeavesOnlyWhatExpires(t *testing.T) {
 		t.Errorf("she still has %v", cards)
 	}
 
-	s.wantTraces("asha", "groups", "quotes")
+	s.wantTraces("asha", "groups", "keys", "quotes")
 	s.runAll("wait 10m", "tick")
-	s.wantTraces("asha", "groups")
+	s.wantTraces("asha", "groups", "keys")
 	s.runAll("wait 3h50m", "tick")
+	s.wantTraces("asha", "keys")
+	s.runAll("wait 20h", "tick")
 	s.wantTraces("asha")
 	s.mustPassAudit()
 }
