@@ -68,13 +68,15 @@ func (c *city) Propose(ctx context.Context, cmd command.Command) (command.Outcom
 	if err := wait(ctx, c.commitTakes); err != nil {
 		return command.Outcome{}, err
 	}
-	return c.apply(cmd), nil
+	return c.applyAs(order.Actor{}, cmd), nil
 }
 
-func (c *city) apply(cmd command.Command) command.Outcome {
+func (c *city) apply(cmd command.Command) command.Outcome { return c.applyAs(asha, cmd) }
+
+func (c *city) applyAs(actor order.Actor, cmd command.Command) command.Outcome {
 	survey := command.Survey{InCity: true, Reaches: []command.Reach{{RestaurantID: cafe, Delivers: true}}}
 	c.View(func(s *state.View) { survey.Pricing = pricing.Read(s, cmd, c.Now()).Price(&survey) })
-	encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd, Actor: asha, Survey: survey})
+	encoded, err := raftfsm.Encode(raftfsm.Request{Command: cmd, Actor: actor, Survey: survey})
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -88,9 +90,11 @@ func (c *city) apply(cmd command.Command) command.Outcome {
 	return result.Outcome
 }
 
-func (c *city) place() order.ID {
+func (c *city) place() order.ID { return c.placeFor(asha.ID) }
+
+func (c *city) placeFor(customerID string) order.ID {
 	cart := &order.Cart{Lines: []order.CartLine{{RestaurantID: cafe, ItemID: "chai", Quantity: 1}}}
-	return c.apply(&command.Place{Cart: cart, MethodID: "pm_1"}).PlacedID
+	return c.applyAs(order.Actor{Role: order.Customer, ID: customerID}, &command.Place{Cart: cart, MethodID: "pm_1"}).PlacedID
 }
 
 // work runs a worker for a while, and returns how many calls are still frozen.
