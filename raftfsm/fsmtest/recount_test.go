@@ -17,7 +17,7 @@ func (s *script) deliverWithCoupon(name, customer string) {
 	s.runAll(
 		fmt.Sprintf("place %s dosa/masala coupon=ten as=customer:%s", name, customer),
 		"provider "+name, "accept "+name, "provider "+name,
-		"reassign "+name+"-1 kiran", "collect "+name+"-1", "deliver "+name+"-1",
+		"reassign "+name+"-1 to=kiran", "collect "+name+"-1", "deliver "+name+"-1",
 	)
 }
 
