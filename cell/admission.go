@@ -28,8 +28,8 @@ func (a *admission) check(cmd command.Command) error {
 			return err
 		}
 		return a.checkRoomForOrder()
-	case *command.Refund, *command.Adjust, *command.RecordPayout, *command.RecordDeposit,
-		*command.StartPayoutRun, *command.AdjustBalance:
+	case *command.Refund, *command.Adjust, *command.PayDebt, *command.AdoptDebtPayment,
+		*command.RecordPayout, *command.RecordDeposit, *command.StartPayoutRun, *command.AdjustBalance:
 		return a.checkNoFork()
 	default:
 		return nil

@@ -72,14 +72,15 @@ func (w *Worker) requestFor(o *order.Order, p *order.Payment, revivedAt logtime.
 		Refunded: p.Refunded(),
 		Disputes: p.Disputes,
 		// Only a saved card may be charged with nobody present. Any other may still ask for 3-D Secure.
-		OffSession: o.Quote.DeliverAt != 0 && p.Card.OwnerID != "",
+		// A customer who pays a debt is always present.
+		OffSession: o.Quote.DeliverAt != 0 && p.Card.OwnerID != "" && !p.IsForDebt(),
 	}
 	// The key may have been used as early as the placement, in history that a restore has lost.
-	if p.Call.Kind == order.Authorise && o.PlacedAt < revivedAt {
+	if p.Call.Kind == order.Authorise && o.PlacedAt < revivedAt && !p.IsForDebt() {
 		request.Age = w.since(o.PlacedAt)
 	}
-	if o.Ended() {
-		request.AbandonedFor = w.since(o.EndedAt)
+	if at := o.AbandonedAt(p); at != 0 {
+		request.AbandonedFor = w.since(at)
 	}
 	return request
 }

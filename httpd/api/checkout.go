@@ -63,7 +63,7 @@ var (
 			Errors: slices.Concat(
 				pricingErrors,
 				[]refusal.Code{refusal.CashNotTaken},
-				[]refusal.Code{refusal.QuoteUsed, refusal.WrongState},
+				[]refusal.Code{refusal.QuoteUsed, refusal.WrongState, refusal.DebtOutstanding},
 			),
 			RequestSchema:    checkoutSchema,
 			ReplyDescription: "The order, as it was when it was placed.",

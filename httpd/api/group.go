@@ -103,7 +103,9 @@ var (
 			Summary:   "Replace the caller's items",
 			Description: "Every item needs a `menuVersion`. A guest who gives a card pays for their own items, and the host " +
 				"pays for the rest.",
-			Errors: slices.Concat(itemErrors, []refusal.Code{refusal.QuoteUsed, refusal.ItemUnavailable, refusal.Closed, refusal.CashNotTaken}),
+			Errors: slices.Concat(itemErrors, []refusal.Code{
+				refusal.QuoteUsed, refusal.ItemUnavailable, refusal.Closed, refusal.CashNotTaken, refusal.DebtOutstanding,
+			}),
 		},
 		ExampleRequest: GroupItemsBody{Items: []CartItem{exampleCartItem}},
 		ExampleReply:   exampleGuestMembership(3),

@@ -106,6 +106,8 @@ type Payment struct {
 	Debt int64 `json:"debt"`
 
 	Action *PaymentAction `json:"action,omitempty"`
+	// How the latest try at paying the debt by card stands, if there has been one.
+	DebtPayment string `json:"debtPayment,omitempty" enum:"DebtPaymentStatus"`
 	// The part of `refunded` that has not reached the card yet.
 	RefundPending int64 `json:"refundPending,omitzero"`
 	// Money owed to the customer that could not be refunded to the card.

@@ -17,8 +17,10 @@ type Problem struct {
 	Code   refusal.Code `json:"code" enum:"ProblemCode"`
 	// The field at fault and the cause, in English.
 	Detail string `json:"detail"`
-	// The order that already exists, with `quote_used`.
+	// The order that already exists, with `quote_used`, or that is still to be paid, with `debt_outstanding`.
 	OrderID string `json:"orderId,omitempty"`
+	// What is owed for that order, with `debt_outstanding`.
+	Amount int64 `json:"amount,omitzero"`
 	// The current menus, with `stale_menu`. Once they exceed 1 MiB in all, the remaining ones come without their
 	// items.
 	Menus []Menu `json:"menus,omitempty"`
@@ -231,6 +233,7 @@ func ProblemOf(refused *refusal.Error) *Problem {
 		Code:       refused.Code,
 		Detail:     refused.Detail,
 		OrderID:    refused.OrderID,
+		Amount:     refused.Debt,
 		Overloaded: refused.Overloaded,
 	}
 }
@@ -244,6 +247,9 @@ func ExplainProblem(code refusal.Code) (meaning string, example *Problem) {
 		example.Menus = []Menu{exampleMenu}
 	case refusal.QuoteUsed:
 		example.OrderID = exampleOrderID
+	case refusal.DebtOutstanding:
+		example.OrderID = exampleOrderID
+		example.Amount = exampleSums.Total
 	default:
 	}
 	return kind.meaning, example

@@ -35,8 +35,11 @@ func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Paymen
 		shown.Refunded += p.Refunded()
 		shown.RefundPending += p.RefundsIn(order.RefundPending)
 		shown.ChargedBack += p.Manual.ChargedBack
-		if p.Intent.Hold == order.HoldNeedsAction && o.OwedBy(p.Payer) > 0 {
-			shown.Action = &api.PaymentAction{Type: "authenticate", ExpiresAt: o.PayBy()}
+		if p.IsForDebt() {
+			shown.DebtPayment = p.DebtStatus.String()
+		}
+		if p.Intent.Hold == order.HoldNeedsAction && o.OwedOn(p) > 0 {
+			shown.Action = &api.PaymentAction{Type: "authenticate", ExpiresAt: o.PayBy(p)}
 			// Whoever has the secret can complete the payment.
 			if v.Actor.Role == order.Customer {
 				shown.Action.ClientSecret = p.Intent.ClientSecret
@@ -84,7 +87,8 @@ func (v Viewer) Cards() (saved api.Cards) {
 
 // PaymentRecords shows an order's payments, for comparing with the provider's books.
 func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
-	posted := map[int]int64{}
+	type whose struct{ payer, debtPayment int }
+	posted := map[whose]int64{}
 	for _, number := range o.Entries {
 		entry := v.State.Entry(number)
 		if entry == nil {
@@ -92,12 +96,16 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 		}
 		for _, posting := range entry.Postings {
 			if posting.Account.Book == ledger.Provider {
-				posted[entry.Payer] += posting.Amount
+				posted[whose{entry.Payer, entry.DebtPayment}] += posting.Amount
 			}
 		}
 	}
 	for i := range o.Payments {
 		p := &o.Payments[i]
+		entries := whose{payer: p.Payer}
+		if p.IsForDebt() {
+			entries.debtPayment = i
+		}
 		record := api.PaymentRecord{
 			OrderID:     o.ID().String(),
 			IntentID:    p.Intent.ID,
@@ -106,7 +114,7 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 			Captured:    p.Intent.Captured,
 			Refunded:    p.Refunded(),
 			ChargedBack: p.Manual.ChargedBack,
-			Posted:      posted[p.Payer],
+			Posted:      posted[entries],
 			Waiting:     p.Call != nil || p.Intent.Hold == order.HoldNeedsAction,
 		}
 		if v.State.AwaitsRevival(o.ID()) {

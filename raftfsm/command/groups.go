@@ -85,6 +85,9 @@ func (c *OpenGroup) check() error {
 }
 
 func (c *OpenGroup) apply(t *txn) error {
+	if err := t.checkMayOrder(t.Actor.ID, false); err != nil {
+		return err
+	}
 	if err := t.checkInCity(); err != nil {
 		return err
 	}

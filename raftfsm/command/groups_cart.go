@@ -49,6 +49,11 @@ func (c *PutGroupItems) apply(t *txn) error {
 	if caller.MethodID != "" {
 		caller.Member.PaidBy = number
 	}
+	if len(c.Lines) > 0 {
+		if err := t.checkMayOrder(t.Actor.ID, caller.MethodID != ""); err != nil {
+			return err
+		}
+	}
 	caller.Lines = slices.Clone(c.Lines)
 	for i := range caller.Lines {
 		caller.Lines[i].Member = number

@@ -39,6 +39,9 @@ func (c *Place) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
+	if err := t.checkMembersMayOrder(quote); err != nil {
+		return err
+	}
 	if c.MethodID == "" && quote.Plan.ShareOf(quote.Members()[0].Number).Total > 0 {
 		return refusal.New(refusal.InvalidRequest, "paymentMethodId: is required")
 	}

@@ -89,7 +89,12 @@ func (a *auditor) checkRefund(o *order.Order, payer int, amount int64) {
 	if paymentOf(o, ours.payer).DisputeStage() == order.DisputeOpen {
 		a.t.Fatalf("%s sends back %d while it knows that a bank is deciding", o.ID(), amount)
 	}
-	if onCard := ours.books[ledger.Provider]; amount > onCard {
+	onCard := ours.books[ledger.Provider]
+	for _, try := range debtBills(o, ours.payer) {
+		other := paymentOf(o, try.payer)
+		onCard -= other.Intent.Captured - other.Refunded() - other.Manual.ChargedBack
+	}
+	if amount > onCard {
 		a.t.Fatalf("%s sends back %d, and refunds and chargebacks have left only %d", o.ID(), amount, onCard)
 	}
 }

@@ -59,12 +59,13 @@ func (a *auditor) checkPaid(o *order.Order, payer int) {
 	owes := a.orders[o.ID()].owedBy(payer)
 	held := cmp.Or(a.provider.payments[ours.bill], &payment{Intent: order.Intent{Hold: order.HoldClosed}})
 	recorded := cmp.Or(paymentOf(o, ours.payer), &order.Payment{})
-	kept := held.Captured - held.refunded() - held.chargedBack(recorded)
+	forDebt := a.checkDebtCardsAtRest(o, ours, owes)
+	kept := held.Captured - held.refunded() - held.chargedBack(recorded) + forDebt.kept
 	accounted := kept + books[ledger.Debt] + books[ledger.Settled] + books[ledger.Waived] + books[ledger.WrittenOff] +
 		books[ledger.Chargebacks] + books[ledger.FailedRefunds] + books[ledger.Bank]
 	// Besides gifts, Tiffin may waive a remainder that is too small to charge, and the rounding of a capture and of a refund.
-	mayWaive := held.gifts + a.provider.terms.Minimum + 2*(a.provider.terms.Step-1)
-	failed := recorded.RefundsIn(order.RefundFailed) > 0
+	mayWaive := held.gifts + a.provider.terms.Minimum + 2*(a.provider.terms.Step-1) + forDebt.mayWaive
+	failed := recorded.RefundsIn(order.RefundFailed) > 0 || forDebt.refundFailed
 	for what, wrong := range map[string]bool{
 		"a hold is left open":                          held.Hold != order.HoldClosed,
 		"the ledger differs from the provider":         books[ledger.Provider] != kept,
@@ -72,7 +73,7 @@ func (a *auditor) checkPaid(o *order.Order, payer int) {
 		"more was waived than rounding explains":       books[ledger.Waived] < 0 || books[ledger.Waived] > mayWaive,
 		"a debt although the card paid":                books[ledger.Debt] < 0 || books[ledger.Debt] > max(owes-held.Captured, 0),
 		"the card paid too much, and no refund failed": kept > owes && kept >= a.provider.terms.Step && !failed,
-		"money that the bank has returned is due too":  -books[ledger.FailedRefunds] > max(kept+books[ledger.Settled]-owes, 0),
+		"money that the bank has returned is due too":  -books[ledger.FailedRefunds] > max(kept+books[ledger.Settled]-owes+forDebt.lost, 0),
 		"a debt and a refund due at once":              books[ledger.Debt] != 0 && books[ledger.FailedRefunds] != 0,
 	} {
 		if wrong {

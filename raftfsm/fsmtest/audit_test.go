@@ -46,7 +46,8 @@ type auditedPayer struct {
 	bill
 	books          map[ledger.Book]int64
 	captureRefused bool
-	openCall       string // its key
+	openCall       string   // its key
+	debtCalls      []string // the keys of those that have been checked
 }
 
 type auditedChild struct {
@@ -135,6 +136,7 @@ func (a *auditor) checkStep(result command.Result) {
 		}
 	}
 	a.readLedger()
+	a.checkDebtors(result)
 	for _, topic := range a.topics {
 		a.moving[topic.Order] = true
 	}
@@ -166,6 +168,7 @@ func (a *auditor) checkOrder(o *order.Order) {
 	a.checkAllOrNothing(o)
 	for payer := range a.orders[o.ID()].payers {
 		a.checkCall(o, payer)
+		a.checkDebtCalls(o, a.orders[o.ID()].payers[payer])
 	}
 }
 

@@ -42,6 +42,7 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 		"waited at the door", "refused at the door", "FLAGGED short_wait", "FLAGGED not_at_door", "FLAGGED accident",
 		"a fee with distance and surge", "a tax rate finer than basis points",
 		"commission after a restaurant's own coupon", "commission after tax that prices include",
+		"refused for a debt", "at rest: a debt paid by card", "a debt's refund", "a debt's void", "DEBT_ACTION_REQUIRED ",
 		"a group order with payers: 1", "a group order with payers: 3", "refund to a named payer of 2",
 	} {
 		if seen[wanted] == 0 {

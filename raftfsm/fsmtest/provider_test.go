@@ -17,14 +17,24 @@ type provider struct {
 	answers  map[string]answered // by key
 }
 
-// bill is one payer's part of an order.
+// bill is one payer's part of an order or, for a payer such as asha#2, one of their tries at paying its debt.
 type bill struct {
 	order order.ID
 	payer string
 }
 
 func billOf(o *order.Order, p *order.Payment) bill {
-	return bill{o.ID(), o.Quote.Member(p.Payer).CustomerID}
+	payer := o.Quote.Member(p.Payer).CustomerID
+	try := 0
+	for i := 0; &o.Payments[i] != p; i++ {
+		if o.Payments[i].Payer == p.Payer {
+			try++
+		}
+	}
+	if try > 0 {
+		payer += fmt.Sprint("#", try)
+	}
+	return bill{o.ID(), payer}
 }
 
 // paymentOf is nil for somebody who had nothing to pay.

@@ -76,8 +76,13 @@ func (r *reporter) reportOrder(o *order.Order) {
 	for id, child := range o.All {
 		r.show(id.String(), describeChild(child))
 	}
-	for _, p := range o.Payments {
-		r.show(name+" payment"+field("payer", p.Payer), describePayment(&p))
+	for i := range o.Payments {
+		p := &o.Payments[i]
+		subject := " payment" + field("payer", p.Payer)
+		if p.IsForDebt() {
+			subject = " debt payment " + billOf(o, p).payer
+		}
+		r.show(name+subject, describePayment(p))
 	}
 }
 
@@ -139,7 +144,7 @@ func (r *reporter) reportCourier(courier *state.Courier) {
 // describeResult is what the caller is told.
 func describeResult(result command.Result) []string {
 	if refused, ok := errors.AsType[*refusal.Error](result.Err); ok {
-		line := "refused " + refused.Error() + field("orderId", refused.OrderID)
+		line := "refused " + refused.Error() + field("orderId", refused.OrderID) + field("amount", refused.Debt)
 		if refused.Menus != nil {
 			line += fmt.Sprint(" menus=", refused.Menus)
 		}

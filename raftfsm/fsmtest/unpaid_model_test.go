@@ -41,7 +41,8 @@ func TestMoneyIsRightWhileOrdersSupersedeEachOther(t *testing.T) {
 // checkWaitingOrders checks, from the orders alone, that the last step superseded none without cause, and left no customer too many.
 func checkWaitingOrders(s *script, superseded map[order.ID]bool) {
 	waits := func(o *order.Order) bool {
-		return slices.ContainsFunc(o.WaitingFor(s.now), func(wait order.Wait) bool { return wait.For == "authentication" }) && o.PayBy() != 0
+		authenticates := slices.ContainsFunc(o.WaitingFor(s.now), func(wait order.Wait) bool { return wait.For == "authentication" })
+		return authenticates && o.Status() == order.StatusPendingPayment
 	}
 	_, isAnswer := s.last.Command.(*command.ConfirmCall)
 	waiting := map[string]int{}

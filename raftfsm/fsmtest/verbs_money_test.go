@@ -90,7 +90,7 @@ var _ = declare("check", check)
 
 // check ORDER [payer=] is the customer's app saying that 3-D Secure is over.
 func check(s *script, w words) raftfsm.Request {
-	payer := order.Actor{Role: order.Customer, ID: s.bill(w).payer}
+	payer := order.Actor{Role: order.Customer, ID: customerOf(s.bill(w).payer)}
 	return raftfsm.Request{Actor: payer, Command: &command.HearNotice{ID: s.id(w.args[0]), Notice: order.Notice{OfHold: true}}}
 }
 
@@ -129,7 +129,7 @@ var (
 // adjust makes the verb `VERB ORDER [amount=] [payer=]`.
 func adjust(kind order.Adjustment) verb {
 	return func(s *script, w words) raftfsm.Request {
-		cmd := &command.Adjust{ID: s.id(w.args[0]), Kind: kind, Amount: s.number(w.take("amount")), CustomerID: w.take("payer")}
+		cmd := &command.Adjust{ID: s.id(w.args[0]), Kind: kind, Amount: s.number(w.take("amount")), CustomerID: customerOf(w.take("payer"))}
 		return raftfsm.Request{Actor: support, Command: cmd}
 	}
 }

@@ -92,6 +92,9 @@ func (w *workload) someName() string {
 }
 
 func (w *workload) nextLine(newName string) string {
+	if line := w.dealWithDebt(); line != "" {
+		return line
+	}
 	name := w.someName()
 	o := w.state().Order(w.ids[name])
 	switch dice := w.IntN(100); {

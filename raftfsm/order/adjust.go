@@ -17,12 +17,13 @@ const (
 	ChargeBack // below 0 if the dispute was won
 )
 
-// paymentFor finds the payment that covers a customer. The customer need not be named if the order has one payment.
+// paymentFor finds the first payment that covers a customer. The customer need not be named if the order has one payer.
 func (o *Order) paymentFor(customerID string) (*Payment, error) {
+	byAnother := func(p Payment) bool { return p.Payer != o.Payments[0].Payer }
 	switch {
 	case len(o.Payments) == 0:
 		return nil, refusal.New(refusal.WrongState, "id: order %s had nothing to pay", o.ID())
-	case customerID == "" && len(o.Payments) > 1:
+	case customerID == "" && slices.ContainsFunc(o.Payments, byAnother):
 		return nil, refusal.New(refusal.InvalidRequest, "customerId: is required, since order %s has several payers", o.ID())
 	case customerID == "":
 		return &o.Payments[0], nil
@@ -31,20 +32,49 @@ func (o *Order) paymentFor(customerID string) (*Payment, error) {
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(o.Payments, func(p Payment) bool { return p.Payer == payer }); i >= 0 {
-		return &o.Payments[i], nil
+	first := o.firstPaymentOf(payer)
+	if first == nil {
+		return nil, refusal.New(refusal.WrongState, "customerId: %q had nothing to pay", customerID)
 	}
-	return nil, refusal.New(refusal.WrongState, "customerId: %q had nothing to pay", customerID)
+	return first, nil
+}
+
+// paymentToAdjust chooses among a payer's payments. A debt belongs to their first. A repayment or a chargeback goes
+// to the latest that has room for it or, so that the refusal names the right limit, to the one with the most room.
+func (c *Change) paymentToAdjust(first *Payment, kind Adjustment, amount int64) *Payment {
+	if kind == SettleDebt || kind == WriteOffDebt {
+		return first
+	}
+	roomIn := func(p *Payment) int64 {
+		switch {
+		case kind == RepayRefund:
+			return c.standingOf(p).RefundDue
+		case amount < 0:
+			return p.Manual.ChargedBack
+		default:
+			return p.Intent.Captured - p.Manual.ChargedBack
+		}
+	}
+	needed := max(amount, -amount, 1)
+	chosen := first
+	for _, try := range c.Order.debtPayments(first.Payer) {
+		if roomIn(try) >= needed || roomIn(try) > roomIn(chosen) {
+			chosen = try
+		}
+	}
+	return chosen
 }
 
 // Adjust records an adjustment, and returns its amount. An amount of 0 asks for the most that is allowed.
 func (c *Change) Adjust(kind Adjustment, amount int64, customerID string, by Actor, note string) (int64, error) {
 	c.Expire()
-	p, err := c.Order.paymentFor(customerID)
+	first, err := c.Order.paymentFor(customerID)
 	if err != nil {
 		return 0, err
 	}
-	standing := p.standing(c.Order.dueFrom(p), c.Terms)
+	c.followDebt(first)
+	p := c.paymentToAdjust(first, kind, amount)
+	standing := c.standingOf(p)
 	var (
 		total       *int64 // the running total that the amount is added to
 		least, most int64

@@ -67,8 +67,10 @@ func (o *Order) NextAlarm() (earliest logtime.Time) {
 		}
 	}
 	for i := range o.Payments {
+		p := &o.Payments[i]
+		consider(p.AuthoriseBy)
 		// A look-up that falls due during another call is made after it.
-		if p := &o.Payments[i]; p.Call == nil {
+		if p.Call == nil {
 			consider(p.LookUpAt)
 		}
 	}
@@ -142,6 +144,7 @@ func (c *Change) IsOverdue(child *Child) bool {
 func (c *Change) Expire() {
 	isDue := func(alarm logtime.Time) bool { return alarm != 0 && alarm <= c.Now }
 	c.startIfDue()
+	c.expireDebtPayments()
 	for id, child := range c.Order.All {
 		alarms := &child.Alarms
 		if isDue(alarms.KitchenLate) {
@@ -184,6 +187,11 @@ func (c *Change) timeOut(seq int) {
 // Extend gives more time to every window that was open when an outage began. A window that had closed
 // stays closed even if its timer had not fired, because somebody may have been told that it was closed.
 func (c *Change) Extend(began, by logtime.Time) {
+	for i := range c.Order.Payments {
+		if p := &c.Order.Payments[i]; p.AuthoriseBy > began {
+			p.AuthoriseBy += by
+		}
+	}
 	for id, child := range c.Order.All {
 		for _, at := range child.Alarms.all() {
 			if *at > began {

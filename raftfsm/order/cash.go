@@ -68,11 +68,8 @@ func (c *Change) takeCash(p *Payment, seq int) {
 	c.post(entry)
 }
 
-// dueFrom is what a payment has to cover as things stand. In cash, nothing is due for a child until it has ended.
-func (o *Order) dueFrom(p *Payment) (due int64) {
-	if !p.InCash {
-		return o.OwedBy(p.Payer)
-	}
+// dueInCash is what the payment of a cash order has to cover. Nothing is due for a child until it has ended.
+func (o *Order) dueInCash() (due int64) {
 	for id, child := range o.All {
 		if !child.State.Live() {
 			due += o.OwedFor(id.Seq)

@@ -2628,6 +2628,34 @@ func (z *Choice) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z DebtStatus) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	o = msgp.AppendUint8(o, uint8(z))
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *DebtStatus) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		(*z) = DebtStatus(zb0001)
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z DebtStatus) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z DisputeStage) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	o = msgp.AppendUint8(o, uint8(z))
@@ -5789,8 +5817,8 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(22)
-	var zb0001Mask uint32 /* 22 bits */
+	zb0001Len := uint32(26)
+	var zb0001Mask uint32 /* 26 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
@@ -5859,6 +5887,22 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.CashTaken == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200000
+	}
+	if z.DebtStatus == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x400000
+	}
+	if z.Due == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800000
+	}
+	if z.AuthoriseBy == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1000000
+	}
+	if z.FailedAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -6029,6 +6073,26 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "22"
 			o = append(o, 0xa2, 0x32, 0x32)
 			o = msgp.AppendInt64(o, z.CashTaken)
+		}
+		if (zb0001Mask & 0x400000) == 0 { // if not omitted
+			// string "23"
+			o = append(o, 0xa2, 0x32, 0x33)
+			o = msgp.AppendUint8(o, uint8(z.DebtStatus))
+		}
+		if (zb0001Mask & 0x800000) == 0 { // if not omitted
+			// string "24"
+			o = append(o, 0xa2, 0x32, 0x34)
+			o = msgp.AppendInt64(o, z.Due)
+		}
+		if (zb0001Mask & 0x1000000) == 0 { // if not omitted
+			// string "25"
+			o = append(o, 0xa2, 0x32, 0x35)
+			o = msgp.AppendInt64(o, int64(z.AuthoriseBy))
+		}
+		if (zb0001Mask & 0x2000000) == 0 { // if not omitted
+			// string "26"
+			o = append(o, 0xa2, 0x32, 0x36)
+			o = msgp.AppendInt64(o, int64(z.FailedAt))
 		}
 	}
 	return
@@ -6281,6 +6345,42 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CashTaken")
 				return
 			}
+		case "23":
+			{
+				var zb0010 uint8
+				zb0010, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "DebtStatus")
+					return
+				}
+				z.DebtStatus = DebtStatus(zb0010)
+			}
+		case "24":
+			z.Due, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Due")
+				return
+			}
+		case "25":
+			{
+				var zb0011 int64
+				zb0011, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "AuthoriseBy")
+					return
+				}
+				z.AuthoriseBy = logtime.Time(zb0011)
+			}
+		case "26":
+			{
+				var zb0012 int64
+				zb0012, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "FailedAt")
+					return
+				}
+				z.FailedAt = logtime.Time(zb0012)
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -6311,7 +6411,7 @@ func (z *Payment) Msgsize() (s int) {
 	} else {
 		s += 1 + 2 + msgp.Int64Size + 2 + msgp.Uint8Size
 	}
-	s += 3 + msgp.BoolSize + 3 + msgp.BoolSize + 3 + msgp.ArrayHeaderSize + (len(z.CashFixed) * (msgp.Int64Size)) + 3 + msgp.Int64Size
+	s += 3 + msgp.BoolSize + 3 + msgp.BoolSize + 3 + msgp.ArrayHeaderSize + (len(z.CashFixed) * (msgp.Int64Size)) + 3 + msgp.Int64Size + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }
 

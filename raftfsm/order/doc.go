@@ -62,6 +62,7 @@
 //	provider.go         the types of provider calls and their results
 //	provider_result.go  acting on the provider's answers and webhooks
 //	standing.go         debts, refunds due and losses, and their ledger entries
+//	debt.go             paying a debt by card
 //	adjust.go           what staff record: settled debts, repayments and chargebacks
 //
 // When something goes wrong:
@@ -70,6 +71,7 @@
 //	waiting.go          what an order is waiting for, and whether it is stuck
 //	set_aside.go        orders on which the code has panicked
 //	restore.go          orders that were live when the city was restored
+//	debt_restore.go     payments of debts that a restore has lost
 //	erase.go            removing personal data
 //
 // A type whose fields have msg tags is stored. Its field numbers never change, and `go generate` writes its codec.

@@ -54,6 +54,10 @@ const (
 	EventErased
 	EventCourierAtDoor
 	EventCourierLeftDoor
+	EventDebtPaymentStarted
+	EventDebtActionRequired
+	EventDebtPaid
+	EventDebtPaymentFailed
 )
 
 var eventNames = []string{
@@ -65,6 +69,7 @@ var eventNames = []string{
 	"DEBT_RECORDED", "DEBT_SETTLED", "DEBT_WRITTEN_OFF", "REFUND_REPAID", "CHARGED_BACK", "STARTED", "READY_TIME_REVISED",
 	"NOTE_ADDED", "FLAG_CLEARED", "FORCED", "NOTIFICATION", "ERASED",
 	"COURIER_AT_DOOR", "COURIER_LEFT_DOOR",
+	"DEBT_PAYMENT_STARTED", "DEBT_ACTION_REQUIRED", "DEBT_PAID", "DEBT_PAYMENT_FAILED",
 }
 
 func (k EventKind) String() string { return eventNames[k] }

@@ -27,11 +27,14 @@ const (
 	NewsPaymentDue
 	NewsRefundFailed
 	NewsAtDoor
+	NewsDebtPaid
+	NewsDebtPaymentFailed
 )
 
 var newsNames = []string{
 	"", "accepted", "delayed", "on_the_way", "nearby", "delivered", "rejected", "cancelled", "failed_delivery", "payment_failed",
 	"items_unavailable", "refunded", "action_required", "payment_due", "refund_failed", "at_door",
+	"debt_paid", "debt_payment_failed",
 }
 
 func (k NewsKind) String() string { return newsNames[k] }
@@ -39,6 +42,7 @@ func (k NewsKind) String() string { return newsNames[k] }
 // newsByImportance is the order of the news within one notification.
 var newsByImportance = []NewsKind{
 	NewsAtDoor, NewsActionRequired, NewsPaymentFailed, NewsFailedDelivery, NewsRejected, NewsCancelled, NewsItemsUnavailable,
+	NewsDebtPaid, NewsDebtPaymentFailed,
 	NewsPaymentDue, NewsRefundFailed, NewsRefunded, NewsDelivered, NewsNearby, NewsOnTheWay, NewsDelayed, NewsAccepted,
 }
 
@@ -163,10 +167,14 @@ func newsOf(event *Event) News {
 		return News{Kind: NewsItemsUnavailable, Seqs: []int{event.Subject.Seq}}
 	case EventRefunded:
 		return News{Kind: NewsRefunded, Seqs: []int{event.Subject.Seq}, Amount: event.Amount, Payer: event.Payer}
-	case EventPaymentActionRequired:
+	case EventPaymentActionRequired, EventDebtActionRequired:
 		return News{Kind: NewsActionRequired, Payer: event.Payer}
 	case EventDebtRecorded:
 		return News{Kind: NewsPaymentDue, Payer: event.Payer}
+	case EventDebtPaid:
+		return News{Kind: NewsDebtPaid, Payer: event.Payer}
+	case EventDebtPaymentFailed:
+		return News{Kind: NewsDebtPaymentFailed, Payer: event.Payer}
 	case EventPaymentRefundFailed:
 		return News{Kind: NewsRefundFailed, Payer: event.Payer}
 	default:
@@ -206,19 +214,24 @@ func (c *Change) mergeNews(pending []News) (merged []News) {
 }
 
 // amountAtStake is the current amount that news about a payment refers to. If it is 0, the news is outdated.
-func (c *Change) amountAtStake(news News) int64 {
-	i := slices.IndexFunc(c.Order.Payments, func(p Payment) bool { return p.Payer == news.Payer })
-	p := &c.Order.Payments[i]
-	switch {
-	case news.Kind == NewsPaymentDue:
-		return p.Standing.Debt
-	case news.Kind == NewsRefundFailed:
-		return p.Standing.RefundDue
-	case p.Intent.Hold == HoldNeedsAction:
-		return c.Order.OwedBy(p.Payer)
-	default:
-		return 0
+func (c *Change) amountAtStake(news News) (amount int64) {
+	for i := range c.Order.Payments {
+		p := &c.Order.Payments[i]
+		switch {
+		case p.Payer != news.Payer:
+		case news.Kind == NewsDebtPaymentFailed && p.DebtStatus == DebtPending:
+			return 0 // they are already trying another card
+		case news.Kind == NewsPaymentDue || news.Kind == NewsDebtPaymentFailed:
+			amount += p.Standing.Debt
+		case news.Kind == NewsRefundFailed:
+			amount += p.Standing.RefundDue
+		case news.Kind == NewsDebtPaid && p.DebtStatus == DebtPaid:
+			amount = min(p.Due, p.Intent.Captured)
+		case news.Kind == NewsActionRequired && p.Intent.Hold == HoldNeedsAction:
+			amount += c.Order.OwedOn(p)
+		}
 	}
+	return amount
 }
 
 // notify adds one notification for each payer in the news, which must be sorted by payer.

@@ -43,6 +43,12 @@ type Payment struct {
 	InCash    bool    `msg:"20,omitempty"` // it is paid at the door, and has no card
 	CashFixed []int64 `msg:"21,omitempty"` // by child, what was to be taken when it was collected
 	CashTaken int64   `msg:"22,omitempty"`
+
+	// Only a debt payment has these. debt.go explains them.
+	DebtStatus  DebtStatus   `msg:"23,omitempty"`
+	Due         int64        `msg:"24,omitempty"` // how much of the debt it pays, or is to pay
+	AuthoriseBy logtime.Time `msg:"25,omitempty"` // while it waits to be authorised
+	FailedAt    logtime.Time `msg:"26,omitempty"`
 }
 
 // IsPolling tells whether the open call is a look-up that only a timer has asked for.
@@ -65,8 +71,11 @@ func (p *Payment) RefundsIn(status RefundStatus) (sum int64) {
 	return sum
 }
 
-// PayBy is when the order is cancelled unless it has been authorised, or 0 if it is not waiting for payment.
-func (o *Order) PayBy() logtime.Time {
+// PayBy is when a payment is given up unless it has been authorised, or 0 if nothing waits for that.
+func (o *Order) PayBy(p *Payment) logtime.Time {
+	if p.IsForDebt() {
+		return p.AuthoriseBy
+	}
 	if i := slices.IndexFunc(o.Children, func(child Child) bool { return child.State == Created }); i >= 0 {
 		return o.Children[i].Alarms.Deadline
 	}
@@ -84,7 +93,8 @@ func (c *Change) planPayments() {
 	for i := range c.Order.Payments {
 		p := &c.Order.Payments[i]
 		c.followCash(p)
-		c.updateStanding(p)
+		c.followDebt(p)
+		c.updateStanding(i)
 		if p.Call != nil {
 			continue
 		}
@@ -97,7 +107,7 @@ func (c *Change) planPayments() {
 			call = Call{Kind: LookUp}
 		}
 		p.Calls++
-		call.Key = c.callKey(i+1, p.Calls, call.Kind)
+		call.Key = c.callKey(i+1, p, call.Kind)
 		call.FrozenAt = c.Now
 		p.Call = &call
 	}
@@ -105,22 +115,27 @@ func (c *Change) planPayments() {
 
 // callKey makes a call's idempotency key. It is unique across cities, since the order's id is.
 // The key of a refund also names the child's refund that caused it.
-func (c *Change) callKey(payer, number int, kind CallKind) string {
-	key := fmt.Sprintf("tiffin-%s-%d.%d-%s", c.Order.ID(), payer, number, kind)
+func (c *Change) callKey(number int, p *Payment, kind CallKind) string {
+	key := fmt.Sprintf("%s%d.%d-%s", keyPrefix(c.Order.ID()), number, p.Calls, kind)
+	if kind == Authorise && p.IsForDebt() {
+		key += debtKeyMark + strconv.Itoa(p.Payer)
+	}
 	if seq := c.Order.LastRefunded; kind == Refund && seq != 0 {
 		key += "-" + c.Order.RefundID(seq)
 	}
-	// A call that a restore has lost may have had the same number, so the key names the restore. An authorisation
-	// is always the first call and always the same request, so it keeps its key.
-	if c.RevivedAt != 0 && kind != Authorise {
+	// A call that a restore has lost may have had the same number, so the key names the restore. A placement's
+	// authorisation is always the first call and always the same request, so it keeps its key.
+	if c.RevivedAt != 0 && (kind != Authorise || p.IsForDebt()) {
 		key += "-" + strconv.FormatInt(int64(c.RevivedAt), 36)
 	}
 	return key
 }
 
+func keyPrefix(id ID) string { return "tiffin-" + id.String() + "-" }
+
 // nextCall returns the call that a payment needs, or the zero Call if it needs none.
 func (c *Change) nextCall(p *Payment) Call {
-	owed := c.Order.OwedBy(p.Payer)
+	owed := c.Order.OwedOn(p)
 	switch p.Intent.Hold {
 	case HoldNotAsked:
 		if c.Order.WaitsToStart() {
@@ -150,8 +165,8 @@ func (c *Change) nextCall(p *Payment) Call {
 
 // callOnHold returns the call for an open hold: a capture of what is due, or a void if the hold will never be needed.
 func (c *Change) callOnHold(p *Payment) Call {
-	intent, owed := &p.Intent, c.Order.OwedBy(p.Payer)
-	due, allDue := c.dueForCapture(p.Payer)
+	intent, owed := &p.Intent, c.Order.OwedOn(p)
+	due, allDue := c.dueForCapture(p)
 	uncaptured := func(amount int64) int64 {
 		return c.Terms.Chargeable(min(amount, intent.Authorised) - intent.Captured)
 	}
@@ -170,15 +185,18 @@ func (c *Change) callOnHold(p *Payment) Call {
 }
 
 // dueForCapture is what a payer owes for the children that the capture policy allows to be captured by now.
-// all says that this is every child.
-func (c *Change) dueForCapture(payer int) (due int64, all bool) {
+// all says that this is every child. A debt is due at once.
+func (c *Change) dueForCapture(p *Payment) (due int64, all bool) {
+	if p.IsForDebt() {
+		return p.Due, true
+	}
 	early := undecided
 	if c.Rules.Capture == rules.CaptureOnDelivery {
 		early = live
 	}
 	for id, child := range c.Order.All {
 		if !early.has(child.State) {
-			due += c.Order.owedForBy(id.Seq, payer)
+			due += c.Order.owedForBy(id.Seq, p.Payer)
 		}
 	}
 	return due, !c.Order.anyChild(early.has)

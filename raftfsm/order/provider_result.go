@@ -21,7 +21,7 @@ func (c *Change) Confirm(result CallResult) {
 	}
 	result = withImpliedOutcome(call, result)
 	p.Intent.merge(result.Intent)
-	if before.Authorised == 0 {
+	if before.Authorised == 0 && !p.IsForDebt() {
 		c.concludeAuthorisation(p, before.Hold, result)
 	}
 	if taken := p.Intent.Captured - before.Captured; taken > 0 {
@@ -32,7 +32,11 @@ func (c *Change) Confirm(result CallResult) {
 	} else if c.mayBeOutdated(p) && p.Intent.ID != "" {
 		c.requestLookUp(p, Actor{}) // the answer to any other call shows only a part of the payment
 	}
-	c.concludeHold(p, call, before.Hold, result.Refusal)
+	if p.IsForDebt() {
+		c.concludeDebtCall(p, call, before.Hold, result.Refusal)
+	} else {
+		c.concludeHold(p, call, before.Hold, result.Refusal)
+	}
 	for _, refund := range result.Refunds {
 		asked := call.Kind == Refund && len(result.Refunds) == 1 && refund.Amount == call.Amount
 		c.mergeRefund(p, refund, asked, result.Refusal)
@@ -98,7 +102,7 @@ func (c *Change) payIfCovered() bool {
 	uncovered := func(p Payment) bool {
 		// Money that was captured in the time that a restore lost may also have been refunded then.
 		unverified := p.Intent.Captured > 0 && c.mayBeOutdated(&p)
-		return (!p.Secured || unverified) && o.OwedBy(p.Payer) > 0
+		return (!p.Secured || unverified) && o.OwedOn(&p) > 0
 	}
 	if !o.awaitsPayment() || slices.ContainsFunc(o.Payments, uncovered) {
 		return false

@@ -46,7 +46,7 @@ func (c *Change) reconcileAfterRestore(p *Payment, before Hold, refunds []CardRe
 		}
 	}
 	p.RevivalSeen = c.RevivedAt
-	if !p.Secured {
+	if !p.Secured || p.IsForDebt() {
 		return
 	}
 	if p.Intent.Hold != HoldClosed || kept > 0 || p.CaptureRefused {

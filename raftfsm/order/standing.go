@@ -71,13 +71,14 @@ func (p *Payment) standing(owed int64, terms Terms) Standing {
 	return s
 }
 
-// updateStanding brings a payment's standing up to date, and posts the difference to the ledger.
-func (c *Change) updateStanding(p *Payment) {
-	owed := c.Order.dueFrom(p)
+// updateStanding brings the standing of the payment at an index up to date, and posts the difference to the ledger.
+func (c *Change) updateStanding(index int) {
+	p := &c.Order.Payments[index]
+	owed := c.Order.OwedOn(p)
 	// A bounced refund that was never due, such as a gift, must not hold back a later refund.
 	// A chargeback is left out, since it may yet be won.
 	p.FailedRefunds = max(min(p.FailedRefunds, p.excess(owed)+p.Manual.ChargedBack), 0)
-	was, is := p.Standing, p.standing(owed, c.Terms)
+	was, is := p.Standing, c.standingOf(p)
 	p.Standing = is
 	if is == was {
 		return
@@ -85,6 +86,9 @@ func (c *Change) updateStanding(p *Payment) {
 	customer := c.Order.Quote.Member(p.Payer).CustomerID
 	entry := c.entry(ledger.Payment, 0)
 	entry.Payer = p.Payer
+	if p.IsForDebt() {
+		entry.DebtPayment = index
+	}
 	entry.Debit(ledger.Provider, "", 0, is.AtProvider-was.AtProvider)
 	entry.Debit(ledger.Settled, "", 0, is.Settled-was.Settled)
 	entry.Credit(ledger.Bank, "", 0, is.Repaid-was.Repaid)

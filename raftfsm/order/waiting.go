@@ -33,9 +33,9 @@ func (o *Order) WaitingFor(now logtime.Time) (waits []Wait) {
 		switch p := &o.Payments[i]; {
 		case p.Call != nil:
 			stuck := now > p.Call.FrozenAt.Plus(providerGraceSeconds)
-			waits = append(waits, Wait{For: "provider", Due: p.Call.FrozenAt, Until: o.PayBy(), Stuck: stuck})
+			waits = append(waits, Wait{For: "provider", Due: p.Call.FrozenAt, Until: o.PayBy(p), Stuck: stuck})
 		case p.Intent.Hold == HoldNeedsAction:
-			waits = append(waits, Wait{For: "authentication", Until: o.PayBy()})
+			waits = append(waits, Wait{For: "authentication", Until: o.PayBy(p)})
 		case p.RefundsIn(RefundPending) > 0:
 			waits = append(waits, Wait{For: "refund", Stuck: now > p.WaitingSince.Plus(refundGraceSeconds)})
 		}

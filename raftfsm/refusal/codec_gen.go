@@ -38,12 +38,16 @@ func (z Code) Msgsize() (s int) {
 func (z *Error) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(4)
-	var zb0001Mask uint8 /* 4 bits */
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
 	_ = zb0001Mask
 	if z.OrderID == "" {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.Debt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -72,6 +76,11 @@ func (z *Error) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "2"
 			o = append(o, 0xa1, 0x32)
 			o = msgp.AppendInt(o, z.Menus[za0001].Version)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, z.Debt)
 		}
 	}
 	return
@@ -165,6 +174,12 @@ func (z *Error) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					}
 				}
 			}
+		case "5":
+			z.Debt, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Debt")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -183,6 +198,7 @@ func (z *Error) Msgsize() (s int) {
 	for za0001 := range z.Menus {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.Menus[za0001].RestaurantID) + 2 + msgp.IntSize
 	}
+	s += 2 + msgp.Int64Size
 	return
 }
 

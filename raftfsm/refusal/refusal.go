@@ -62,8 +62,9 @@ type Amount int64
 type Error struct {
 	Code    Code      `msg:"1"`
 	Detail  string    `msg:"2"`
-	OrderID string    `msg:"3,omitempty"` // with QuoteUsed
+	OrderID string    `msg:"3,omitempty"` // with QuoteUsed and DebtOutstanding
 	Menus   []MenuRef `msg:"4"`           // with StaleMenu: the current menus
+	Debt    int64     `msg:"5,omitempty"` // with DebtOutstanding
 
 	// Overloaded says that trying again at once would only add to the trouble.
 	Overloaded bool `msg:"-"`

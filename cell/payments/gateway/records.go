@@ -14,6 +14,8 @@ import (
 type Record struct {
 	OrderID string
 	Intent  order.Intent
+	// AuthoriseKey is that of the call which made the intent.
+	AuthoriseKey string
 	// Refunded counts pending refunds as well as those that succeeded.
 	Refunded int64
 	// ChargedBack is what disputes have withdrawn and not given back, up to what was captured.
@@ -78,6 +80,7 @@ func (g *Gateway) Record(ctx context.Context, intentID string) (Record, bool, er
 
 func (g *Gateway) recordOf(intent *stripe.PaymentIntent, refunded int64, disputes order.Disputes) Record {
 	record := Record{OrderID: intent.Metadata[orderField], Intent: g.intentOf(intent), Refunded: refunded}
+	record.AuthoriseKey = intent.Metadata[authoriseField]
 	record.ChargedBack = min(disputes.Withdrawn, record.Intent.Captured)
 	return record
 }

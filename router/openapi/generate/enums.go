@@ -35,6 +35,8 @@ var enums = map[string]*schema{
 		"How a courier was chosen."),
 	"ProviderCall": newEnum(namesOf(order.CallKind.String),
 		"What the payment provider has been asked to do."),
+	"DebtPaymentStatus": newEnum(namesOf(order.DebtStatus.String),
+		"How a try at paying a debt by card stands."),
 	"Book": newEnum(namesOf(ledger.Book.String),
 		"A kind of account in the ledger."),
 	"Purpose": newEnum(namesOf(ledger.Purpose.String),

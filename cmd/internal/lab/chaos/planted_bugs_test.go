@@ -62,7 +62,7 @@ var plantedBugs = []plantedBug{
 		edits: []edit{
 			{"raftfsm/order/change.go", "		c.start()", "c.start(); c.moveAll(pay)"},
 			// Such an order has no deadline to pay by. A reply without one would end the run before any check.
-			{"httpd/view/money.go", "o.PayBy()", "max(o.PayBy(), o.PlacedAt)"},
+			{"httpd/view/money.go", "o.PayBy(p)", "max(o.PayBy(p), o.PlacedAt)"},
 		},
 	},
 	{

@@ -19,7 +19,7 @@ var awaited = map[string]string{
 	"provider":       "an answer from the payment provider",
 	"authentication": "the customer to confirm the payment with their bank",
 	"refund":         "a refund to reach the card",
-	"debt":           "support to settle or write off its debt",
+	"debt":           "the customer to pay its debt, or support to settle it or write it off",
 	"repayment":      "support to repay what could not go back to the card",
 	"acceptance":     "the kitchen to accept",
 	"food":           "the food",

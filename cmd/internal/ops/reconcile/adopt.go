@@ -114,7 +114,10 @@ func (d Difference) canBeAdopted() bool {
 
 // lookUp has the city look up each order that differs at the provider, and waits for the answers.
 func (r *run) lookUp(ctx context.Context) (orders int, err error) {
-	var ids []order.ID
+	ids, err := r.adoptDebtPayments()
+	if err != nil {
+		return 0, err
+	}
 	for _, difference := range r.report.Differences {
 		// A look-up puts a chargeback right too, unless staff have recorded one of which the provider knows nothing.
 		if difference.canBeAdopted() || difference.Kind == "charged_back" {
@@ -122,6 +125,7 @@ func (r *run) lookUp(ctx context.Context) (orders int, err error) {
 			ids = append(ids, id.Order)
 		}
 	}
+	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	for _, id := range ids {
 		if err := r.ask(http.MethodPost, "/orders/"+id.String()+"/payment/check", nil, nil); err != nil {

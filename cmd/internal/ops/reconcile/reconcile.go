@@ -43,6 +43,7 @@ type run struct {
 
 	recovery              api.Recovery
 	lastArchived, highest order.ID
+	lostDebtPayments      []api.LostDebtPayment
 }
 
 // Run compares both sides while orders go on, and changes nothing. What seems to differ is read
@@ -91,6 +92,7 @@ func (r *run) compareAll(ctx context.Context) error {
 	}
 	city := &r.Config.City
 	r.report = Report{City: city.ID, Currency: city.Currency, PaymentsPaused: r.recovery.PaymentsPaused, locale: city.Locale}
+	r.lostDebtPayments = nil
 	suspects, err := r.readProvider(ctx)
 	if err != nil {
 		return err
@@ -177,6 +179,7 @@ func (r *run) lookAgain(ctx context.Context, id order.ID, listed []gateway.Recor
 		}
 	}
 	after, err := r.readOrder(id)
+	r.noteLostDebtPayments(after, theirs)
 	var stuck []Difference
 	if !r.recovery.PaymentsPaused {
 		stuck = stuckCalls(after, r.Now.Add(-stuckAfter))

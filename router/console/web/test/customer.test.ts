@@ -52,6 +52,33 @@ test("a payment whose reply is lost is made once, even across a reload", async (
   assert.equal((await demo.payments()).length, before + 1);
 });
 
+test("a debt is explained at checkout, and is paid on its order's page", async (t) => {
+  const page = await open(t, `${pages}/customer`);
+  const payWith = async (label: string) => {
+    await page.getByLabel("Pay with").selectOption({ label });
+    await press(page, "Pay ₹110.00");
+  };
+  await fillCartWithIdli(page);
+  await payWith("A card that leaves a debt");
+  const id = await orderIdOf(page);
+  await see(page, "Waiting for the shop to accept");
+  await ok(demo.operator.POST("/orders/{id}/accept", at(id)));
+  await see(page, "₹110.00 is still to pay");
+
+  await follow(page, "Shops");
+  await fillCartWithIdli(page);
+  await payWith("A card that works");
+  await follow(page, "Pay it now");
+  await see(page, "Please pay it before you order again");
+  await payWith("A card that is declined");
+  await see(page, "Try another card");
+  await payWith("A card that needs 3-D Secure");
+  await press(page, "Approve, as the bank");
+  await follow(page, "Back to your cart");
+  await payWith("A card that works");
+  await see(page, "Waiting for the shop to accept");
+});
+
 test("3-D Secure and a declined card", async (t) => {
   const page = await open(t, `${pages}/customer`);
   const payWith = async (label: string) => {

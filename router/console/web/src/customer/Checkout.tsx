@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/preact-query";
 import { useEffect, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { codeOf, reply, type Quote } from "../lib/api";
+import { codeOf, Refusal, reply, type Quote } from "../lib/api";
 import { serverNow } from "../lib/clock";
 import { money, typedOf } from "../lib/format";
 import { useSession } from "../lib/session";
@@ -12,6 +12,7 @@ import { Empty, explain, Loaded } from "../ui/States";
 import { AddressBar } from "./AddressBar";
 import { useBasket } from "./basket";
 import { CartLines } from "./Cart";
+import { DebtNotice } from "./Debt";
 import { Payment } from "./Payment";
 import type { Placing } from "./placing";
 
@@ -87,6 +88,7 @@ export function Checkout({ placing }: { placing: Placing }) {
       {quote.error ? <Hitch error={quote.error} /> : <Loaded query={quote}>{(data) => <Split quote={data} />}</Loaded>}
       {placing.refusal && <Hitch error={placing.refusal} repeats={quote.error} after="You have not been charged." />}
       <Payment
+        city={city}
         label={
           !address.text ? "Set your address first" : quote.isSuccess ? `Pay ${money(city, quote.data.total)}` : "Pay"
         }
@@ -112,6 +114,7 @@ const hitches: Partial<Record<NonNullable<ReturnType<typeof codeOf>>, string>> =
 
 function Hitch({ error, repeats, after }: { error: Error; repeats?: Error | null; after?: string }) {
   const code = codeOf(error);
+  if (error instanceof Refusal && code === "debt_outstanding") return <DebtNotice refusal={error} />;
   return (
     <p class="notice bad" role="alert">
       {!(repeats && code === codeOf(repeats)) && ((code && hitches[code]) ?? explain(error))} {after}

@@ -10,13 +10,13 @@ import { useSite } from "../lib/site";
 import { Countdown } from "../ui/Countdown";
 import { Action, Field, onSubmit } from "../ui/Form";
 import { Trouble } from "../ui/States";
-import { useBasket } from "./basket";
 
 const sandboxCards = {
   pm_card_visa: "A card that works",
   pm_card_chargeDeclined: "A card that is declined",
   pm_card_authenticationRequired: "A card that needs 3-D Secure",
   pm_sandbox_slow: "A slow bank",
+  pm_sandbox_capture_fails: "A card that leaves a debt",
 };
 
 const useStripe = ({ stripePublishableKey: key }: City) =>
@@ -29,14 +29,14 @@ const useStripe = ({ stripePublishableKey: key }: City) =>
   });
 
 interface Props {
+  city: City;
   label: string;
   free: boolean;
   busy: boolean;
   pay?(paymentMethodId: string): void;
 }
 
-export function Payment({ label, free, busy, pay }: Props) {
-  const { city } = useBasket();
+export function Payment({ city, label, free, busy, pay }: Props) {
   const stripe = useStripe(city);
   const holder = useRef<HTMLDivElement>(null);
   const card = useRef<StripeCardElement>();
@@ -116,7 +116,7 @@ export function Authentication({
         <h2>Your bank wants to check that it is you</h2>
         <Countdown until={until} urgentSeconds={60} />
       </div>
-      <p class="quiet">No kitchen sees the order until then.</p>
+      <p class="quiet">Your card is not charged until then.</p>
       <div class="row">
         {(stripe || demo) && (
           <Action

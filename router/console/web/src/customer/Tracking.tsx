@@ -16,6 +16,7 @@ import { Heading } from "../ui/Frame";
 import { Amounts, Lines, price, ShopName } from "../ui/Goods";
 import { Loaded, Reconnecting } from "../ui/States";
 import { useBasket, withMore } from "./basket";
+import { Debt } from "./Debt";
 import { Authentication } from "./Payment";
 
 export function Tracking({ id }: { id: string }) {
@@ -47,6 +48,7 @@ function Progress({ order }: { order: Order }) {
           until={action.expiresAt}
         />
       )}
+      <Debt order={order} city={city} />
       {live.length > 0 && (
         <Journey
           order={order}
