@@ -26,7 +26,7 @@ func init() {
 	handle(api.ListPayments, listPayments)
 }
 
-func refundChild(c *call, body api.MoneyBody) (api.Refund, error) {
+func refundChild(c *call, body api.RefundBody) (api.Refund, error) {
 	id, err := c.orderID()
 	if err != nil {
 		return api.Refund{}, err
@@ -34,18 +34,28 @@ func refundChild(c *call, body api.MoneyBody) (api.Refund, error) {
 	if body.Amount == nil {
 		return api.Refund{}, refusal.New(refusal.InvalidRequest, "amount: is required")
 	}
-	outcome, err := c.submit(&command.Refund{ID: id, Amount: *body.Amount, Reason: body.Reason, CustomerID: body.CustomerID})
+	if body.ChargeTo != "" && body.ChargeTo != "platform" && body.ChargeTo != "restaurant" {
+		return api.Refund{}, refusal.New(refusal.InvalidRequest, "chargeTo: must be platform or restaurant, not %.40q", body.ChargeTo)
+	}
+	outcome, err := c.submit(&command.Refund{
+		ID:               id,
+		Amount:           *body.Amount,
+		Reason:           body.Reason,
+		CustomerID:       body.CustomerID,
+		ChargeRestaurant: body.ChargeTo == "restaurant",
+	})
 	if err != nil {
 		return api.Refund{}, err
 	}
 	refunded := outcome.Refunded
 	return api.Refund{
-		RefundID:   refunded.RefundID,
-		OrderID:    id.Order.String(),
-		ChildID:    refunded.ID.String(),
-		Amount:     *body.Amount,
-		Refunded:   refunded.Total,
-		Refundable: refunded.Left,
+		RefundID:         refunded.RefundID,
+		OrderID:          id.Order.String(),
+		ChildID:          refunded.ID.String(),
+		Amount:           *body.Amount,
+		Refunded:         refunded.Total,
+		Refundable:       refunded.Left,
+		CostToRestaurant: refunded.CostToRestaurant,
 	}, nil
 }
 

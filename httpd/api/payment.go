@@ -58,7 +58,7 @@ var (
 		},
 	})
 
-	RefundChild = declare(Operation[MoneyBody, Refund]{
+	RefundChild = declare(Operation[RefundBody, Refund]{
 		Route: Route{
 			Name:     "refund",
 			Method:   post,
@@ -70,16 +70,11 @@ var (
 			Status:   http.StatusCreated,
 			Section:  paymentsSection,
 			Summary:  "Refund part of a child",
-			Description: "The platform bears the cost. A refund first reduces any debt, then any amount that has not been " +
+			Description: "A refund first reduces any debt, then any amount that has not been " +
 				"captured yet, and only the rest goes back to the card.",
 			Errors: []refusal.Code{refusal.WrongState, refusal.RefundExceedsAllocation},
-			RequestSchema: &RequestSchema{
-				Name:        "RefundBody",
-				Description: "The amount to give back, and the reason.",
-				Required:    []string{"amount", "reason"},
-			},
 		},
-		ExampleRequest: MoneyBody{Amount: new(int64(5000)), Reason: "arrived cold"},
+		ExampleRequest: RefundBody{Amount: new(int64(5000)), Reason: "arrived cold"},
 		ExampleReply: Refund{
 			RefundID:   exampleChildID + "-r1",
 			OrderID:    exampleOrderID,
@@ -230,6 +225,17 @@ type MoneyBody struct {
 	CustomerID string `json:"customerId,omitempty"`
 }
 
+// RefundBody is the amount to give back, and the reason.
+type RefundBody struct {
+	Amount *int64 `json:"amount,omitempty" jsonschema:"required"`
+	Reason string `json:"reason" jsonschema:"maxLength=500"`
+	// In a group order, the member whose payment this concerns.
+	CustomerID string `json:"customerId,omitempty"`
+	// Who bears the cost: by default, the platform. A restaurant loses that much of its sale, but no more than all of it, and
+	// gets back the commission on that part. If the child ends with no sale, the platform bears the refund after all.
+	ChargeTo string `json:"chargeTo,omitempty" jsonschema:"enum=platform,enum=restaurant"`
+}
+
 // Refund is a refund that has been granted.
 type Refund struct {
 	RefundID string `json:"refundId"`
@@ -240,6 +246,8 @@ type Refund struct {
 	Refunded int64 `json:"refunded"`
 	// How much of the child can still be refunded.
 	Refundable int64 `json:"refundable"`
+	// What this refund has taken off the restaurant's balance. For a live child, that happens only when it ends.
+	CostToRestaurant int64 `json:"costToRestaurant,omitzero"`
 }
 
 // Adjusted is the amount that was recorded, and what is still outstanding.
