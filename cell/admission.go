@@ -17,8 +17,9 @@ const providerBacklogSeconds = 60
 type admission struct {
 	replica        *replica.Replica
 	forks          *compare.Forks
-	liveOrders     int // the city's limit
-	callsPerSecond int // the provider's limit, or 0
+	liveOrders     int        // the city's limit
+	callsPerSecond int        // the authorisations that the provider's limits allow, or 0
+	polls          func() int // counts the open calls that a new order would not wait for
 }
 
 func (a *admission) check(cmd command.Command) error {
@@ -46,11 +47,12 @@ func (a *admission) checkNoFork() error {
 func (a *admission) checkRoomForOrder() error {
 	var counts state.Counts
 	a.replica.View(func(s *state.View) { counts = s.Counts() })
+	waiting := counts.Calls - a.polls()
 	switch {
 	case max(counts.Orders, counts.Quotes) >= a.liveOrders:
 		return refusal.Overload("the city holds its limit of %d live orders or open quotes", a.liveOrders)
-	case a.callsPerSecond > 0 && counts.Calls >= a.callsPerSecond*providerBacklogSeconds:
-		return refusal.Overload("%d orders are waiting for the payment provider", counts.Calls)
+	case a.callsPerSecond > 0 && waiting >= a.callsPerSecond*providerBacklogSeconds:
+		return refusal.Overload("%d orders are waiting for the payment provider", waiting)
 	}
 	return nil
 }

@@ -36,3 +36,19 @@ func TestAFullCityShedsNewOrdersAndServesThoseUnderWay(t *testing.T) {
 		})
 	}
 }
+
+func TestPollsAreNoPartOfTheProvidersBacklog(t *testing.T) {
+	t.Parallel()
+	c := startCell(t, 1, func(config *configs.Node) { config.Payments.EndpointCallsPerSecond = new(1) })
+	c.provider.silent.Store(true)
+	c.openKitchen()
+	c.placeMany(providerBacklogSeconds)
+	admission := c.leader().leadership.Load().admission
+	if admission.checkRoomForOrder() == nil {
+		t.Error("a minute's worth of the endpoint's limit left room")
+	}
+	admission.polls = func() int { return 1 }
+	if err := admission.checkRoomForOrder(); err != nil {
+		t.Errorf("with one of the calls a poll: %v", err)
+	}
+}

@@ -162,7 +162,7 @@ func newLeadership(ctx context.Context, n *Node, quorum *consensus.Quorum) *lead
 			replica:        n.replica,
 			forks:          n.forks,
 			liveOrders:     n.config.Limits.LiveOrders,
-			callsPerSecond: n.config.Payments.CallsPerSecond,
+			callsPerSecond: n.config.Payments.AuthorisationsPerSecond(),
 		},
 	}
 	l.budgets = budget.New(l.logClock.Now, func(request *raftfsm.Request) (answered bool) {
@@ -174,6 +174,7 @@ func newLeadership(ctx context.Context, n *Node, quorum *consensus.Quorum) *lead
 	l.reporter = positions.NewReporter(l, n.replica, n.Positions)
 	l.dispatcher = dispatch.New(l, n.Positions.Index, n.city.roads, n.log)
 	l.payments = payments.New(l, n.city.gateway, n.dir.Faults, n.log)
+	l.admission.polls = l.payments.Polls
 	l.payouts = &payouts.Worker{Replica: n.replica, Propose: l.Propose, HasFork: n.forks.HasFork}
 	l.relay = relay.New(l, relay.Options{Format: n.city.format, Webhooks: n.config.Webhooks, Kafka: n.config.Kafka, Log: n.log})
 	l.surveyor = &survey.Surveyor{

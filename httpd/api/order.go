@@ -115,6 +115,8 @@ type Payment struct {
 	Settled     int64 `json:"settled,omitzero"`
 	Repaid      int64 `json:"repaid,omitzero"`
 	ChargedBack int64 `json:"chargedBack,omitzero"`
+	// The customer's bank has yet to decide a dispute, and refunds to the card wait until it has.
+	DisputeOpen bool `json:"disputeOpen,omitzero"`
 	// What the provider could not charge because of rounding, or refunded beyond what was due. Only staff see it.
 	Waived int64 `json:"waived,omitzero"`
 	// The debt that has been written off. Only staff see it.

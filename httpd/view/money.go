@@ -35,6 +35,7 @@ func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Paymen
 		shown.Refunded += p.Refunded()
 		shown.RefundPending += p.RefundsIn(order.RefundPending)
 		shown.ChargedBack += p.Manual.ChargedBack
+		shown.DisputeOpen = shown.DisputeOpen || p.DisputeStage() == order.DisputeOpen
 		if p.IsForDebt() {
 			shown.DebtPayment = p.DebtStatus.String()
 		}

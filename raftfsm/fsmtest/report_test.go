@@ -101,7 +101,7 @@ func describeChild(child *order.Child) string {
 func describePayment(p *order.Payment) string {
 	call := "no call"
 	if p.Call != nil {
-		call = "call " + p.Call.Key + field("amount", p.Call.Amount) + field("keepHold", p.Call.KeepHold)
+		call = "call " + p.Call.IdempotencyKey() + field("amount", p.Call.Amount) + field("keepHold", p.Call.KeepHold)
 	}
 	return call +
 		field("card", p.Card.OwnerID) +

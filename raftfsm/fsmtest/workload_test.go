@@ -222,6 +222,8 @@ func (w *workload) moveMoney(name string, o *order.Order, p *order.Payment) stri
 		notice := w.oneOf("webhook ", "check ") + name
 		atTheBank := "meanwhile " + name + w.oneOf(" authenticated", " authenticated", " unauthenticated")
 		return w.oneOf(notice, atTheBank) + payer
+	case p.Intent.Captured > 0 && w.IntN(6) == 0, p.Disputes != nil && w.IntN(2) == 0:
+		return w.moveDispute(name, o, p)
 	case p.Manual.ChargedBack > 0 && w.IntN(2) == 0:
 		return refundAll
 	case p.Standing.Debt > 0 && w.IntN(2) == 0:
@@ -289,6 +291,7 @@ func (w *workload) bringToRest(name string) {
 	for i := range o.Payments {
 		theirs := billOf(o, &o.Payments[i])
 		if held := w.provider.payments[theirs]; held != nil {
+			held.endDispute()
 			for i := range held.refunds {
 				held.refunds[i].Status = max(held.refunds[i].Status, order.RefundSucceeded)
 			}

@@ -61,6 +61,8 @@
 //	payment.go          choosing the next provider call
 //	provider.go         the types of provider calls and their results
 //	provider_result.go  acting on the provider's answers and webhooks
+//	call_keys.go        a new idempotency key for a call that was rejected
+//	dispute.go          what the provider shows of disputes
 //	standing.go         debts, refunds due and losses, and their ledger entries
 //	debt.go             paying a debt by card
 //	adjust.go           what staff record: settled debts, repayments and chargebacks

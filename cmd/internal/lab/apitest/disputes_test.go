@@ -44,6 +44,7 @@ func TestADisputeIsRecordedFromTheProvidersEvents(t *testing.T) {
 	c.as(support).keyed("cold").do("POST /orders/"+id+"/refunds", `{"amount":1000,"reason":"cold"}`).is(201, "")
 	c.wantMoved(id, 2100, 0)
 	c.wantBooks(`{"provider":1500,"chargebacks":0,"failed_refunds":0}`)
+	c.as(support).get("/orders/"+id).is(200, `{"payment":{"disputeOpen":true}}`)
 	c.moveDispute(disputeID, "lose")
 	c.awaitWebhook()
 	c.as(support).get("/orders/"+id).is(200, `{"payment":{"chargedBack":600,"refundDue":400}}`)
