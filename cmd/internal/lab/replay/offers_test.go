@@ -54,8 +54,10 @@ func TestACourierAnswersAnOfferAndCarriesItOut(t *testing.T) {
 		want       string
 	}{
 		"a bundle": {Known, 40, []string{"bun", "soup"},
-			"00:40 accept offer, 00:45 collect bun, 00:45 collect soup, 00:54 deliver bun, 01:13 deliver soup"},
-		"just within the shift":  {Known, 55, []string{"bun"}, "00:55 accept offer, 01:00 collect bun, 01:09 deliver bun"},
+			"00:40 accept offer, 00:45 collect bun, 00:45 collect soup, " +
+				"00:54 position ana, 00:54 deliver bun, 01:13 position ana, 01:13 deliver soup"},
+		"just within the shift": {Known, 55, []string{"bun"},
+			"00:55 accept offer, 01:00 collect bun, 01:09 position ana, 01:09 deliver bun"},
 		"too far to get there":   {Estimated, 56, []string{"bun"}, "00:56 decline offer"},
 		"known to be ready late": {Known, 40, []string{"supper"}, "00:40 decline offer"},
 		"turning out to be so":   {Estimated, 40, []string{"supper"}, "00:40 accept offer, 01:00 release supper"},
@@ -68,7 +70,8 @@ func TestACourierAnswersAnOfferAndCarriesItOut(t *testing.T) {
 			err = errors.Join(s.deliver(ana), s.collect(ana))
 			s.now++
 		}
-		if got := strings.Join(*calls, ", "); err != nil || got != c.want {
+		got := strings.ReplaceAll(strings.Join(*calls, ", "), ana.id, ana.Name)
+		if err != nil || got != c.want {
 			t.Errorf("%s: got %s (%v), want %s", name, got, err, c.want)
 		}
 	}
