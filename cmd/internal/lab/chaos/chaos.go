@@ -154,15 +154,16 @@ func (r *run) plan() nemesis.Plan {
 func (r *run) runWorkload(ctx context.Context) error {
 	r.evidence = check.Evidence{Tag: fmt.Sprintf("chaos-%x", time.Now().UnixMilli()), Attached: r.rig == nil}
 	load, err := workload.Start(ctx, workload.Options{
-		Router:  r.router,
-		Nodes:   r.nodes,
-		Books:   r.books,
-		City:    r.config.City.ID,
-		Point:   r.point,
-		Tag:     r.evidence.Tag,
-		Rate:    r.Rate,
-		Seed:    r.Seed,
-		History: r.recorder,
+		Router:   r.router,
+		Nodes:    r.nodes,
+		Books:    r.books,
+		City:     r.config.City.ID,
+		Point:    r.point,
+		Tag:      r.evidence.Tag,
+		OwnsCity: r.rig != nil,
+		Rate:     r.Rate,
+		Seed:     r.Seed,
+		History:  r.recorder,
 	})
 	if err != nil {
 		return err

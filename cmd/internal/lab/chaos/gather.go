@@ -76,6 +76,7 @@ func (r *run) gatherCity(load *workload.Workload, began time.Time) {
 		check.Statements: func() error { return load.GatherStatements(e.Final, began) },
 		check.Balances:   func() error { return load.GatherBalances(e.Final) },
 		check.CouponUses: func() error { return load.GatherCouponUses(e.Final) },
+		check.Reports:    func() error { return load.GatherReports(e.Final, began) },
 		check.Rules:      load.ConfirmRules,
 	}
 	var readers sync.WaitGroup

@@ -27,8 +27,12 @@ func (c *checker) books(r *Result) string {
 			isClosed := payment.Authorised == 0 || payment.Captured > 0 || payment.Voided
 			r.require(isClosed, "%s has a hold of %d left open", o.OrderID, payment.Authorised)
 		}
-		r.require(len(actual) <= len(o.Payers()),
-			"%s was sent for authorisation %d times, for %d payers", o.OrderID, len(actual), len(o.Payers()))
+		cards := cardsOf(&o)
+		if c.mayBeCash(o.OrderID) {
+			cards--
+			owed += o.Payment.RefundDue - cashTakenFor(&o)
+		}
+		r.require(len(actual) <= cards, "%s was sent for authorisation %d times, for %d cards", o.OrderID, len(actual), cards)
 		r.require(kept+o.Payment.Debt+o.Payment.Waived == owed,
 			"%s owes %d, and the provider has kept %d beside a debt of %d", o.OrderID, owed, kept, o.Payment.Debt)
 		if o.GroupID != "" {
@@ -36,6 +40,26 @@ func (c *checker) books(r *Result) string {
 		}
 	}
 	return fmt.Sprintf("%d payments", payments)
+}
+
+// cardsOf counts an order's payers, and their tries at paying a debt.
+func cardsOf(o *workload.FinalOrder) int {
+	cards := len(o.Payers())
+	for _, event := range o.Events {
+		if event.Event == "DEBT_PAYMENT_STARTED" {
+			cards++
+		}
+	}
+	return cards
+}
+
+func cashTakenFor(o *workload.FinalOrder) (taken int64) {
+	for _, child := range o.Children {
+		for _, earnings := range postedFor(child.ChildID, o) {
+			taken -= earnings.Cash
+		}
+	}
+	return taken
 }
 
 func (c *checker) reconciled(r *Result) string {

@@ -7,6 +7,7 @@ import (
 	"tiffin/cmd/internal/lab/chaos/check/account"
 	"tiffin/cmd/internal/lab/chaos/history"
 	"tiffin/cmd/internal/lab/chaos/workload"
+	"tiffin/raftfsm/refusal"
 )
 
 // charges compares what the account says each customer owes with what they were told, and with the ledger.
@@ -42,31 +43,61 @@ func (c *checker) charges(r *Result) string {
 }
 
 func compareCustomersBooks(r *Result, payer account.Payer, o *workload.FinalOrder) {
-	var charged, balance, debt int64
+	var charged, balance, debt, refundDue int64
 	for _, entry := range o.Ledger {
 		for _, posting := range entry.Postings {
 			if posting.Owner != payer.CustomerID {
 				continue
 			}
-			if posting.Book == "debt" {
+			switch posting.Book {
+			case "debt":
 				debt += posting.Amount
-				continue
-			}
-			balance += posting.Amount
-			if entry.Kind != "payment" {
-				charged += posting.Amount
+			case "failed_refunds":
+				refundDue -= posting.Amount
+			default:
+				balance += posting.Amount
+				if entry.Kind != "payment" {
+					charged += posting.Amount
+				}
 			}
 		}
 	}
 	who := fmt.Sprint(payer.CustomerID, " in ", o.OrderID)
 	r.require(charged == payer.Owes, "the ledger charges %s %d, and they owe %d", who, charged, payer.Owes)
 	r.require(balance == 0, "the ledger leaves %s with a balance of %d", who, balance)
+	r.require(refundDue == payer.RefundDue(), "the ledger has a refund of %d due to %s, and should have %d", refundDue, who, payer.RefundDue())
 	if payer.InDebt {
 		r.require(payer.Accepts(debt),
-			"the ledger has a debt of %d for %s, whose card paid none of the %d owed", debt, who, payer.Owes)
+			"the ledger has a debt of %d for %s, and no card paid any of the %d left", debt, who, payer.Left())
 	} else {
 		r.require(debt == 0, "the ledger has a debt of %d for %s, whose card was good", debt, who)
 	}
+}
+
+// debtRefusals fails if somebody was refused for a debt, though they had only ever paid with cards that work.
+func (c *checker) debtRefusals(r *Result) string {
+	mayOwe := map[string]bool{}
+	paid, refusals := 0, 0
+	for _, o := range c.account().Orders {
+		if o.Purchase == nil {
+			continue
+		}
+		for _, member := range o.Purchase.Members {
+			actor := "customer:" + member.CustomerID
+			mayOwe[actor] = mayOwe[actor] || member.MayFallIntoDebt()
+		}
+		if o.DebtPaid {
+			paid++
+		}
+	}
+	for i := range c.Log.Calls {
+		call := &c.Log.Calls[i]
+		if call.Code == refusal.DebtOutstanding {
+			refusals++
+			r.require(mayOwe[call.Actor], "%s was refused at %s for a debt, and had none", call.Actor, at(call.End))
+		}
+	}
+	return fmt.Sprintf("%d debts paid, %d refusals for a debt", paid, refusals)
 }
 
 // cards compares what the account says each card must have paid with what the sandbox has kept.
@@ -87,7 +118,7 @@ func (c *checker) cards(r *Result) string {
 		cards += len(payers)
 		var owed []int64
 		for _, payer := range payers {
-			owed = append(owed, payer.Owes)
+			owed = append(owed, payer.Left())
 		}
 		amounts := kept[expected.OrderID]
 		r.require(canBePaired(payers, amounts),

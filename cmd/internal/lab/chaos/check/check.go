@@ -47,7 +47,8 @@ func (r *Result) require(holds bool, format string, args ...any) {
 
 type checker struct {
 	*Evidence
-	orders map[string]*workload.FinalOrder
+	orders         map[string]*workload.FinalOrder
+	cashPlacements []*history.Call
 	// cachedAccount is the account, once a check has asked for it.
 	cachedAccount *account.Account
 	// drawingDir is where the first history that is not linearizable is drawn.
@@ -104,11 +105,19 @@ var checks = []check{
 	{"charges", "each customer paid what the run's own account says", []part{
 		with((*checker).charges, Orders, Rules),
 		with((*checker).cards, Orders, Rules, ProviderBooks),
+		with((*checker).debtRefusals, Orders, AllOrders, Rules),
 	}},
 	{"earnings", "each restaurant and courier, and the platform, got what that account says", []part{
 		with((*checker).earnings, Orders, Rules),
-		with((*checker).statements, Orders, AllOrders, Rules, Statements),
-		with((*checker).balances, Orders, AllOrders, Rules, Balances),
+		with((*checker).statements, Orders, AllOrders, Rules, Statements, Reports),
+		with((*checker).balances, Orders, AllOrders, Rules, Statements, Balances, Reports),
+	}},
+	{"payouts", "each request made one payout run, which paid every positive balance once", []part{
+		with((*checker).runsMatchRequests, Reports),
+		with((*checker).payoutsMatchStatements, Statements, Reports),
+	}},
+	{"reports", "the balances and the sales are what that account says", []part{
+		with((*checker).reports, Orders, AllOrders, Rules, Statements, Balances, Reports),
 	}},
 	{"coupons", "each coupon's uses were counted rightly, and its limits held", []part{
 		with((*checker).couponLimits, Orders, AllOrders, Rules),
@@ -159,6 +168,12 @@ func newChecker(evidence *Evidence) *checker {
 	c := &checker{Evidence: evidence, orders: map[string]*workload.FinalOrder{}}
 	for i := range evidence.Final.Orders {
 		c.orders[evidence.Final.Orders[i].OrderID] = &evidence.Final.Orders[i]
+	}
+	for i := range evidence.Log.Calls {
+		call := &evidence.Log.Calls[i]
+		if call.Kind == history.Place && call.Purchase != nil && call.Purchase.IsCash() {
+			c.cashPlacements = append(c.cashPlacements, call)
+		}
 	}
 	return c
 }

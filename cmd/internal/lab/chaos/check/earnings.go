@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,13 +15,17 @@ import (
 func (c *checker) earnings(r *Result) string {
 	children, uncertain := 0, 0
 	for expected, actual := range c.settled {
+		var tax int64
 		for _, child := range expected.Children {
 			children++
+			tax += child.Restaurant.Tax - child.TaxUndone
 			if child.PayIsUncertain {
 				uncertain++
 			}
 			compareCredits(r, child, actual)
 		}
+		postedTax := -postedTo(actual, "tax")
+		r.require(postedTax == tax, "the ledger leaves a tax of %d on %s, and should leave %d", postedTax, expected.OrderID, tax)
 		share := platformsShare(expected, actual)
 		posted := -postedTo(actual, "platform")
 		r.require(posted == share,
@@ -76,6 +81,9 @@ func earningsOf(posting api.Posting) account.Earnings {
 		"restaurant coupon":     {Coupons: credit},
 		"courier pay":           {Pay: credit},
 		"courier tip":           {Tips: credit},
+		"courier cash":          {Cash: credit},
+		"restaurant refund":     {Refunds: credit},
+		"tax refund":            {Refunds: credit},
 	}
 	return columns[posting.Book+" "+posting.Purpose]
 }
@@ -86,15 +94,15 @@ func platformsShare(expected *account.Order, actual *workload.FinalOrder) int64 
 	for _, child := range expected.Children {
 		share += child.TotalOwed()
 		for _, earnings := range dueFor(child, actual) {
-			share -= earnings.Total()
+			share -= earnings.Earned()
 		}
 	}
 	return share
 }
 
-// statements compares each restaurant's and courier's statement with all that the account gives them.
-func (c *checker) statements(r *Result) string {
-	due := map[string]account.Earnings{}
+// dueToPayees is all that each restaurant's and courier's statement should hold, by id.
+func (c *checker) dueToPayees() map[string]account.Earnings {
+	due := c.outsideOrders()
 	for expected, actual := range c.settled {
 		for _, child := range expected.Children {
 			for id, earnings := range dueFor(child, actual) {
@@ -102,9 +110,15 @@ func (c *checker) statements(r *Result) string {
 			}
 		}
 	}
+	return due
+}
+
+// statements compares each restaurant's and courier's statement with all that the account gives them.
+func (c *checker) statements(r *Result) string {
+	due := c.dueToPayees()
 	unsettled := c.unsettledParties()
 	compared := 0
-	for _, id := range slices.Concat(slices.Sorted(maps.Keys(c.Log.Setup.Menus)), c.Log.Setup.Couriers) {
+	for _, id := range c.payees() {
 		if unsettled[id] {
 			continue
 		}
@@ -124,6 +138,7 @@ func columnsOf(totals *api.Earnings) account.Earnings {
 	return account.Earnings{
 		Sales: totals.Sales, Tax: totals.Tax, Commission: totals.Commission,
 		Coupons: totals.Coupons, Pay: totals.Pay, Tips: totals.Tips,
+		Refunds: totals.Refunds, Adjustments: totals.Adjustments, Cash: totals.Cash, Payouts: totals.Payouts,
 	}
 }
 
@@ -150,24 +165,33 @@ func (c *checker) balances(r *Result) string {
 	if c.Attached || len(c.unsettledParties()) > 0 {
 		return "not the city's balances, which take in orders that the account does not"
 	}
-	const fromCustomers = "provider, debt and waived"
+	// How money divides among the books of each group is checked for each order.
+	const fromCustomers, toRestaurants = "provider, debt, failed_refunds and waived", "restaurant and tax"
+	groups := map[string]string{
+		"provider": fromCustomers, "debt": fromCustomers, "failed_refunds": fromCustomers, "waived": fromCustomers,
+		"restaurant": toRestaurants, "tax": toRestaurants,
+	}
 	due := map[string]int64{}
 	for expected, actual := range c.settled {
 		due["platform"] -= platformsShare(expected, actual)
 		for _, child := range expected.Children {
-			due[fromCustomers] += child.TotalOwed()
-			due["restaurant"] -= child.Restaurant.Total() - child.Restaurant.Tax
-			due["tax"] -= child.Restaurant.Tax
-			due["courier"] -= dueFor(child, actual)[child.CourierID].Total()
+			due[fromCustomers] += child.TotalOwed() + child.Courier.Cash
 		}
 	}
-	// How a customer's money divides among these three books is checked for each order.
+	for _, added := range c.outsideOrders() {
+		due["platform"] += added.Adjustments
+		due["bank"] += added.Cash + added.Payouts
+	}
+	for id, earnings := range c.dueToPayees() {
+		if slices.Contains(c.Log.Setup.Couriers, id) {
+			due["courier"] -= earnings.Total()
+		} else {
+			due[toRestaurants] -= earnings.Total()
+		}
+	}
 	shown := map[string]int64{}
 	for book, balance := range c.Final.Balances {
-		if book == "provider" || book == "debt" || book == "waived" {
-			book = fromCustomers
-		}
-		shown[book] += balance
+		shown[cmp.Or(groups[book], book)] += balance
 	}
 	isZero := func(_ string, balance int64) bool { return balance == 0 }
 	maps.DeleteFunc(due, isZero)

@@ -15,9 +15,21 @@ func (c *checker) account() *account.Account {
 		for i := range facts {
 			facts[i] = factsOf(&c.Final.Orders[i])
 		}
-		c.cachedAccount = account.Of(c.Log, facts, account.Options{Tag: c.Tag, TrustOtherCouriers: c.Attached})
+		c.cachedAccount = account.Of(c.Log, facts, account.Options{Tag: c.Tag, TrustOtherCouriers: c.Attached, Fits: c.fits})
 	}
 	return c.cachedAccount
+}
+
+// fits tells whether an order has the account's fees and commission, which are what the cell's version changes.
+func (c *checker) fits(expected *account.Order) bool {
+	actual := c.orders[expected.OrderID]
+	for i, child := range expected.Children {
+		commission := postedFor(child.ChildID, actual)[child.RestaurantID].Commission
+		if actual.Children[i].Fee != child.Price.Fee || commission != child.Restaurant.Commission {
+			return false
+		}
+	}
+	return true
 }
 
 // factsOf copies what the account may know of an order. It leaves out every amount, so that the account cannot rely
@@ -42,6 +54,7 @@ func factsOf(o *workload.FinalOrder) account.Facts {
 		facts.Events = append(facts.Events, account.Event{
 			Seq: event.Seq, Name: event.Event, ChildID: keyOfEvent(event).childID,
 			Actor: event.Actor, Reason: event.Details.Reason, Flag: event.Details.Flag, At: event.At.Clock(),
+			WaitUntil: event.Details.WaitUntil.Clock(),
 		})
 	}
 	return facts

@@ -39,6 +39,7 @@ const (
 	Rules          Source = "the rules that held throughout"
 	Statements     Source = "the statements"
 	Balances       Source = "the city's balances"
+	Reports        Source = "the city's reports"
 	CouponUses     Source = "the coupons' uses"
 	ProviderBooks  Source = "the sandbox's books"
 	Feed           Source = "the feed"
@@ -49,7 +50,7 @@ const (
 
 // Sources lists every source.
 var Sources = []Source{
-	Orders, AllOrders, Menus, Rules, Statements, Balances, CouponUses,
+	Orders, AllOrders, Menus, Rules, Statements, Balances, Reports, CouponUses,
 	ProviderBooks, Feed, Deliveries, Reconciliation, Audit,
 }
 

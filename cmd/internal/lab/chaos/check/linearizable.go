@@ -108,8 +108,10 @@ func constrainsOrder(op *history.Call) bool {
 		return eventsOf[op.Kind] != nil
 	case len(op.MissingLines) > 0 && op.Code == refusal.WrongState:
 		return false // an all-or-nothing order refuses this in any state
+	case op.Cause != "" && op.Code == refusal.WrongState:
+		return false // a cause is refused before collection too
 	default:
 		refusedForState := []refusal.Code{refusal.WrongState, refusal.AlreadyDecided, refusal.WindowClosed}
-		return op.Kind != history.Refund && slices.Contains(refusedForState, op.Code)
+		return op.Kind != history.Refund && op.Kind != history.PayDebt && slices.Contains(refusedForState, op.Code)
 	}
 }

@@ -23,6 +23,7 @@ import (
 var eventsOf = map[string][]string{
 	history.Place:       {"PLACED"},
 	history.Refund:      {"REFUNDED"},
+	history.PayDebt:     {"DEBT_PAYMENT_STARTED"},
 	history.AcceptOffer: {"COURIER_ASSIGNED"},
 	"accept":            {"ACCEPTED", "LINES_UNAVAILABLE"},
 	"reject":            {"REJECTED"},

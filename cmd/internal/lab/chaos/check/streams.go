@@ -32,6 +32,9 @@ func (c *checker) kitchens(r *Result) string {
 // cancelled before it was paid.
 func (c *checker) expectedHolds(orderID string) int {
 	o := c.orders[orderID]
+	if c.mayBeCash(orderID) {
+		return 0
+	}
 	if o == nil || o.GroupID == "" {
 		return 1
 	}
@@ -53,6 +56,17 @@ func (c *checker) expectedHolds(orderID string) int {
 		}
 	}
 	return max(len(owing), 1)
+}
+
+// mayBeCash tells whether an order's customer chose cash. One that could not be read may be any whose reply was lost.
+func (c *checker) mayBeCash(orderID string) bool {
+	o := c.orders[orderID]
+	for _, call := range c.cashPlacements {
+		if o != nil && keyOfCall(call) == keyOfOrder(o) || o == nil && (call.Subject == orderID || call.Outcome == history.Unknown) {
+			return true
+		}
+	}
+	return false
 }
 
 // couriers fails if a courier was made an offer while holding another.

@@ -42,8 +42,18 @@ const (
 	Quote       = "quote"
 	Group       = "group" // any write to a group, up to its quote
 	AcceptOffer = "acceptOffer"
-	Position    = "position" // a courier's report, which is always from the restaurants' door
+	PayDebt     = "payDebt"
+	Adjustment  = "adjustment"
+	Deposit     = "deposit"
+	PayoutRun   = "payoutRun"
+	Position    = "position" // a courier's report
 	Other       = "other"    // neither the log nor an order's history shows it
+)
+
+// The causes that a courier may give for a failed delivery, besides the default that nobody was there.
+const (
+	Refused  = "refused"
+	Accident = "accident"
 )
 
 // Call is one HTTP request.
@@ -51,7 +61,7 @@ type Call struct {
 	Op      int64    `json:"op"` // attempts under one idempotency key share it
 	Actor   string   `json:"actor"`
 	Kind    string   `json:"kind"`
-	Subject string   `json:"subject,omitempty"` // an order's or a child's id
+	Subject string   `json:"subject,omitempty"` // an order's, a child's or a payee's id
 	Bundle  []string `json:"bundle,omitempty"`  // all the children of an offer
 	Amount  int64    `json:"amount,omitzero"`
 	Payers  int      `json:"payers,omitzero"` // of a placement: how many gave a card
@@ -60,6 +70,10 @@ type Call struct {
 	Purchase     *Purchase `json:"purchase,omitempty"`     // of a quote or a placement
 	MissingLines []int     `json:"missingLines,omitempty"` // of an accept: the lines that the kitchen does not have
 	Beneficiary  string    `json:"beneficiary,omitempty"`  // of a refund: the member of a group whom it is for
+	ChargeTo     string    `json:"chargeTo,omitempty"`     // of a refund: "restaurant", unless the platform bears it
+	Cause        string    `json:"cause,omitempty"`        // of an undeliverable
+	Card         string    `json:"card,omitempty"`         // of a debt's payment
+	Afar         bool      `json:"afar,omitzero"`          // of a position: it is not the one spot that is at every restaurant and door
 
 	Start   Moment       `json:"start"`
 	End     Moment       `json:"end"`
@@ -67,6 +81,7 @@ type Call struct {
 	Code    refusal.Code `json:"code,omitempty"`
 	Version int          `json:"version,omitzero"` // of the order or the menu, in the reply
 	States  []string     `json:"states,omitempty"` // of the children, in the reply
+	RunID   string       `json:"runId,omitempty"`  // of a payout run, in the reply
 }
 
 // IsWrite tells whether the call goes through the log.
@@ -146,6 +161,7 @@ type Leadership struct {
 type Log struct {
 	Began       time.Time    `json:"began"`
 	Setup       Setup        `json:"setup"`
+	Upgrade     Upgrade      `json:"upgrade"`
 	Calls       []Call       `json:"calls"`
 	Faults      []Fault      `json:"faults"`
 	Leaderships []Leadership `json:"reigns"`

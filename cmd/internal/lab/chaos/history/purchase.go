@@ -8,6 +8,9 @@ const (
 	MulticaptureCard = "pm_sandbox_multicapture"
 )
 
+// Cash stands in the place of a card for a customer who pays at the door.
+const Cash = "cash"
+
 // Purchase is what a customer asked for in one order.
 type Purchase struct {
 	// Reference tells a customer's purchases apart. It travels as the text of the address, so
@@ -17,7 +20,12 @@ type Purchase struct {
 	Coupon       string   `json:"coupon,omitempty"`
 	Tip          int64    `json:"tip,omitzero"`
 	AllOrNothing bool     `json:"allOrNothing,omitzero"`
+	// WhileInDebt is set if the customer had seen a debt of theirs, and had not tried to pay it.
+	WhileInDebt bool `json:"whileInDebt,omitzero"`
 }
+
+// IsCash tells whether the purchase is paid for at the door.
+func (p *Purchase) IsCash() bool { return p.Members[0].Card == Cash }
 
 // Member is one customer's part in a purchase.
 type Member struct {
@@ -25,6 +33,9 @@ type Member struct {
 	Card       string `json:"card,omitempty"` // empty if the host pays for them
 	Items      []Item `json:"items"`
 }
+
+// MayFallIntoDebt tells whether the member pays in a way that can leave something unpaid.
+func (m *Member) MayFallIntoDebt() bool { return m.Card == UncapturableCard || m.Card == Cash }
 
 // Item is some units of a dish.
 type Item struct {

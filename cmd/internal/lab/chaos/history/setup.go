@@ -6,14 +6,21 @@ type Setup struct {
 	Menus    map[string]map[string]Dish `json:"menus"`   // by restaurant, and then by item
 	Coupons  map[string]Coupon          `json:"coupons"` // by code
 	Couriers []string                   `json:"couriers"`
+	Meters   map[string]int64           `json:"meters"` // from each restaurant to the customers' door
+
+	// The run sets these two rules in a city of its own, once that is at version 2.
+	DoorWaitSeconds int64 `json:"doorWaitSeconds"`
+	CashLimit       int64 `json:"cashLimit"`
 }
 
 // Rules are those of a city's rules that decide money. They have the names that the API gives them.
 type Rules struct {
 	DeliveryFee           int64          `json:"deliveryFee"`
+	DeliveryFeePerKm      int64          `json:"deliveryFeePerKm"`
 	PricesIncludeTax      bool           `json:"pricesIncludeTax"`
 	CommissionBasisPoints int64          `json:"commissionBasisPoints"`
 	CourierPay            int64          `json:"courierPay"`
+	CourierPayPerKm       int64          `json:"courierPayPerKm"`
 	CancelRefundPercent   RefundPercents `json:"cancelRefundPercent"`
 
 	QuoteSeconds           int64 `json:"quoteSeconds"`
@@ -35,8 +42,9 @@ type RefundPercents struct {
 
 // Dish is an item of a menu.
 type Dish struct {
-	Price          int64 `json:"price"`
-	TaxBasisPoints int64 `json:"taxBasisPoints"`
+	Price              int64 `json:"price"`
+	TaxBasisPoints     int64 `json:"taxBasisPoints"`
+	TaxPartsPerMillion int64 `json:"taxPartsPerMillion,omitzero"` // in place of basis points
 }
 
 // Coupon is a discount and its limits, named as in the API. A limit of 0 is no limit.

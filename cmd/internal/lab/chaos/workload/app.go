@@ -47,11 +47,19 @@ func (a app) once(call history.Call, try attempt) history.Call {
 	return a.record(call, "", try)
 }
 
+// tryOnce makes a call that needs a key, and does not repeat it.
+func (a app) tryOnce(call history.Call, try attempt) *history.Call {
+	call.Op = a.w.ops.Add(1)
+	return new(a.record(call, a.keyOf(&call), try))
+}
+
+func (a app) keyOf(call *history.Call) string { return fmt.Sprint(a.w.Tag, "-", call.Op) }
+
 // retry repeats a call under one idempotency key until it is answered. The app sometimes gives up first.
 func (a app) retry(rng random, call history.Call, try attempt) history.Call {
 	call.Op = a.w.ops.Add(1)
 	for {
-		made := a.record(call, fmt.Sprint(a.w.Tag, "-", call.Op), try)
+		made := a.record(call, a.keyOf(&call), try)
 		if made.Answered() {
 			return made
 		}
@@ -68,7 +76,7 @@ func (a app) act(rng random, id string, action order.Action) history.Call {
 }
 
 func (a app) actWith(rng random, id string, action order.Action, body api.ActionBody) history.Call {
-	call := history.Call{Kind: action.String(), Subject: id, MissingLines: body.UnavailableLines}
+	call := history.Call{Kind: action.String(), Subject: id, MissingLines: body.UnavailableLines, Cause: body.Cause}
 	try := func(call *history.Call, key string) error {
 		var acted api.Acted
 		err := a.Do(http.MethodPost, "/orders/"+id+"/"+action.String(), key, body, &acted)

@@ -49,9 +49,16 @@ func (w *Workload) runCourier(id string, rng random) {
 	}
 }
 
-func (c courier) report() bool {
-	call := c.once(history.Call{Kind: history.Position}, func(*history.Call, string) error {
-		return c.ReportPosition(c.actor.ID, api.Position{Point: api.At(c.w.Point.Lat, c.w.Point.Lng)})
+func (c courier) report() bool { return c.reportFrom(false) }
+
+// reportFrom reports the courier at the customers' door, which counts as every restaurant's too, or a kilometre from it.
+func (c courier) reportFrom(afar bool) bool {
+	at := c.w.Point
+	if afar {
+		at.Lat += 1000.0 / metersPerDegree
+	}
+	call := c.once(history.Call{Kind: history.Position, Afar: afar}, func(*history.Call, string) error {
+		return c.ReportPosition(c.actor.ID, api.Position{Point: api.At(at.Lat, at.Lng)})
 	})
 	return call.Outcome == history.Done
 }
@@ -103,14 +110,38 @@ func (c courier) carry(childID string) bool {
 	switch {
 	case c.random.chance(3):
 		steps = []order.Action{order.Release}
+	case c.random.chance(5):
+		steps[0] = order.Undeliverable
 	case c.random.chance(10):
-		steps[c.random.IntN(2)] = order.Undeliverable
+		c.take(childID, order.Collect)
+		return c.giveUp(childID)
 	}
-	moved := false
+	return c.take(childID, steps...)
+}
+
+// take takes some steps with pauses between them, and tells whether the last succeeded.
+func (c courier) take(childID string, steps ...order.Action) (moved bool) {
 	for _, step := range steps {
 		if pause(c.w.working, c.random.upTo(300*time.Millisecond)) {
 			moved = c.act(c.random, childID, step).Outcome == history.Done
 		}
 	}
 	return moved
+}
+
+// giveUp reports a failed delivery: from the door or from afar, with or without a wait, and for any cause.
+func (c courier) giveUp(childID string) bool {
+	var body api.ActionBody
+	if c.w.isAtVersion2() {
+		body.Cause = []string{"", "", "", history.Refused, history.Accident}[c.random.IntN(5)]
+	}
+	c.report()
+	if c.random.chance(60) {
+		pause(c.w.working, doorWaitSeconds*time.Second+c.random.upTo(200*time.Millisecond))
+	}
+	if c.random.chance(25) {
+		c.reportFrom(true)
+		defer c.report()
+	}
+	return c.actWith(c.random, childID, order.Undeliverable, body).Outcome == history.Done
 }

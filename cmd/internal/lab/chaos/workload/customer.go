@@ -64,6 +64,7 @@ func (w *Workload) buy(rng random, customer app, purchase history.Purchase) {
 	if call.Kind == history.Place && call.Outcome == history.Done {
 		w.readAtANode(rng, call.Subject)
 		w.follow(rng, customer, call.Subject)
+		w.faceDebt(rng, customer, purchase, call.Subject)
 	}
 }
 
@@ -121,14 +122,18 @@ func (a app) quote(rng random, purchase *history.Purchase, cart api.Cart) (api.Q
 }
 
 func (a app) place(rng random, purchase *history.Purchase, checkout api.Checkout) history.Call {
-	checkout.PaymentMethodID = purchase.Members[0].Card
 	placement := history.Call{Kind: history.Place, Purchase: purchase, Payers: purchase.Payers()}
-	return a.retry(rng, placement, func(call *history.Call, key string) error {
+	return a.retry(rng, placement, a.placing(purchase, checkout))
+}
+
+func (a app) placing(purchase *history.Purchase, checkout api.Checkout) attempt {
+	checkout.PaymentMethodID = purchase.Members[0].Card
+	return func(call *history.Call, key string) error {
 		o, err := a.Place(key, checkout)
 		call.Subject = o.OrderID
 		call.Version = o.Version
 		call.States = statesOf(o)
 		call.Amount = o.Total
 		return err
-	})
+	}
 }

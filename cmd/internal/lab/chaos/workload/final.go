@@ -16,12 +16,14 @@ type Final struct {
 	Statements map[string]Statement `json:"statements"` // by restaurant or courier
 	Balances   map[string]int64     `json:"balances"`   // of the city's books
 	CouponUses map[string]int64     `json:"couponUses"` // by code
+	Reports    *Reports             `json:"reports"`    // nil if the city is not the run's own, or is at version 1
 }
 
-// Statement is the end of a restaurant's or courier's statement for the days of the run.
+// Statement is a restaurant's or courier's statement for the days of the run.
 type Statement struct {
-	Totals  *api.Earnings `json:"totals"` // nil if there were more lines than a statement may have
-	Balance int64         `json:"balance"`
+	Totals  *api.Earnings       `json:"totals"` // nil if there were more lines than a statement may have
+	Lines   []api.StatementLine `json:"lines"`
+	Balance int64               `json:"balance"`
 }
 
 // FinalOrder is an order as support sees it.

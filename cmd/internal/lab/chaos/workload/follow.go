@@ -84,7 +84,13 @@ func (w *Workload) refund(rng random, o api.Order) {
 	if o.GroupID != "" && rng.chance(50) {
 		call.Beneficiary = o.CustomerID
 	}
-	body := api.MoneyBody{Amount: &call.Amount, Reason: "chaos", CustomerID: call.Beneficiary}
+	if rng.chance(40) && w.isAtVersion2() {
+		call.ChargeTo = "restaurant"
+	}
+	body := struct {
+		api.MoneyBody
+		ChargeTo string `json:"chargeTo,omitempty"`
+	}{api.MoneyBody{Amount: &call.Amount, Reason: "chaos", CustomerID: call.Beneficiary}, call.ChargeTo}
 	support.retry(rng, call, func(_ *history.Call, key string) error {
 		return support.Do(http.MethodPost, "/orders/"+call.Subject+"/refunds", key, body, nil)
 	})

@@ -39,9 +39,7 @@ func (w *Workload) GatherPrices(final *Final) (err error) {
 
 // GatherStatements reads the statement of each of the run's restaurants and couriers.
 func (w *Workload) GatherStatements(final *Final, began time.Time) (err error) {
-	// These days take in the whole run, whatever the city's time zone.
-	first := began.AddDate(0, 0, -2)
-	last := time.Now().AddDate(0, 0, 2)
+	first, last := daysAround(began)
 	final.Statements, err = readAll(slices.Concat(w.kitchens, w.couriers), func(id string) (Statement, error) {
 		statement, err := w.readStatement(id, first, last)
 		if client.CodeOf(err) == refusal.TooLarge {
@@ -49,20 +47,15 @@ func (w *Workload) GatherStatements(final *Final, began time.Time) (err error) {
 			statement, err = w.readStatement(id, last, last)
 			return Statement{Balance: statement.ClosingBalance}, err
 		}
-		return Statement{Totals: &statement.Totals, Balance: statement.ClosingBalance}, err
+		return Statement{Totals: &statement.Totals, Lines: statement.Lines, Balance: statement.ClosingBalance}, err
 	})
 	return err
 }
 
-func (w *Workload) readStatement(id string, first, last time.Time) (api.Statement, error) {
-	parties := "couriers"
-	if slices.Contains(w.kitchens, id) {
-		parties = "restaurants"
-	}
-	path := fmt.Sprintf("/%s/%s/statement?from=%s&to=%s", parties, id, first.Format(time.DateOnly), last.Format(time.DateOnly))
+func (w *Workload) readStatement(id, first, last string) (api.Statement, error) {
+	path := fmt.Sprintf("%s/statement?from=%s&to=%s", w.payeePath(id), first, last)
 	var statement api.Statement
 	err := w.operator().Do(http.MethodGet, path, "", nil, &statement)
-	statement.Lines = nil
 	return statement, err
 }
 

@@ -33,8 +33,11 @@ func (w *Workload) choosePurchase(rng random, visit int64, number int) history.P
 		Tip:          tips[rng.IntN(len(tips))],
 		AllOrNothing: rng.chance(15),
 	}
-	if rng.IntN(groupOdds) == 0 {
+	switch {
+	case rng.IntN(groupOdds) == 0:
 		purchase.Members = append(purchase.Members, w.chooseGuests(rng, host.CustomerID, favourite)...)
+	case rng.chance(15) && w.hasLaterRules.Load():
+		purchase.Members[0].Card = history.Cash
 	}
 	return purchase
 }

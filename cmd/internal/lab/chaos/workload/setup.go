@@ -21,6 +21,10 @@ const (
 	publishInterval = 20 * time.Millisecond
 	// shortWindow is the longest deadline that a run waits out.
 	shortWindow = 15
+
+	metersPerDegree = 111_195 // of latitude
+	// fineTaxRate is 8.875%, in parts per million. Basis points cannot express it.
+	fineTaxRate = 88_750
 )
 
 var (
@@ -32,6 +36,16 @@ func (w *Workload) partyID(name string) string { return w.City + "." + w.Tag + "
 
 // setUp adds the run's restaurants, couriers and coupons to the city, and records them for the account.
 func (w *Workload) setUp() error {
+	if err := w.learnVersion(); err != nil {
+		return err
+	}
+	if w.OwnsCity {
+		w.setup.DoorWaitSeconds = doorWaitSeconds
+		w.setup.CashLimit = cashLimit
+		if err := w.changeRules(map[string]bool{"pricesIncludeTax": w.Seed%2 == 0}); err != nil {
+			return err
+		}
+	}
 	rules, err := w.readRules()
 	if err != nil {
 		return err
@@ -47,7 +61,7 @@ func (w *Workload) setUp() error {
 		}
 	}
 	w.History.With(func(log *history.Log) { log.Setup = w.setup })
-	return w.operator().PutRestaurant(w.publisherID(), w.restaurantBody())
+	return w.operator().PutRestaurant(w.publisherID(), w.restaurantBody(1))
 }
 
 func (w *Workload) operator() *client.Caller { return w.Router.As(order.Operator, w.Tag) }
@@ -58,22 +72,27 @@ func (w *Workload) readRules() (history.Rules, error) {
 	return rules, err
 }
 
-// restaurantBody describes a restaurant with a radius of one metre, which keeps everybody else's customers away.
-func (w *Workload) restaurantBody() api.RestaurantBody {
+// restaurantBody describes a restaurant some metres north of the customers' door. It delivers hardly any further, which
+// keeps everybody else's customers away.
+func (w *Workload) restaurantBody(meters int64) api.RestaurantBody {
+	// It is a little nearer, so that no error in a last digit can round the distance up to the next metre.
+	north := (float64(meters) - 0.25) / metersPerDegree
 	return api.RestaurantBody{
 		Name:         "Chaos kitchen",
-		Point:        api.At(w.Point.Lat, w.Point.Lng),
-		RadiusMeters: new(int64(1)),
+		Point:        api.At(w.Point.Lat+north, w.Point.Lng),
+		RadiusMeters: new(meters + 1),
 		PrepSeconds:  new(int64(1)),
 	}
 }
 
 func (w *Workload) openKitchens() error {
 	w.setup.Menus = map[string]map[string]history.Dish{}
+	w.setup.Meters = map[string]int64{}
 	for kitchen := range kitchenCount {
 		id := w.partyID(fmt.Sprint("kitchen-", kitchen))
 		w.kitchens = append(w.kitchens, id)
 		w.setup.Menus[id] = map[string]history.Dish{}
+		w.setup.Meters[id] = int64(1 + kitchen)
 		var menu []catalog.Item
 		for i, name := range dishes {
 			// Prices are well above any currency's minimum. They are uneven, so that every share of them has to be
@@ -82,12 +101,17 @@ func (w *Workload) openKitchens() error {
 				Price:          int64(30_000 + 2003*i + 117*kitchen),
 				TaxBasisPoints: taxRates[(kitchen+i)%len(taxRates)],
 			}
+			if (kitchen+i)%5 == 0 && w.isAtVersion2() {
+				dish.TaxBasisPoints = 0
+				dish.TaxPartsPerMillion = fineTaxRate
+			}
 			w.setup.Menus[id][name] = dish
 			menu = append(menu, catalog.Item{
-				ID: name, Name: DishName, Price: dish.Price, TaxBasisPoints: dish.TaxBasisPoints, Tags: []string{name},
+				ID: name, Name: DishName, Price: dish.Price, Tags: []string{name},
+				TaxBasisPoints: dish.TaxBasisPoints, TaxPartsPerMillion: dish.TaxPartsPerMillion,
 			})
 		}
-		if err := w.operator().PutRestaurant(id, w.restaurantBody()); err != nil {
+		if err := w.operator().PutRestaurant(id, w.restaurantBody(w.setup.Meters[id])); err != nil {
 			return err
 		}
 		if _, err := w.operator().PutMenu(id, menu); err != nil {

@@ -21,15 +21,16 @@ const maxCustomers = 400
 
 // Options describes a workload.
 type Options struct {
-	Router  *client.Client
-	Nodes   map[string]*client.Client // for reads that bypass the router
-	Books   func(orderID string) (sandbox.Books, error)
-	City    string
-	Point   geoindex.Point // inside the city
-	Tag     string         // is part of every id, and tells this run's actors from anyone else
-	Rate    int
-	Seed    uint64
-	History *history.Recorder
+	Router   *client.Client
+	Nodes    map[string]*client.Client // for reads that bypass the router
+	Books    func(orderID string) (sandbox.Books, error)
+	City     string
+	Point    geoindex.Point // inside the city
+	Tag      string         // is part of every id, and tells this run's actors from anyone else
+	OwnsCity bool           // nobody else uses the city, so the run may change its rules and pay everybody in it
+	Rate     int
+	Seed     uint64
+	History  *history.Recorder
 }
 
 // Workload is the customers, kitchens and couriers of one run.
@@ -39,6 +40,8 @@ type Workload struct {
 	setup              history.Setup
 	// mayGiveUp is set if the city's deadlines are so short that a run can wait for them.
 	mayGiveUp bool
+	// hasLaterRules is set once the run has turned on cash, and shortened the wait at the door.
+	hasLaterRules atomic.Bool
 
 	ops, visits atomic.Int64
 
@@ -60,6 +63,7 @@ func Start(ctx context.Context, options Options) (*Workload, error) {
 		w.Close()
 		return nil, fmt.Errorf("set up the workload in %s: %w", w.City, err)
 	}
+	w.workers.Go(w.awaitVersion2)
 	for _, id := range w.kitchens {
 		w.listeners.Go(func() { w.runKitchen(id) })
 	}
@@ -72,6 +76,7 @@ func Start(ctx context.Context, options Options) (*Workload, error) {
 // TakeOrders brings new customers until ctx ends.
 func (w *Workload) TakeOrders(ctx context.Context) {
 	w.workers.Go(func() { w.publishMenus(ctx) })
+	w.keepBooks(ctx)
 	arrivals := time.NewTicker(time.Second / time.Duration(w.Rate))
 	slots := make(chan struct{}, maxCustomers)
 	defer arrivals.Stop()

@@ -1,7 +1,7 @@
 // Package account works out what each customer, restaurant and courier of a chaos run must end with.
 //
-// It is written from docs/money.md, docs/orders.md and docs/groups.md, and shares no code with the
-// product. Every amount comes from what the workload set up and what its apps asked for. The city
+// It is written from docs/money.md, orders.md, groups.md, cash.md and books.md, and shares no code
+// with the product. Every amount comes from what the workload set up and what its apps asked for. The city
 // supplies only the Facts of each order, which have no amount in them. Each event among those facts
 // must be explained by a recorded call or by a deadline.
 //
@@ -50,6 +50,8 @@ type Event struct {
 	Reason  string
 	Flag    string
 	At      time.Time // on the city's clock
+	// WaitUntil is when a courier who has just reached the door may give up.
+	WaitUntil time.Time
 }
 
 // Account is how a run's money must stand.
@@ -66,7 +68,11 @@ type Order struct {
 	Problem error
 	// Waited is set if the order was scheduled, and started later than it was placed.
 	Waited bool
+	// DebtPaid is set if its customer has paid a debt with a card.
+	DebtPaid bool
 
+	// pricedInVersion1 is set if the order keeps the fees and the commission of the first release.
+	pricedInVersion1  bool
 	placed, lastEnded span
 }
 
@@ -89,6 +95,13 @@ type Child struct {
 
 	MissingLines  []int
 	SupportRefund int64
+	// TaxUndone is the tax within the refunds that the restaurant bore.
+	TaxUndone int64
+
+	chargedRefunds int64
+	cashToCollect  int64
+	// These are its part in the city's sales, besides its earnings.
+	discountOnSale, earnedFee, cancellationCharge int64
 
 	lines  []pricedLine
 	shares []share
@@ -97,6 +110,7 @@ type Child struct {
 	since      map[State]time.Time
 	assignedAt time.Time
 	assigned   span
+	waitUntil  time.Time // zero unless its courier is at the door
 }
 
 // ErrOutsider is the problem of an order on which somebody other than the run's apps acted.
@@ -108,6 +122,9 @@ type Options struct {
 	Tag string
 	// TrustOtherCouriers is for a city that has couriers of its own, whose calls nobody records.
 	TrustOtherCouriers bool
+	// Fits tells whether the city has priced an order as the account has. It is asked only about an order that was
+	// priced while the cell's version rose, and so may rightly have the terms of either.
+	Fits func(*Order) bool
 }
 
 // Of works out the account of a run.
@@ -115,8 +132,13 @@ func Of(log *history.Log, allFacts []Facts, options Options) *Account {
 	calls := newCallIndex(log)
 	account := &Account{}
 	for i := range allFacts {
-		o := &Order{Facts: &allFacts[i]}
+		priced := calls.pricingOf(&allFacts[i])
+		o := &Order{Facts: &allFacts[i], pricedInVersion1: priced.latest < log.Upgrade.OldUntil}
 		o.Problem = o.compute(calls, options)
+		if !o.pricedInVersion1 && priced.earliest < log.Upgrade.NewFrom && (o.Problem != nil || !options.Fits(o)) {
+			o = &Order{Facts: o.Facts, pricedInVersion1: true}
+			o.Problem = o.compute(calls, options)
+		}
 		account.Orders = append(account.Orders, o)
 	}
 	return account
@@ -128,6 +150,9 @@ func (o *Order) compute(calls *callIndex, options Options) error {
 		return errors.New("no app asked for it")
 	}
 	if err := o.price(&calls.Setup); err != nil {
+		return err
+	}
+	if err := o.checkAdmission(&calls.Setup); err != nil {
 		return err
 	}
 	return newReplay(o, calls, options).run()

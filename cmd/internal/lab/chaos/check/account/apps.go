@@ -11,6 +11,7 @@ import (
 // eventsOf is what each kind of call can leave in a history.
 var eventsOf = map[string][]string{
 	history.Refund:      {"REFUNDED"},
+	history.PayDebt:     {"DEBT_PAYMENT_STARTED"},
 	history.AcceptOffer: {"COURIER_ASSIGNED"},
 	"accept":            {"ACCEPTED"},
 	"reject":            {"REJECTED"},
@@ -27,12 +28,11 @@ type roleAndEvent struct{ role, event string }
 
 // endingsByApps gives the ending of a child that an app ends.
 var endingsByApps = map[roleAndEvent]Ending{
-	{"customer", "CANCELLED"}:      ByCustomer,
-	{"restaurant", "REJECTED"}:     Rejected,
-	{"restaurant", "CANCELLED"}:    ByRestaurant,
-	{"courier", "CANCELLED"}:       ByRestaurant, // there was no food
-	{"courier", "FAILED_DELIVERY"}: ByCustomer,   // nobody was at the door
-	{"courier", "DELIVERED"}:       Delivered,
+	{"customer", "CANCELLED"}:   ByCustomer,
+	{"restaurant", "REJECTED"}:  Rejected,
+	{"restaurant", "CANCELLED"}: ByRestaurant,
+	{"courier", "CANCELLED"}:    ByRestaurant, // there was no food
+	{"courier", "DELIVERED"}:    Delivered,
 }
 
 // followApp applies an event that the city attributes to an app. It fails unless that app made a call for it.
@@ -65,8 +65,13 @@ func (r *replay) followApp(child *Child, event Event) error {
 	case "ACCEPTED":
 		child.enter(Accepted, event)
 		child.leaveOut(call.MissingLines)
-	case "COOKING", "READY", "COLLECTED":
+	case "COOKING", "READY":
 		child.enter(State(event.Name), event)
+	case "COLLECTED":
+		child.enter(Collected, event)
+		child.cashToCollect = child.TotalOwed()
+	case "FAILED_DELIVERY":
+		return r.end(child, r.endingAtDoor(child, call, event, when), event, when, arrived)
 	case "COURIER_ASSIGNED":
 		child.CourierID = id
 		child.assignedAt = event.At
@@ -78,20 +83,9 @@ func (r *replay) followApp(child *Child, event Event) error {
 		if !known {
 			return errors.New("the account knows no such step")
 		}
-		if event.Name == "FAILED_DELIVERY" && r.isDoubted(event.ChildID) {
-			ending = Lost
-		}
 		return r.end(child, ending, event, when, r.arrivalBy(child, when))
 	}
 	return nil
-}
-
-// isDoubted tells whether the city flagged a courier's report that a child could not be handed over.
-func (r *replay) isDoubted(childID string) bool {
-	doubts := []string{"not_at_door", "no_position", "short_wait", "accident"}
-	return slices.ContainsFunc(r.Events, func(event Event) bool {
-		return event.Name == "FLAGGED" && event.ChildID == childID && slices.Contains(doubts, event.Flag)
-	})
 }
 
 // findCause finds the call that caused an event, and the span in which it did so.

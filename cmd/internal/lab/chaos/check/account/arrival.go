@@ -34,11 +34,7 @@ func (r *replay) arrivalBy(child *Child, ended span) arrival {
 	}
 	found := notArrived
 	for _, report := range r.calls.positions[child.CourierID] {
-		latest := report.End
-		if report.Outcome != history.Done {
-			latest += longestDelay
-		}
-		if latest < child.assigned.earliest || report.Start > ended.latest {
+		if report.Afar || latestEffect(report) < child.assigned.earliest || report.Start > ended.latest {
 			continue
 		}
 		if report.Start > child.assigned.latest && report.End < ended.earliest && r.calls.surelyCounted(report) {
@@ -49,13 +45,22 @@ func (r *replay) arrivalBy(child *Child, ended span) arrival {
 	return found
 }
 
+func latestEffect(report *history.Call) history.Moment {
+	if report.Outcome != history.Done {
+		return report.End + longestDelay
+	}
+	return report.End
+}
+
 // surelyCounted tells whether a position report must have been logged as an arrival. A leader that is losing its
 // leadership can acknowledge a position without logging it, so one leader must have held throughout.
 func (r *callIndex) surelyCounted(report *history.Call) bool {
-	if report.Outcome != history.Done || report.End-report.Start >= stableMargin {
-		return false
-	}
-	from, until := report.Start-stableMargin, report.End+stableMargin
+	return report.Outcome == history.Done && report.End-report.Start < stableMargin && r.hadOneLeader(report.Start, report.End)
+}
+
+// hadOneLeader tells whether one leader held from a little before start until a little after end.
+func (r *callIndex) hadOneLeader(start, end history.Moment) bool {
+	from, until := start-stableMargin, end+stableMargin
 	covered := false
 	for _, leadership := range r.Leaderships {
 		switch {

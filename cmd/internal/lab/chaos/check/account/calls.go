@@ -1,14 +1,13 @@
 package account
 
 import (
-	"math"
 	"slices"
 	"strings"
 
 	"tiffin/cmd/internal/lab/chaos/history"
 )
 
-const never = history.Moment(math.MaxInt64)
+const never = history.Never
 
 // span is the time within which something happened, on the run's clock.
 type span struct{ earliest, latest history.Moment }
@@ -28,15 +27,17 @@ type purchaseKey struct{ actor, reference string }
 type callIndex struct {
 	*history.Log
 	placements map[purchaseKey]*request
-	writes     map[string][]*request      // by order, without its placement
-	reads      map[string][]*history.Call // by order: those that were answered
-	positions  map[string][]*history.Call // by courier
+	firstAsked map[purchaseKey]history.Moment // for a quote or an order
+	writes     map[string][]*request          // by order, without its placement
+	reads      map[string][]*history.Call     // by order: those that were answered
+	positions  map[string][]*history.Call     // by courier
 }
 
 func newCallIndex(log *history.Log) *callIndex {
 	r := &callIndex{
 		Log:        log,
 		placements: map[purchaseKey]*request{},
+		firstAsked: map[purchaseKey]history.Moment{},
 		writes:     map[string][]*request{},
 		reads:      map[string][]*history.Call{},
 		positions:  map[string][]*history.Call{},
@@ -44,6 +45,10 @@ func newCallIndex(log *history.Log) *callIndex {
 	requests := map[int64]*request{}
 	for i := range log.Calls {
 		call := &log.Calls[i]
+		key := purchaseKey{call.Actor, call.Reference()}
+		if _, seen := r.firstAsked[key]; !seen && call.Purchase != nil {
+			r.firstAsked[key] = call.Start
+		}
 		switch {
 		case call.Kind == history.Position:
 			_, courierID := splitActor(call.Actor)
@@ -80,6 +85,15 @@ func (r *callIndex) add(request *request) {
 
 func (r *callIndex) placementOf(facts *Facts) *request {
 	return r.placements[purchaseKey{"customer:" + facts.CustomerID, facts.Reference}]
+}
+
+// pricingOf is the span within which an order was priced.
+func (r *callIndex) pricingOf(facts *Facts) span {
+	placement := r.placementOf(facts)
+	if placement == nil {
+		return span{latest: never}
+	}
+	return span{earliest: r.firstAsked[purchaseKey{placement.Actor, facts.Reference}], latest: placement.latest}
 }
 
 func (r *callIndex) purchaseOf(facts *Facts) *history.Purchase {

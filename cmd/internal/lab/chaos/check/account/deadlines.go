@@ -15,6 +15,10 @@ func (r *replay) followCity(child *Child, event Event) error {
 	switch event.Name {
 	case "PAID":
 		child.enter(PendingAccept, event)
+	case "COURIER_AT_DOOR":
+		return r.reachDoor(child, event)
+	case "COURIER_LEFT_DOOR":
+		child.waitUntil = time.Time{}
 	case "COURIER_RELEASED":
 		child.CourierID = ""
 		return hasPassed(child.assignedAt, r.rules().PickupGraceSeconds, event)

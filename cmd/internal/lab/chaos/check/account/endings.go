@@ -113,7 +113,7 @@ func refundPercent(rules *history.Rules, from State) int64 {
 }
 
 // settle applies the table to a child that has just ended.
-func (c *Child) settle(setup *history.Setup, coupon history.Coupon, arrival arrival) error {
+func (o *Order) settle(c *Child, setup *history.Setup, arrival arrival) error {
 	row, err := rowFor(c.Ending, c.EndedFrom)
 	if err != nil {
 		return err
@@ -127,15 +127,22 @@ func (c *Child) settle(setup *history.Setup, coupon history.Coupon, arrival arri
 		c.Owed[share.payer] = min(c.Owed[share.payer], charged)
 	}
 	if row.sale {
-		c.Restaurant = sale(served, &setup.Rules, coupon)
+		c.Restaurant = o.sale(served, setup)
+		c.discountOnSale = served.Discount
+	} else {
+		c.cancellationCharge = c.TotalOwed()
 	}
-	pay := courierPay(&setup.Rules, c.SurgePercent)
+	pay := courierPay(setup, c.ChildContents)
 	switch {
 	case row.courier == payAndTip:
 		c.Courier = Earnings{Pay: pay, Tips: served.Tip}
+		c.earnedFee = served.Fee
 	case row.courier == payIfArrived && arrival != notArrived:
 		c.Courier = Earnings{Pay: pay}
 		c.PayIsUncertain = arrival == maybeArrived
+	}
+	if c.Ending == Delivered && o.Purchase.IsCash() {
+		c.Courier.Cash = -c.cashToCollect
 	}
 	return nil
 }

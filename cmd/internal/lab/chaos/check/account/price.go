@@ -9,7 +9,10 @@ import (
 	"tiffin/cmd/internal/lab/chaos/history"
 )
 
-const wholeInBasisPoints = 10_000
+const (
+	wholeInBasisPoints = 10_000
+	wholeInMillionths  = 1_000_000
+)
 
 // Price is what a child, a payer's share of it or a line costs.
 type Price struct {
@@ -50,17 +53,15 @@ func (o *Order) price(setup *history.Setup) error {
 	coupon := setup.Coupons[o.Purchase.Coupon]
 	subtotals := make([]int64, len(o.Contents))
 	covered := make([]int64, len(o.Contents))
-	var surgePercent int64
 	for i := range o.Contents {
 		contents := &o.Contents[i]
 		subtotals[i] = sum(lineAmounts(contents, setup))
 		if coupon.RestaurantID == "" || coupon.RestaurantID == contents.RestaurantID {
 			covered[i] = subtotals[i]
 		}
-		surgePercent = max(surgePercent, contents.SurgePercent)
 	}
 	discounts := spreadWithin(discountOn(sum(covered), coupon), covered)
-	fees := spread(deliveryFee(&setup.Rules, surgePercent), subtotals)
+	fees := o.fees(setup, subtotals)
 	tips := spread(o.Purchase.Tip, subtotals)
 
 	for i := range o.Contents {
@@ -109,9 +110,28 @@ func discountOn(subtotal int64, coupon history.Coupon) int64 {
 	return min(coupon.Amount+subtotal*coupon.Percent/100, subtotal)
 }
 
-// deliveryFee has no part for distance, since the workload's customers live at its restaurants' door.
-func deliveryFee(rules *history.Rules, surgePercent int64) int64 {
-	return withSurge(rules.DeliveryFee, surgePercent)
+// fees gives each child its share of the fixed fee, its own distance and its own surge.
+func (o *Order) fees(setup *history.Setup, subtotals []int64) []int64 {
+	if o.pricedInVersion1 {
+		return o.feesInVersion1(setup, subtotals)
+	}
+	fees := spread(setup.Rules.DeliveryFee, subtotals)
+	for i, child := range o.Contents {
+		forDistance := setup.Rules.DeliveryFeePerKm * setup.Meters[child.RestaurantID] / 1000
+		fees[i] = withSurge(fees[i]+forDistance, child.SurgePercent)
+	}
+	return fees
+}
+
+// feesInVersion1 spreads one fee, for all the distances and the highest surge.
+func (o *Order) feesInVersion1(setup *history.Setup, subtotals []int64) []int64 {
+	var meters, surgePercent int64
+	for _, child := range o.Contents {
+		meters += setup.Meters[child.RestaurantID]
+		surgePercent = max(surgePercent, child.SurgePercent)
+	}
+	fee := setup.Rules.DeliveryFee + setup.Rules.DeliveryFeePerKm*meters/1000
+	return spread(withSurge(fee, surgePercent), subtotals)
 }
 
 func withSurge(amount, percent int64) int64 { return amount + amount*percent/100 }
@@ -122,12 +142,13 @@ func (o *Order) priceLines(contents *ChildContents, discount int64, setup *histo
 	var lines []pricedLine
 	for i, line := range contents.Lines {
 		net := amounts[i] - discounts[i]
-		rate := setup.Menus[contents.RestaurantID][line.ItemID].TaxBasisPoints
+		dish := setup.Menus[contents.RestaurantID][line.ItemID]
+		rate := 100*dish.TaxBasisPoints + dish.TaxPartsPerMillion
 		price := Price{Subtotal: amounts[i], Discount: discounts[i], Total: net}
 		if setup.Rules.PricesIncludeTax {
-			price.Tax = roundHalfUp(net*rate, wholeInBasisPoints+rate)
+			price.Tax = roundHalfUp(net*rate, wholeInMillionths+rate)
 		} else {
-			price.Tax = roundHalfUp(net*rate, wholeInBasisPoints)
+			price.Tax = roundHalfUp(net*rate, wholeInMillionths)
 			price.Total += price.Tax
 		}
 		lines = append(lines, pricedLine{Price: price, payer: o.payerFor(o.Purchase.Members[line.Member-1])})

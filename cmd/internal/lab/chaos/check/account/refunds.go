@@ -40,5 +40,22 @@ func (o *Order) refund(child *Child, call *history.Call) error {
 		child.Owed[child.shares[i].payer] -= amount
 	}
 	child.SupportRefund += call.Amount
+	if call.ChargeTo == "restaurant" {
+		child.chargedRefunds += call.Amount
+	}
 	return nil
+}
+
+// chargeRefunds undoes as much of the sale as support has charged to the restaurant, with its tax and commission.
+func (c *Child) chargeRefunds() {
+	earnings := &c.Restaurant
+	sold := earnings.Sales + earnings.Tax + earnings.Coupons
+	undone := min(c.chargedRefunds, sold)
+	if undone <= 0 {
+		return
+	}
+	commission := -earnings.Commission
+	earnings.Refunds = -undone
+	earnings.Commission += commission * undone / sold
+	c.TaxUndone = earnings.Tax * undone / sold
 }

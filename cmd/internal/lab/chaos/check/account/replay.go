@@ -33,6 +33,9 @@ func (r *replay) run() error {
 			return fmt.Errorf("event %d, %s %s by %s: %w", event.Seq, event.Name, event.ChildID, event.Actor, err)
 		}
 	}
+	for _, child := range r.Children {
+		child.chargeRefunds()
+	}
 	for _, request := range r.calls.writes[r.OrderID] {
 		if request.done() && r.used[request] == nil {
 			return fmt.Errorf("%s was told that its %s of %s was done, and the history lacks it",
@@ -55,8 +58,7 @@ func (r *replay) follow(event Event) error {
 	case event.Actor != system && !r.isOurs(event.Actor) && !r.isTrusted(event.Actor):
 		return ErrOutsider
 	case index < 0:
-		// The order's other events are about its payments, which the account works out for itself.
-		return nil
+		return r.followPayment(event)
 	case event.Actor == system:
 		return r.followCity(r.Children[index], event)
 	default:
@@ -69,6 +71,10 @@ func (r *replay) isOurs(actor string) bool { return strings.Contains(actor, r.op
 func (r *replay) isTrusted(actor string) bool {
 	role, _ := splitActor(actor)
 	return r.options.TrustOtherCouriers && role == "courier" && !r.isOurs(actor)
+}
+
+func (r *replay) has(eventName string) bool {
+	return slices.ContainsFunc(r.Events, func(event Event) bool { return event.Name == eventName })
 }
 
 func (r *replay) rules() *history.Rules { return &r.calls.Setup.Rules }
@@ -84,7 +90,7 @@ func (r *replay) end(child *Child, ending Ending, event Event, when span, arriva
 	child.EndedFrom = child.state
 	child.EndedBy, _ = splitActor(event.Actor)
 	r.lastEnded = when
-	return child.settle(&r.calls.Setup, r.calls.Setup.Coupons[r.Purchase.Coupon], arrival)
+	return r.settle(child, &r.calls.Setup, arrival)
 }
 
 // hasFailed tells whether the order is all or nothing, and a child has failed.
