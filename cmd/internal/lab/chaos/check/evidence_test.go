@@ -26,6 +26,7 @@ func lose(e *Evidence, source Source) {
 		Rules:          func() { e.Log.Setup.Rules.DeliveryFee++ },
 		Statements:     func() { e.Final.Statements = map[string]workload.Statement{} },
 		Balances:       func() { e.Final.Balances = nil },
+		Reports:        func() { e.Final.Reports = nil },
 		CouponUses:     func() { e.Final.CouponUses = nil },
 		ProviderBooks:  func() { e.Books = sandbox.Books{} },
 		Feed:           func() { e.Feed = nil },
@@ -39,7 +40,7 @@ func lose(e *Evidence, source Source) {
 func TestEvidenceThatIsMissingIsNamedAndBlamesNobody(t *testing.T) {
 	for _, source := range Sources {
 		t.Run(string(source), func(t *testing.T) {
-			evidence := pricedRun()
+			evidence := closedRun()
 			lose(evidence, source)
 			wantFailing(t, evidence, nil)
 			namesIt := func(result Result) bool {
@@ -70,7 +71,7 @@ func TestWithoutTheFinalOrdersTheOtherChecksStillRun(t *testing.T) {
 			notRun = append(notRun, result.Name)
 		}
 	}
-	if !slices.Equal(notRun, []string{"endings", "charges", "earnings", "coupons", "relay", "clock", "work"}) {
+	if !slices.Equal(notRun, []string{"endings", "charges", "earnings", "reports", "coupons", "relay", "clock", "work"}) {
 		t.Errorf("these did not run: %v", notRun)
 	}
 }

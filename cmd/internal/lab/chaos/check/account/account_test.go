@@ -51,7 +51,7 @@ func TestEachEndingHasItsRow(t *testing.T) {
 			holdsCoupon: true},
 		{script: toTheDoor + "cancel", ending: ByCustomer, pays: 2600, restaurant: sale, courier: payAndTip,
 			holdsCoupon: true},
-		{script: toTheDoor + "not-home", ending: ByCustomer, pays: 2600, restaurant: sale, courier: payAndTip,
+		{script: toTheDoor + "knock linger not-home", ending: ByCustomer, pays: 2600, restaurant: sale, courier: payAndTip,
 			holdsCoupon: true},
 		{script: "PAID accept cook back-out", ending: ByRestaurant},
 		{script: "PAID accept arrive assign back-out arrive", ending: ByRestaurant},
@@ -61,6 +61,8 @@ func TestEachEndingHasItsRow(t *testing.T) {
 		{script: "PAID accept assign arrive wait CANCELLED:no_food", ending: ByRestaurant, courier: Earnings{Pay: 250}},
 		{script: "PAID accept wait CANCELLED:no_courier", ending: ByPlatform},
 		{script: "PAID accept cook wait CANCELLED:no_courier", ending: ByPlatform, restaurant: sale},
+		{script: toTheDoor + "not-home", ending: Lost, restaurant: sale},
+		{script: "PAID accept assign ride-off back-out", ending: ByRestaurant},
 		{script: toTheDoor + "wait FAILED_DELIVERY", ending: Lost, restaurant: sale},
 	} {
 		t.Run(test.script, func(t *testing.T) {
@@ -100,9 +102,9 @@ func TestPrices(t *testing.T) {
 			{Subtotal: 2000, Tax: 95, Fee: 201, Tip: 134, Total: 2335},
 			{Subtotal: 999, Tax: 111, Fee: 99, Tip: 66, Total: 1164},
 		}},
-		"the highest surge raises the fee": {func(s *scenario) { s.facts.Contents[1].SurgePercent = 50 }, [2]Price{
-			{Subtotal: 2000, Tax: 100, Fee: 301, Tip: 134, Total: 2535},
-			{Subtotal: 999, Tax: 125, Fee: 149, Tip: 66, Total: 1339},
+		"a surge raises its own child's fee": {func(s *scenario) { s.facts.Contents[1].SurgePercent = 50 }, [2]Price{
+			{Subtotal: 2000, Tax: 100, Fee: 201, Tip: 134, Total: 2435},
+			{Subtotal: 999, Tax: 125, Fee: 148, Tip: 66, Total: 1338},
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -129,7 +131,7 @@ func TestAMissingLineTakesItsDiscountAndTaxWithIt(t *testing.T) {
 	s.purchase.Coupon = "DOSA"
 	child := s.acceptWithout(first, 1).play(first, fromThere).validOrder(t).Children[0]
 	// The tea is left: 2000, less its half of the coupon, with the whole fee and tip.
-	if child.TotalOwed() != 2250 || child.Restaurant != (Earnings{Sales: 2000, Commission: -400, Coupons: -250}) {
+	if child.TotalOwed() != 2250 || child.Restaurant != (Earnings{Sales: 2000, Commission: -350, Coupons: -250}) {
 		t.Errorf("the customer pays %d, and the restaurant gets %+v", child.TotalOwed(), child.Restaurant)
 	}
 }

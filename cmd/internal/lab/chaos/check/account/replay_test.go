@@ -60,6 +60,13 @@ func TestAnEventIsValidOnlyIfACallOrADeadlineCausedIt(t *testing.T) {
 			s.pack(wok, Line{"tea", 1, 1}).purchase.AllOrNothing = true
 			s.play(first, "PAID reject").play(second, "PAID accept")
 		}, "all or nothing"},
+		"a debt is paid twice":        {func(s *scenario) { s.payDebt(visa).payDebt(visa) }, "already been paid"},
+		"a declined card pays a debt": {func(s *scenario) { s.payDebt(history.DeclinedCard) }, "no card that works"},
+		"a card is tried unasked":     {func(s *scenario) { s.event("DEBT_PAYMENT_STARTED", "", customer, "") }, "no recorded call"},
+		"an order in spite of a debt": {func(s *scenario) { s.purchase.WhileInDebt = true }, "had a debt"},
+		"too much in cash":            {func(s *scenario) { s.purchase.Members[0].Card = history.Cash }, "in cash"},
+		"a wait is cut short":         {func(s *scenario) { s.play(first, toTheDoor+"knock").log.Setup.DoorWaitSeconds = 6 }, "shorter"},
+
 		"a good card is given up early":   {playing("CANCELLED"), "had passed"},
 		"a kitchen is given up early":     {playing("wait PAID REJECTED"), "had passed"},
 		"a pickup is given up early":      {playing("PAID accept wait ready CANCELLED:no_courier"), "had passed"},

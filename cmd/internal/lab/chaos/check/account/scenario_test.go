@@ -107,8 +107,8 @@ var steps = map[string]struct{ actor, kind, event string }{
 	"not-home": {courier, "undeliverable", "FAILED_DELIVERY"},
 }
 
-// play takes a child through a script. A word is one of steps, "arrive", "wait" for a minute,
-// or an event of the city's own, which may have a reason after a colon.
+// play takes a child through a script. A word is one of steps, "arrive", "knock", "linger" for the wait
+// at the door, "ride-off", "wait" for a minute, or an event of the city's own, which may have a reason after a colon.
 func (s *scenario) play(childID, script string) *scenario {
 	for word := range strings.FieldsSeq(script) {
 		step, isStep := steps[word]
@@ -118,6 +118,12 @@ func (s *scenario) play(childID, script string) *scenario {
 			s.event(step.event, childID, step.actor, "")
 		case word == "arrive":
 			s.record(history.Call{Actor: courier, Kind: history.Position})
+		case word == "knock":
+			s.knock(childID)
+		case word == "linger":
+			s.now += 5 * time.Second
+		case word == "ride-off":
+			s.record(history.Call{Actor: courier, Kind: history.Position, Afar: true})
 		case word == "wait":
 			s.now += time.Minute
 			s.record(history.Call{Kind: history.Read, Subject: "7", Version: len(s.facts.Events)})
