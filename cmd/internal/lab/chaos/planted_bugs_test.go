@@ -203,4 +203,20 @@ var plantedMoneyBugs = []plantedBug{
 			{"raftfsm/command/coupons.go", ">= terms.MaxUsesPerCustomer", "> terms.MaxUsesPerCustomer"},
 		},
 	},
+	{
+		name:     "commission is charged on a restaurant's own coupon",
+		faults:   "kill-leader",
+		caughtBy: "earnings",
+		edits: []edit{
+			{"raftfsm/order/price.go", "line.CommissionFree += line.Discount", "line.CommissionFree += 0"},
+		},
+	},
+	{
+		name:     "a payout run passes over small balances",
+		faults:   "kill-leader",
+		caughtBy: "payouts",
+		edits: []edit{
+			{"raftfsm/command/payout_runs.go", "payee.Owed > 0", "payee.Owed > 1000"},
+		},
+	},
 }

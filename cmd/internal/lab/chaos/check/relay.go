@@ -108,7 +108,7 @@ func (consumer *Consumer) expectedIDs(messages []consumers.Received, history []a
 			if message.RestaurantID == consumer.RestaurantID && message.Seq > 0 && message.Seq <= len(history) {
 				child := keyOfEvent(history[message.Seq-1]).childID
 				paid[child] = paid[child] || message.Event == "PAID"
-				due = paid[child] && message.Event != "REFUNDED"
+				due = paid[child] && message.Event != "REFUNDED" && !isAboutDoor(message.Event)
 			}
 		}
 		if due {

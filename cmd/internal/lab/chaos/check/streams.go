@@ -93,6 +93,11 @@ func isAboutOffer(received history.StreamEvent) bool {
 	return strings.HasPrefix(received.Event, "OFFER")
 }
 
+// isAboutDoor tells whether an event is one of those that a courier hears of, and a kitchen does not.
+func isAboutDoor(event string) bool {
+	return event == "COURIER_AT_DOOR" || event == "COURIER_LEFT_DOOR"
+}
+
 // eventKey is the part of an event that both a stream and a history show.
 type eventKey struct{ event, childID string }
 
@@ -165,7 +170,7 @@ func (c *checker) expectedByParty() map[string]map[string][]eventKey {
 				continue
 			}
 			parties := []string{event.Details.CourierID}
-			if key.event != "COURIER_AT_DOOR" && key.event != "COURIER_LEFT_DOOR" {
+			if !isAboutDoor(key.event) {
 				parties = append(parties, kitchenOf[key.childID])
 			}
 			for _, party := range parties {
