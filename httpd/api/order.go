@@ -105,6 +105,11 @@ type Payment struct {
 	// What the customer owes that could not be charged to a card.
 	Debt int64 `json:"debt"`
 
+	// True if the order is paid at the door.
+	InCash bool `json:"inCash,omitzero"`
+	// What its couriers have taken at the door.
+	CashTaken int64 `json:"cashTaken,omitzero"`
+
 	Action *PaymentAction `json:"action,omitempty"`
 	// How the latest try at paying the debt by card stands, if there has been one.
 	DebtPayment string `json:"debtPayment,omitempty" enum:"DebtPaymentStatus"`
@@ -144,6 +149,9 @@ type Child struct {
 	Version   int     `json:"version"`
 	// The part of the child's total that the customer no longer owes, whether it was given back or never charged.
 	Refunded int64 `json:"refunded"`
+	// Present if the order is paid in cash: what the courier is to take at the door, or has taken. It is fixed at
+	// collection, and is 0 if the child has ended undelivered.
+	Cash *int64 `json:"cash,omitzero"`
 	// The kitchen's deadline to accept or reject, while the child is PENDING_ACCEPT.
 	AcceptBy logtime.Time `json:"acceptBy,omitzero"`
 	// When the food is expected to be ready or, from READY on, when it was ready.

@@ -178,6 +178,9 @@ func (b jsonBuffer) child(c *Child) jsonBuffer {
 	b = b.textOrNull(`,"courierId":`, c.CourierID)
 	b = b.number(`,"version":`, int64(c.Version))
 	b = b.number(`,"refunded":`, c.Refunded)
+	if c.Cash != nil {
+		b = b.number(`,"cash":`, *c.Cash)
+	}
 	b = b.optionalTime(`,"acceptBy":`, c.AcceptBy)
 	b = b.optionalTime(`,"readyAt":`, c.ReadyAt)
 	b = appendList(b, `,"flags":`, c.Flags, jsonBuffer.flag)

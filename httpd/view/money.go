@@ -22,6 +22,8 @@ func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Paymen
 		if !counts(p.Payer) {
 			continue
 		}
+		shown.InCash = o.IsCash()
+		shown.CashTaken += p.CashTaken
 		shown.Debt += p.Standing.Debt
 		shown.RefundDue += p.Standing.RefundDue
 		shown.Settled += p.Standing.Settled
@@ -106,6 +108,9 @@ func (v Viewer) PaymentRecords(o *order.Order) (records []api.PaymentRecord) {
 		entries := whose{payer: p.Payer}
 		if p.IsForDebt() {
 			entries.debtPayment = i
+		}
+		if p.InCash {
+			continue
 		}
 		record := api.PaymentRecord{
 			OrderID:     o.ID().String(),

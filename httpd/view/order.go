@@ -116,6 +116,7 @@ func (v Viewer) fullChild(o *order.Order, seq int) api.Child {
 		Ending: child.Ending.String(), Flags: child.Flags, UnavailableLines: child.Unavailable,
 		ETA: ETA(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq), Handover: v.handover(child),
 	}
+	shown.Cash = cashFor(o, seq)
 	if child.State == order.PendingAccept {
 		shown.AcceptBy = child.Alarms.Deadline
 	}

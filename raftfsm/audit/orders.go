@@ -45,6 +45,7 @@ func (e *examiner) examineOrder(o *order.Order) {
 	}
 	e.examineHistory(o, total, isAuthorised(o))
 	e.examineMoney(o)
+	e.examineCash(o)
 }
 
 // examineSetAside only checks that support can find the order. Its own record
@@ -138,12 +139,12 @@ func (e *examiner) examineHistory(o *order.Order, total int64, authorised bool) 
 	}
 }
 
-// isAuthorised tells whether every payer of a child that reached a kitchen has an authorised payment.
+// isAuthorised tells whether every payer of a child that reached a kitchen has an authorised payment, or pays in cash.
 // Other children may have been cancelled before any card was asked.
 func isAuthorised(o *order.Order) bool {
 	for id, child := range o.All {
 		for _, share := range o.Part(id.Seq).Shares() {
-			holds := func(p order.Payment) bool { return p.Payer == share.Payer && p.Intent.Authorised > 0 }
+			holds := func(p order.Payment) bool { return p.Payer == share.Payer && (p.Intent.Authorised > 0 || p.InCash) }
 			if child.Paid && share.Sums.Total > 0 && !slices.ContainsFunc(o.Payments, holds) {
 				return false
 			}

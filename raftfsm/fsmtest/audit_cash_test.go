@@ -12,7 +12,7 @@ import (
 // The rules under which the model takes cash.
 const (
 	modelCashLimit   = 3000
-	modelCourierCash = 4000
+	modelCourierCash = 3000
 )
 
 // cashAuditor also holds a city to docs/cash.md.

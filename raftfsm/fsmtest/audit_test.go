@@ -188,7 +188,7 @@ func (a *auditor) checkChild(o *order.Order, id order.ChildID, child *order.Chil
 		}
 		// This holds even for a payer who has nothing in this child, since an order is paid as a whole.
 		held := a.provider.payments[a.orders[o.ID()].payers[i].bill]
-		if child.Paid && a.orders[o.ID()].owedBy(i) > 0 && (held == nil || held.Authorised == 0) {
+		if child.Paid && !o.IsCash() && a.orders[o.ID()].owedBy(i) > 0 && (held == nil || held.Authorised == 0) {
 			a.t.Fatalf("%s reached its kitchen unpaid", id)
 		}
 	}

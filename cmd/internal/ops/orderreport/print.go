@@ -102,6 +102,9 @@ func (p printer) children() {
 		if child.Refunded != 0 {
 			facts = append(facts, p.money(child.Refunded)+" refunded")
 		}
+		if child.Cash != nil {
+			facts = append(facts, p.money(*child.Cash)+" in cash")
+		}
 		if child.CourierID != nil {
 			facts = append(facts, "courier "+*child.CourierID)
 		}
@@ -169,8 +172,9 @@ func (p printer) payment() {
 		{"tip", o.Tip, false},
 		{"total", o.Total, true},
 		{"no longer owed", forgiven, false},
-		{"authorised", paid.Authorised, true},
-		{"captured", paid.Captured, true},
+		{"taken in cash", paid.CashTaken, paid.InCash},
+		{"authorised", paid.Authorised, !paid.InCash},
+		{"captured", paid.Captured, !paid.InCash},
 		{"back to the card", paid.Refunded, false},
 		{"of that, yet to arrive", paid.RefundPending, false},
 		{"debt", paid.Debt, false},

@@ -12,6 +12,7 @@ import { centreOf, CityMap, type Pin } from "../ui/CityMap";
 import { Switch } from "../ui/Form";
 import { Frame, Heading } from "../ui/Frame";
 import { Empty, Loaded, Reconnecting, Trouble } from "../ui/States";
+import { CashHeld } from "./CashHeld";
 import { JobCard } from "./JobCard";
 import { isCarried, nextStop, useJobs, type Job } from "./jobs";
 import { OfferCard } from "./OfferCard";
@@ -72,6 +73,7 @@ function Shift({ courier }: { courier: Courier }) {
       {jobs.map((job) => (
         <JobCard key={job.child.childId} job={job} city={city} from={place} />
       ))}
+      <CashHeld cash={courier.cash} city={city} />
       {!offer && courier.childIds.length === 0 && (
         <div role="status">
           {online ? (

@@ -1,6 +1,6 @@
 import { at, type Child, type City, type Place } from "../lib/api";
 import { useNow } from "../lib/clock";
-import { distance, ticket, time } from "../lib/format";
+import { distance, money, ticket, time } from "../lib/format";
 import { useWrite } from "../lib/queries";
 import { Badge } from "../ui/Badge";
 import { metersBetween } from "../ui/CityMap";
@@ -45,6 +45,7 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
       </p>
       {child.doorWaitUntil && <DoorWait until={child.doorWaitUntil} />}
       <Lines part={child} />
+      {!!child.cash && <p class="notice warn" children={`Take ${money(city, child.cash)} in cash at the door.`} />}
       <Trouble error={collect.error} />
       <div class="row">
         <Opens

@@ -18,6 +18,7 @@ export function OfferCard({ offer, city, from }: { offer: Offer; city: City; fro
         <h2 role="alert">{offer.pay ? `A job for ${money(city, offer.pay)}` : "A job for you"}</h2>
         <Countdown until={offer.expiresAt} urgentSeconds={10} />
       </div>
+      {!!offer.cash && <p class="notice warn" children={`You take ${money(city, offer.cash)} in cash.`} />}
       <ol class="stops">
         {offer.stops.map((stop, i) => {
           const before = offer.stops[i - 1] ?? from;

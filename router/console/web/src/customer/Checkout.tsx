@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/preact-query";
 import { useEffect, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { codeOf, Refusal, reply, type Quote } from "../lib/api";
+import { at, codeOf, Refusal, reply, type Quote } from "../lib/api";
 import { serverNow } from "../lib/clock";
 import { money, typedOf } from "../lib/format";
 import { useSession } from "../lib/session";
@@ -34,6 +34,11 @@ export function Checkout({ placing }: { placing: Placing }) {
     refetchOnWindowFocus: false,
     refetchInterval: ({ state }) =>
       state.error ? afterRefusalMs : state.data && Math.max(1000, (Date.parse(state.data.expiresAt) - serverNow()) / 2),
+  });
+
+  const methods = useQuery({
+    queryKey: ["payment methods", city.id],
+    queryFn: () => reply(api.GET("/cities/{id}/payment-methods", at(city.id))),
   });
 
   // Once the menus are read again, the cart's lines show which of them is at fault.
@@ -93,6 +98,7 @@ export function Checkout({ placing }: { placing: Placing }) {
           !address.text ? "Set your address first" : quote.isSuccess ? `Pay ${money(city, quote.data.total)}` : "Pay"
         }
         free={quote.data?.total === 0}
+        takesCash={!!quote.data && quote.data.total <= (methods.data?.cashLimit ?? 0)}
         busy={placing.open}
         pay={priced ? (paymentMethodId) => placing.place({ quoteId: quote.data.quoteId, paymentMethodId }) : undefined}
       />
@@ -108,6 +114,7 @@ const hitches: Partial<Record<NonNullable<ReturnType<typeof codeOf>>, string>> =
   closed: "A shop is not taking orders. Remove its items to go on.",
   at_capacity: "A shop has too many orders just now. Remove its items, or wait a little.",
   out_of_zone: "Not every shop in the cart delivers to this address.",
+  cash_not_taken: "This order cannot be paid in cash. Pay by card to go on.",
   stale_menu: "A menu has just changed, so check the new price.",
   quote_expired: "The price was out of date, so check the new one.",
 };

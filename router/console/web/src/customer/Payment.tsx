@@ -2,7 +2,7 @@
 import type { Stripe, StripeCardElement } from "@stripe/stripe-js";
 import { loadStripe } from "@stripe/stripe-js/pure";
 import { useMutation, useQuery } from "@tanstack/preact-query";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { at, type City } from "../lib/api";
 import { answerAsBank } from "../lib/demo";
 import { fixed, useWrite } from "../lib/queries";
@@ -32,12 +32,16 @@ interface Props {
   city: City;
   label: string;
   free: boolean;
+  takesCash?: boolean;
   busy: boolean;
   pay?(paymentMethodId: string): void;
 }
 
-export function Payment({ city, label, free, busy, pay }: Props) {
+export function Payment({ city, label, free, takesCash, busy, pay }: Props) {
   const stripe = useStripe(city);
+  const [wantsCash, setWantsCash] = useState(false);
+  const inCash = wantsCash && !!takesCash && !free;
+  const needsCard = !free && !inCash;
   const holder = useRef<HTMLDivElement>(null);
   const card = useRef<StripeCardElement>();
   useEffect(() => {
@@ -54,9 +58,23 @@ export function Payment({ city, label, free, busy, pay }: Props) {
   return (
     <form
       class="contents"
-      onSubmit={onSubmit((form) => (stripe.data && !free ? reading.mutate(stripe.data) : pay?.(form.text("card"))))}
+      onSubmit={onSubmit((form) =>
+        stripe.data && needsCard ? reading.mutate(stripe.data) : pay?.(inCash ? "cash" : form.text("card")),
+      )}
     >
-      <div class="card stack tight" hidden={free}>
+      {takesCash && !free && (
+        <div class="card">
+          <label class="option">
+            <input
+              type="checkbox"
+              checked={wantsCash}
+              onChange={(event) => setWantsCash(event.currentTarget.checked)}
+            />
+            Pay in cash at the door
+          </label>
+        </div>
+      )}
+      <div class="card stack tight" hidden={!needsCard}>
         {city.stripePublishableKey ? (
           <div ref={holder} />
         ) : (
@@ -74,8 +92,8 @@ export function Payment({ city, label, free, busy, pay }: Props) {
         <Action
           class="primary large"
           busy={busy || reading.isPending}
-          disabled={!pay || (!!city.stripePublishableKey && !stripe.data && !free)}
-          children={label}
+          disabled={!pay || (!!city.stripePublishableKey && !stripe.data && needsCard)}
+          children={inCash ? `${label} at the door` : label}
         />
       </div>
     </form>

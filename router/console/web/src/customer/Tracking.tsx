@@ -66,7 +66,7 @@ function Progress({ order }: { order: Order }) {
             refunded
               ? [
                   ...price(order),
-                  [order.payment?.captured ? "Refunded" : "Not charged", -refunded],
+                  [order.payment?.captured || order.payment?.cashTaken ? "Refunded" : "Not charged", -refunded],
                   ["You pay", order.total - refunded, "total"],
                 ]
               : price(order)
@@ -195,6 +195,9 @@ function Delivery({ child, city }: { child: Child; city: City }) {
             Give the courier the code <strong>{child.handoverCode}</strong> once you have the food, and not before.
           </span>
         </p>
+      )}
+      {isLive(child) && !!child.cash && (
+        <p class="notice" children={`Have ${money(city, child.cash)} ready in cash for its courier.`} />
       )}
       <div class="row between bottom">
         <Lines part={child} />

@@ -42,6 +42,7 @@ export function Ticket({ child }: { child: Child }) {
   );
   const facts = [
     money(city, child.subtotal),
+    child.cash !== undefined && "paid in cash to the courier",
     child.readyAt && (child.state === "ACCEPTED" || child.state === "COOKING") && `due at ${time(city, child.readyAt)}`,
     !child.acceptBy && (child.courierId ? `${courierName(child.courierId)} is coming` : "no courier yet"),
   ];

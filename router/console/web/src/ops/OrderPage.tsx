@@ -137,10 +137,11 @@ function Money({ order, city }: { order: Order; city: City }) {
     <section class="card stack tight" aria-label="Money">
       <h2>Money</h2>
       <Amounts city={city} rows={price(order)} />
-      <h3>As the provider has confirmed it</h3>
+      <h3>{payment?.inCash ? "Paid in cash" : "As the provider has confirmed it"}</h3>
       <Amounts
         city={city}
         rows={[
+          ["Taken at the door", payment?.cashTaken],
           ["Held on the card", payment?.authorised, "always"],
           ["Captured", payment?.captured, "always"],
           ["Refunded to the card", payment?.refunded, "always"],

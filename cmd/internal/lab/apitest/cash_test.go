@@ -1,0 +1,53 @@
+package apitest
+
+import "testing"
+
+func TestCashGoesFromTheDoorToTheBank(t *testing.T) {
+	t.Parallel()
+	c := start(t, withPay)
+	const methods, deposits = "GET /cities/blr/payment-methods", "POST /couriers/blr.kiran/deposits"
+	c.as(anyone).do(methods, "").is(200, `{"cashLimit":0}`)
+	c.as(asha).keyed("off").do("POST /orders", checkout(c.quote(tippedCart), "cash")).refuses(422, "cash_not_taken", "paymentMethodId")
+	c.as(operator).do("PATCH /cities/blr/rules", `{"cashLimit":2600,"maxCourierCash":2599}`).refuses(400, invalid, "maxCourierCash")
+	c.as(operator).do("PATCH /cities/blr/rules", `{"cashLimit":2600,"maxCourierCash":4000}`).is(200, "")
+	c.as(anyone).do(methods, "").is(200, `{"cashLimit":2600}`)
+
+	first := c.place(tippedCart, "cash")
+	c.play(first, []step{
+		{dosa, "GET /orders/{order}", "", 200, `{"children":[{"state":"PENDING_ACCEPT","cash":2600}]}`},
+		{dosa, "POST /orders/{order}/accept", "", 200, ""},
+		{dosa, "POST /orders/{order}/ready", "", 200, ""},
+	})
+	c.offerTo(kiran).is(200, `{"offer":{"pay":450,"cash":2600}}`)
+	c.assign(kiran)
+	c.play(first, []step{
+		{kiran, "POST /orders/{order}/collect", "", 200, ""},
+		{kiran, "GET /couriers/blr.kiran", "", 200, `{"cash":{"owed":0,"toCollect":2600,"limit":4000}}`},
+		{kiran, "POST /orders/{order}/deliver", "", 200, ""},
+		{kiran, "GET /couriers/blr.kiran", "", 200, `{"cash":{"owed":2150,"toCollect":0}}`},
+		{asha, "GET /orders/{order}", "", 200, `{"payment":{"inCash":true,"cashTaken":2600,"authorised":0,"debt":0}}`},
+	})
+
+	// Kiran is the only courier online, and gets the next one only after handing some cash in.
+	second := c.place(tippedCart, "cash")
+	c.play(second, []step{
+		{dosa, "POST /orders/{order}/accept", "", 200, ""},
+		{dosa, "POST /orders/{order}/ready", "", 200, ""},
+		{kiran, "POST /couriers/blr.kiran/position", `{"lat":12.97,"lng":77.595}`, 204, ""},
+	})
+	c.settle()
+	c.as(kiran).get("/couriers/blr.kiran").is(200, `{"status":"AVAILABLE"}`)
+	c.as(operator).keyed("much").do(deposits, `{"amount":2151}`).refuses(422, "exceeds_balance", "amount")
+	c.as(operator).keyed("none").do(deposits, `{"amount":0}`).refuses(400, invalid, "amount")
+	for range 2 {
+		c.as(operator).keyed("once").do(deposits, `{"amount":750,"reference":"R1"}`).is(201, `{"balance":-1400}`)
+	}
+	c.as(operator).keyed("twice").do(deposits, `{"amount":750,"reference":"R1"}`).refuses(409, "duplicate_reference", "reference")
+	c.offerTo(kiran).is(200, `{"offer":{"childIds":["`+second+`-1"]}}`)
+
+	c.as(kiran).get("/couriers/blr.kiran/statement").is(200, `{"closingBalance":-1400,"totals":{"pay":250,"tips":200,"cash":-1850},
+		"lines":[{"kind":"ending"},{"kind":"payment","cash":-2600},{"kind":"deposit","reference":"R1","cash":750}]}`)
+	if report := c.wantDifferences(); report.Tiffin.Payments != 0 || report.Provider.Payments != 0 {
+		t.Errorf("reconciling counts payments: %+v", report)
+	}
+}
