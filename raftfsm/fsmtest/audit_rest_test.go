@@ -33,6 +33,8 @@ func (a *auditor) checkAtRest() {
 			a.t.Fatalf("%+v is held by %d orders", coupon, uses[code])
 		}
 	}
+	a.checkCouponUsesByCustomer()
+	a.checkSales()
 	for _, id := range restaurants {
 		a.checkStatement(order.Actor{Role: order.Restaurant, ID: id}, ledger.Restaurant, ledger.Tax)
 	}

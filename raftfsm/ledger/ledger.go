@@ -10,7 +10,7 @@ import "tiffin/raftfsm/logtime"
 // Book is a kind of account. The numbers are stored: only append.
 type Book uint8
 
-// The books. docs/money.md says what each holds.
+// The books. docs/books.md says what each holds.
 const (
 	Customer Book = iota
 	Restaurant
