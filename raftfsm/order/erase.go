@@ -49,7 +49,9 @@ func (c *Child) usualReason() (usual string) {
 		return findTransition(c.Cause.action(c.Ending == byCustomer), Courier, Collected).reason
 	}
 	for _, row := range lifecycle {
-		if row.ending != c.Ending || row.to != c.State {
+		// The first release does not know the rows that need a cause, and would erase words that happen to match one.
+		needsCause := row.action == reportRefusal || row.action == reportAccident || row.action == reportUnproven
+		if needsCause || row.ending != c.Ending || row.to != c.State {
 			continue
 		}
 		if row.reason == c.Reason {
