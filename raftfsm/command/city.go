@@ -83,6 +83,9 @@ func (c *PatchRules) apply(t *txn) error {
 	if err != nil {
 		return err
 	}
+	if err := next.CheckTogether(); err != nil {
+		return err
+	}
 	t.outcome.RulesVersion = t.AddRules(&next)
 	return nil
 }

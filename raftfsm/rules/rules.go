@@ -173,8 +173,8 @@ func Default() Rules {
 	}
 }
 
-// Patched merges a patch as Merged does, and refuses values that are out of range. No limit
-// depends on another rule, so a patch that suits the defaults suits any rules.
+// Patched merges a patch as Merged does, and refuses values that are out of range.
+// A patch that suits the defaults suits any rules, as long as the result passes CheckTogether.
 func (r Rules) Patched(patch []byte) (Rules, error) {
 	r, err := r.Merged(patch)
 	if err != nil {
