@@ -92,10 +92,11 @@ func openFixture(t *testing.T, fixture, way string) {
 			t.Error(fault)
 		}
 	}
-	// The first release kept no sales, so in its fixture these have been counted from the ledger.
-	c.settle()
-	c.as(operator).get("/cities/blr/sales?from=2030-01-08&to=2030-01-08").
-		is(200, `{"totals":{"orders":1,"gross":2000,"discounts":200,"tax":90,"fees":150,"refunds":500,"kept":-550}}`)
+	if filepath.Base(fixture) == "1.zip" { // that format has no sales, so they have been counted from its ledger
+		c.settle()
+		c.as(operator).get("/cities/blr/sales?from=2030-01-08&to=2030-01-08").
+			is(200, `{"totals":{"orders":1,"gross":2000,"discounts":200,"tax":90,"fees":150,"refunds":500,"kept":-550}}`)
+	}
 	c.as(bala).keyed("new").do("POST /orders", plus(dosaCart, `"paymentMethodId":"`+visa+`"`)).is(201, "")
 }
 
@@ -142,6 +143,7 @@ func (c *city) storeSomeOfEverything() []string {
 	c.refund(delivered, "k", 500).is(201, "")
 	c.as(support).do("POST /orders/"+delivered+"/notes", `{"text":"rang about it"}`).is(201, "")
 	c.as(operator).keyed("k").do("POST /restaurants/blr.dosa/payouts", `{"amount":100,"reference":"week 1"}`).is(201, "")
+	books := c.storeBooks()
 	mixed := c.place(twoShopCart, visa)
 	c.play(mixed, []step{
 		{dosa, "POST /orders/{order}/accept", "", 200, ""},
@@ -164,7 +166,29 @@ func (c *city) storeSomeOfEverything() []string {
 		paths = append(paths, "/orders/"+id, "/orders/"+id+"/history", "/orders/"+id+"/ledger")
 	}
 	c.advance(5)
-	return paths
+	return append(paths, books...)
+}
+
+// storeBooks is the part of storeSomeOfEverything that format 1 does not have.
+func (c *city) storeBooks() []string {
+	c.as(operator).do("PATCH /cities/blr/rules", `{"cashLimit":5000}`).is(200, "")
+	inCash := c.place(dosaCart, "cash")
+	c.deliver(inCash)
+	owing := c.runUpDebt()
+	c.payDebt(asha, owing, "debt", visa).is(202, "")
+	c.settle()
+	c.as(operator).do("PUT "+dosaAccount, `{"holder":"Dosa Corner","account":"0012345"}`).is(200, "")
+	c.as(support).do("PUT /customers/uma/suspension?city=blr", `{"suspended":true}`).is(200, "")
+	c.as(support).keyed("charge").do("POST /orders/"+owing+"/refunds", `{"amount":210,"reason":"cold","chargeTo":"restaurant"}`).is(201, "")
+	c.as(operator).keyed("deposit").do("POST /couriers/blr.kiran/deposits", `{"amount":1000,"reference":"receipt 1"}`).is(201, "")
+	c.as(operator).keyed("rent").do("POST /restaurants/blr.dosa/adjustments", `{"amount":-50,"reason":"rent"}`).is(201, "")
+	run := c.as(operator).keyed("run").do("POST /cities/blr/payout-runs", `{}`).is(201, "").text("runId")
+	c.settle()
+	return []string{
+		"/orders/" + inCash, "/orders/" + inCash + "/ledger", "/orders/" + owing, "/orders/" + owing + "/ledger",
+		"/cities/blr/sales?to=2030-01-08", "/cities/blr/balances", "/cities/blr/payout-runs/" + run,
+		dosaAccount, "/customers/uma/suspension?city=blr",
+	}
 }
 
 // withoutEstimates drops the fields that are computed on each read, since a later build may compute them better.
