@@ -19,9 +19,6 @@ func (c *PayDebt) check() error {
 	if c.MethodID == order.CashMethod {
 		checker.Fail("paymentMethodId", "must be a card; support records a debt that is paid in cash")
 	}
-	if c.MethodID == order.CashMethod {
-		checker.Fail("paymentMethodId", "must be a card's id, since a debt cannot be paid at the door")
-	}
 	return checker.Err()
 }
 
