@@ -63,6 +63,8 @@ func (a *auditor) noteEntry(entry *ledger.Entry) {
 		switch {
 		case toPayee && entry.Kind == ledger.Ending:
 			ours.children[entry.Child-1].ending = append(ours.children[entry.Child-1].ending, posting)
+		case toPayee && entry.Kind == ledger.Refund && book != ledger.Courier && owner == ours.children[entry.Child-1].restaurant:
+			ours.children[entry.Child-1].chargedRefunds.note(posting)
 		case toPayee || wrongPayer || wrongOwner:
 			a.t.Fatalf("entry %d of %s posts to %+v", a.entries, order.ID(entry.Order), posting.Account)
 		case book != ledger.Platform:

@@ -62,6 +62,8 @@ type auditedChild struct {
 
 	told   int64            // what its REFUNDED events add up to
 	ending []ledger.Posting // what was posted for it
+
+	chargedRefunds chargedRefunds
 }
 
 type auditedShare struct {
@@ -159,6 +161,7 @@ func (a *auditor) checkOrder(o *order.Order) {
 	a.readEvents(o)
 	for id, child := range o.All {
 		a.checkChild(o, id, child)
+		a.checkChargedRefunds(id)
 	}
 	started := slices.ContainsFunc(o.Payments, func(p order.Payment) bool { return p.Calls > 0 }) ||
 		slices.ContainsFunc(o.Children, func(c order.Child) bool { return c.Paid })
@@ -261,7 +264,11 @@ func (a *auditor) followChild(o *order.Order, event *order.Event) {
 }
 
 func (a *auditor) followRefund(ours *audited, child *auditedChild, amount int64) {
-	if named := a.last.Command.(*command.Refund).CustomerID; named != "" {
+	asked := a.last.Command.(*command.Refund)
+	if asked.ChargeRestaurant {
+		child.chargedRefunds.asked += asked.Amount
+	}
+	if named := asked.CustomerID; named != "" {
 		child.shares[ours.payer(ours.paidBy[named])].owes -= amount
 		a.seen[fmt.Sprint("refund to a named payer of ", len(ours.payers))]++
 		return

@@ -43,6 +43,7 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 		"a fee with distance and surge", "a tax rate finer than basis points",
 		"commission after a restaurant's own coupon", "commission after tax that prices include",
 		"refused for a debt", "at rest: a debt paid by card", "a debt's refund", "a debt's void", "DEBT_ACTION_REQUIRED ",
+		"a run's payout", "an adjustment about an order", "a refund charged to a sale", "a charged refund that lapsed",
 		"a group order with payers: 1", "a group order with payers: 3", "refund to a named payer of 2",
 	} {
 		if seen[wanted] == 0 {

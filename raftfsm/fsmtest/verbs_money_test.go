@@ -113,9 +113,10 @@ func putCoupon(s *script, w words) raftfsm.Request {
 
 var _ = declare("refund", refund)
 
-// refund CHILD AMOUNT [for=CUSTOMER]
+// refund CHILD AMOUNT [for=CUSTOMER] [chargeTo=restaurant]
 func refund(s *script, w words) raftfsm.Request {
 	cmd := &command.Refund{ID: s.id(w.args[0]), Amount: s.number(w.args[1]), Reason: "cold", CustomerID: w.take("for")}
+	cmd.ChargeRestaurant = w.take("chargeTo") == "restaurant"
 	return raftfsm.Request{Actor: support, Command: cmd}
 }
 

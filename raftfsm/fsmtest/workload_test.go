@@ -109,6 +109,8 @@ func (w *workload) nextLine(newName string) string {
 		return w.oneOf("tick", "tick", "tick", "tick", "lead", "wait 1s", "wait 11s", "wait 31s", longWait)
 	case dice < 21:
 		return w.operate()
+	case dice < 23:
+		return w.keepBooks()
 	case o == nil:
 		return "place " + name + w.card()
 	case o.HasCall() && dice < 68:
@@ -139,7 +141,7 @@ func (w *workload) intervene(id string, child *order.Child) string {
 	)
 }
 
-// operate returns a line in which an operator changes the rules or a restaurant, or records a payout.
+// operate returns a line in which an operator changes the rules or a restaurant.
 func (w *workload) operate() string {
 	return w.oneOf(
 		`rules {"capture":"on_delivery","deliveryFee":35}`,
@@ -151,7 +153,6 @@ func (w *workload) operate() string {
 		"reprice dosa "+w.oneOf("903", "1000"),
 		"sold-out mart kulfi 20",
 		"capacity cafe "+w.oneOf("0", "9"),
-		"payout "+w.oneOf("restaurant:dosa", "courier:kiran")+w.oneOf(" 700", " 20", " -15"),
 	)
 }
 
@@ -216,7 +217,7 @@ func (w *workload) moveMoney(name string, o *order.Order, p *order.Payment) stri
 	some := w.oneOf("", " amount=30")
 	seq := 1 + w.IntN(len(o.Children))
 	payer := " payer=" + billOf(o, p).payer
-	refundAll := fmt.Sprintf("refund %s-%d %d", name, seq, o.OwedFor(seq))
+	refundAll := fmt.Sprintf("refund %s-%d %d", name, seq, o.OwedFor(seq)) + w.oneOf("", " chargeTo=restaurant")
 	switch {
 	case p.Intent.Hold == order.HoldNeedsAction:
 		notice := w.oneOf("webhook ", "check ") + name
@@ -234,6 +235,7 @@ func (w *workload) moveMoney(name string, o *order.Order, p *order.Payment) stri
 	members := o.Quote.Members()
 	refund := fmt.Sprintf("refund %s-%d %d", name, seq, 1+w.IntN(400))
 	refund += w.oneOf("", " for="+members[w.IntN(len(members))].CustomerID)
+	refund += w.oneOf("", " chargeTo=restaurant")
 	nearlyAll := fmt.Sprint(" amount=", p.Intent.Captured-w.Int64N(20))
 	return w.oneOf(refund, refund, w.oneOf(refund, refundAll), "webhook "+name+payer, "provider "+name+" again=1-authorise",
 		"meanwhile "+name+w.oneOf(" refund succeeded", " refund failed", " lapsed", " gift 40")+payer,
