@@ -34,8 +34,8 @@ var (
 			Status:   http.StatusCreated,
 			Section:  accountsSection,
 			Summary:  "Record cash that a courier has handed in",
-			Description: "The amount may be at most what the courier owes, which is the cash that they have taken less what they " +
-				"have earned. An amount below 0 corrects the deposit that has the same reference.",
+			Description: "The amount may be up to all the cash that the courier has taken and not handed in, or what they owe " +
+				"if that is more. An amount below 0 corrects the deposit that has the same reference.",
 			Errors: []refusal.Code{refusal.ExceedsBalance, refusal.DuplicateReference},
 		},
 		ExampleRequest: exampleDeposit,

@@ -39,6 +39,10 @@ func (t *txn) checkMethod(quote *order.Quote, methodID string) error {
 	if err := checkCashTaken(quote, t.Rules()); err != nil {
 		return err
 	}
+	// A debt that is too small for a card stops no other checkout, so it could be run up again and again.
+	if t.HasDebt(quote.CustomerID) {
+		return refusal.New(refusal.CashNotTaken, "paymentMethodId: something is still owed for an earlier order, so you must pay by card")
+	}
 	if most := t.Rules().MaxUnpaidOrders; t.CashOrdersBy(quote.CustomerID) >= most {
 		return refusal.New(refusal.CashNotTaken,
 			"paymentMethodId: you have the most cash orders under way that a customer may have, which is %d", most)

@@ -37,16 +37,16 @@ func (c *RecordDeposit) apply(t *txn) error {
 	return nil
 }
 
-// refuseMistake refuses what has been recorded before, is more than the courier owes, or takes back more than was recorded.
+// refuseMistake refuses what has been recorded before, is more than the courier can have, or takes back more than was recorded.
 func (c *RecordDeposit) refuseMistake(t *txn) error {
 	id := c.Courier.ID
 	recorded := t.DepositedUnder(id, c.Reference)
-	switch owes := t.CashOwedBy(id); {
+	switch most := t.MayHandIn(id); {
 	case c.Amount > 0 && c.Reference != "" && recorded > 0:
 		return refusal.New(refusal.DuplicateReference, "reference: %q has already been recorded for %s", c.Reference, id)
-	case c.Amount > owes:
-		return refusal.New(refusal.ExceedsBalance, "amount: %d is more than %s owes, which is %d",
-			refusal.Amount(c.Amount), id, refusal.Amount(owes))
+	case c.Amount > most:
+		return refusal.New(refusal.ExceedsBalance, "amount: %d is more than %s can have to hand in, which is %d",
+			refusal.Amount(c.Amount), id, refusal.Amount(most))
 	case -c.Amount > recorded:
 		return refusal.New(refusal.ExceedsBalance, "amount: takes back more than is recorded with the reference %q, which is %d",
 			c.Reference, refusal.Amount(recorded))

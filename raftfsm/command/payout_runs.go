@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 
+	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
 )
 
@@ -17,6 +18,10 @@ var _ = register[StartPayoutRun](44)
 func (*StartPayoutRun) check() error { return nil }
 
 func (*StartPayoutRun) apply(t *txn) error {
+	if t.Revival().PaymentsPaused {
+		return refusal.New(refusal.WrongState,
+			"city: it has been restored, and may have forgotten payouts; record those and reconcile it first")
+	}
 	t.outcome.PayoutRunID = t.AddPayoutRun(t.Actor)
 	return nil
 }

@@ -149,8 +149,14 @@ func (a *auditor) checkDeposit(entry *ledger.Entry) {
 		{Account: ledger.Account{Book: ledger.Bank}, Amount: cmd.Amount},
 		{Account: ledger.Account{Book: ledger.Courier, Owner: cmd.Courier.ID}, Purpose: ledger.Cash, Amount: -cmd.Amount},
 	}
-	if owes := max(-a.owedTo(cmd.Courier), 0); cmd.Amount > owes || !slices.Equal(entry.Postings, want) {
-		a.t.Fatalf("%+v is posted as %+v, and its courier owed %d", cmd, entry.Postings, owes)
+	var holds int64
+	for _, line := range a.state().Statement(cmd.Courier, 0, 0, int(a.entries)) {
+		if line.Number < a.entries && line.Postings[0].Purpose == ledger.Cash {
+			holds -= line.Amount
+		}
+	}
+	if most := max(holds, -a.owedTo(cmd.Courier), 0); cmd.Amount > most || !slices.Equal(entry.Postings, want) {
+		a.t.Fatalf("%+v is posted as %+v, and its courier had %d", cmd, entry.Postings, most)
 	}
 	a.seen["cash: a deposit"]++
 }

@@ -104,3 +104,10 @@ func TestALeaderOfVersion1TakesNoCash(t *testing.T) {
 		t.Errorf("it is not applied as a card: %+v", o.Payments)
 	}
 }
+
+func TestADebtThatIsTooSmallForACardStopsOnlyCash(t *testing.T) {
+	s := newScript(t, inMemory)
+	s.runAll(`rules {"cashLimit":2000,"cancelRefundPercent":{"ACCEPTED":90}}`, "place A cafe/chai card=cash", "accept A", "cancel A")
+	s.mustRefuse("place B cafe/chai card=cash", refusal.CashNotTaken)
+	s.runAll("place B cafe/chai")
+}

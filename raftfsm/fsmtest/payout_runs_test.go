@@ -14,7 +14,9 @@ import (
 	"tiffin/raftfsm"
 	"tiffin/raftfsm/audit"
 	"tiffin/raftfsm/command"
+	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
 )
 
@@ -63,6 +65,25 @@ func TestARunPaysEachPayeeOnceAcrossBatchesAndRestarts(t *testing.T) {
 	}
 	if report := audit.Examine(s.state()); report.Violations > 0 {
 		t.Error(report.Listed)
+	}
+}
+
+func TestARestoredCityPaysNobodyUntilItHasBeenReconciled(t *testing.T) {
+	s := newScript(t, onDisk(t))
+	for _, cmd := range owedCourier(1) {
+		s.mustSubmit(cmd)
+	}
+	s.runAll("start-run", "start-run")
+	must(t, s.Revive("second", s.now, true))
+	s.runAll("lead", "continue-run")
+	s.mustRefuse("start-run", refusal.WrongState)
+	if last := s.state().PayoutRun(s.state().LastPayoutRun()); !last.IsFinished() || s.state().Total(ledger.Bank) != 0 {
+		t.Errorf("the last run is %+v, and the bank's book %d", last, s.state().Total(ledger.Bank))
+	}
+	s.mustSubmit(&command.ResumePayments{})
+	s.runAll("start-run", "continue-run")
+	if s.state().Total(ledger.Bank) == 0 {
+		t.Error("a run pays nobody after payments have been resumed")
 	}
 }
 

@@ -144,6 +144,9 @@ func (a *accounts) post(entry *ledger.Entry, o *order.Order) uint64 {
 		if posting.Account.Book == ledger.Tax {
 			next.Tax -= posting.Amount
 		}
+		if posting.Purpose == ledger.Cash {
+			next.Cash += posting.Amount
+		}
 		a.store.Put(store.Balances, party.String(), &next)
 		a.store.Put(store.Statements, statementKey(party, entry.At, number), &balance{Owed: next.Owed})
 	}

@@ -14,6 +14,11 @@ func (a *accounts) CashOwedBy(courierID string) int64 {
 	return max(-a.Owed(courierActor(courierID)), 0)
 }
 
+// MayHandIn returns the most that a courier may hand in: all the cash that they have taken or, if that is more, what they owe.
+func (a *accounts) MayHandIn(courierID string) int64 {
+	return max(a.balanceOf(courierActor(courierID)).Cash, a.CashOwedBy(courierID))
+}
+
 // depositKey cannot be a payout's key in the same table, since those start with a role's number.
 func depositKey(courierID, reference string) string {
 	return "deposit:" + courierID + "\x00" + reference

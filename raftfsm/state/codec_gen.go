@@ -3354,11 +3354,11 @@ func (z Shift) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *balance) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
 	_ = zb0001Mask
 	if z.Owed == 0 {
 		zb0001Len--
@@ -3371,6 +3371,10 @@ func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Archived == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.Cash == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -3391,6 +3395,11 @@ func (z balance) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "3"
 			o = append(o, 0xa1, 0x33)
 			o = msgp.AppendInt64(o, z.Archived)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendInt64(o, z.Cash)
 		}
 	}
 	return
@@ -3432,6 +3441,12 @@ func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Archived")
 				return
 			}
+		case "4":
+			z.Cash, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Cash")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -3445,8 +3460,8 @@ func (z *balance) UnmarshalMsg(bts []byte) (o []byte, err error) {
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z balance) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
+func (z *balance) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 

@@ -82,15 +82,23 @@ func (s *customers) updateBalancesDue(change *order.Change) {
 // one that is below the provider's minimum, and one whose order is set aside.
 func (s *customers) PayableDebt(customerID string) (id order.ID, amount int64) {
 	for _, id := range s.dueOrders[customerID] {
-		var debt int64
-		if !s.orders.IsSetAside(id) {
-			Guard(func() { debt = s.orders.StoredOrder(id).DebtOf(customerID) })
-		}
-		if s.Terms().Chargeable(debt) > 0 {
+		if debt := s.debtOn(id, customerID); s.Terms().Chargeable(debt) > 0 {
 			return id, debt
 		}
 	}
 	return 0, 0
+}
+
+// HasDebt tells whether a customer owes anything, however little.
+func (s *customers) HasDebt(customerID string) bool {
+	return slices.ContainsFunc(s.dueOrders[customerID], func(id order.ID) bool { return s.debtOn(id, customerID) > 0 })
+}
+
+func (s *customers) debtOn(id order.ID, customerID string) (debt int64) {
+	if !s.orders.SetAsideInLog(id) {
+		Guard(func() { debt = s.orders.StoredOrder(id).DebtOf(customerID) })
+	}
+	return debt
 }
 
 // IsCustomerSuspended tells whether support has stopped a customer from ordering.

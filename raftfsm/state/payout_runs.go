@@ -57,6 +57,17 @@ func (a *accounts) payoutRunAfter(id uint64) uint64 {
 	return 0
 }
 
+// cutRunsShort finishes every open run where it stands, for a revival. The lost history may have finished
+// them already, and going on from older balances would give the bank other rows under the same references.
+func (a *accounts) cutRunsShort(now logtime.Time) {
+	for a.meta.OpenPayoutRun != 0 {
+		run := *a.PayoutRun(a.meta.OpenPayoutRun)
+		run.FinishedAt = now
+		a.store.Put(store.PayoutRuns, payoutRunKey(run.ID), &run)
+		a.meta.OpenPayoutRun = a.payoutRunAfter(run.ID)
+	}
+}
+
 // AddPayoutRun puts a new run behind any that are open, and returns its id.
 // The id follows the time, so that a city that has been restored gives a bank no reference twice.
 func (t *Txn) AddPayoutRun(by order.Actor) uint64 {

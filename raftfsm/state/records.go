@@ -246,6 +246,7 @@ type balance struct {
 	Owed     int64 `msg:"1,omitempty"`
 	Tax      int64 `msg:"2,omitempty"` // the part of it that is tax
 	Archived int64 `msg:"3,omitempty"` // the part of it whose entries have been removed
+	Cash     int64 `msg:"4,omitempty"` // what a courier has taken at doors, less what they have handed in
 }
 
 // Payouts is what still stands of a restaurant's or courier's latest payouts, after any corrections.

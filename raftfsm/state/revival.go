@@ -45,6 +45,7 @@ func (s *State) Revive(origin string, now logtime.Time, fromBackup bool) {
 			s.carts.sweepQuote(expiry)
 		}
 	}
+	s.accounts.cutRunsShort(now)
 	s.jumpAhead(now)
 	revival.LostUntil = s.meta.LastID
 

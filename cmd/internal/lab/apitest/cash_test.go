@@ -37,7 +37,7 @@ func TestCashGoesFromTheDoorToTheBank(t *testing.T) {
 	})
 	c.settle()
 	c.as(kiran).get("/couriers/blr.kiran").is(200, `{"status":"AVAILABLE"}`)
-	c.as(operator).keyed("much").do(deposits, `{"amount":2151}`).refuses(422, "exceeds_balance", "amount")
+	c.as(operator).keyed("much").do(deposits, `{"amount":2601}`).refuses(422, "exceeds_balance", "amount")
 	c.as(operator).keyed("none").do(deposits, `{"amount":0}`).refuses(400, invalid, "amount")
 	for range 2 {
 		c.as(operator).keyed("once").do(deposits, `{"amount":750,"reference":"R1"}`).is(201, `{"balance":-1400}`)
@@ -47,6 +47,8 @@ func TestCashGoesFromTheDoorToTheBank(t *testing.T) {
 
 	c.as(kiran).get("/couriers/blr.kiran/statement").is(200, `{"closingBalance":-1400,"totals":{"pay":250,"tips":200,"cash":-1850},
 		"lines":[{"kind":"ending"},{"kind":"payment","cash":-2600},{"kind":"deposit","reference":"R1","cash":750}]}`)
+	// They may hand in their own earnings too, and get them back in a payout.
+	c.as(operator).keyed("rest").do(deposits, `{"amount":1850}`).is(201, `{"balance":450}`)
 	if report := c.wantDifferences(); report.Tiffin.Payments != 0 || report.Provider.Payments != 0 {
 		t.Errorf("reconciling counts payments: %+v", report)
 	}
