@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -113,7 +114,7 @@ func (s *Server) serving(route *api.Route) fasthttp.RequestHandler {
 		c := &call{Server: s, http: ctx, route: route}
 		reply, err := c.answer(handle)
 		if err != nil {
-			serve.Refuse(ctx, err)
+			serve.Refuse(ctx, s.withMoneyWritten(err))
 		} else if reply != nil {
 			serve.Reply(ctx, route.Status, reply)
 			allowCaching(ctx, route.Cache)
@@ -123,6 +124,17 @@ func (s *Server) serving(route *api.Route) fasthttp.RequestHandler {
 		counter.Count(ctx.Response.StatusCode(), took)
 		serve.LogReply(s.log, ctx, ctx.Request.Header.Peek(api.HeaderRequestID), took)
 	}
+}
+
+// withMoneyWritten turns a refusal that has amounts into a problem whose detail has them as the city writes money.
+func (s *Server) withMoneyWritten(err error) error {
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if !ok || len(refused.AmountSpans) == 0 {
+		return err
+	}
+	problem := api.ProblemOf(refused)
+	problem.Detail = refused.DetailWith(s.config.City.MoneyStyle().Format)
+	return problem
 }
 
 // allowCaching adds the headers that say how long a successful reply may be kept.

@@ -15,7 +15,7 @@ type Problem struct {
 	Title  string       `json:"title"`
 	Status int          `json:"status"`
 	Code   refusal.Code `json:"code" enum:"ProblemCode"`
-	// The field at fault and the cause, in English.
+	// The field at fault and the cause, in English. Any money in it is written as the city writes it.
 	Detail string `json:"detail"`
 	// The order that already exists, with `quote_used`, or that is still to be paid, with `debt_outstanding`.
 	OrderID string `json:"orderId,omitempty"`
@@ -182,7 +182,7 @@ var problemKinds = map[refusal.Code]problemKind{
 	refusal.BelowMinimum: {
 		http.StatusUnprocessableEntity,
 		"an amount is below the minimum of the city, a restaurant or the payment provider",
-		"items: they come to 4000, and the minimum order is 9900",
+		"items: they come to ₹40.00, and the minimum order is ₹99.00",
 	},
 	refusal.CashNotTaken: {
 		http.StatusUnprocessableEntity,
@@ -192,12 +192,12 @@ var problemKinds = map[refusal.Code]problemKind{
 	refusal.RefundExceedsAllocation: {
 		http.StatusUnprocessableEntity,
 		"the amount is more than can still be refunded of the child",
-		"amount: 50000 is more than the 27680 left of " + exampleChildID,
+		"amount: ₹500.00 is more than the ₹276.80 left of " + exampleChildID,
 	},
 	refusal.ExceedsBalance: {
 		http.StatusUnprocessableEntity,
 		"the amount is more than is outstanding",
-		"amount: 50000 is more than the debt, which is 27680",
+		"amount: ₹500.00 is more than the debt, which is ₹276.80",
 	},
 	refusal.WrongCode: {
 		http.StatusUnprocessableEntity,

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bojanz/currency"
-
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
@@ -38,14 +36,6 @@ var english = map[order.NewsKind]string{
 // refundText is worded to be true whether or not the card has been charged, and whoever in a group was to pay.
 const refundText = " {amount} comes off the bill."
 
-var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
-
-// Money formats an amount for English readers.
-func Money(minorUnits int64, code string) string {
-	amount, _ := currency.NewAmountFromInt64(minorUnits, code) // the code was checked when the city was loaded
-	return moneyFormat.Format(amount)
-}
-
 func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notification {
 	var all []api.News
 	var texts []string
@@ -70,7 +60,7 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 		}
 		all = append(all, api.News{Kind: news.Kind.String(), Params: params})
 		text := strings.Replace(english[news.Kind], "{wait}", waitInEnglish(news.WaitUntil-entry.At), 1)
-		texts = append(texts, fillIn(text, params))
+		texts = append(texts, v.fillIn(text, params))
 	}
 	return api.Notification{
 		ID:      v.messageID(entry.Position),
@@ -94,7 +84,7 @@ func waitInEnglish(wait logtime.Time) string {
 	}
 }
 
-func fillIn(text string, params api.NewsParams) string {
+func (v Viewer) fillIn(text string, params api.NewsParams) string {
 	names := params.Restaurants
 	minutes := fmt.Sprint(params.ETAMinutes, " minutes")
 	if params.Amount != 0 && len(names) > 0 {
@@ -111,7 +101,7 @@ func fillIn(text string, params api.NewsParams) string {
 	}
 	var amount string
 	if params.Amount != 0 {
-		amount = Money(params.Amount, params.Currency)
+		amount = v.Money.Format(params.Amount)
 	}
 	return strings.NewReplacer("{your order}", "your order", "{Your order}", "Your order",
 		"{restaurants}", strings.Join(names, " and "), "{minutes}", minutes, "{amount}", amount).Replace(text)

@@ -4,8 +4,8 @@ package audit
 
 import (
 	"encoding/hex"
-	"fmt"
 
+	"tiffin/configs"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
@@ -79,7 +79,10 @@ func (e *examiner) require(holds bool, invariant, format string, args ...any) {
 func (e *examiner) fail(invariant, format string, args ...any) {
 	e.Violations++
 	if len(e.Listed) < maxListed {
-		e.Listed = append(e.Listed, Violation{Invariant: invariant, Detail: fmt.Sprintf(format, args...)})
+		// A state does not know its city's locale.
+		money := configs.MoneyStyle{Currency: e.view.City().Currency}
+		detail := refusal.New(refusal.Internal, format, args...).DetailWith(money.Format)
+		e.Listed = append(e.Listed, Violation{Invariant: invariant, Detail: detail})
 	}
 }
 

@@ -1,6 +1,11 @@
 package command
 
-import "tiffin/raftfsm/state"
+import (
+	"errors"
+
+	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
+)
 
 // A cell of version 1 may have members that run the first release, so an apply must leave exactly
 // the records that it does. This file has what only such a cell needs. Add nothing to it.
@@ -20,13 +25,25 @@ func (t *txn) answerInVersion1(c Command) Result {
 	if repeated {
 		return result
 	}
-	result.Err = t.stageInVersion1(c)
+	result.Err = withoutAmountSpans(t.stageInVersion1(c))
 	if result.Err == nil {
 		t.Commit()
 		result.Outcome = t.outcome
 	}
 	t.keepReceipt(result)
 	return result
+}
+
+// withoutAmountSpans leaves a refusal as the first release stores it. The first answer goes without them too, so that
+// it reads like a repeat's.
+func withoutAmountSpans(err error) error {
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if !ok {
+		return err
+	}
+	plain := *refused
+	plain.AmountSpans = nil
+	return &plain
 }
 
 func (t *txn) stageInVersion1(c Command) (err error) {

@@ -105,9 +105,11 @@ func (c *Change) Adjust(kind Adjustment, amount int64, customerID string, by Act
 	case amount == 0:
 		amount = most
 	case amount > most:
-		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d is more than the %s, which is %d", amount, what, most)
+		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d is more than the %s, which is %d",
+			refusal.Amount(amount), what, refusal.Amount(most))
 	case amount < least:
-		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d takes back more than was recorded, which is %d", amount, -least)
+		return 0, refusal.New(refusal.ExceedsBalance, "amount: %d takes back more than was recorded, which is %d",
+			refusal.Amount(amount), refusal.Amount(-least))
 	}
 	*total += amount
 	if kind == RepayRefund {

@@ -38,8 +38,8 @@ func (z Code) Msgsize() (s int) {
 func (z *Error) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.OrderID == "" {
 		zb0001Len--
@@ -48,6 +48,10 @@ func (z *Error) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Debt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10
+	}
+	if z.AmountSpans == nil {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -81,6 +85,20 @@ func (z *Error) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendInt64(o, z.Debt)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.AmountSpans)))
+			for za0002 := range z.AmountSpans {
+				// map header, size 2
+				// string "1"
+				o = append(o, 0x82, 0xa1, 0x31)
+				o = msgp.AppendInt(o, z.AmountSpans[za0002].FromEnd)
+				// string "2"
+				o = append(o, 0xa1, 0x32)
+				o = msgp.AppendInt(o, z.AmountSpans[za0002].Length)
+			}
 		}
 	}
 	return
@@ -180,6 +198,54 @@ func (z *Error) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Debt")
 				return
 			}
+		case "6":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AmountSpans")
+				return
+			}
+			if cap(z.AmountSpans) >= int(zb0005) {
+				z.AmountSpans = (z.AmountSpans)[:zb0005]
+			} else {
+				z.AmountSpans = make([]Span, zb0005)
+			}
+			for za0002 := range z.AmountSpans {
+				var zb0006 uint32
+				zb0006, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "AmountSpans", za0002)
+					return
+				}
+				for zb0006 > 0 {
+					zb0006--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "AmountSpans", za0002)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						z.AmountSpans[za0002].FromEnd, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "AmountSpans", za0002, "FromEnd")
+							return
+						}
+					case "2":
+						z.AmountSpans[za0002].Length, bts, err = msgp.ReadIntBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "AmountSpans", za0002, "Length")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "AmountSpans", za0002)
+							return
+						}
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -198,7 +264,7 @@ func (z *Error) Msgsize() (s int) {
 	for za0001 := range z.Menus {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.Menus[za0001].RestaurantID) + 2 + msgp.IntSize
 	}
-	s += 2 + msgp.Int64Size
+	s += 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.AmountSpans) * (5 + msgp.IntSize + msgp.IntSize))
 	return
 }
 
@@ -260,5 +326,66 @@ func (z *MenuRef) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z MenuRef) Msgsize() (s int) {
 	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.IntSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Span) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendInt(o, z.FromEnd)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt(o, z.Length)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Span) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.FromEnd, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "FromEnd")
+				return
+			}
+		case "2":
+			z.Length, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Length")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Span) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.IntSize
 	return
 }

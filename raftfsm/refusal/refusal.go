@@ -3,6 +3,7 @@
 package refusal
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -10,7 +11,7 @@ import (
 )
 
 //go:generate go tool msgp -io=false -tests=false -o codec_gen.go
-//msgp:ignore Checker Amount
+//msgp:ignore Checker
 
 // Code is the stable name that apps act on.
 type Code string
@@ -55,9 +56,6 @@ const (
 	OutcomeUnknown          Code = "outcome_unknown"
 )
 
-// Amount marks an argument of New or Fail as money, in minor units. Its verb is %d.
-type Amount int64
-
 // Error is a refusal. Detail names the field and the cause.
 type Error struct {
 	Code    Code      `msg:"1"`
@@ -65,9 +63,17 @@ type Error struct {
 	OrderID string    `msg:"3,omitempty"` // with QuoteUsed and DebtOutstanding
 	Menus   []MenuRef `msg:"4"`           // with StaleMenu: the current menus
 	Debt    int64     `msg:"5,omitempty"` // with DebtOutstanding
+	// AmountSpans says where Detail has amounts of money.
+	AmountSpans []Span `msg:"6,omitempty"`
 
 	// Overloaded says that trying again at once would only add to the trouble.
 	Overloaded bool `msg:"-"`
+}
+
+// Span is a part of a detail. Its start is counted back from the end, so that a field's name can be put in front.
+type Span struct {
+	FromEnd int `msg:"1"`
+	Length  int `msg:"2"`
 }
 
 // MenuRef names one version of a menu.
@@ -93,7 +99,8 @@ func Shed(format string, args ...any) *Error {
 
 // New makes a refusal whose detail is formatted like fmt.Sprintf.
 func New(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Detail: fmt.Sprintf(format, args...)}
+	detail := fmt.Sprintf(format, args...)
+	return &Error{Code: code, Detail: detail, AmountSpans: findAmounts(detail, format, args)}
 }
 
 // Checker keeps the first failure of a series of checks, so that they read as a list.
@@ -113,24 +120,17 @@ func (c *Checker) Err() error {
 
 // Fail records a failure of field.
 func (c *Checker) Fail(field, format string, args ...any) {
-	code := c.Code
-	if code == "" {
-		code = InvalidRequest
-	}
-	c.fail(code, field, fmt.Sprintf(format, args...))
-}
-
-func (c *Checker) fail(code Code, field, cause string) {
 	if c.first == nil {
-		c.first = &Error{Code: code, Detail: field + ": " + cause}
+		c.first = New(cmp.Or(c.Code, InvalidRequest), format, args...)
+		c.first.Detail = field + ": " + c.first.Detail
 	}
 }
 
 // Each checks the n elements of a list that holds at most limit. Inside check,
 // fields are named relative to the element.
 func (c *Checker) Each(field string, n, limit int, check func(i int)) {
-	if n > limit {
-		c.fail(TooLarge, field, fmt.Sprintf("has %d entries, and the limit is %d", n, limit))
+	if n > limit && c.first == nil {
+		c.first = TooManyEntries(field, n, limit)
 	}
 	for i := 0; i < n && c.first == nil; i++ {
 		check(i)

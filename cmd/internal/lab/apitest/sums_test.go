@@ -85,7 +85,7 @@ func TestATotalBelowTheMinimumIsRefusedAtTheQuote(t *testing.T) {
 	t.Parallel()
 	c := startEmpty(t)
 	cart := c.cartWith("", c.stock("a", 20))
-	const refused = `{"code":"below_minimum","detail":"items: the total is 20, and the payment provider's minimum is 50"}`
+	const refused = `{"code":"below_minimum","detail":"items: the total is ₹0.20, and the payment provider's minimum is ₹0.50"}`
 	c.as(asha).do("POST /quotes", cart).is(422, refused)
 	c.as(asha).keyed("k").do("POST /orders", plus(cart, `"paymentMethodId":"pm_card_visa"`)).is(422, refused)
 	c.as(asha).do("POST /quotes", plus(cart, `"tip":30`)).is(201, `{"total":50}`)
