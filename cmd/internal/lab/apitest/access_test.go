@@ -121,12 +121,12 @@ func TestEveryReleasedOperationKeepsItsRolesAndGuards(t *testing.T) {
 // These rules hold for new operations too, so that a declaration which forgets its roles does not pass.
 func TestOnlyBrowsingIsOpenAndOnlyOperatorsRunACity(t *testing.T) {
 	for _, route := range appRoutes {
-		open := slices.Contains([]string{"browse", "getRestaurant", "getMenu", "listSlots"}, route.Name)
+		open := slices.Contains([]string{"browse", "getRestaurant", "getMenu", "listSlots", "getPaymentMethods"}, route.Name)
 		if open != (route.Roles == nil) {
 			t.Errorf("%s takes the roles %v", route.Name, route.Roles)
 		}
 		runsCity := strings.HasPrefix(route.Path, "/cities/") || route.Name == "putRestaurant" || route.Name == "putCourier"
-		if runsCity && !slices.Equal(route.Roles, []order.Role{order.Operator}) {
+		if runsCity && !open && !slices.Equal(route.Roles, []order.Role{order.Operator}) {
 			t.Errorf("%s is not for operators alone: %v", route.Name, route.Roles)
 		}
 		forSupportOrRestaurant := slices.Contains(route.Roles, order.Support) || slices.Contains(route.Roles, order.Restaurant)

@@ -93,7 +93,8 @@ func openFixture(t *testing.T, fixture, way string) {
 		}
 	}
 	if filepath.Base(fixture) == "1.zip" { // that format has no sales, so they have been counted from its ledger
-		c.settle()
+		c.now = then.Now
+		c.advance(1)
 		c.as(operator).get("/cities/blr/sales?from=2030-01-08&to=2030-01-08").
 			is(200, `{"totals":{"orders":1,"gross":2000,"discounts":200,"tax":90,"fees":150,"refunds":500,"kept":-550}}`)
 	}

@@ -42,6 +42,7 @@ func TestSalesAreAddedUpByTheCitysOwnDays(t *testing.T) {
 		t.Errorf("the file is %q", file)
 	}
 
+	c.advance(60) // for the last notifications
 	c.advance(3600)
 	c.archiveToFile(archive.Options{Before: c.now.Clock().Add(-time.Minute)})
 	c.as(support).get("/orders/"+first).is(404, "")
