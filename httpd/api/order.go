@@ -102,7 +102,7 @@ type Payment struct {
 	Authorised int64 `json:"authorised"`
 	Captured   int64 `json:"captured"`
 	Refunded   int64 `json:"refunded"`
-	// What the customer owes that could not be charged to a card.
+	// What the customer owes that could not be charged to a card, or taken at the door.
 	Debt int64 `json:"debt"`
 
 	// True if the order is paid at the door.

@@ -121,7 +121,7 @@ var problemKinds = map[refusal.Code]problemKind{
 	},
 	refusal.QuoteExpired: {
 		http.StatusGone,
-		"the quote, or its group, has expired",
+		"the quote or its group has expired, or the customer has 20 later quotes",
 		"quoteId: the quote has expired",
 	},
 	refusal.WindowClosed: {
@@ -141,7 +141,7 @@ var problemKinds = map[refusal.Code]problemKind{
 	},
 	refusal.RateLimited: {
 		http.StatusTooManyRequests,
-		"the caller has sent too many requests, or has too many open streams",
+		"the caller has sent too many requests, or has too many open streams or stored answers",
 		"request: the caller has passed the limit of 50 a second; nothing was changed",
 	},
 	refusal.KeyReused: {

@@ -25,7 +25,7 @@ var english = map[order.NewsKind]string{
 	order.NewsItemsUnavailable:  "Some items from {restaurants} are not available.",
 	order.NewsRefunded:          "There is a refund for your order from {restaurants}.",
 	order.NewsActionRequired:    "Your bank needs you to confirm the payment of {amount}.",
-	order.NewsPaymentDue:        "Your card could not be charged, and {amount} is still to pay.",
+	order.NewsPaymentDue:        "{amount} is still to pay for your order. Please pay it before you order again.",
 	order.NewsDebtPaid:          "Your payment of {amount} has gone through. Thank you.",
 	order.NewsDebtPaymentFailed: "The payment did not go through, and {amount} is still to pay. Please try another card.",
 	order.NewsRefundFailed:      "A refund of {amount} could not reach your card. It is still owed to you.",
