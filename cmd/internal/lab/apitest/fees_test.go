@@ -15,7 +15,8 @@ func TestAFeeGrowsWithDistanceAndAnOrderHasAMinimum(t *testing.T) {
 	c.as(asha).do("POST /quotes", dosaCart).is(201, `{"fee":822}`)
 	c.as(asha).do("POST /quotes", `{"items":[`+kulfi+`],`+home+`}`).refuses(422, "below_minimum", "items")
 	c.setDosa(`"minimumOrder":2001`)
-	if refused := c.as(asha).do("POST /quotes", twoShopCart).is(422, `{"code":"below_minimum"}`); !strings.Contains(refused.body, "₹20.01") {
+	refused := c.as(asha).do("POST /quotes", twoShopCart).is(422, `{"code":"below_minimum"}`)
+	if !strings.Contains(refused.body, "₹20.01") {
 		t.Errorf("it does not name the minimum: %s", refused.body)
 	}
 	c.setDosa(`"minimumOrder":2000`)
