@@ -220,7 +220,7 @@ type Earnings struct {
 	Payouts    int64 `json:"payouts"`
 	// What operators have credited or charged.
 	Adjustments int64 `json:"adjustments"`
-	// The sales and tax that were undone by refunds charged to the restaurant. Their commission comes back in `commission`.
+	// The sales that were undone by refunds charged to the restaurant. Their tax and commission are undone in those fields.
 	Refunds int64 `json:"refunds"`
 	// What the courier has handed in, less what they have taken at doors.
 	Cash   int64 `json:"cash"`

@@ -36,6 +36,8 @@ var english = map[order.NewsKind]string{
 // refundText is worded to be true whether or not the card has been charged, and whoever in a group was to pay.
 const refundText = " {amount} comes off the bill."
 
+const stillChargedText = " It was not taken at your door, so it is still charged for."
+
 func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notification {
 	var all []api.News
 	var texts []string
@@ -60,6 +62,9 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 		}
 		all = append(all, api.News{Kind: news.Kind.String(), Params: params})
 		text := strings.Replace(english[news.Kind], "{wait}", waitInEnglish(news.WaitUntil-entry.At), 1)
+		if news.Kind == order.NewsFailedDelivery && !slices.ContainsFunc(news.Seqs, o.FailedWithoutCustomer) {
+			text += stillChargedText
+		}
 		texts = append(texts, v.fillIn(text, params))
 	}
 	return api.Notification{

@@ -29,6 +29,7 @@ var SalesColumns = []SalesColumn{
 	{"adjustments", func(s *ledger.Sales) int64 { return s.Adjustments }},
 	{"kept", func(s *ledger.Sales) int64 { return s.Kept }},
 	{"losses", func(s *ledger.Sales) int64 { return s.Losses }},
+	{"taxRefunded", func(s *ledger.Sales) int64 { return s.TaxRefunded }},
 }
 
 // SalesCSV formats a report of sales for a spreadsheet, in major units of the currency. It has no row

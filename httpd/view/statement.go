@@ -49,6 +49,9 @@ func columnOf(earnings *api.Earnings, posting ledger.Posting) *int64 {
 	case ledger.Adjusted:
 		return &earnings.Adjustments
 	case ledger.Refunded:
+		if posting.Account.Book == ledger.Tax {
+			return &earnings.Tax
+		}
 		return &earnings.Refunds
 	case ledger.Cash:
 		return &earnings.Cash

@@ -8,6 +8,9 @@ import (
 	"tiffin/raftfsm/state"
 )
 
+// maxCashOrdersInKitchen leaves room for an order, and for something that was forgotten.
+const maxCashOrdersInKitchen = 2
+
 var errNoCash = refusal.New(refusal.CashNotTaken, "paymentMethodId: this city takes no cash")
 
 // checkCashTaken refuses a quote that cannot be paid for in cash under some rules.
@@ -46,6 +49,27 @@ func (t *txn) checkMethod(quote *order.Quote, methodID string) error {
 	if most := t.Rules().MaxUnpaidOrders; t.CashOrdersBy(quote.CustomerID) >= most {
 		return refusal.New(refusal.CashNotTaken,
 			"paymentMethodId: you have the most cash orders under way that a customer may have, which is %d", most)
+	}
+	return t.checkCashShare(quote)
+}
+
+// checkCashShare keeps one customer from filling a capped kitchen with orders for which they have paid nothing.
+func (t *txn) checkCashShare(quote *order.Quote) error {
+	for i := range quote.Plan.Parts {
+		id := quote.Plan.Parts[i].RestaurantID
+		if t.Restaurant(id).Profile.MaxActiveOrders == 0 {
+			continue
+		}
+		theirs := map[order.ID]bool{}
+		for o := range t.Kitchen(id) {
+			if o.IsCash() && o.Quote.CustomerID == quote.CustomerID {
+				theirs[o.ID()] = true
+			}
+		}
+		if len(theirs) >= maxCashOrdersInKitchen {
+			return refusal.New(refusal.CashNotTaken,
+				"paymentMethodId: you have %d cash orders under way from %s, so you must pay for another by card", len(theirs), id)
+		}
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func (c *RecordDeposit) apply(t *txn) error {
 func (c *RecordDeposit) refuseMistake(t *txn) error {
 	id := c.Courier.ID
 	recorded := t.DepositedUnder(id, c.Reference)
-	switch most := t.MayHandIn(id); {
+	switch most := t.MayHandIn(c.Courier); {
 	case c.Amount > 0 && c.Reference != "" && recorded > 0:
 		return refusal.New(refusal.DuplicateReference, "reference: %q has already been recorded for %s", c.Reference, id)
 	case c.Amount > most:

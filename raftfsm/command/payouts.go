@@ -17,7 +17,7 @@ type RecordPayout struct {
 	Party     order.Actor `msg:"1"`
 	Amount    int64       `msg:"2"`
 	Reference string      `msg:"3"`
-	Advance   bool        `msg:"4,omitempty"` // it may be more than they are owed
+	Advance   bool        `msg:"4,omitempty"` // it may be more than they are owed, or take back more than they were paid
 }
 
 var _ = register[RecordPayout](19)
@@ -72,6 +72,23 @@ func (c *RecordPayout) refuseMistake(t *txn) error {
 	case c.Amount > max(owed, 0) && !c.Advance:
 		return refusal.New(refusal.ExceedsBalance, "amount: %d is more than the balance of %s, which is %d; add advance: true if you mean that",
 			refusal.Amount(c.Amount), c.Party.ID, refusal.Amount(owed))
+	case c.Amount < 0 && !c.Advance:
+		return c.refuseExcessiveCorrection(t, paid)
+	}
+	return nil
+}
+
+// refuseExcessiveCorrection keeps a slip of the finger from becoming a balance that the next run would pay.
+// An amount below 0 may take back what was paid, or record that the party has sent what they owe or hold.
+func (c *RecordPayout) refuseExcessiveCorrection(t *txn, paidUnderReference int64) error {
+	var paidLately int64
+	for _, payout := range t.PayoutsTo(c.Party).Latest {
+		paidLately += payout.Amount
+	}
+	most := max(paidUnderReference, paidLately, t.MayHandIn(c.Party))
+	if -c.Amount > most {
+		return refusal.New(refusal.ExceedsBalance, "amount: takes back more than the %d that %s was paid or owes; "+
+			"record an adjustment, or add advance: true if you mean that", refusal.Amount(most), c.Party.ID)
 	}
 	return nil
 }

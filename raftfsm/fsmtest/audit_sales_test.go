@@ -98,6 +98,9 @@ func addEarning(sales *ledger.Sales, posting ledger.Posting) {
 	case purpose != ledger.Unspecified && posting.Account.Book != ledger.Courier && purpose != ledger.Cash:
 		sales.Restaurants -= posting.Amount
 	}
+	if posting.Purpose == ledger.Refunded && posting.Account.Book == ledger.Tax {
+		sales.TaxRefunded += posting.Amount
+	}
 	if posting.Purpose == ledger.Commission {
 		sales.Commission += posting.Amount
 	}

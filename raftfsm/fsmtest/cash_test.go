@@ -111,3 +111,11 @@ func TestADebtThatIsTooSmallForACardStopsOnlyCash(t *testing.T) {
 	s.mustRefuse("place B cafe/chai card=cash", refusal.CashNotTaken)
 	s.runAll("place B cafe/chai")
 }
+
+func TestOneCustomersCashOrdersDoNotFillAKitchen(t *testing.T) {
+	s := newScript(t, inMemory)
+	s.mustSubmit(putRestaurant("blr.cafe", 4))
+	s.runAll(`rules {"cashLimit":2000}`, "place A cafe/chai card=cash", "place B cafe/chai card=cash")
+	s.mustRefuse("place C cafe/chai card=cash", refusal.CashNotTaken)
+	s.runAll("place C cafe/chai", "place D cafe/chai card=cash as=customer:ravi", "place E dosa/masala card=cash")
+}

@@ -32,6 +32,8 @@ type Sales struct {
 	Kept int64 `json:"kept" msg:"14,omitempty"`
 	// What was written off, waived or charged back. It has not been taken off `kept`.
 	Losses int64 `json:"losses" msg:"15,omitempty"`
+	// The tax that was undone by refunds charged to restaurants. It is part of `refunds`, and has not been taken off `tax`.
+	TaxRefunded int64 `json:"taxRefunded" msg:"16,omitempty"`
 }
 
 // Add adds other figures to these.
@@ -51,6 +53,7 @@ func (s *Sales) Add(other Sales) {
 	s.Adjustments += other.Adjustments
 	s.Kept += other.Kept
 	s.Losses += other.Losses
+	s.TaxRefunded += other.TaxRefunded
 }
 
 // IsSale tells whether the entry credits a restaurant with a sale.
@@ -99,8 +102,13 @@ func (s *Sales) addPosting(posting Posting) {
 	case Commission:
 		s.Restaurants += credit
 		s.Commission += posting.Amount
-	case Coupon, Refunded:
+	case Coupon:
 		s.Restaurants += credit
+	case Refunded:
+		s.Restaurants += credit
+		if posting.Account.Book == Tax {
+			s.TaxRefunded += posting.Amount
+		}
 	case Pay:
 		s.Pay += credit
 	case Tip:

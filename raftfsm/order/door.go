@@ -149,3 +149,6 @@ func (c *Change) announceDoor(seq int) {
 	child := c.Order.Child(seq)
 	child.Stage = max(child.Stage, NewsNearby) // it is too late to say that
 }
+
+// FailedWithoutCustomer tells whether a child that was not delivered failed through no doing of its customer's.
+func (o *Order) FailedWithoutCustomer(seq int) bool { return o.Child(seq).Ending != byCustomer }

@@ -14,14 +14,15 @@ func (a *accounts) CashOwedBy(courierID string) int64 {
 	return max(-a.Owed(courierActor(courierID)), 0)
 }
 
-// MayHandIn returns the most that a courier may hand in: all the cash that they have taken or, if that is more, what they owe.
-func (a *accounts) MayHandIn(courierID string) int64 {
-	return max(a.balanceOf(courierActor(courierID)).Cash, a.CashOwedBy(courierID))
+// MayHandIn returns the most that a payee may hand in: all the cash that they have taken or, if that is more, what they owe.
+func (a *accounts) MayHandIn(party order.Actor) int64 {
+	held := a.balanceOf(party)
+	return max(held.Cash, -held.Owed, 0)
 }
 
 // depositKey cannot be a payout's key in the same table, since those start with a role's number.
 func depositKey(courierID, reference string) string {
-	return "deposit:" + courierID + "\x00" + reference
+	return "deposit:" + courierID + "\x00" + plainReference(reference)
 }
 
 // DepositedUnder adds up a courier's deposits that have a reference, which may be empty, less their corrections.

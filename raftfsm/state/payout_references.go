@@ -8,16 +8,21 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-// referencePrefix starts the keys of a payee's entries under one reference. Spaces around the reference make no
-// difference, and nor does the case of ASCII letters. Unicode's own case tables may change with a release of Go.
+// referencePrefix starts the keys of a payee's entries under one reference.
 func referencePrefix(party order.Actor, reference string) string {
+	return party.String() + "\x00" + plainReference(reference) + "\x00"
+}
+
+// plainReference drops the spaces around a reference, and the case of its ASCII letters.
+// It leaves other letters alone, since Unicode's case tables may change with a release of Go.
+func plainReference(reference string) string {
 	lower := func(r rune) rune {
 		if r >= 'A' && r <= 'Z' {
 			return r - 'A' + 'a'
 		}
 		return r
 	}
-	return party.String() + "\x00" + strings.Map(lower, strings.Trim(reference, " \t\r\n")) + "\x00"
+	return strings.Map(lower, strings.Trim(reference, " \t\r\n"))
 }
 
 // PaidUnder returns what a payee's payouts and corrections with one reference add up to, and whether there are any.

@@ -18,7 +18,7 @@ func (c *checker) earnings(r *Result) string {
 		var tax int64
 		for _, child := range expected.Children {
 			children++
-			tax += child.Restaurant.Tax - child.TaxUndone
+			tax += child.Restaurant.Tax
 			if child.PayIsUncertain {
 				uncertain++
 			}
@@ -83,7 +83,7 @@ func earningsOf(posting api.Posting) account.Earnings {
 		"courier tip":           {Tips: credit},
 		"courier cash":          {Cash: credit},
 		"restaurant refund":     {Refunds: credit},
-		"tax refund":            {Refunds: credit},
+		"tax refund":            {Tax: credit},
 	}
 	return columns[posting.Book+" "+posting.Purpose]
 }

@@ -55,7 +55,8 @@ func (c *Child) chargeRefunds() {
 		return
 	}
 	commission := -earnings.Commission
-	earnings.Refunds = -undone
 	earnings.Commission += commission * undone / sold
 	c.TaxUndone = earnings.Tax * undone / sold
+	earnings.Tax -= c.TaxUndone
+	earnings.Refunds = c.TaxUndone - undone
 }

@@ -14,7 +14,7 @@ func (s *Sales) AddOrder(o *Order, pay int64) {
 		madeSale = madeSale || child.Restaurant.Sales > 0
 		s.Gross += child.Restaurant.Sales
 		s.Discounts += child.discountOnSale
-		s.Tax += child.Restaurant.Tax
+		s.Tax += child.Restaurant.Tax + child.TaxUndone
 		s.Fees += child.earnedFee
 		s.Tips += child.Courier.Tips
 		s.CancellationCharges += child.cancellationCharge
