@@ -71,7 +71,7 @@ func (c *city) Propose(ctx context.Context, cmd command.Command) (command.Outcom
 	return c.applyAs(order.Actor{}, cmd), nil
 }
 
-func (c *city) apply(cmd command.Command) command.Outcome { return c.applyAs(asha, cmd) }
+func (c *city) apply(cmd command.Command) { c.applyAs(asha, cmd) }
 
 func (c *city) applyAs(actor order.Actor, cmd command.Command) command.Outcome {
 	survey := command.Survey{InCity: true, Reaches: []command.Reach{{RestaurantID: cafe, Delivers: true}}}

@@ -89,10 +89,11 @@ func (r *rush) tell(id order.ID) order.ID {
 	return id
 }
 
-// authorised places an order, and answers its authorisation without the worker.
-func (r *rush) authorised(customer string, hold order.Hold) order.ID {
+// awaitingBank places an order, and answers without the worker that it needs 3-D Secure.
+func (r *rush) awaitingBank(customer string) order.ID {
 	id := r.placeFor(customer)
-	result := order.CallResult{Key: fmt.Sprintf("tiffin-%s-1.1-authorise", id), Intent: order.Intent{ID: "pi_" + id.String(), Hold: hold}}
+	intent := order.Intent{ID: "pi_" + id.String(), Hold: order.HoldNeedsAction}
+	result := order.CallResult{Key: fmt.Sprintf("tiffin-%s-1.1-authorise", id), Intent: intent}
 	r.applyAs(order.Actor{}, &command.ConfirmCall{OrderID: id, Result: result})
 	return id
 }
@@ -131,9 +132,9 @@ func TestPayingCustomersGoBeforePolls(t *testing.T) {
 	inARush(t, 20, func(r *rush) {
 		const abandoned = 300
 		for i := range abandoned {
-			r.authorised(fmt.Sprint("absent", i), order.HoldNeedsAction)
+			r.awaitingBank(fmt.Sprint("absent", i))
 		}
-		finished := r.authorised("ravi", order.HoldNeedsAction)
+		finished := r.awaitingBank("ravi")
 		r.freezePolls()
 		defer r.run()()
 		time.Sleep(time.Second)
@@ -160,9 +161,9 @@ func TestPayingCustomersGoBeforePolls(t *testing.T) {
 func TestOneCustomersCallsDoNotHoldUpAnothers(t *testing.T) {
 	inARush(t, 100, func(r *rush) {
 		for range 100 {
-			r.authorised("asha", order.HoldNeedsAction)
+			r.awaitingBank("asha")
 		}
-		silent := r.authorised("ravi", order.HoldNeedsAction)
+		silent := r.awaitingBank("ravi")
 		r.freezePolls()
 		for range 100 {
 			r.placeFor("asha")
@@ -180,7 +181,7 @@ func TestEachEndpointIsPacedByItself(t *testing.T) {
 				r.placeFor("ravi")
 			}
 			for range 150 {
-				cancelled := r.authorised("asha", order.HoldNeedsAction)
+				cancelled := r.awaitingBank("asha")
 				r.apply(&command.Act{ID: order.ChildID{Order: cancelled}, Action: order.Cancel})
 			}
 			defer r.run()()
@@ -203,7 +204,7 @@ func TestARejectionIsTroubleUntilSuchCallsSucceed(t *testing.T) {
 			return http.StatusBadRequest, `{"error":{"type":"invalid_request_error","message":"Not eligible."}}`
 		})
 		id := r.placeFor("asha")
-		r.authorised("ravi", order.HoldNeedsAction)
+		r.awaitingBank("ravi")
 		r.freezePolls()
 		defer r.run()()
 		time.Sleep(10 * time.Second)

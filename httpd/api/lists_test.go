@@ -53,7 +53,8 @@ func TestALongListIsRefusedAsItsCommandWouldRefuseIt(t *testing.T) {
 		"items[1].options[2]: has 101 entries, and the limit is 100": cartWithOptions(`{"b":[],"c":` + listOf(101, `"x"`) + `,"a":[]}`),
 	} {
 		_, err := PlaceOrder.Decode(body)
-		if want = "too_large: " + want; fmt.Sprint(err) != want || fmt.Sprint(cartsOwnCheck(body)) != want {
+		want = "too_large: " + want
+		if fmt.Sprint(err) != want || fmt.Sprint(cartsOwnCheck(body)) != want {
 			t.Errorf("got %q, and from the cart's check %q; want %q", err, cartsOwnCheck(body), want)
 		}
 	}
@@ -74,7 +75,8 @@ func TestALongListIsRefusedAsItsCommandWouldRefuseIt(t *testing.T) {
 		"items[0].options[0].choices: has 101 entries, and the limit is 100": item(choices),
 	} {
 		_, err := PutMenu.Decode(body)
-		if want = "too_large: " + want; fmt.Sprint(err) != want || fmt.Sprint(menusOwnCheck(body)) != want {
+		want = "too_large: " + want
+		if fmt.Sprint(err) != want || fmt.Sprint(menusOwnCheck(body)) != want {
 			t.Errorf("got %q, and from the menu's check %q; want %q", err, menusOwnCheck(body), want)
 		}
 	}

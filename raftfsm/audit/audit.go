@@ -5,7 +5,8 @@ package audit
 import (
 	"encoding/hex"
 
-	"tiffin/configs"
+	"github.com/bojanz/currency"
+
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
@@ -79,11 +80,15 @@ func (e *examiner) require(holds bool, invariant, format string, args ...any) {
 func (e *examiner) fail(invariant, format string, args ...any) {
 	e.Violations++
 	if len(e.Listed) < maxListed {
-		// A state does not know its city's locale.
-		money := configs.MoneyStyle{Currency: e.view.City().Currency}
-		detail := refusal.New(refusal.Internal, format, args...).DetailWith(money.Format)
+		detail := refusal.New(refusal.Internal, format, args...).DetailWith(e.money)
 		e.Listed = append(e.Listed, Violation{Invariant: invariant, Detail: detail})
 	}
+}
+
+// money writes an amount as 276.80 INR, since a state does not know its city's locale.
+func (e *examiner) money(minorUnits int64) string {
+	written, _ := currency.NewAmountFromInt64(minorUnits, e.view.City().Currency) // the code was checked when the city was founded
+	return written.String()
 }
 
 // examineFeed follows every courier's offers through the whole feed, and checks

@@ -95,14 +95,9 @@ func TestAReferenceFromBeforeTheUpgradeCountsOnceItIsFiled(t *testing.T) {
 		t.Error("a cell of version 1 has filed a reference")
 	}
 
-	upgraded, err := state.Open(inMemory)
-	must(t, err)
-	txn := upgraded.Begin()
-	for _, number := range []uint64{2, 1, 2} {
-		txn.FileReference(number, s.state().Entry(number))
-	}
-	txn.Commit()
-	if sum, _ := upgraded.View().PaidUnder(kiran, " OLD"); sum != 600 {
+	s.mustSubmit(&command.RaiseVersion{To: state.Version2})
+	s.runAll("tick")
+	if sum, _ := s.state().PaidUnder(kiran, " OLD"); sum != 600 {
 		t.Errorf("%d stands under the reference, want 600", sum)
 	}
 }
@@ -133,9 +128,9 @@ func BenchmarkPayoutRunApplies(b *testing.B) {
 		b.StartTimer()
 		apply(&command.StartPayoutRun{})
 		for batch := range payees/command.PayeesPerBatch + 1 {
-			began := time.Now()
+			began := b.Elapsed()
 			apply(&command.ContinuePayoutRun{})
-			applies = append(applies, time.Since(began))
+			applies = append(applies, b.Elapsed()-began)
 			// A node flushes twice a second, beside its applies.
 			if batch%40 == 0 {
 				must(b, fsm.Flush())

@@ -38,12 +38,7 @@ func (a *accounts) PaidUnder(party order.Actor, reference string) (sum int64, is
 	return sum, isUsed
 }
 
-// FileReference has PaidUnder count the ledger's entry with a number. It ignores an entry that is not a payout.
-// Entries may be filed in any order, and more than once. It must not be called in a cell of version 1.
-func (t *Txn) FileReference(number uint64, entry *ledger.Entry) {
-	t.OnCommit(func() { t.accounts.fileReference(number, entry) })
-}
-
+// fileReference has PaidUnder count the ledger's entry with a number, if it is a payout.
 func (a *accounts) fileReference(number uint64, entry *ledger.Entry) {
 	if entry.Kind != ledger.Payout {
 		return

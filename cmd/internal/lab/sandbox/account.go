@@ -39,7 +39,7 @@ func (s *Sandbox) putAccount(request *http.Request) (reply, error) {
 		err = s.SetAccount(to)
 	}
 	if err != nil {
-		return badRequest("", "", "The account is not valid: "+err.Error()+"."), nil
+		return badRequest("", "", "The account is not valid: "+err.Error()+"."), nil //nolint:nilerr // the reply has the error
 	}
 	return success(to), nil
 }
