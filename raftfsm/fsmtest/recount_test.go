@@ -81,3 +81,14 @@ func TestTheHistoryOfVersion1IsCountedOnceInBatches(t *testing.T) {
 		t.Errorf("%d was paid under the old reference", paid)
 	}
 }
+
+func TestARestoredStateOfVersion1IsCountedToo(t *testing.T) {
+	s := newScriptOfVersion(t, onDisk(t), state.Version1)
+	s.runAll("coupon ten percent=10")
+	s.deliverWithCoupon("A", "asha")
+	must(t, s.Revive("second", s.now, true))
+	s.runAll("lead", "tick", "tick")
+	if got := s.state().SalesBetween(0, math.MaxInt64); got.Orders != 1 || got.Charged != 945 || s.state().IsRecounting() {
+		t.Errorf("the sales are %+v", got)
+	}
+}

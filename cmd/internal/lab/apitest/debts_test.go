@@ -70,7 +70,7 @@ func TestADebtStopsCheckoutUntilACardHasPaidIt(t *testing.T) {
 	c.as(support).get("/debts").is(200, `{"debts":[]}`)
 	c.as(operator).get("/cities/blr/ledger").is(200, `{"balances":{"customer":0,"debt":0,"provider":1600}}`)
 	feed := c.as(operator).get("/cities/blr/feed?limit=1000").is(200, "").body
-	for _, told := range []string{"charged, and ₹21.00", "did not go through, and ₹21.00", "₹21.00 has gone through"} {
+	for _, told := range []string{"₹21.00 is still to pay for your order", "did not go through, and ₹21.00", "₹21.00 has gone through"} {
 		if !strings.Contains(feed, told) {
 			t.Errorf("the customer was not told %q: %s", told, feed)
 		}

@@ -92,7 +92,8 @@ func openFixture(t *testing.T, fixture, way string) {
 			t.Error(fault)
 		}
 	}
-	if filepath.Base(fixture) == "1.zip" { // that format has no sales, so they have been counted from its ledger
+	// Format 1 has no sales, so they are counted from its ledger. A restored city's clock cannot be moved until it is reconciled.
+	if filepath.Base(fixture) == "1.zip" && way != "backup" {
 		c.now = then.Now
 		c.advance(1)
 		c.as(operator).get("/cities/blr/sales?from=2030-01-08&to=2030-01-08").

@@ -43,8 +43,8 @@ func TestSalesAreAddedUpByTheCitysOwnDays(t *testing.T) {
 	}
 
 	c.advance(60) // for the last notifications
-	c.advance(3600)
-	c.archiveToFile(archive.Options{Before: c.now.Clock().Add(-time.Minute)})
+	c.advance(24 * 60 * 60)
+	c.archiveToFile(archive.Options{Before: c.now.Clock().Add(24 * time.Hour)})
 	c.as(support).get("/orders/"+first).is(404, "")
 	c.as(operator).get(salesPath+"?from=2030-01-06&to=2030-01-08").is(200, report)
 }

@@ -31,16 +31,20 @@ func TestRecordsComeByThePage(t *testing.T) {
 		r.expect(cardGone, refundOf(unrefunded, 100))
 		refunded := r.pay("refunded", "pm_sandbox_refund_pending")
 		want := []gateway.Record{
-			{OrderID: "voided", Intent: voided},
-			{OrderID: "unrefunded", Intent: unrefunded},
-			{OrderID: "refunded", Intent: refunded, Refunded: maxPageSize + 1, ChargedBack: 2 * (maxPageSize + 1)},
+			{OrderID: "voided", AuthoriseKey: "voided:authorise", Intent: voided},
+			{OrderID: "unrefunded", AuthoriseKey: "unrefunded:authorise", Intent: unrefunded},
+			{
+				OrderID: "refunded", AuthoriseKey: "refunded:authorise", Intent: refunded,
+				Refunded: maxPageSize + 1, ChargedBack: 2 * (maxPageSize + 1),
+			},
 		}
 		for range maxPageSize + 1 {
 			r.settle(r.send("POST /v1/refunds", "amount=1&payment_intent="+refunded.ID).ID, "succeed")
 		}
 		for i := range maxPageSize + 1 {
 			r.send("POST /sandbox/disputes", "amount=2&payment_intent="+refunded.ID)
-			want = append(want, gateway.Record{OrderID: strconv.Itoa(i), Intent: r.hold(strconv.Itoa(i), "pm_card_visa")})
+			id := strconv.Itoa(i)
+			want = append(want, gateway.Record{OrderID: id, AuthoriseKey: id + ":authorise", Intent: r.hold(id, "pm_card_visa")})
 		}
 		routes := r.watch()
 		same(r, r.records(time.Time{}), want)
@@ -61,7 +65,7 @@ func TestRecordsSinceATime(t *testing.T) {
 		time.Sleep(time.Hour)
 		r.expect(done, refundOf(old, 100))
 		waiting := order.Intent{ID: r.hold("new", secureCard).ID, Hold: order.HoldNeedsAction}
-		same(r, r.records(time.Now()), []gateway.Record{{OrderID: "new", Intent: waiting}})
+		same(r, r.records(time.Now()), []gateway.Record{{OrderID: "new", AuthoriseKey: "new:authorise", Intent: waiting}})
 	})
 }
 

@@ -148,7 +148,7 @@ func TestTheRouterListsItsCities(t *testing.T) {
 	operator := start(t, square("east", 2, "KWD", 11), square("west", 1, "EUR", 10))
 	var list api.Cities
 	must(t, operator.Do(http.MethodGet, "/cities", "", nil, &list))
-	wantPrinted(t, list.Cities, "[{west 1 west EUR UTC 2  null} {east 2 east KWD UTC 3  null}]")
+	wantPrinted(t, list.Cities, "[{west 1 west EUR UTC 2   null} {east 2 east KWD UTC 3   null}]")
 	_, err := fetchCity(operator, "north")
 	wantPrinted(t, client.CodeOf(err), "not_found")
 }
