@@ -29,7 +29,8 @@ func (s *stopped) printNewCell(config configs.Node, revived *repair.NewCell) err
   2. Start this node alone, and reload the routers.
   3. Run: tiffin reconcile --config %s --adopt
      Until then no payment moves, so no new order reaches a kitchen.
-  4. Start the other nodes, and add each with "tiffin members add".`,
+  4. Start the other nodes, and add each with "tiffin members add".
+  5. Record any payouts that were made since then, or the next payout run will pay them again.`,
 		config.ID, revived.Orders, revived.LiveOrders, revived.StateOf, kept, config.City.ID, s.Config)
 }
 

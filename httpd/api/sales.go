@@ -20,7 +20,7 @@ var GetSales = declare(Operation[None, Sales]{
 		Description: "The days are in the city's time zone, and both are included. A sale belongs to the day on which its child " +
 			"ended, and a later refund to its own day. The CSV file has amounts in the currency's major unit. " +
 			"More than 732 days are refused with `too_large`.",
-		Errors:       []refusal.Code{refusal.TooLarge, refusal.WrongState},
+		Errors:       []refusal.Code{refusal.WrongState},
 		ReplyHeaders: csvHeaders,
 		ReplyContent: []Content{{
 			MediaType: "text/csv",

@@ -8,9 +8,6 @@ import (
 	"tiffin/raftfsm/state"
 )
 
-// maxCashOrdersInKitchen leaves room for an order, and for something that was forgotten.
-const maxCashOrdersInKitchen = 2
-
 var errNoCash = refusal.New(refusal.CashNotTaken, "paymentMethodId: this city takes no cash")
 
 // checkCashTaken refuses a quote that cannot be paid for in cash under some rules.
@@ -53,25 +50,36 @@ func (t *txn) checkMethod(quote *order.Quote, methodID string) error {
 	return t.checkCashShare(quote)
 }
 
-// checkCashShare keeps one customer from filling a capped kitchen with orders for which they have paid nothing.
+// checkCashShare keeps one customer from filling a capped kitchen with children for which
+// they have paid nothing. They may have half of its places, and always one.
 func (t *txn) checkCashShare(quote *order.Quote) error {
+	added := map[string]int64{}
 	for i := range quote.Plan.Parts {
 		id := quote.Plan.Parts[i].RestaurantID
-		if t.Restaurant(id).Profile.MaxActiveOrders == 0 {
-			continue
-		}
-		theirs := map[order.ID]bool{}
-		for o := range t.Kitchen(id) {
-			if o.IsCash() && o.Quote.CustomerID == quote.CustomerID {
-				theirs[o.ID()] = true
-			}
-		}
-		if len(theirs) >= maxCashOrdersInKitchen {
-			return refusal.New(refusal.CashNotTaken,
-				"paymentMethodId: you have %d cash orders under way from %s, so you must pay for another by card", len(theirs), id)
+		added[id]++
+		places := t.Restaurant(id).Profile.MaxActiveOrders
+		if places != 0 && t.cashChildrenAt(id, quote.CustomerID)+added[id] > max(places/2, 1) {
+			return refusal.New(refusal.CashNotTaken, "paymentMethodId: %s takes no more from you in cash just now, so you must pay by card", id)
 		}
 	}
 	return nil
+}
+
+// cashChildrenAt counts the children of a customer's cash orders that a restaurant has, or is booked for.
+func (t *txn) cashChildrenAt(restaurantID, customerID string) (count int64) {
+	for o := range t.Kitchen(restaurantID) {
+		if o.IsCash() && o.Quote.CustomerID == customerID {
+			count++
+		}
+	}
+	for o := range t.WaitingToStart(customerID) {
+		for id, child := range o.All {
+			if o.IsCash() && child.State.Live() && o.Part(id.Seq).RestaurantID == restaurantID {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // checkPayable refuses a quote that can be paid for neither in cash nor by card.

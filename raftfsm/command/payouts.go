@@ -81,11 +81,18 @@ func (c *RecordPayout) refuseMistake(t *txn) error {
 // refuseExcessiveCorrection keeps a slip of the finger from becoming a balance that the next run would pay.
 // An amount below 0 may take back what was paid, or record that the party has sent what they owe or hold.
 func (c *RecordPayout) refuseExcessiveCorrection(t *txn, paidUnderReference int64) error {
+	if paidUnderReference > 0 {
+		if -c.Amount > paidUnderReference {
+			return refusal.New(refusal.ExceedsBalance, "amount: takes back more than the %d that was paid with the reference %q",
+				refusal.Amount(paidUnderReference), c.Reference)
+		}
+		return nil
+	}
 	var paidLately int64
 	for _, payout := range t.PayoutsTo(c.Party).Latest {
 		paidLately += payout.Amount
 	}
-	most := max(paidUnderReference, paidLately, t.MayHandIn(c.Party))
+	most := max(paidLately, t.MayHandIn(c.Party))
 	if -c.Amount > most {
 		return refusal.New(refusal.ExceedsBalance, "amount: takes back more than the %d that %s was paid or owes; "+
 			"record an adjustment, or add advance: true if you mean that", refusal.Amount(most), c.Party.ID)

@@ -115,7 +115,18 @@ func TestADebtThatIsTooSmallForACardStopsOnlyCash(t *testing.T) {
 func TestOneCustomersCashOrdersDoNotFillAKitchen(t *testing.T) {
 	s := newScript(t, inMemory)
 	s.mustSubmit(putRestaurant("blr.cafe", 4))
-	s.runAll(`rules {"cashLimit":2000}`, "place A cafe/chai card=cash", "place B cafe/chai card=cash")
+	s.runAll(`rules {"cashLimit":2000}`)
+	s.mustRefuse("place A cafe/water*61 cafe/chai card=cash", refusal.CashNotTaken) // three children
+	s.runAll("place A cafe/chai card=cash", "place B cafe/chai card=cash deliverIn=3000")
 	s.mustRefuse("place C cafe/chai card=cash", refusal.CashNotTaken)
 	s.runAll("place C cafe/chai", "place D cafe/chai card=cash as=customer:ravi", "place E dosa/masala card=cash")
+}
+
+func TestCashIsHandedInOnceByWhicheverRoute(t *testing.T) {
+	s := newScript(t, inMemory)
+	s.runAll(`rules {"cashLimit":2000,"courierPay":100}`, "place A dosa/masala card=cash", "accept A")
+	s.runAll("reassign A to=kiran", "collect A", "deliver A", "payout courier:kiran -950")
+	s.mustRefuse("deposit kiran 1050", refusal.ExceedsBalance)
+	s.runAll("deposit kiran 50 reference=Чек-Ü")
+	s.mustRefuse("deposit kiran 50 reference=чек-ü", refusal.DuplicateReference)
 }

@@ -147,6 +147,9 @@ func (a *accounts) post(entry *ledger.Entry, o *order.Order) uint64 {
 		if posting.Purpose == ledger.Cash {
 			next.Cash += posting.Amount
 		}
+		if entry.Kind == ledger.Payout && posting.Amount < 0 { // it may have been used to record cash that was handed in
+			next.Cash = max(next.Cash+posting.Amount, 0)
+		}
 		a.store.Put(store.Balances, party.String(), &next)
 		a.store.Put(store.Statements, statementKey(party, entry.At, number), &balance{Owed: next.Owed})
 	}

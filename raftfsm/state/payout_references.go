@@ -2,6 +2,7 @@ package state
 
 import (
 	"strings"
+	"unicode"
 
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
@@ -13,12 +14,13 @@ func referencePrefix(party order.Actor, reference string) string {
 	return party.String() + "\x00" + plainReference(reference) + "\x00"
 }
 
-// plainReference drops the spaces around a reference, and the case of its ASCII letters.
-// It leaves other letters alone, since Unicode's case tables may change with a release of Go.
+// plainReference drops the spaces around a reference, and the case of its Latin, Greek and Cyrillic letters.
+// It leaves later letters alone, since a release of Go may add to them, and replicas would then differ.
 func plainReference(reference string) string {
+	const endOfCyrillic = 0x52F
 	lower := func(r rune) rune {
-		if r >= 'A' && r <= 'Z' {
-			return r - 'A' + 'a'
+		if r <= endOfCyrillic {
+			return unicode.ToLower(r)
 		}
 		return r
 	}

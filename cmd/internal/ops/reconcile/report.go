@@ -88,6 +88,6 @@ func (r *Report) printRecovery(w io.Writer) {
 	if r.PaymentsPaused {
 		fmt.Fprint(w, "Payments are paused until a run with --adopt has succeeded.\n\n")
 	} else if r.Resumed {
-		fmt.Fprint(w, "Payments have resumed.\n\n")
+		fmt.Fprint(w, "Payments have resumed. Before the next payout run, record any payouts that the city has forgotten.\n\n")
 	}
 }

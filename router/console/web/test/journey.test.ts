@@ -58,16 +58,18 @@ test("a two-shop order goes through all three pages, and its leader is killed ha
   const courier = await open(t, `${pages}/courier`);
   await follow(courier, "Kiran");
   await press(courier, "Go online");
+  // The demo's courier rides so fast that they may be at the door before the page has shown them on their way.
+  const carried = /On its way|Your courier is at the door/;
   for (let trip = 0; trip < 2; trip++) {
     await see(region(courier, "Offer"), "A job for ₹25.00");
     await press(courier, "Accept");
     await press(courier, "Collected");
-    await see(customer, "On its way · Kiran");
+    await see(customer, carried);
     await customer.locator(".dot.courier").waitFor();
     await see(courier.getByRole("article"), "1 Demo Road");
     await press(courier, "Delivered");
     await confirm(courier, "Yes, delivered");
-    await customer.getByText("On its way").waitFor({ state: "detached" });
+    await customer.getByText(carried).waitFor({ state: "detached" });
   }
   for (const delivery of deliveries) await see(delivery, "Delivered");
 
