@@ -59,7 +59,7 @@ test("a two-shop order goes through all three pages, and its leader is killed ha
   await follow(courier, "Kiran");
   await press(courier, "Go online");
   // The demo's courier rides so fast that they may be at the door before the page has shown them on their way.
-  const carried = /On its way|Your courier is at the door/;
+  const carried = /(On its way|Your courier is at the door) · Kiran/;
   for (let trip = 0; trip < 2; trip++) {
     await see(region(courier, "Offer"), "A job for ₹25.00");
     await press(courier, "Accept");
