@@ -12,10 +12,10 @@ import (
 	"tiffin/raftfsm/state"
 )
 
-// deliverWithCoupon takes an order from a customer to their door. Its food costs 1000, less 100, with 45 of tax.
-func (s *script) deliverWithCoupon(name, customer string) {
+// deliverWithCoupon takes an order of asha's to her door. Its food costs 1000, less 100, with 45 of tax.
+func (s *script) deliverWithCoupon(name string) {
 	s.runAll(
-		fmt.Sprintf("place %s dosa/masala coupon=ten as=customer:%s", name, customer),
+		"place "+name+" dosa/masala coupon=ten",
 		"provider "+name, "accept "+name, "provider "+name,
 		"reassign "+name+"-1 to=kiran", "collect "+name+"-1", "deliver "+name+"-1",
 	)
@@ -32,7 +32,7 @@ func (s *script) mustRefuse(line string, code refusal.Code) {
 func TestACouponsLimitCountsTheUsesFromBeforeItWasSet(t *testing.T) {
 	s := newScript(t, inMemory)
 	s.runAll("coupon ten percent=10")
-	s.deliverWithCoupon("A", "asha")
+	s.deliverWithCoupon("A")
 	s.runAll("place B cafe/chai coupon=ten", "coupon ten percent=10 each=2")
 	s.mustRefuse("place C cafe/chai coupon=ten", refusal.CouponExhausted)
 	s.runAll("cancel B", "place C cafe/chai coupon=ten", "place D cafe/chai coupon=ten as=customer:ravi")
@@ -43,7 +43,7 @@ func TestTheHistoryOfVersion1IsCountedOnceInBatches(t *testing.T) {
 	s.runAll("coupon ten percent=10", "place early cafe/chai coupon=ten as=customer:uma")
 	const orders = command.OrdersPerTick + 10
 	for i := range orders {
-		s.deliverWithCoupon(fmt.Sprint("o", i), "asha")
+		s.deliverWithCoupon(fmt.Sprint("o", i))
 	}
 	s.runAll("place late cafe/chai coupon=ten as=customer:uma", "place kept cafe/chai coupon=ten as=customer:uma")
 	s.mustSubmit(&command.RecordPayout{Party: dosa, Amount: 5, Reference: "week 1"})
@@ -59,7 +59,7 @@ func TestTheHistoryOfVersion1IsCountedOnceInBatches(t *testing.T) {
 		if why := s.state().WhyKeep(s.state().Order(s.ids["o0"]), math.MaxUint64); why == "" {
 			t.Fatal("an order may be archived before it has been counted")
 		}
-		s.deliverWithCoupon(fmt.Sprint("new", ticks), "asha")
+		s.deliverWithCoupon(fmt.Sprint("new", ticks))
 		s.runAll("tick")
 		ticks++
 		must(t, s.Flush())
@@ -85,7 +85,7 @@ func TestTheHistoryOfVersion1IsCountedOnceInBatches(t *testing.T) {
 func TestARestoredStateOfVersion1IsCountedToo(t *testing.T) {
 	s := newScriptOfVersion(t, onDisk(t), state.Version1)
 	s.runAll("coupon ten percent=10")
-	s.deliverWithCoupon("A", "asha")
+	s.deliverWithCoupon("A")
 	must(t, s.Revive("second", s.now, true))
 	s.runAll("lead", "tick", "tick")
 	if got := s.state().SalesBetween(0, math.MaxInt64); got.Orders != 1 || got.Charged != 945 || s.state().IsRecounting() {
