@@ -42,7 +42,7 @@ func (b *backups) start() (io.ReadCloser, error) {
 	b.writers.Go(func() {
 		defer close(s.done)
 		defer b.isBusy.Store(false)
-		s.failure = backup.Write(s, b.replica.FSM)
+		_, s.failure = backup.Write(s, b.replica.FSM)
 		if s.failure != nil {
 			b.log.Warn("a backup was not finished", "cause", s.failure)
 		}

@@ -107,7 +107,8 @@ func TestExampleNode(t *testing.T) {
 		{ID: "blr-3", Raft: "10.0.0.13:7001", URL: "https://10.0.0.13:7000"},
 	}
 	wantEqual(t, s.node(), configs.Node{
-		ID: "blr-1", CityFile: s.path("blr.toml"), City: s.city(), DataDir: "/var/lib/tiffin/blr-1",
+		ID: "blr-1", CityFile: s.path("blr.toml"), City: s.city(), DataDir: "/var/lib/tiffin/blr-1", File: s.path("node.toml"),
+		Backup: configs.Backup{Retention: configs.Duration(168 * time.Hour), FullEvery: configs.Duration(6 * time.Hour)},
 		Listen: "10.0.0.11:7000", RaftListen: "10.0.0.11:7001", Members: members,
 		MonitorListen: "127.0.0.1:7002", TLS: configs.TLS{Certificates: s.certificates("node")}, Log: configs.Log{Level: "info", Format: "text"},
 		Webhooks: configs.Webhooks{Timeout: configs.Duration(15 * time.Second), Concurrency: 32}, Kafka: configs.Kafka{Topic: "tiffin.events"},
@@ -148,6 +149,7 @@ func TestExamplesShowTheRealDefaults(t *testing.T) {
 		s.write(name, commentedSetting.ReplaceAllString(s.read(name), "$1"))
 	}
 	node.Listen, node.RaftListen = "0.0.0.0:7000", "0.0.0.0:7001"
+	node.NewCityUntil = time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
 	node.Maps.OSRMURL = "http://10.0.0.20:5000"
 	s.write("jwt.old.secret", paymentKey)
 	node.Auth.OtherSecretFiles, node.Auth.OtherSecrets = []string{s.path("jwt.old.secret")}, []string{paymentKey}

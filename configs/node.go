@@ -28,11 +28,16 @@ type Node struct {
 	Maps          Maps     `toml:"maps"`
 	Webhooks      Webhooks `toml:"webhooks"`
 	Kafka         Kafka    `toml:"kafka"`
+	Backup        Backup   `toml:"backup,omitempty"`
 	Raft          Raft     `toml:"raft"`
 	Limits        Limits   `toml:"limits"`
 	Testing       Testing  `toml:"testing,omitempty"`
 
-	City City `toml:"-"` // loaded from CityFile
+	// NewCityUntil, when set, is the last moment at which empty nodes found the city unasked.
+	NewCityUntil time.Time `toml:"new_city_until,omitempty"`
+
+	City City   `toml:"-"` // loaded from CityFile
+	File string `toml:"-"` // the file that this was loaded from
 }
 
 // Member is one node of a cell, as the others reach it.
@@ -75,6 +80,7 @@ func DefaultNode() Node {
 		Maps:     Maps{Timeout: Duration(time.Second)},
 		Webhooks: Webhooks{Timeout: Duration(15 * time.Second), Concurrency: 32},
 		Kafka:    Kafka{Topic: "tiffin.events"},
+		Backup:   Backup{Retention: Duration(7 * 24 * time.Hour), FullEvery: Duration(6 * time.Hour)},
 		Raft: Raft{
 			ElectionTimeout:  Duration(250 * time.Millisecond),
 			SnapshotInterval: Duration(30 * time.Second),
@@ -103,6 +109,7 @@ func (n Node) Self() Member {
 }
 
 func (n *Node) complete(f *file) {
+	n.File = f.path
 	if f.require("id", n.ID, "this node's id, as it stands under [[members]]") && n.Self().ID == "" && len(n.Members) > 0 {
 		ids := make([]string, len(n.Members))
 		for i, m := range n.Members {
@@ -123,6 +130,7 @@ func (n *Node) complete(f *file) {
 	n.Maps.complete(f)
 	n.Webhooks.complete(f)
 	n.Kafka.complete(f)
+	n.Backup.complete(f, n.DataDir)
 	n.Raft.check(f)
 	if n.Limits.LiveOrders < 1 {
 		f.refuse("limits.live_orders", "must be at least 1")

@@ -38,6 +38,10 @@ func encode(config any) ([]byte, error) {
 		c.Payments.SecretKey = inlineSecret(c.Payments.SecretKey, c.Payments.SecretKeyFile)
 		c.Payments.WebhookSecret = inlineSecret(c.Payments.WebhookSecret, c.Payments.WebhookSecretFile)
 		c.Kafka.Password = inlineSecret(c.Kafka.Password, c.Kafka.PasswordFile)
+		c.Backup.SecretAccessKey = inlineSecret(c.Backup.SecretAccessKey, c.Backup.SecretAccessKeyFile)
+		if !c.Backup.IsSet() {
+			c.Backup = Backup{}
+		}
 		return toml.Marshal(c)
 	case Router:
 		c.Auth.Secret = inlineSecret(c.Auth.Secret, c.Auth.SecretFile)

@@ -88,7 +88,9 @@ func isSafeKeyURL(text string) bool {
 }
 
 // secretKeys is every secret, each of which the environment may give instead.
-var secretKeys = []string{"auth.jwt_secret", "payments.secret_key", "payments.webhook_secret", "kafka.password"}
+var secretKeys = []string{
+	"auth.jwt_secret", "payments.secret_key", "payments.webhook_secret", "kafka.password", "backup.secret_access_key",
+}
 
 func variableOf(key string) string {
 	return "TIFFIN_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))

@@ -12,9 +12,11 @@ import (
 
 // Contents describes a dump.
 type Contents struct {
-	City    state.City
-	At      logtime.Time
-	Records int64
+	City      state.City
+	Applied   uint64
+	At        logtime.Time
+	RevivedAt logtime.Time
+	Records   int64
 }
 
 // Dump gives the present state record by record, while applies go on. It calls begin once, and then each for
@@ -22,7 +24,7 @@ type Contents struct {
 func (f *FSM) Dump(begin func(Contents) error, each func(key string, value []byte) error) error {
 	f.mu.Lock()
 	copied, err := f.copyState()
-	contents := Contents{City: f.state.City(), At: f.state.Now()}
+	contents := Contents{City: f.state.City(), Applied: f.state.Applied(), At: f.state.Now(), RevivedAt: f.state.Revival().At}
 	f.mu.Unlock()
 	if err != nil {
 		return err

@@ -96,6 +96,15 @@ func Pack(at logtime.Time, requests [][]byte) []byte {
 	return entry
 }
 
+// TimeOf returns the time that the leader gave an entry, or 0 if the data is no entry.
+func TimeOf(entry []byte) logtime.Time {
+	if len(entry) == 0 || entry[0] != logFormat {
+		return 0
+	}
+	at, _, _ := msgp.ReadInt64Bytes(entry[1:])
+	return logtime.Time(at)
+}
+
 // loggedRequest is a request as it is read back from the log.
 type loggedRequest struct {
 	command  command.Command

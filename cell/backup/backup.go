@@ -34,6 +34,9 @@ var (
 	trailerBytes = len(trailerHead) + sha256.Size
 )
 
+// ErrDamaged marks a file whose bytes are to blame.
+var ErrDamaged = errors.New("it is damaged, cut short or no backup")
+
 // Manifest is a backup's first line.
 type Manifest struct {
 	Format     int          `json:"tiffinBackup"`
@@ -47,16 +50,17 @@ type Manifest struct {
 // HasMagic tells whether a file's first bytes are those of a backup.
 func HasMagic(head []byte) bool { return bytes.HasPrefix(head, zstdMagic) }
 
-// Write makes a backup of a running state.
-func Write(to io.Writer, fsm *raftfsm.FSM) error {
+// Write makes a backup of a running state, and says what it holds.
+func Write(to io.Writer, fsm *raftfsm.FSM) (contents raftfsm.Contents, err error) {
 	sum := sha256.New()
 	compressed, err := zstd.NewWriter(io.MultiWriter(to, sum),
 		zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	if err != nil {
-		return err
+		return contents, err
 	}
 	records := msgp.NewWriter(compressed)
 	writeManifest := func(c raftfsm.Contents) error {
+		contents = c
 		manifest := Manifest{
 			Format:     format,
 			City:       c.City.ID,
@@ -75,10 +79,10 @@ func Write(to io.Writer, fsm *raftfsm.FSM) error {
 	err = fsm.Dump(writeManifest, writeRecord)
 	err = errors.Join(err, records.Flush(), compressed.Close())
 	if err != nil {
-		return err
+		return contents, err
 	}
 	_, err = to.Write(sum.Sum(bytes.Clone(trailerHead)))
-	return err
+	return contents, err
 }
 
 // Read passes on a backup's manifest and records. The checksum comes last,
@@ -132,7 +136,7 @@ func readManifest(plain *bufio.Reader) (manifest Manifest, err error) {
 }
 
 func damaged(cause error) error {
-	return fmt.Errorf("it is damaged, cut short or no backup: %w", cause)
+	return fmt.Errorf("%w: %w", ErrDamaged, cause)
 }
 
 // bodyReader reads and hashes all of a file but its trailer.

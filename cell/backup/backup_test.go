@@ -45,7 +45,8 @@ func smallBackup(t testing.TB) (made []byte, hash [sha256.Size]byte) {
 		fsm.Apply(&raft.Log{Index: uint64(i + 1), Data: raftfsm.Pack(1_893_456_000_000, [][]byte{encoded})})
 	}
 	var to bytes.Buffer
-	must(t, Write(&to, fsm))
+	_, err = Write(&to, fsm)
+	must(t, err)
 	fsm.View(func(s *state.View) { hash = s.Hash() })
 	return to.Bytes(), hash
 }

@@ -22,6 +22,8 @@ type History struct {
 	HasHistory bool // its log has more than the first entry, which only lists the members
 	Leads      bool // a majority has just confirmed that it leads
 	Members    []Member
+	// Objection is why this node would not have the city founded, if it is empty too.
+	Objection string
 }
 
 // LeaderCheck is what a node has found out about the leader of a term.
@@ -82,4 +84,5 @@ type Report struct {
 	DiskBytes            uint64
 	StateBytes           int64
 	CertificateExpiresAt time.Time
+	Backup               Backup
 }

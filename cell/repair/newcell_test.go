@@ -11,7 +11,8 @@ import (
 
 func TestARestoredDirectoryPassesItsAudit(t *testing.T) {
 	var made bytes.Buffer
-	citytest.Must(t, backup.Write(&made, citytest.New(t).Replica.FSM))
+	_, err := backup.Write(&made, citytest.New(t).Replica.FSM)
+	citytest.Must(t, err)
 	config := configs.Node{
 		ID:      "n1",
 		DataDir: t.TempDir(),
