@@ -191,6 +191,7 @@ func newLeadership(ctx context.Context, n *Node, quorum *consensus.Quorum) *lead
 		Monitor:     n.monitor,
 		Log:         n.log,
 		CellVersion: n.replica.CellVersion,
+		Record:      l.recordCellChange,
 		HandOver:    n.HandOver,
 		HandOverTo: func(candidates []peer.Member) error {
 			return n.elector.HandOver(ctx, quorum.Term(), l.proposer, candidates)

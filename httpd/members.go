@@ -3,6 +3,7 @@ package httpd
 import (
 	"time"
 
+	"tiffin/cell"
 	"tiffin/cell/membership"
 	"tiffin/configs"
 	"tiffin/httpd/api"
@@ -74,16 +75,16 @@ func showMember(health *membership.Health, highestApplied uint64) api.Node {
 
 func addCellMember(c *call, body api.NodeBody) (api.None, error) {
 	member := configs.Member{ID: c.param("member"), Raft: body.Raft, URL: body.URL}
-	return api.None{}, c.node.AddMember(c.Running, member)
+	return api.None{}, c.node.AddMember(cell.OnBehalfOf(c.Running, c.caller.Actor), member)
 }
 
 func removeCellMember(c *call, _ api.None) (api.None, error) {
-	return api.None{}, c.node.RemoveMember(c.Running, c.param("member"))
+	return api.None{}, c.node.RemoveMember(cell.OnBehalfOf(c.Running, c.caller.Actor), c.param("member"))
 }
 
 func transferLeader(c *call, body api.LeaderBody) (api.None, error) {
 	if body.Member == "" {
 		return api.None{}, refusal.New(refusal.InvalidRequest, "member: is required")
 	}
-	return api.None{}, c.node.TransferLeader(c.Running, body.Member)
+	return api.None{}, c.node.TransferLeader(cell.OnBehalfOf(c.Running, c.caller.Actor), body.Member)
 }

@@ -36,6 +36,8 @@ type Manager struct {
 	// HandOver passes leadership to any other voter, and HandOverTo to one of the candidates.
 	HandOver   func()
 	HandOverTo func(candidates []peer.Member) error
+	// Record is told of each change just before it is made. If it fails, the change is not made.
+	Record func(context.Context, Change) error
 
 	changing sync.Mutex
 }
@@ -72,6 +74,9 @@ func (m *Manager) Add(ctx context.Context, member configs.Member) error {
 		}
 		health := m.health(ctx, peer.Member{Member: member})
 		if err := checkCanJoin(&health, len(members), m.CellVersion()); err != nil {
+			return err
+		}
+		if err := m.recordAdding(ctx, member.ID); err != nil {
 			return err
 		}
 		m.Log.Info("adding a member", "member", member.ID)
@@ -136,6 +141,9 @@ func (m *Manager) Remove(ctx context.Context, id string) error {
 			m.HandOver()
 			return consensus.ErrNotLeader // The request is then sent to the next leader.
 		}
+		if err := m.recordRemoving(ctx, id); err != nil {
+			return err
+		}
 		m.Log.Info("removing a member", "member", id)
 		return await(m.Raft.RemoveServer(raft.ServerID(id), 0, changeTimeout))
 	})
@@ -153,6 +161,9 @@ func (m *Manager) TransferLeader(ctx context.Context, id string) error {
 		}
 		if !healths[i].Voter || !healths[i].isHealthy() {
 			return refusal.New(refusal.WrongState, "member: %s is down or still catching up", id)
+		}
+		if err := m.recordTransfer(ctx, id); err != nil {
+			return err
 		}
 		if err := m.HandOverTo([]peer.Member{healths[i].Member}); err != nil {
 			return cutShort(err)

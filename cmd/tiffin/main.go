@@ -55,10 +55,11 @@ type commands struct {
 	Archive   archiveCommand   `cmd:"" group:"Orders and money" help:"Move old orders out of a city, into a file."`
 	Erase     eraseCommand     `cmd:"" group:"Orders and money" help:"Remove a customer's addresses, notes and cards, and keep the books."`
 
-	Verify verifyCommand `cmd:"" group:"Checking" help:"Check a running city, a stopped node's data, a backup or an archive."`
-	Chaos  chaosCommand  `cmd:"" group:"Checking" help:"Break a cell while it takes orders, and check that its guarantees hold."`
-	Bench  benchCommand  `cmd:"" group:"Checking" help:"Measure a cell's speed, memory and disk."`
-	Replay replayCommand `cmd:"" group:"Checking" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
+	Activity activityCommand `cmd:"" group:"Checking" help:"Show who changed a rule, a menu, a payout or anything else outside orders."`
+	Verify   verifyCommand   `cmd:"" group:"Checking" help:"Check a running city, a stopped node's data, a backup or an archive."`
+	Chaos    chaosCommand    `cmd:"" group:"Checking" help:"Break a cell while it takes orders, and check that its guarantees hold."`
+	Bench    benchCommand    `cmd:"" group:"Checking" help:"Measure a cell's speed, memory and disk."`
+	Replay   replayCommand   `cmd:"" group:"Checking" help:"Play a recorded day of deliveries through a cell, on a virtual clock."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }

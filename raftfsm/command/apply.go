@@ -42,7 +42,7 @@ func (t *txn) answer(c Command) Result {
 			return
 		}
 		isNew = true
-		result = t.run(c.apply)
+		result = t.runAndRecord(c)
 		// A command and its receipt are rolled back together, or a repeat could take effect twice.
 		t.keepReceipt(result)
 	})

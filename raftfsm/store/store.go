@@ -52,6 +52,7 @@ const (
 	PayoutReferences
 	BankAccounts
 	Customers
+	Activity
 	tableCount
 )
 
@@ -98,6 +99,7 @@ var tables = [tableCount]struct {
 	PayoutReferences: {"payout_references", bolt.DefaultFillPercent, plain},
 	BankAccounts:     {"bank_accounts", bolt.DefaultFillPercent, plain},
 	Customers:        {"customers", bolt.DefaultFillPercent, plain},
+	Activity:         {"activity", bolt.DefaultFillPercent, plain},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only
