@@ -2,21 +2,13 @@ package cell
 
 import (
 	"crypto/rand"
-	"errors"
-	"fmt"
-
-	"github.com/go-json-experiment/json"
 
 	"tiffin/cell/browse"
 	"tiffin/cell/datadir"
 	"tiffin/cell/payments/gateway"
 	"tiffin/cell/relay"
 	"tiffin/cell/roads"
-	"tiffin/configs"
-	"tiffin/geoindex"
 	"tiffin/raftfsm/command"
-	"tiffin/raftfsm/refusal"
-	"tiffin/raftfsm/rules"
 )
 
 // city is what a node makes of its config: the city's map, its first rules and the services that it uses.
@@ -32,11 +24,7 @@ type city struct {
 // newCity checks what the config loader cannot. It touches no file.
 func newCity(options Options) (city, error) {
 	config := options.Config
-	boundary, err := geoindex.ParseZone(config.City.BoundaryGeoJSON)
-	if err != nil {
-		return city{}, fmt.Errorf("%s: boundary: %s: %w", config.City.File, config.City.Boundary, err)
-	}
-	firstRules, err := FirstRules(config.City)
+	boundary, firstRules, err := readCity(config.City)
 	if err != nil {
 		return city{}, err
 	}
@@ -46,7 +34,7 @@ func newCity(options Options) (city, error) {
 		Transport: options.Provider,
 	})
 	if err != nil {
-		return city{}, fmt.Errorf("%s: currency: %w", config.City.File, err)
+		return city{}, err
 	}
 	return city{
 		lead: command.Lead{
@@ -60,17 +48,4 @@ func newCity(options Options) (city, error) {
 		roads:   roads.New(config.Maps, options.Log),
 		format:  options.Format,
 	}, nil
-}
-
-// FirstRules returns the default rules, with a city file's [rules] table laid over them.
-func FirstRules(config configs.City) (rules.Rules, error) {
-	patch, err := json.Marshal(config.Rules, json.Deterministic(true))
-	if err != nil {
-		return rules.Rules{}, fmt.Errorf("%s: rules: %w", config.File, refusal.OfJSON(err))
-	}
-	first, err := rules.Default().Patched(patch)
-	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		return first, fmt.Errorf("%s: rules.%s", config.File, refused.Detail)
-	}
-	return first, err
 }

@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"errors"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -47,6 +48,20 @@ func (b *Backup) complete(f *file, dataDir string) {
 	if b.URL == "" && b.Endpoint == "" && b.AccessKeyID == "" {
 		return
 	}
+	b.completeStore(f, dataDir)
+	b.loadKeys(f)
+	f.checkDuration("backup.full_every", b.FullEvery, time.Minute)
+	f.checkDuration("backup.retention", b.Retention, time.Minute)
+}
+
+// CheckStore applies the rules for the store's settings to those of a config that has yet to be written at an absolute path.
+func (b *Backup) CheckStore(configPath, dataDir string) error {
+	f := &file{path: configPath}
+	b.completeStore(f, f.resolve(dataDir))
+	return errors.Join(f.problems...)
+}
+
+func (b *Backup) completeStore(f *file, dataDir string) {
 	if f.require("backup.url", b.URL, `the store, such as "s3://bucket/tiffin" or "file:///mnt/backups"`) {
 		b.completeURL(f)
 	}
@@ -58,9 +73,6 @@ func (b *Backup) complete(f *file, dataDir string) {
 	if b.Bucket != "" {
 		b.completeS3(f)
 	}
-	b.loadKeys(f)
-	f.checkDuration("backup.full_every", b.FullEvery, time.Minute)
-	f.checkDuration("backup.retention", b.Retention, time.Minute)
 }
 
 func (b *Backup) completeURL(f *file) {

@@ -154,6 +154,9 @@ func TestExamplesShowTheRealDefaults(t *testing.T) {
 	s.write("jwt.old.secret", paymentKey)
 	node.Auth.OtherSecretFiles, node.Auth.OtherSecrets = []string{s.path("jwt.old.secret")}, []string{paymentKey}
 	node.Auth.JWKSURL, node.Auth.Issuer, node.Auth.Audience = "https://id.example.com/jwks.json", "https://id.example.com/", "tiffin"
+	s.write("metrics.token", jwtSecret)
+	node.MetricsTokenFile, node.MetricsToken = s.path("metrics.token"), jwtSecret
+	router.MetricsTokenFile, router.MetricsToken = s.path("metrics.token"), jwtSecret
 	s.writePair("https", routerPair())
 	router.HTTPS = configs.HTTPS{CertFile: s.path("https.pem"), KeyFile: s.path("https.key")}
 	router.Auth, router.Limits.AddressHeader = node.Auth, "X-Forwarded-For"

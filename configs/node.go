@@ -33,6 +33,9 @@ type Node struct {
 	Limits        Limits   `toml:"limits"`
 	Testing       Testing  `toml:"testing,omitempty"`
 
+	MetricsTokenFile string `toml:"metrics_token_file,omitempty"` // guards the metrics at MonitorListen
+	MetricsToken     string `toml:"-"`
+
 	// NewCityUntil, when set, is the last moment at which empty nodes found the city unasked.
 	NewCityUntil time.Time `toml:"new_city_until,omitempty"`
 
@@ -125,6 +128,7 @@ func (n *Node) complete(f *file) {
 	n.Log.complete(f)
 	completeMembers(f, n.Members, n.TLS)
 	n.completeListeners(f)
+	n.MetricsToken = f.loadMetricsToken(&n.MetricsTokenFile)
 	n.Auth.complete(f)
 	n.Payments.complete(f)
 	n.Maps.complete(f)

@@ -12,7 +12,7 @@ type Router struct {
 	RetryFor       Duration     `toml:"retry_for"`                // how long a request is retried across an election
 	AttemptTimeout Duration     `toml:"attempt_timeout"`          // one try at one node
 	CacheMiB       int64        `toml:"cache_mib"`                // for lists of restaurants and menus; 0 turns that off
-	MonitorListen  string       `toml:"monitor_listen,omitempty"` // where probes and metrics are served without a token
+	MonitorListen  string       `toml:"monitor_listen,omitempty"` // where probes and metrics are served without TLS
 	CORSOrigins    []string     `toml:"cors_origins,omitempty"`   // the sites whose pages may call the API
 	Console        Console      `toml:"console,omitempty"`
 	HTTPS          HTTPS        `toml:"https,omitempty"`
@@ -21,6 +21,9 @@ type Router struct {
 	Auth           Auth         `toml:"auth"`
 	Limits         CallerLimits `toml:"limits"`
 	Cells          []Cell       `toml:"cells"`
+
+	MetricsTokenFile string `toml:"metrics_token_file,omitempty"` // guards the metrics at MonitorListen
+	MetricsToken     string `toml:"-"`
 }
 
 // HTTPS is the certificate that a router shows to apps.
@@ -97,6 +100,7 @@ func (r *Router) complete(f *file) {
 	if r.MonitorListen != "" {
 		f.checkListen("monitor_listen", r.MonitorListen)
 	}
+	r.MetricsToken = f.loadMetricsToken(&r.MetricsTokenFile)
 	completeOrigins(f, r.CORSOrigins)
 	r.Console.check(f, r.Listen)
 	front := r.HTTPS.Certificates()

@@ -15,7 +15,8 @@ import (
 
 // Monitor returns a server that serves only the node's probes and metrics.
 func (s *Server) Monitor() *serve.Server {
-	return serve.NewMonitor(serve.Healthy, s.readiness, s.metrics.show, s.log)
+	metrics := serve.GuardMetrics(s.metrics.show, s.config.MonitorListen, s.config.MetricsToken, s.log)
+	return serve.NewMonitor(serve.Healthy, s.readiness, metrics, s.log)
 }
 
 func (s *Server) admitOperator(ctx *fasthttp.RequestCtx) error {

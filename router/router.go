@@ -36,6 +36,7 @@ type Router struct {
 	log      *slog.Logger
 
 	toApps, toCells *configs.Identity
+	guardedMetrics  fasthttp.RequestHandler // as the monitor serves them
 
 	watching     context.Context // runs the cities' watchers, and outlasts the requests that Shutdown waits for
 	stopWatchers context.CancelFunc
@@ -64,6 +65,7 @@ func newRouter(config configs.Router, timing *timing, log *slog.Logger) (_ *Rout
 		return nil, err
 	}
 	r.metrics = newMetrics(r)
+	r.guardedMetrics = serve.GuardMetrics(r.metrics.show, config.MonitorListen, config.MetricsToken, log)
 	r.watching, r.stopWatchers = context.WithCancel(context.Background())
 	r.cities.Store(&directory{})
 	if err := r.Reload(func() (configs.Router, error) { return config, nil }); err != nil {
@@ -127,7 +129,7 @@ func (r *Router) Serve(listener net.Listener) error { return r.server.Serve(r.to
 
 // Monitor returns a server that offers only the router's probes and metrics.
 func (r *Router) Monitor() *serve.Server {
-	return serve.NewMonitor(serve.Healthy, serve.Healthy, r.metrics.show, r.log)
+	return serve.NewMonitor(serve.Healthy, serve.Healthy, r.guardedMetrics, r.log)
 }
 
 // Shutdown stops listening, ends every stream, and waits for the requests under way or

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -56,7 +57,9 @@ func (c *replayCommand) Run(ctx context.Context) error {
 			return fmt.Errorf("--rule: %.60q must be like maxBundle=2", rule)
 		}
 		var value any
-		if err := json.Unmarshal([]byte(text), &value); err != nil {
+		if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+			value = whole // as JSON it would become a float, which money may not be
+		} else if err := json.Unmarshal([]byte(text), &value); err != nil {
 			value = text // a bare word
 		}
 		options.Rules[name] = value

@@ -22,7 +22,7 @@ trap 'rm -rf "$work"' EXIT
 copy_manual() {
 	mkdir -p "$1"
 	# What git ignores stays out: somebody may have made keys beside the examples.
-	tar -c --exclude-vcs --exclude-vcs-ignores --mode=u=rwX,go=rX \
+	tar -c --exclude-vcs --exclude-vcs-ignores --exclude='*.go' --mode=u=rwX,go=rX \
 		README.md CHANGELOG.md docs configs/{examples,prometheus,systemd} | tar -x --no-same-owner -C "$1"
 	# The libraries in the pages are part of the binary too.
 	install -D -m 644 router/console/dist/licences.txt "$1/licences/pages.txt"

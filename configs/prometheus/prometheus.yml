@@ -1,4 +1,6 @@
 # An example for one city and two routers. Each target is a process's monitor_listen.
+# `tiffin init` writes such a file for your own hosts, which also gives each job the token
+# for metrics, as `authorization: { credentials_file: metrics.token }`.
 # alerts.yml relies on the job names, and on each city's label.
 
 global:

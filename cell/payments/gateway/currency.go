@@ -33,6 +33,12 @@ type unit struct {
 	stripeStep int64  // the same amount in Stripe's units
 }
 
+// CheckCurrency refuses a currency that the provider cannot charge exactly.
+func CheckCurrency(code string) error {
+	_, err := unitOf(code)
+	return err
+}
+
 func unitOf(code string) (unit, error) {
 	digits, known := currency.GetDigits(code)
 	if !known {

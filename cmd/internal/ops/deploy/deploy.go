@@ -9,9 +9,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"time"
 
+	"tiffin/cell"
 	"tiffin/configs"
 	"tiffin/router"
 )
@@ -21,13 +22,10 @@ const (
 	routerDir       = "router"
 	routerFile      = "router.toml"
 	signingKeyFile  = "jwt.secret"
-	stripeKeyFile   = "stripe.secret"
 	environmentFile = "operator.env"
 
 	usualRouterListen = "127.0.0.1:8080"
 )
-
-var secretKey = regexp.MustCompile(`^\x{FEFF}?\s*[sr]k_\w+\s*$`)
 
 // Options describes one city's deployment.
 type Options struct {
@@ -35,66 +33,83 @@ type Options struct {
 	Hosts         []Host
 	RouterNames   []string // the names by which apps reach a router over HTTPS
 	DataDir       string   // each node's data directory is under this one
-	StripeKeyFile string
-	Sandbox       string // its URL, to use instead of Stripe
+	Stripe        StripeOptions
+	Backup        BackupOptions
 	Renew         bool
 }
 
 type deployment struct {
 	Options
+	now       time.Time
 	city      configs.City
-	stripeKey []byte
+	cells     []configs.Cell // the router's cities, with this one last
+	nodes     []*plannedNode
+	backupKey []byte
 	authority *authority
 	report    Report
 }
 
 // Write writes or updates a city's deployment. It checks all its input before it writes anything.
-func Write(options Options) (_ *Report, err error) {
-	d := &deployment{Options: options}
-	d.city, err = configs.LoadCity(d.CityFile)
-	if err != nil {
-		return nil, err
-	}
-	if d.StripeKeyFile != "" {
-		d.stripeKey, err = os.ReadFile(d.StripeKeyFile)
-		if err != nil {
+func Write(options Options, now time.Time) (*Report, error) {
+	d := &deployment{Options: options, now: now}
+	for _, step := range []func() error{d.planCity, d.planNodes, d.planPayments, d.planBackup, d.writeAll} {
+		if err := step(); err != nil {
 			return nil, err
 		}
-		if !secretKey.Match(d.stripeKey) {
-			return nil, fmt.Errorf("%s must hold a secret key, which starts with sk_ or rk_, as UTF-8", d.StripeKeyFile)
-		}
 	}
-	members, model, err := d.nameNodes()
+	return &d.report, nil
+}
+
+func (d *deployment) planCity() (err error) {
+	d.city, err = configs.LoadCity(d.CityFile)
 	if err != nil {
-		return nil, err
-	}
-	cells, err := d.cellsWith(members)
-	if err != nil {
-		return nil, err
-	}
-	boundaries, err := router.ParseBoundaries(cells)
-	if err != nil {
-		return nil, err
-	}
-	d.report.southWest, d.report.northEast = boundaries[len(cells)-1].Bounds()
-	d.authority, err = openAuthority(filepath.Join(d.Dir, authorityDir))
-	if err != nil {
-		return nil, err
+		return err
 	}
 	d.report.City = d.city.ID
 	d.report.Dir = d.Dir
-	d.report.NewCity = model == ""
-	err = d.writeAll(cells, members, model)
-	return &d.report, err
+	return cell.CheckCity(d.city)
 }
 
-// writeAll writes the router's and the nodes' directories, and renames those of the nodes that are retired.
-func (d *deployment) writeAll(cells []configs.Cell, members []configs.Member, model string) error {
-	if err := d.writeRouter(cells); err != nil {
+func (d *deployment) planNodes() error {
+	members, model, err := d.nameNodes()
+	if err != nil {
 		return err
 	}
+	d.report.NewCity = model == ""
+	d.cells, err = d.cellsWith(members)
+	if err != nil {
+		return err
+	}
+	boundaries, err := router.ParseBoundaries(d.cells)
+	if err != nil {
+		return err
+	}
+	d.report.southWest, d.report.northEast = boundaries[len(d.cells)-1].Bounds()
 	for i, member := range members {
-		if err := d.writeNode(member.ID, d.Hosts[i], members, model); err != nil {
+		node, err := d.planNode(member.ID, d.Hosts[i], members, model)
+		if err != nil {
+			return err
+		}
+		d.nodes = append(d.nodes, node)
+	}
+	return nil
+}
+
+// writeAll writes every directory, and renames those of the nodes that are retired.
+func (d *deployment) writeAll() (err error) {
+	d.authority, err = openAuthority(filepath.Join(d.Dir, authorityDir))
+	if err != nil {
+		return err
+	}
+	if err := d.writeBackupKey(); err != nil {
+		return err
+	}
+	routerKeys, err := d.writeRouter()
+	if err != nil {
+		return err
+	}
+	for _, node := range d.nodes {
+		if err := d.writeNode(node); err != nil {
 			return err
 		}
 	}
@@ -104,7 +119,7 @@ func (d *deployment) writeAll(cells []configs.Cell, members []configs.Member, mo
 			return err
 		}
 	}
-	return nil
+	return d.writePrometheus(routerKeys)
 }
 
 // cellsWith returns the router's cities with this one last, and refuses a number or a host that two of them share.
@@ -121,12 +136,8 @@ func (d *deployment) cellsWith(members []configs.Member) ([]configs.Cell, error)
 	}
 	var cells []configs.Cell
 	for _, cell := range routerConfig.Cells {
-		path := cell.CityFile
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(d.Dir, routerDir, path)
-		}
 		var err error
-		cell.City, err = configs.LoadCity(path)
+		cell.City, err = configs.LoadCity(resolve(filepath.Join(d.Dir, routerDir), cell.CityFile))
 		switch {
 		case err != nil:
 			return nil, err
@@ -151,7 +162,7 @@ func (d *deployment) writeShared(dir string) error {
 	return errors.Join(copyMissing(dir, filepath.Join(d.Dir, authorityDir), "ca.pem"), writeCity(dir, d.city))
 }
 
-func (d *deployment) writeRouter(cells []configs.Cell) error {
+func (d *deployment) writeRouter() (table, error) {
 	dir := filepath.Join(d.Dir, routerDir)
 	keys := table{}
 	d.report.NewRouter = !exists(filepath.Join(dir, routerFile))
@@ -163,11 +174,11 @@ func (d *deployment) writeRouter(cells []configs.Cell) error {
 			"tls":            table{"ca_file": "ca.pem", "cert_file": "router.pem", "key_file": "router.key"},
 		}
 	} else if err := readTOML(filepath.Join(dir, routerFile), &keys); err != nil {
-		return err
+		return nil, err
 	}
-	keys["cells"] = cells
-	changed := watchForChanges(dir, routerFile)
-	var problems []error
+	keys["cells"] = d.cells
+	changed := watchForChanges(dir, routerFile, metricsTokenFile)
+	problems := []error{d.guardMetrics(dir, keys)}
 	if d.report.NewRouter {
 		problems = append(problems, write(filepath.Join(dir, signingKeyFile), []byte(rand.Text()+rand.Text()+"\n")))
 	}
@@ -177,7 +188,7 @@ func (d *deployment) writeRouter(cells []configs.Cell) error {
 	problems = append(problems, d.serveHTTPS(dir, keys), d.writeShared(dir), writeTOML(filepath.Join(dir, routerFile), keys))
 	problems = append(problems, d.writeEnvironment(keys))
 	d.report.RouterNeedsRestart = !d.report.NewRouter && changed()
-	return errors.Join(problems...)
+	return keys, errors.Join(problems...)
 }
 
 // serveHTTPS sets up or renews the router's certificate for apps. It never replaces one that the operator has supplied.

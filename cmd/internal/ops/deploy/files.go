@@ -3,6 +3,7 @@ package deploy
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,6 +16,37 @@ import (
 
 // table is a TOML file or a part of one. Unlike a loaded configuration, it has only the keys that were given, and paths as they were.
 type table = map[string]any
+
+// text returns a key's value, or "" if that is missing or not text.
+func text(keys table, key string) string {
+	value, _ := keys[key].(string)
+	return value
+}
+
+// subtable returns the table under a name, and adds one if there is none.
+func subtable(keys table, name string) table {
+	found, _ := keys[name].(table)
+	if found == nil {
+		found = table{}
+		keys[name] = found
+	}
+	return found
+}
+
+// resolve finds a file that a config in dir names.
+func resolve(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+func isWithin(dir, path string) bool {
+	rest, err := filepath.Rel(dir, path)
+	return path != "" && err == nil && filepath.IsLocal(rest)
+}
+
+func fileURL(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

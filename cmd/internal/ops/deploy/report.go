@@ -19,6 +19,10 @@ type Report struct {
 	NewCity            bool     `json:"newCity"`
 	NewRouter          bool     `json:"newRouter"`
 	NeedsStripeKey     bool     `json:"needsStripeKey"`
+	NeedsWebhookSecret bool     `json:"needsWebhookSecret"`
+	Backup             Backup   `json:"backup"`
+	// MetricsNowNeedToken is set if a process that served its metrics without a token no longer will.
+	MetricsNowNeedToken bool `json:"metricsNowNeedToken"`
 
 	southWest, northEast geoindex.Point // the corners of the box around the boundary
 	keptDataDirs         []string       // a sentence for each node to which Options.DataDir did not apply
@@ -31,6 +35,15 @@ type Node struct {
 	Dir          string `json:"dir"`
 	New          bool   `json:"new"`
 	NeedsRestart bool   `json:"needsRestart"`
+}
+
+// Backup is where the city's backups go.
+type Backup struct {
+	Store      string `json:"store"`
+	OnOwnDisks bool   `json:"onOwnDisks"`
+	KeyFile    string `json:"keyFile"`
+
+	isDirectory bool
 }
 
 // Print says what to do next.
@@ -53,7 +66,8 @@ func (r *Report) Print(w io.Writer) error {
 	} else if r.RouterNeedsRestart {
 		step = "restart it"
 	}
-	fmt.Fprintf(table, "%s\teach router\t%s\n\n", filepath.Join(r.Dir, routerDir), step)
+	fmt.Fprintf(table, "%s\teach router\t%s\n", filepath.Join(r.Dir, routerDir), step)
+	fmt.Fprintf(table, "%s\tyour monitoring\tprometheus --config.file prometheus.yml\n\n", filepath.Join(r.Dir, prometheusDir))
 	fmt.Fprintf(table, "The boundary spans latitude %g to %g, and longitude %g to %g.\n\n",
 		r.southWest.Lat, r.northEast.Lat, r.southWest.Lng, r.northEast.Lng)
 	for _, kept := range r.keptDataDirs {
@@ -63,10 +77,8 @@ func (r *Report) Print(w io.Writer) error {
 		fmt.Fprint(table, "--data-dir applies only to new nodes, because a node that has run would lose sight of its data. "+
 			"To move one, stop it, move the directory, and change data_dir in its node.toml.\n\n")
 	}
-	if r.NeedsStripeKey {
-		fmt.Fprint(table, "The nodes have no key for Stripe yet. "+
-			"Run this again with --stripe-key-file or --sandbox, or give them TIFFIN_PAYMENTS_SECRET_KEY.\n\n")
-	}
+	r.printWarnings(table)
+	r.Backup.print(table)
 	fmt.Fprintf(table, "Keep %s safe and off the hosts: its key signs every certificate. Then:\n\n  . %s\n",
 		filepath.Join(r.Dir, authorityDir), quoted(filepath.Join(r.Dir, environmentFile)))
 	for _, id := range r.Retired {
@@ -79,4 +91,32 @@ func (r *Report) Print(w io.Writer) error {
 	}
 	fmt.Fprintln(table, "  tiffin status")
 	return table.Flush()
+}
+
+func (r *Report) printWarnings(w io.Writer) {
+	if r.NeedsStripeKey {
+		fmt.Fprint(w, "The nodes have no key for Stripe yet. "+
+			"Run this again with --stripe-key-file or --sandbox, or give them TIFFIN_PAYMENTS_SECRET_KEY.\n\n")
+	}
+	if r.NeedsWebhookSecret {
+		fmt.Fprintf(w, "The nodes have no secret for Stripe's webhook, so they will be slow to learn of disputes and failed refunds.\n"+
+			"Add an endpoint for /cities/%s/stripe-events, and run this again with --stripe-webhook-secret-file.\n\n", r.City)
+	}
+	if r.MetricsNowNeedToken {
+		fmt.Fprintf(w, "Once restarted, these processes serve metrics beyond loopback only with a token. Give Prometheus %s first.\n\n",
+			filepath.Join(r.Dir, prometheusDir, metricsTokenFile))
+	}
+}
+
+func (b Backup) print(w io.Writer) {
+	switch {
+	case b.OnOwnDisks:
+		fmt.Fprintf(w, "Backups go to %s, on the nodes' own disks.\n"+
+			"That is no protection against losing them. Before you go live, run this again with --backup-url.\n", b.Store)
+	case b.isDirectory:
+		fmt.Fprintf(w, "Backups go to %s. On each host, mount storage from elsewhere there, and let the node's user write to it.\n", b.Store)
+	default:
+		fmt.Fprintf(w, "Backups go to %s.\n", b.Store)
+	}
+	fmt.Fprintf(w, "Keep a copy of %s away from the hosts: no backup can be read without it.\n\n", b.KeyFile)
 }
