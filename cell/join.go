@@ -2,15 +2,21 @@ package cell
 
 import (
 	"context"
+	"time"
 
 	"tiffin/cell/datadir"
+	"tiffin/cell/internal/wait"
 	"tiffin/cell/peer"
 	"tiffin/raftfsm/state"
 )
 
 // join brings a node that started empty into its cell. See consensus.Newcomer.
 func (b *builder) join(ctx context.Context) {
-	heardEveryone := b.raft.Join(ctx, b.history(ctx))
+	const lookEvery = 2 * time.Second
+	asking, stopLooking := context.WithCancel(ctx)
+	b.lifetime.endAfterRaft.Go(func() { wait.NowAndEvery(asking, lookEvery, func() { b.guard.Look(asking) }) })
+	heardEveryone := b.raft.Join(ctx, b.history(ctx), b.guard.Objection)
+	stopLooking()
 	if heardEveryone {
 		_ = b.WaitReady(ctx) // Catching up is what lets the node vote.
 	}
@@ -21,6 +27,9 @@ func (b *builder) history(ctx context.Context) peer.History {
 	history := peer.History{Term: b.raft.CurrentTerm(), HasHistory: b.raft.HasHistory(), Members: b.raft.Peers.Refresh()}
 	_, err := b.leaderReadIndex(ctx)
 	history.Leads = err == nil
+	if b.raft.Newcomer.IsAsking() {
+		history.Objection = b.guard.Objection()
+	}
 	return history
 }
 
@@ -31,6 +40,7 @@ func (b *builder) learnOrigin(ctx context.Context) {
 		return
 	}
 	origin := b.replica.Origin()
+	b.guard.Remember()
 	b.credentials.SetOrigin(origin)
 	_ = datadir.SaveOrigin(b.raft.Logs, origin) // A failure to write ends the node.
 }

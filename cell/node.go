@@ -12,6 +12,7 @@
 //   - Other nodes: wire is the port, peer the calls between nodes, and refill the copying of a state.
 //   - Safety: compare finds replicas that differ, diskhealth finds a stuck or damaged disk, and repair
 //     checks the files at each start. repair also has the offline tools, such as a restore from a backup.
+//   - Losing the whole cell: backup/shipping keeps the continuous backup, and founding keeps the city from starting again empty.
 //   - Time: clock is the time of day as most of the cell has it.
 //   - Questions that any node answers: marketplace and positions.
 //   - The leader's work: budget bounds what one caller stores, survey measures a command, and proposer puts it in the log.
@@ -22,6 +23,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"tiffin/cell/backup/shipping"
 	"tiffin/cell/clock"
 	"tiffin/cell/compare"
 	"tiffin/cell/consensus"
@@ -57,6 +59,7 @@ type Node struct {
 	forks    *compare.Forks
 	comparer *compare.Comparer
 	backups  backups
+	shipper  *shipping.Shipper // nil unless there is a store
 
 	leadership atomic.Pointer[leadership] // nil unless this node leads
 }

@@ -55,7 +55,7 @@ func TestARestoreThatIsRefusedLeavesNothingBehind(t *testing.T) {
 	intact := only.backUp(t)
 	c.stop(only)
 	before := filesIn(t, only.config.DataDir)
-	_, err := repair.Restore(only.config, bytes.NewReader(intact), silently)
+	_, err := repair.Restore(t.Context(), only.config, bytes.NewReader(intact), silently)
 	wantFailure(t, "Restore", err, "is not empty")
 	if !maps.Equal(filesIn(t, only.config.DataDir), before) {
 		t.Error("the node's files changed")
@@ -65,21 +65,21 @@ func TestARestoreThatIsRefusedLeavesNothingBehind(t *testing.T) {
 	renamed, renumbered := only.config, only.config
 	renamed.City.ID = "goa"
 	renumbered.City.Number = 8
-	_, err = repair.Restore(renamed, bytes.NewReader(intact), silently)
+	_, err = repair.Restore(t.Context(), renamed, bytes.NewReader(intact), silently)
 	wantFailure(t, "Restore in another city", err, "it is of the city pune")
-	_, err = repair.Restore(renumbered, bytes.NewReader(intact), silently)
+	_, err = repair.Restore(t.Context(), renumbered, bytes.NewReader(intact), silently)
 	wantFailure(t, "Restore under another number", err, "it is of the city pune")
 	flipped := func(at int) []byte { return slices.Concat(intact[:at], []byte{^intact[at]}, intact[at+1:]) }
 	middle, last := len(intact)/2, len(intact)-1
 	for _, damaged := range [][]byte{nil, intact[:middle], intact[:last], flipped(middle), flipped(last)} {
-		_, err = repair.Restore(only.config, bytes.NewReader(damaged), silently)
+		_, err = repair.Restore(t.Context(), only.config, bytes.NewReader(damaged), silently)
 		wantFailure(t, "Restore of a damaged backup", err, "the backup cannot be used")
 		if left := filesIn(t, only.config.DataDir); len(left) > 0 {
 			t.Fatalf("left behind: %v", slices.Collect(maps.Keys(left)))
 		}
 	}
 
-	_, err = repair.Restore(only.config, bytes.NewReader(intact), silently)
+	_, err = repair.Restore(t.Context(), only.config, bytes.NewReader(intact), silently)
 	must(t, err)
 	c.start(only)
 	c.addCouriers(1)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"tiffin/cell/backup/objects"
 	"tiffin/cell/clock"
 	"tiffin/cell/compare"
 	"tiffin/cell/consensus"
@@ -17,6 +18,7 @@ import (
 	"tiffin/cell/diskhealth"
 	"tiffin/cell/election"
 	"tiffin/cell/faults"
+	"tiffin/cell/founding"
 	"tiffin/cell/internal/wait"
 	"tiffin/cell/marketplace"
 	"tiffin/cell/membership"
@@ -43,6 +45,8 @@ type Options struct {
 	Provider http.RoundTripper
 	// Format makes the messages that the relay sends.
 	Format relay.Format
+	// FoundAgain lets empty nodes found the city although it has existed.
+	FoundAgain bool
 }
 
 // builder is a node that is being started, with the parts that the node itself does not need afterwards.
@@ -50,6 +54,7 @@ type builder struct {
 	*Node
 	scrubber *diskhealth.Scrubber
 	auditor  *compare.Auditor
+	guard    *founding.Guard
 }
 
 // Start opens a node's files and joins its cell. It does not wait for a leader.
@@ -58,7 +63,14 @@ func Start(options Options) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Node: n}
+	b := &builder{Node: n, guard: &founding.Guard{Config: n.config, Now: time.Now, Overruled: options.FoundAgain}}
+	var store objects.Store
+	if n.config.Backup.IsSet() && !options.InMemory {
+		store, err = objects.New(n.config.Backup, n.config.City.ID)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err := b.openState(options.InMemory); err != nil {
 		return nil, err
 	}
@@ -69,6 +81,9 @@ func Start(options Options) (*Node, error) {
 	n.comparer = compare.New(n.replica, n.raft.Peers, b.auditor, n.forks)
 	n.monitor = &membership.Monitor{Raft: n.raft, Config: n.config, OwnReport: n.Report, Fail: n.lifetime.fail}
 
+	if store != nil {
+		b.startShipping(store)
+	}
 	life := n.lifetime
 	flushInterval := time.Duration(n.config.Raft.FlushInterval)
 	life.endBeforeRaft.Go(n.followLeadership)
@@ -188,6 +203,12 @@ func (b *builder) checkFilesAndStartRaft(options consensus.Options, logs *disk.L
 	isUsed, err := startup.Run(b.lifetime.ctx)
 	if err != nil {
 		return nil, err
+	}
+	// A node that has peers waits for them instead, since one may have been restored.
+	if !isUsed && len(b.config.Members) == 1 {
+		if objection := b.guard.Look(b.lifetime.ctx); objection != "" {
+			return nil, errors.New(objection)
+		}
 	}
 	return consensus.Start(b.lifetime.healthy, options, consensus.DiskOptions{
 		Logs:        logs,

@@ -57,6 +57,7 @@ func (n *Node) Report() peer.Report {
 		DiskFreeBytes:        uint64(free),
 		DiskBytes:            uint64(size),
 		CertificateExpiresAt: n.Identity().ExpiresAt(),
+		Backup:               n.Backup(),
 	}
 	if file, err := os.Stat(n.dir.File(datadir.StateFile)); err == nil {
 		report.StateBytes = file.Size()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -13,41 +14,54 @@ import (
 	"tiffin/configs"
 )
 
-// Join takes a [Newcomer] through its first stage, and founds the cell if every member is empty.
+// Join takes a [Newcomer] through its first stage, and founds the cell if every member is empty and none objects.
 // own is what this node would tell a peer. Join returns false if ctx ends first.
-func (r *Raft) Join(ctx context.Context, own peer.History) bool {
+func (r *Raft) Join(ctx context.Context, own peer.History, ownObjection func() string) bool {
 	const firstWarning, nextWarnings = 3 * time.Second, 30 * time.Second
 	config := r.options.Config
-	heard := map[string]peer.History{config.ID: own}
-	warnAt := time.Now().Add(firstWarning)
-	for {
+	heard := map[string]peer.History{}
+	var cell peer.History
+	for warnAt := time.Now().Add(firstWarning); ; {
+		own.Objection = ownObjection()
+		heard[config.ID] = own
 		missing := r.askHistories(ctx, heard)
-		if len(missing) == 0 {
+		cell = combine(heard)
+		isRefused := !cell.HasHistory && cell.Objection != ""
+		if len(missing) == 0 && !isRefused {
 			break
 		}
 		if time.Now().After(warnAt) {
-			r.options.Log.Warn("this node started empty, and waits to hear from every member", "missing", missing)
+			if isRefused {
+				r.options.Log.Error("this node is empty, and will not found a new city", "cause", cell.Objection)
+			}
+			if len(missing) > 0 {
+				r.options.Log.Warn("this node started empty, and waits to hear from every member", "missing", missing)
+			}
 			warnAt = time.Now().Add(nextWarnings)
 		}
 		if !wait.Sleep(ctx, wait.RetryPause) {
 			return false
 		}
 	}
-
-	var highestTerm uint64
-	anyHasHistory := false
-	for _, theirs := range heard {
-		highestTerm = max(highestTerm, theirs.Term)
-		anyHasHistory = anyHasHistory || theirs.HasHistory
-	}
-	if !anyHasHistory {
+	if !cell.HasHistory {
 		// This fails harmlessly if an earlier start has done it.
 		_ = r.BootstrapCluster(peer.Configuration(config.Members)).Error()
 		r.Newcomer.finish()
 	}
-	r.Network.BecomeFollower(highestTerm)
+	r.Network.BecomeFollower(cell.Term)
 	r.Newcomer.asking.Store(false)
 	return true
+}
+
+// combine returns the highest term that was heard, whether any node has a history, and the first objection.
+func combine(heard map[string]peer.History) (cell peer.History) {
+	for _, id := range slices.Sorted(maps.Keys(heard)) {
+		theirs := heard[id]
+		cell.Term = max(cell.Term, theirs.Term)
+		cell.HasHistory = cell.HasHistory || theirs.HasHistory
+		cell.Objection = cmp.Or(cell.Objection, theirs.Objection)
+	}
+	return cell
 }
 
 // askHistories asks the members once more, and adds their answers to heard.

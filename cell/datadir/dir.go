@@ -26,6 +26,8 @@ const (
 
 	// StagingDir is where a restore or a recovery builds new files, before it moves them into place.
 	StagingDir = "staging"
+	// CheckDir is where a running node restores its backup, to check it.
+	CheckDir = "backup-check"
 )
 
 // ErrRestart marks a failure after which a node has given up its state file. The next start replaces it unaided.

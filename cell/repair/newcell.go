@@ -35,6 +35,7 @@ type NewCell struct {
 	Orders     int          `json:"orders"`
 	LiveOrders int          `json:"liveOrders"`
 	OldFiles   string       `json:"oldFiles,omitempty"`
+	Warnings   []string     `json:"warnings,omitempty"`
 }
 
 // inStaging calls work with an empty staging directory, which it removes afterwards.

@@ -19,7 +19,7 @@ func TestARestoredDirectoryPassesItsAudit(t *testing.T) {
 		Members: []configs.Member{{ID: "n1", Raft: "n1.invalid:7000"}},
 		City:    configs.City{ID: "pune", Number: 7, Currency: "INR"},
 	}
-	restored, err := Restore(config, &made, func(string, int64, int64) {})
+	restored, err := Restore(t.Context(), config, &made, func(string, int64, int64) {})
 	citytest.Must(t, err)
 	report, logEntries, err := AuditDirectory(config.DataDir)
 	citytest.Must(t, err)

@@ -16,7 +16,8 @@ import (
 const nodeDrainTime = 3 * time.Second
 
 type cellCommand struct {
-	Config string `required:"" placeholder:"FILE" help:"The node's TOML file."`
+	Config     string `required:"" placeholder:"FILE" help:"The node's TOML file."`
+	FoundAgain bool   `help:"If every node is empty, found a new city with no orders, although this city has existed."`
 }
 
 // Run serves until ctx ends or the node fails. A node that stops only to fetch a peer's state is restarted in this process.
@@ -37,7 +38,7 @@ func (c *cellCommand) serve(ctx context.Context, hangUps <-chan os.Signal) error
 	}
 	log, level := newLogger(config.Log)
 	log = log.With("node", config.ID)
-	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.MessageFormat(&config.City)})
+	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.MessageFormat(&config.City), FoundAgain: c.FoundAgain})
 	if err != nil {
 		return err
 	}

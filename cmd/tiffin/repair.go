@@ -34,31 +34,6 @@ func (s *stopped) printNewCell(config configs.Node, revived *repair.NewCell) err
 		config.ID, revived.Orders, revived.LiveOrders, revived.StateOf, kept, config.City.ID, s.Config)
 }
 
-type restoreCommand struct {
-	File string `arg:"" help:"The file that \"tiffin backup\" wrote."`
-	stopped
-}
-
-// Run restores a backup into an empty data directory. It overwrites nothing.
-func (c *restoreCommand) Run() error {
-	config, err := configs.LoadNode(c.Config)
-	if err != nil {
-		return err
-	}
-	file, err := os.Open(c.File)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	var bar stepBars
-	revived, err := repair.Restore(config, file, bar.show)
-	bar.finish()
-	if err != nil {
-		return err
-	}
-	return c.printNewCell(config, revived)
-}
-
 type recoverCommand struct {
 	stopped
 	Yes bool `help:"Go ahead without asking."`

@@ -100,3 +100,5 @@ func (b *bucket) Delete(ctx context.Context, name string) error {
 }
 
 func (b *bucket) Close() { b.transport.CloseIdleConnections() }
+
+func (*bucket) SharesDisk(context.Context, string) (bool, error) { return false, nil }

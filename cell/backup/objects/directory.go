@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -164,6 +165,17 @@ func (d *directory) Delete(ctx context.Context, name string) error {
 		return nil
 	}
 	return err
+}
+
+func (d *directory) SharesDisk(ctx context.Context, local string) (bool, error) {
+	return call(ctx, d, func() (bool, error) {
+		if err := makeDurably(d.root); err != nil {
+			return false, err
+		}
+		var own, other syscall.Stat_t
+		err := errors.Join(syscall.Stat(d.root, &own), syscall.Stat(local, &other))
+		return own.Dev == other.Dev, err
+	})
 }
 
 func (*directory) Close() {}

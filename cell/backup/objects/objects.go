@@ -21,6 +21,8 @@ type Store interface {
 	List(ctx context.Context, folder, after string) iter.Seq2[string, error]
 	// Delete succeeds for an object that is gone already.
 	Delete(ctx context.Context, name string) error
+	// SharesDisk tells whether the store is on the same file system as a local directory.
+	SharesDisk(ctx context.Context, local string) (bool, error)
 	// Close lets go of idle connections.
 	Close()
 }

@@ -17,7 +17,6 @@ import (
 type Check struct {
 	At      logtime.Time `json:"at"`
 	State   uint64       `json:"state"` // the index of the newest full state at the time
-	End     uint64       `json:"end"`   // and of the last entry
 	Failure string       `json:"failure,omitempty"`
 	// SoundState is the newest full state that has ever been restored without a fault.
 	SoundState uint64 `json:"soundState"`
@@ -57,10 +56,22 @@ func (r *Repository) Try(ctx context.Context, history History, dir string) (faul
 	if len(rebuilt.Faults) > 0 {
 		return rebuilt.Faults[0], nil
 	}
-	err = raftfsm.ReadFile(path, func(s *state.View) {
-		if report := audit.Examine(s); report.Violations > 0 {
-			fault = fmt.Sprintf("the restored state breaks the invariant %s: %s", report.Listed[0].Invariant, report.Listed[0].Detail)
+	return examine(ctx, path)
+}
+
+// examine returns when ctx ends, though the audit cannot be interrupted and goes on until the process exits.
+func examine(ctx context.Context, path string) (fault string, err error) {
+	var report audit.Report
+	done := make(chan error, 1)
+	go func() { done <- raftfsm.ReadFile(path, func(s *state.View) { report = audit.Examine(s) }) }()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		if err != nil || report.Violations == 0 {
+			return "", err
 		}
-	})
-	return fault, err
+	}
+	first := report.Listed[0]
+	return fmt.Sprintf("the restored state breaks the invariant %s: %s", first.Invariant, first.Detail), nil
 }

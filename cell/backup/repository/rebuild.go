@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"slices"
 
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/state"
 )
 
 // Progress is told of a step, and of how much of it is done.
@@ -30,6 +30,7 @@ func (t Target) limit() logtime.Time {
 
 // Rebuilt says what a state file was made from.
 type Rebuilt struct {
+	City    state.City
 	From    FullState
 	Entries int          // that were applied to it
 	EndsAt  logtime.Time // the last moment that the history has, which may be later than the target
@@ -97,7 +98,7 @@ func (r *Repository) rebuild(ctx context.Context, path string, history History, 
 			continue
 		}
 		replay, err := r.openState(ctx, full, path, progress)
-		if errors.Is(err, ErrDamaged) || errors.Is(err, fs.ErrNotExist) {
+		if IsDamage(err) {
 			cause = err
 			rebuilt.Faults = append(rebuilt.Faults, err.Error())
 			_ = os.Remove(path) // If it is still there, the next state's check fails.
@@ -107,6 +108,7 @@ func (r *Repository) rebuild(ctx context.Context, path string, history History, 
 			return rebuilt, err
 		}
 		err = replay.run(ctx, history.End, limit, progress)
+		replay.fsm.View(func(s *state.View) { rebuilt.City = s.City() })
 		rebuilt.From = full
 		rebuilt.Entries = replay.applied
 		rebuilt.Faults = append(rebuilt.Faults, replay.faults...)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"log/slog"
 	"slices"
@@ -75,7 +74,7 @@ func (p *replay) run(ctx context.Context, end Position, limit logtime.Time, prog
 			return p.stopShort(limit, cmp.Or(unusable, p.missing(span.First-1)))
 		}
 		piece, err := fetch()
-		if errors.Is(err, ErrDamaged) || errors.Is(err, fs.ErrNotExist) {
+		if IsDamage(err) {
 			unusable = err // A piece that another node shipped may have the same entries.
 			p.faults = append(p.faults, err.Error())
 			continue

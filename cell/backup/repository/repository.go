@@ -37,6 +37,9 @@ const (
 // ErrDamaged marks an object that could be fetched, but not used.
 var ErrDamaged = errors.New("is cut short or altered")
 
+// IsDamage tells whether an object is damaged or gone, as against the store being out of reach.
+func IsDamage(err error) bool { return errors.Is(err, ErrDamaged) || errors.Is(err, fs.ErrNotExist) }
+
 // Repository is one city's part of a store. It is safe for concurrent use.
 type Repository struct {
 	store  objects.Store

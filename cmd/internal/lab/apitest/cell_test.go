@@ -38,7 +38,7 @@ func TestARestoredCityPausesPaymentsUntilItIsTold(t *testing.T) {
 	backup := before.as(operator).get("/cities/blr/backup").is(200, "").body
 
 	c := startEmpty(t, func(config *configs.Node) {
-		_, err := repair.Restore(*config, strings.NewReader(backup), func(string, int64, int64) {})
+		_, err := repair.Restore(t.Context(), *config, strings.NewReader(backup), func(string, int64, int64) {})
 		must(t, err)
 	})
 	at := c.as(operator).get("/cities/blr/recovery").is(200, `{"paymentsPaused":true}`).text("at")

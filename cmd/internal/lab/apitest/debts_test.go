@@ -159,7 +159,7 @@ func TestARestoreDoesNotAskForADebtThatHasBeenPaid(t *testing.T) {
 
 	c := startEmpty(t, func(config *configs.Node) {
 		config.Payments.URL = lost.sandboxURL
-		_, err := repair.Restore(*config, strings.NewReader(backup), func(string, int64, int64) {})
+		_, err := repair.Restore(t.Context(), *config, strings.NewReader(backup), func(string, int64, int64) {})
 		must(t, err)
 	})
 	c.orderDosas(asha, "next").is(409, `{"code":"debt_outstanding"}`)

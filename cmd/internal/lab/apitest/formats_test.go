@@ -69,7 +69,7 @@ func openFixture(t *testing.T, fixture, way string) {
 		if way == "backup" {
 			file, err := os.Open(filepath.Join(dir, "backup"))
 			must(t, err)
-			_, err = repair.Restore(*config, file, func(string, int64, int64) {})
+			_, err = repair.Restore(t.Context(), *config, file, func(string, int64, int64) {})
 			must(t, errors.Join(err, file.Close()))
 			return
 		}

@@ -4,6 +4,8 @@
 // Its directory holds:
 //
 //	jwt-secret        made once, and kept
+//	backup.key        the same
+//	backups/          the store of every city's continuous backup
 //	configs/ID.toml   written at each start
 //	data/ID/          a node's or the sandbox's state
 //	logs/ID.log       all that the process printed

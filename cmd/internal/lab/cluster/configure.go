@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 
 	"tiffin/cmd/internal/ops/client"
 	"tiffin/configs"
@@ -29,6 +30,9 @@ func (c *Cluster) configure(cities []configs.City) error {
 	}
 	c.jwtSecret, err = dir.jwtSecret()
 	if err != nil {
+		return err
+	}
+	if err := dir.makeBackupKey(); err != nil {
 		return err
 	}
 	router := configs.DefaultRouter()
@@ -99,7 +103,12 @@ func (c *Cluster) nodeConfig(id string, city configs.City, members []configs.Mem
 	node.Members = append(node.Members, members...) // a copy, since Tune may change it
 	node.Auth.SecretFile = c.dir.secretFile()
 	node.Payments = configs.Payments{URL: c.sandbox.url(), SecretKey: sandboxKey, WebhookSecret: webhookSecret}
-	node.Payments.Multicapture = c.options.StartOn == "" // an earlier release would refuse the key
+	// An earlier release would refuse these keys.
+	if c.options.StartOn == "" {
+		node.Payments.Multicapture = true
+		node.Backup.URL = (&url.URL{Scheme: "file", Path: c.dir.backupsDir()}).String()
+		node.Backup.KeyFile = c.dir.backupKeyFile()
+	}
 	node.Webhooks.AllowNetworks = []string{"127.0.0.0/8", "::1/128"}
 	if c.options.Tune != nil {
 		c.options.Tune(&node)

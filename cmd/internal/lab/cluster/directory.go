@@ -11,13 +11,16 @@ import (
 	"strings"
 	"syscall"
 
+	"filippo.io/age"
 	"github.com/google/renameio/v2"
 )
 
 // directory is the absolute path of a cluster's files.
 type directory string
 
-func (d directory) secretFile() string { return filepath.Join(string(d), "jwt-secret") }
+func (d directory) secretFile() string    { return filepath.Join(string(d), "jwt-secret") }
+func (d directory) backupKeyFile() string { return filepath.Join(string(d), "backup.key") }
+func (d directory) backupsDir() string    { return filepath.Join(string(d), "backups") }
 func (d directory) configFile(id string) string {
 	return filepath.Join(string(d), "configs", id+".toml")
 }
@@ -62,4 +65,16 @@ func (d directory) jwtSecret() (string, error) {
 		err = renameio.WriteFile(d.secretFile(), text, 0o600, renameio.WithTempDir(string(d)))
 	}
 	return strings.TrimSpace(string(text)), err
+}
+
+// makeBackupKey never replaces a key, since the backups could then not be read.
+func (d directory) makeBackupKey() error {
+	if _, err := os.Stat(d.backupKeyFile()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	key, err := age.GenerateX25519Identity()
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(d.backupKeyFile(), []byte(key.String()+"\n"), 0o600, renameio.WithTempDir(string(d)))
 }
