@@ -5,6 +5,8 @@ VERSION :=
 STAMP := $(if $(VERSION),-X tiffin/configs.release=$(VERSION))
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
+# The backup is tested against a real S3 server. Without micromamba, that one test needs a `weed` on the PATH.
+S3_SERVER := $(if $(shell command -v micromamba),bin/seaweedfs/bin/weed)
 WEB := router/console/web
 # Needed only to test or change the pages. Their build is committed.
 NPM := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npm --prefix $(WEB) --silent
@@ -20,8 +22,8 @@ demo: build
 
 test: test-go test-pages
 
-test-go:
-	go test -vet=off ./...
+test-go: $(S3_SERVER)
+	PATH="$$PATH:$(CURDIR)/bin/seaweedfs/bin" go test -vet=off ./...
 
 test-pages: build $(PACKAGES)
 	$(WEB)/test/need.sh browser
@@ -68,6 +70,9 @@ alerts:
 $(PACKAGES): $(WEB)/package-lock.json
 	$(WEB)/test/need.sh node
 	$(NPM) ci
+
+bin/seaweedfs/bin/weed:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/bin/seaweedfs" --channel conda-forge seaweedfs
 
 # Compiling the linter takes minutes, so a ready build is used where micromamba can fetch one.
 $(LINTER):

@@ -49,8 +49,10 @@ func (c *restoreCommand) Validate() (err error) {
 // parseMoment needs an offset, since the host's zone and the city's often differ, and a wrong guess would lose hours.
 func parseMoment(text string) (logtime.Time, error) {
 	spelt := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700"} {
-		at, err := time.Parse(layout, strings.ReplaceAll(spelt, " ", ""))
+	spelt = strings.NewReplacer(" ", "", "UTC", "Z").Replace(spelt)
+	layouts := []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07"}
+	for _, layout := range layouts {
+		at, err := time.Parse(layout, spelt)
 		if err == nil && at.Unix() > 0 {
 			return logtime.Of(at), nil
 		}

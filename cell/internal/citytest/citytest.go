@@ -42,6 +42,7 @@ type City struct {
 	clock.Log
 	Replica *replica.Replica
 	Dir     datadir.Dir
+	Entries *raft.InmemStore // all that has been applied
 
 	t         *testing.T
 	lastIndex uint64
@@ -54,7 +55,7 @@ func Empty(t *testing.T) *City {
 	local, err := replica.Open(replica.Options{Dir: dir, Log: Log, Fail: func(cause error) { t.Error(cause) }})
 	Must(t, err)
 	t.Cleanup(func() { Must(t, local.Close()) })
-	return &City{Log: clock.NewVirtual(Noon), Replica: local, Dir: dir, t: t}
+	return &City{Log: clock.NewVirtual(Noon), Replica: local, Dir: dir, Entries: raft.NewInmemStore(), t: t}
 }
 
 // New returns the city pune, with one restaurant that has a menu.
@@ -77,6 +78,9 @@ func (c *City) Propose(_ context.Context, cmd command.Command) (command.Outcome,
 	}
 	c.lastIndex++
 	entry := &raft.Log{Index: c.lastIndex, Data: raftfsm.Pack(c.Now(), [][]byte{encoded})}
+	if err := c.Entries.StoreLog(entry); err != nil {
+		return command.Outcome{}, err
+	}
 	result := c.Replica.Apply(entry).([]command.Result)[0]
 	return result.Outcome, result.Err
 }
