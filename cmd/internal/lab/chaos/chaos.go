@@ -156,6 +156,7 @@ func (r *run) runWorkload(ctx context.Context) error {
 	load, err := workload.Start(ctx, workload.Options{
 		Router:   r.router,
 		Nodes:    r.nodes,
+		Provider: r.provider,
 		Books:    r.books,
 		City:     r.config.City.ID,
 		Point:    r.point,

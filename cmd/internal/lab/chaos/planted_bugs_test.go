@@ -219,4 +219,14 @@ var plantedMoneyBugs = []plantedBug{
 			{"raftfsm/command/payout_runs.go", "payee.Owed > 0", "payee.Owed > 1000"},
 		},
 	},
+	{
+		name:     "a refund is due though the bank has returned the money",
+		faults:   "kill-leader",
+		caughtBy: "charges",
+		saying:   "has a refund of [1-9][0-9]* due",
+		edits: []edit{
+			{"cell/payments/gateway/disputes.go", "dispute.Status != stripe.DisputeStatusLost {", "true {"},
+			{"cell/payments/gateway/refund.go", "disputes.Withdrawn > 0 && ", ""},
+		},
+	},
 }

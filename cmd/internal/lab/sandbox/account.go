@@ -13,6 +13,8 @@ import (
 type Account struct {
 	// NoMulticapture rejects every authorisation that asks for multicapture, and stores that under its key.
 	NoMulticapture bool `json:"noMulticapture"`
+	// Restricted rejects every write as invalid, and stores that under its key.
+	Restricted bool `json:"restricted"`
 	// A request beyond either limit gets a 429. 0 means no limit.
 	CallsPerSecond         int `json:"callsPerSecond"`
 	EndpointCallsPerSecond int `json:"endpointCallsPerSecond"`
@@ -42,6 +44,13 @@ func (s *Sandbox) putAccount(request *http.Request) (reply, error) {
 		return badRequest("", "", "The account is not valid: "+err.Error()+"."), nil //nolint:nilerr // the reply has the error
 	}
 	return success(to), nil
+}
+
+// rejection stands in for any write to a restricted account.
+type rejection struct{}
+
+func (rejection) apply(records) (reply, error) {
+	return badRequest("account_invalid", "", "This account is restricted."), nil
 }
 
 func (a *account) admits(endpoint string) bool {

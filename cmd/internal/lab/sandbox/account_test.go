@@ -24,6 +24,18 @@ func TestAnAccountWithoutMulticaptureSellsByDefault(t *testing.T) {
 	r.expectBooks("1", 1000, 0, 0, false)
 }
 
+func TestARestrictedAccountRejectsWritesUntilItIsPutRight(t *testing.T) {
+	r := openRig(t, "", "INR")
+	r.send("PUT /sandbox/account", `{"restricted":true}`)
+	call := holdOf("1", "pm_card_visa")
+	r.expectError("account_invalid", call)
+	r.send("PUT /sandbox/account", `{}`)
+	r.expectError("account_invalid", call)
+	call.Renewals++
+	r.expect(done, call)
+	r.expectBooks("1", 1000, 0, 0, false)
+}
+
 func TestAnAuthorisationOutlivesAChangeOfMulticapture(t *testing.T) {
 	for _, before := range []bool{true, false} {
 		r := openRig(t, "", "INR")

@@ -38,6 +38,9 @@ func (s *Sandbox) write(parse func(r *http.Request, f *form) operation) handler 
 		if problem := f.finish(); problem != nil {
 			return *problem, nil
 		}
+		if s.account.Load().Restricted {
+			op = rejection{}
+		}
 		return s.perform(r.Header.Get("Idempotency-Key"), hex.EncodeToString(digest[:16]), op)
 	}
 }

@@ -30,8 +30,11 @@ func (c *checker) books(r *Result) string {
 		cards := cardsOf(&o)
 		if c.mayBeCash(o.OrderID) {
 			cards--
-			owed += o.Payment.RefundDue - cashTakenFor(&o)
+			owed -= cashTakenFor(&o)
 		}
+		// What a chargeback has taken is either a loss, or in place of a refund.
+		kept -= o.Payment.ChargedBack - postedTo(&o, "chargebacks")
+		owed += o.Payment.RefundDue
 		r.require(len(actual) <= cards, "%s was sent for authorisation %d times, for %d cards", o.OrderID, len(actual), cards)
 		r.require(kept+o.Payment.Debt+o.Payment.Waived == owed,
 			"%s owes %d, and the provider has kept %d beside a debt of %d", o.OrderID, owed, kept, o.Payment.Debt)

@@ -65,7 +65,9 @@ func compareCustomersBooks(r *Result, payer account.Payer, o *workload.FinalOrde
 	who := fmt.Sprint(payer.CustomerID, " in ", o.OrderID)
 	r.require(charged == payer.Owes, "the ledger charges %s %d, and they owe %d", who, charged, payer.Owes)
 	r.require(balance == 0, "the ledger leaves %s with a balance of %d", who, balance)
-	r.require(refundDue == payer.RefundDue(), "the ledger has a refund of %d due to %s, and should have %d", refundDue, who, payer.RefundDue())
+	// What is due after a chargeback depends on the provider's books, so disputes checks that.
+	r.require(refundDue == payer.RefundDue() || payer.ChargedBack > 0,
+		"the ledger has a refund of %d due to %s, and should have %d", refundDue, who, payer.RefundDue())
 	if payer.InDebt {
 		r.require(payer.Accepts(debt),
 			"the ledger has a debt of %d for %s, and no card paid any of the %d left", debt, who, payer.Left())
@@ -124,7 +126,7 @@ func (c *checker) cards(r *Result) string {
 		r.require(canBePaired(payers, amounts),
 			"the cards of %s should have paid %v, and the provider has kept %v", expected.OrderID, owed, amounts)
 
-		var total int64
+		total := -chargedBackFrom(payers)
 		for _, amount := range amounts {
 			total += amount
 		}

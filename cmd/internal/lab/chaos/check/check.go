@@ -102,9 +102,14 @@ var checks = []check{
 	{"endings", "each child ended as a recorded call or a deadline called for", []part{
 		with((*checker).endings, Orders, Rules),
 	}},
+	{"limits", "only those whom a code, a suspension or a limit applied to were held back by it", []part{
+		with((*checker).refusals, Orders, Rules),
+		with((*checker).unpaidOrders, Orders, AllOrders, Rules),
+	}},
 	{"charges", "each customer paid what the run's own account says", []part{
 		with((*checker).charges, Orders, Rules),
 		with((*checker).cards, Orders, Rules, ProviderBooks),
+		with((*checker).disputes, Orders, Rules, ProviderBooks),
 		with((*checker).debtRefusals, Orders, AllOrders, Rules),
 	}},
 	{"earnings", "each restaurant and courier, and the platform, got what that account says", []part{

@@ -166,10 +166,11 @@ func (c *checker) balances(r *Result) string {
 		return "not the city's balances, which take in orders that the account does not"
 	}
 	// How money divides among the books of each group is checked for each order.
-	const fromCustomers, toRestaurants = "provider, debt, failed_refunds and waived", "restaurant and tax"
+	const fromCustomers, toRestaurants = "provider, debt, failed_refunds, chargebacks and waived", "restaurant and tax"
 	groups := map[string]string{
 		"provider": fromCustomers, "debt": fromCustomers, "failed_refunds": fromCustomers, "waived": fromCustomers,
-		"restaurant": toRestaurants, "tax": toRestaurants,
+		"chargebacks": fromCustomers,
+		"restaurant":  toRestaurants, "tax": toRestaurants,
 	}
 	due := map[string]int64{}
 	for expected, actual := range c.settled {

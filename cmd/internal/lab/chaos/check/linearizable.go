@@ -108,6 +108,8 @@ func constrainsOrder(op *history.Call) bool {
 		return eventsOf[op.Kind] != nil
 	case len(op.MissingLines) > 0 && op.Code == refusal.WrongState:
 		return false // an all-or-nothing order refuses this in any state
+	case op.WrongCodesBefore >= history.MaxWrongCodes:
+		return false // the courier may have no try left
 	case op.Cause != "" && op.Code == refusal.WrongState:
 		return false // a cause is refused before collection too
 	default:

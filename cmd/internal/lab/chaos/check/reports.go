@@ -34,7 +34,7 @@ func (c *checker) reports(r *Result) string {
 	}
 	r.require(shown == sales, "the sales come to %+v, and should come to %+v", shown, sales)
 	// The account only bounds what is waived, order by order.
-	waived := c.Final.Balances["waived"]
-	r.require(totals.Losses == waived, "the sales show losses of %d, and %d was waived", totals.Losses, waived)
+	losses := c.Final.Balances["waived"] + c.Final.Balances["chargebacks"]
+	r.require(totals.Losses == losses, "the sales show losses of %d, and %d was waived or lost to chargebacks", totals.Losses, losses)
 	return "the balances and the sales"
 }

@@ -2,8 +2,10 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"tiffin/cmd/internal/lab/chaos/check/account"
+	"tiffin/raftfsm/refusal"
 )
 
 // enoughForVariety is a number of orders so large that chance alone will leave no feature out.
@@ -22,6 +24,12 @@ const (
 	scheduled         = "a scheduled order"
 	backingOut        = "a restaurant backing out"
 	undeliverable     = "an undeliverable order"
+
+	disputedRefund  = "a refund of a charge that was taken back"
+	wrongCode       = "a wrong hand-over code"
+	suspension      = "a suspended customer"
+	supersededOrder = "the limit on unpaid orders"
+	droppedQuote    = "the limit on open quotes"
 )
 
 var features = []string{
@@ -29,12 +37,19 @@ var features = []string{
 	supportRefund, missingLine, scheduled, backingOut, undeliverable,
 }
 
+// laterFeatures need a city of the run's own, at version 2. Some are rare, so they also need twice as many orders.
+var laterFeatures = []string{disputedRefund, wrongCode, suspension, supersededOrder, droppedQuote}
+
 // variety fails a long run that never used some feature, because the account cannot find a bug in what a run never did.
 func (c *checker) variety(r *Result) string {
 	counts := c.countFeatures()
 	orders := len(c.Final.Orders)
-	rarest := features[0]
-	for _, feature := range features {
+	required := features
+	if !c.Attached && c.Log.Upgrade.OldUntil == 0 && orders >= 2*enoughForVariety {
+		required = slices.Concat(features, laterFeatures)
+	}
+	rarest := required[0]
+	for _, feature := range required {
 		if counts[feature] < counts[rarest] {
 			rarest = feature
 		}
@@ -53,6 +68,8 @@ func (c *checker) countFeatures() map[string]int {
 	}
 	for o := range c.settled {
 		note(scheduled, o.Waited)
+		note(supersededOrder, o.Superseded())
+		note(disputedRefund, o.Payers(c.Terms)[0].MayBeUnrefunded > 0)
 		for _, child := range o.Children {
 			restaurantPaidNoCoupon := child.Restaurant.Sales > 0 && child.Restaurant.Coupons == 0
 			note(platformsCoupon, child.Price.Discount > 0 && restaurantPaidNoCoupon)
@@ -68,6 +85,9 @@ func (c *checker) countFeatures() map[string]int {
 	}
 	for i := range c.Log.Calls {
 		call := &c.Log.Calls[i]
+		note(wrongCode, call.Code == refusal.WrongCode)
+		note(suspension, call.Code == refusal.Forbidden && call.Purchase != nil)
+		note(droppedQuote, call.Code == refusal.QuoteExpired && call.Purchase != nil && call.Purchase.QuoteIsDropped())
 		if account.IsCouponRefusal(call) {
 			coupon := c.Log.Setup.Coupons[call.Purchase.Coupon]
 			note(totalLimit, coupon.MaxUses > 0)

@@ -46,6 +46,7 @@ const (
 	Adjustment  = "adjustment"
 	Deposit     = "deposit"
 	PayoutRun   = "payoutRun"
+	Suspension  = "suspension"
 	Position    = "position" // a courier's report
 	Other       = "other"    // neither the log nor an order's history shows it
 )
@@ -55,6 +56,18 @@ const (
 	Refused  = "refused"
 	Accident = "accident"
 )
+
+// GivenCode says which hand-over code a courier gave. It is empty if they gave none.
+type GivenCode string
+
+// The codes that a courier may give.
+const (
+	RightCode GivenCode = "right"
+	WrongCode GivenCode = "wrong"
+)
+
+// MaxWrongCodes is how many tries the manual gives a courier.
+const MaxWrongCodes = 5
 
 // Call is one HTTP request.
 type Call struct {
@@ -74,6 +87,10 @@ type Call struct {
 	Cause        string    `json:"cause,omitempty"`        // of an undeliverable
 	Card         string    `json:"card,omitempty"`         // of a debt's payment
 	Afar         bool      `json:"afar,omitzero"`          // of a position: it is not the one spot that is at every restaurant and door
+
+	// A delivery has these.
+	GivenCode        GivenCode `json:"givenCode,omitempty"`
+	WrongCodesBefore int       `json:"wrongCodesBefore,omitzero"` // how many its courier had sent for the child
 
 	Start   Moment       `json:"start"`
 	End     Moment       `json:"end"`
@@ -163,6 +180,7 @@ type Log struct {
 	Setup       Setup        `json:"setup"`
 	Upgrade     Upgrade      `json:"upgrade"`
 	Calls       []Call       `json:"calls"`
+	Disputes    []Dispute    `json:"disputes"`
 	Faults      []Fault      `json:"faults"`
 	Leaderships []Leadership `json:"reigns"`
 

@@ -2,6 +2,7 @@ package history
 
 // The sandbox's cards whose behaviour changes where an order's money ends.
 const (
+	GoodCard         = "pm_card_visa"
 	DeclinedCard     = "pm_card_chargeDeclined"
 	ChallengedCard   = "pm_card_authenticationRequired" // needs 3-D Secure, and its owner never authenticates
 	UncapturableCard = "pm_sandbox_capture_fails"
@@ -10,6 +11,9 @@ const (
 
 // Cash stands in the place of a card for a customer who pays at the door.
 const Cash = "cash"
+
+// MaxOpenQuotes is how many quotes the manual lets one customer have open.
+const MaxOpenQuotes = 20
 
 // Purchase is what a customer asked for in one order.
 type Purchase struct {
@@ -22,7 +26,16 @@ type Purchase struct {
 	AllOrNothing bool     `json:"allOrNothing,omitzero"`
 	// WhileInDebt is set if the customer had seen a debt of theirs, and had not tried to pay it.
 	WhileInDebt bool `json:"whileInDebt,omitzero"`
+	// WhileSuspended is set if support had suspended the customer, and had not tried to lift that.
+	WhileSuspended bool `json:"whileSuspended,omitzero"`
+	// LaterQuotes is how many more quotes the customer got between this one's and placing it.
+	LaterQuotes int `json:"laterQuotes,omitzero"`
+	// NeedsCode is set if the city was known to ask for hand-over codes by then.
+	NeedsCode bool `json:"needsCode,omitzero"`
 }
+
+// QuoteIsDropped tells whether later quotes had taken the place of this one's before it was placed.
+func (p *Purchase) QuoteIsDropped() bool { return p.LaterQuotes >= MaxOpenQuotes }
 
 // IsCash tells whether the purchase is paid for at the door.
 func (p *Purchase) IsCash() bool { return p.Members[0].Card == Cash }

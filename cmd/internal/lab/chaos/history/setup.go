@@ -8,9 +8,10 @@ type Setup struct {
 	Couriers []string                   `json:"couriers"`
 	Meters   map[string]int64           `json:"meters"` // from each restaurant to the customers' door
 
-	// The run sets these two rules in a city of its own, once that is at version 2.
+	// The run sets these rules in a city of its own, once that is at version 2.
 	DoorWaitSeconds int64 `json:"doorWaitSeconds"`
 	CashLimit       int64 `json:"cashLimit"`
+	MaxUnpaidOrders int64 `json:"maxUnpaidOrders"`
 }
 
 // Rules are those of a city's rules that decide money. They have the names that the API gives them.

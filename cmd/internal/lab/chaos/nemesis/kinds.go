@@ -33,6 +33,7 @@ const (
 	delayVotes       = "delay-votes"
 	resetConnections = "reset-connections"
 	deposeLeader     = "depose-leader"
+	providerRejects  = "provider-rejects"
 )
 
 // compatibility says how a fault bears on the flow of orders, and so which faults it may be combined with.
@@ -103,6 +104,7 @@ var kinds = []kind{
 	{"provider-loses-replies", provider, stallsFlow, func(e *episode) (string, error) {
 		return e.impairProvider(condition{losesReplies: true})
 	}},
+	{providerRejects, provider, stallsFlow, (*episode).rejectRequests},
 
 	{"kafka-down", consumer, keepsFlow, impairKafka(condition{refuses: true})},
 	{"kafka-loses-replies", consumer, keepsFlow, impairKafka(condition{losesReplies: true})},

@@ -37,7 +37,7 @@ var failedBefore = map[string]int{
 }
 
 // hookedSince gives, for each fault that an earlier release has no hook for, the cell version of the first that has.
-var hookedSince = map[string]int{diverge: state.Version2}
+var hookedSince = map[string]int{diverge: state.Version2, providerRejects: state.Version2}
 
 // OpenRelease runs a binary to find out which release it is.
 func OpenRelease(ctx context.Context, path string) (Release, error) {

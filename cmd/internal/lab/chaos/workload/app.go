@@ -76,7 +76,13 @@ func (a app) act(rng random, id string, action order.Action) history.Call {
 }
 
 func (a app) actWith(rng random, id string, action order.Action, body api.ActionBody) history.Call {
-	call := history.Call{Kind: action.String(), Subject: id, MissingLines: body.UnavailableLines, Cause: body.Cause}
+	return a.perform(rng, history.Call{Subject: id, MissingLines: body.UnavailableLines, Cause: body.Cause}, action, body)
+}
+
+// perform takes an action on a call's subject.
+func (a app) perform(rng random, call history.Call, action order.Action, body api.ActionBody) history.Call {
+	id := call.Subject
+	call.Kind = action.String()
 	try := func(call *history.Call, key string) error {
 		var acted api.Acted
 		err := a.Do(http.MethodPost, "/orders/"+id+"/"+action.String(), key, body, &acted)

@@ -17,12 +17,13 @@ const (
 
 type courier struct {
 	app
-	random  random
-	ignored map[string]bool // offers and jobs that are left to their deadline
+	random     random
+	ignored    map[string]bool // offers and jobs that are left to their deadline
+	wrongCodes map[string]int  // how many they have sent, by child
 }
 
 func (w *Workload) runCourier(id string, rng random) {
-	c := courier{w.as(order.Courier, id), rng, map[string]bool{}}
+	c := courier{w.as(order.Courier, id), rng, map[string]bool{}, map[string]int{}}
 	stream := &history.Stream{Listener: id}
 	offered := make(chan struct{}, 1)
 	w.History.With(func(log *history.Log) { log.CourierStreams = append(log.CourierStreams, stream) })
@@ -122,7 +123,12 @@ func (c courier) carry(childID string) bool {
 // take takes some steps with pauses between them, and tells whether the last succeeded.
 func (c courier) take(childID string, steps ...order.Action) (moved bool) {
 	for _, step := range steps {
-		if pause(c.w.working, c.random.upTo(300*time.Millisecond)) {
+		if !pause(c.w.working, c.random.upTo(300*time.Millisecond)) {
+			break
+		}
+		if step == order.Deliver {
+			moved = c.deliver(childID)
+		} else {
 			moved = c.act(c.random, childID, step).Outcome == history.Done
 		}
 	}

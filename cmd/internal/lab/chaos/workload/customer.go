@@ -28,6 +28,9 @@ func (w *Workload) runCustomer(ctx context.Context, visit int64) {
 		_, err := customer.Browse(w.Point.Lat, w.Point.Lng, "")
 		return err
 	})
+	if w.testLimits(ctx, rng, customer, visit) {
+		return
+	}
 	if rng.chance(6) {
 		w.reuseCoupon(ctx, rng, customer, visit)
 		return
@@ -65,6 +68,9 @@ func (w *Workload) buy(rng random, customer app, purchase history.Purchase) {
 		w.readAtANode(rng, call.Subject)
 		w.follow(rng, customer, call.Subject)
 		w.faceDebt(rng, customer, purchase, call.Subject)
+		if rng.chance(15) {
+			w.dispute(rng, purchase, call.Subject)
+		}
 	}
 }
 
@@ -124,6 +130,12 @@ func (a app) quote(rng random, purchase *history.Purchase, cart api.Cart) (api.Q
 func (a app) place(rng random, purchase *history.Purchase, checkout api.Checkout) history.Call {
 	placement := history.Call{Kind: history.Place, Purchase: purchase, Payers: purchase.Payers()}
 	return a.retry(rng, placement, a.placing(purchase, checkout))
+}
+
+// placeOnce makes one attempt at an order that should be refused.
+func (a app) placeOnce(purchase *history.Purchase) *history.Call {
+	placement := history.Call{Kind: history.Place, Purchase: purchase, Payers: purchase.Payers()}
+	return a.tryOnce(placement, a.placing(purchase, api.Checkout{Cart: a.w.cartOf(purchase)}))
 }
 
 func (a app) placing(purchase *history.Purchase, checkout api.Checkout) attempt {

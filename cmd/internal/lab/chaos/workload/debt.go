@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"tiffin/cmd/internal/lab/chaos/history"
-	"tiffin/httpd/api"
 )
 
 // lastingDebt is so large that a refund which is still on its way cannot clear it.
@@ -29,8 +28,7 @@ func (w *Workload) faceDebt(rng random, customer app, purchase history.Purchase,
 		purchase.Coupon = ""
 		purchase.WhileInDebt = true
 		// A placement that is still on its way once the debt is paid would rightly succeed.
-		placement := history.Call{Kind: history.Place, Purchase: &purchase, Payers: 1}
-		if !customer.tryOnce(placement, customer.placing(&purchase, api.Checkout{Cart: w.cartOf(&purchase)})).Answered() {
+		if !customer.placeOnce(&purchase).Answered() {
 			return
 		}
 	}

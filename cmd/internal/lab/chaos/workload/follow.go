@@ -13,6 +13,9 @@ import (
 	"tiffin/raftfsm/order"
 )
 
+// largestRefund bounds what support gives back at a time.
+const largestRefund = 2000
+
 // follow watches an order to its end. It closes the stream only once that has caught up with the last read.
 func (w *Workload) follow(rng random, customer app, orderID string) {
 	stream := &history.Stream{Listener: orderID}
@@ -79,7 +82,7 @@ func (w *Workload) refund(rng random, o api.Order) {
 	call := history.Call{
 		Kind:    history.Refund,
 		Subject: o.Children[rng.IntN(len(o.Children))].ChildID,
-		Amount:  1 + rng.Int64N(2000),
+		Amount:  1 + rng.Int64N(largestRefund),
 	}
 	if o.GroupID != "" && rng.chance(50) {
 		call.Beneficiary = o.CustomerID

@@ -32,6 +32,7 @@ func (w *Workload) choosePurchase(rng random, visit int64, number int) history.P
 		Coupon:       w.pickCoupon(rng, visit, favourite),
 		Tip:          tips[rng.IntN(len(tips))],
 		AllOrNothing: rng.chance(15),
+		NeedsCode:    w.hasLaterRules.Load(),
 	}
 	switch {
 	case rng.IntN(groupOdds) == 0:

@@ -42,6 +42,7 @@ func (w *Workload) setUp() error {
 	if w.OwnsCity {
 		w.setup.DoorWaitSeconds = doorWaitSeconds
 		w.setup.CashLimit = cashLimit
+		w.setup.MaxUnpaidOrders = maxUnpaidOrders
 		if err := w.changeRules(map[string]bool{"pricesIncludeTax": w.Seed%2 == 0}); err != nil {
 			return err
 		}

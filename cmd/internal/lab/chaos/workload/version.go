@@ -15,6 +15,7 @@ import (
 const (
 	doorWaitSeconds = 1
 	cashLimit       = 150_000 // some carts cost more
+	maxUnpaidOrders = 3
 )
 
 // learnVersion asks the nodes until it knows which version the cell starts at.
@@ -63,7 +64,12 @@ func (w *Workload) awaitVersion2() {
 		}
 		w.askVersions()
 	}
-	rules := map[string]int64{"doorWaitSeconds": doorWaitSeconds, "cashLimit": cashLimit}
+	rules := map[string]any{
+		"doorWaitSeconds": doorWaitSeconds,
+		"cashLimit":       cashLimit,
+		"maxUnpaidOrders": maxUnpaidOrders,
+		"handoverCode":    true,
+	}
 	for w.OwnsCity && w.working.Err() == nil {
 		if w.changeRules(rules) == nil {
 			w.hasLaterRules.Store(true)

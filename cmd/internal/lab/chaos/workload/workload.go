@@ -23,6 +23,7 @@ const maxCustomers = 400
 type Options struct {
 	Router   *client.Client
 	Nodes    map[string]*client.Client // for reads that bypass the router
+	Provider *client.Client            // the sandbox, for what a bank does
 	Books    func(orderID string) (sandbox.Books, error)
 	City     string
 	Point    geoindex.Point // inside the city
@@ -40,7 +41,7 @@ type Workload struct {
 	setup              history.Setup
 	// mayGiveUp is set if the city's deadlines are so short that a run can wait for them.
 	mayGiveUp bool
-	// hasLaterRules is set once the run has turned on cash, and shortened the wait at the door.
+	// hasLaterRules is set once the run has given the city the rules that version 1 lacks, such as cash and hand-over codes.
 	hasLaterRules atomic.Bool
 
 	ops, visits atomic.Int64

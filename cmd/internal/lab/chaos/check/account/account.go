@@ -1,6 +1,6 @@
 // Package account works out what each customer, restaurant and courier of a chaos run must end with.
 //
-// It is written from docs/money.md, orders.md, groups.md, cash.md and books.md, and shares no code
+// It is written from docs/money.md, orders.md, groups.md, cash.md, limits.md and books.md, and shares no code
 // with the product. Every amount comes from what the workload set up and what its apps asked for. The city
 // supplies only the Facts of each order, which have no amount in them. Each event among those facts
 // must be explained by a recorded call or by a deadline.
@@ -70,6 +70,8 @@ type Order struct {
 	Waited bool
 	// DebtPaid is set if its customer has paid a debt with a card.
 	DebtPaid bool
+	// Dispute is nil unless its customer's bank disputed the payment.
+	Dispute *history.Dispute
 
 	// pricedInVersion1 is set if the order keeps the fees and the commission of the first release.
 	pricedInVersion1  bool
@@ -149,6 +151,7 @@ func (o *Order) compute(calls *callIndex, options Options) error {
 	if o.Purchase == nil {
 		return errors.New("no app asked for it")
 	}
+	o.Dispute = calls.disputes[o.OrderID]
 	if err := o.price(&calls.Setup); err != nil {
 		return err
 	}

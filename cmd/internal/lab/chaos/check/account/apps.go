@@ -124,6 +124,9 @@ func (r *replay) canCause(request *request, event Event) bool {
 	if event.Name == "ACCEPTED" && (len(request.MissingLines) > 0) != r.hasMissingLinesEvent(event.ChildID) {
 		return false
 	}
+	if event.Name == "DELIVERED" && !r.codeAllows(request.Call) {
+		return false
+	}
 	// A customer's cancel of one child of an all-or-nothing order takes the others with it.
 	cancelsAll := r.Purchase.AllOrNothing && request.Actor == "customer:"+r.CustomerID
 	namesChild := request.Subject == event.ChildID || slices.Contains(request.Bundle, event.ChildID)

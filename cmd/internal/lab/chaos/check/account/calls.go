@@ -31,6 +31,8 @@ type callIndex struct {
 	writes     map[string][]*request          // by order, without its placement
 	reads      map[string][]*history.Call     // by order: those that were answered
 	positions  map[string][]*history.Call     // by courier
+	wrongCodes map[string][]*history.Call     // by child: every attempt, since a refusal too uses up a try
+	disputes   map[string]*history.Dispute    // by order
 }
 
 func newCallIndex(log *history.Log) *callIndex {
@@ -41,6 +43,11 @@ func newCallIndex(log *history.Log) *callIndex {
 		writes:     map[string][]*request{},
 		reads:      map[string][]*history.Call{},
 		positions:  map[string][]*history.Call{},
+		wrongCodes: map[string][]*history.Call{},
+		disputes:   map[string]*history.Dispute{},
+	}
+	for i, dispute := range log.Disputes {
+		r.disputes[dispute.OrderID] = &log.Disputes[i]
 	}
 	requests := map[int64]*request{}
 	for i := range log.Calls {
@@ -48,6 +55,9 @@ func newCallIndex(log *history.Log) *callIndex {
 		key := purchaseKey{call.Actor, call.Reference()}
 		if _, seen := r.firstAsked[key]; !seen && call.Purchase != nil {
 			r.firstAsked[key] = call.Start
+		}
+		if call.GivenCode == history.WrongCode {
+			r.wrongCodes[call.Subject] = append(r.wrongCodes[call.Subject], call)
 		}
 		switch {
 		case call.Kind == history.Position:

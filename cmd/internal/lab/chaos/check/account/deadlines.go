@@ -43,7 +43,7 @@ func (r *replay) endByCity(child *Child, event Event) error {
 	switch child.state {
 	case Created:
 		ending = Unpaid
-		// An order that waits for 3-D Secure may make way for a later one of its customer at any time.
+		// Whether a later order called for this one to make way is for UnpaidProblems to say.
 		isSuperseded := event.Reason == "payment_superseded" && r.hasCard(history.ChallengedCard)
 		if !r.hasCard(history.DeclinedCard) && !isSuperseded {
 			noCause = hasPassed(r.startedAt, r.rules().PaymentWindowSeconds, event)

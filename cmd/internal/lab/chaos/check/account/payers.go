@@ -18,6 +18,10 @@ type Payer struct {
 	InDebt bool
 	// MayBeWaived is the most that the payer may be let off because the provider cannot move it.
 	MayBeWaived int64
+	// ChargedBack is what their bank has taken back for good. The provider refuses refunds from then on.
+	ChargedBack int64
+	// MayBeUnrefunded is the most that may have failed to go back to the card for that reason.
+	MayBeUnrefunded int64
 }
 
 // Payers lists the members who gave a card, or pay in cash.
@@ -27,13 +31,16 @@ func (o *Order) Payers(terms Terms) []Payer {
 		if member.Card == "" {
 			continue
 		}
-		payer := Payer{CustomerID: member.CustomerID, InDebt: member.MayFallIntoDebt()}
+		payer := Payer{CustomerID: member.CustomerID, InDebt: member.MayFallIntoDebt(), ChargedBack: o.chargedBack()}
 		if o.DebtPaid && member.CustomerID == o.CustomerID {
 			payer.InDebt = false
 		}
 		for _, child := range o.Children {
 			payer.Owes += child.Owed[member.CustomerID]
 			payer.Cash -= child.Courier.Cash
+			if payer.ChargedBack > 0 {
+				payer.MayBeUnrefunded += child.SupportRefund
+			}
 		}
 		// A capture is rounded down to a step, and a refund up.
 		payer.MayBeWaived = 2 * max(terms.Step-1, 0)
@@ -53,7 +60,8 @@ func (p Payer) Left() int64 { return max(p.Owes-p.Cash, 0) }
 // RefundDue is the cash that the payer has paid, and no longer owes.
 func (p Payer) RefundDue() int64 { return max(p.Cash-p.Owes, 0) }
 
-// Accepts tells whether an amount is what is left to pay, less no more than may be waived.
+// Accepts tells whether an amount is what is left to pay, less no more than may be waived, or with refunds that a
+// chargeback has stopped.
 func (p Payer) Accepts(amount int64) bool {
-	return amount <= p.Left() && amount >= p.Left()-p.MayBeWaived
+	return amount <= p.Left()+p.MayBeUnrefunded && amount >= p.Left()-p.MayBeWaived
 }

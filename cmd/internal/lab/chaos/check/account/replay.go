@@ -20,6 +20,8 @@ type replay struct {
 	used      map[*request][]Event
 	placedAt  time.Time
 	startedAt time.Time // when its payment window opened
+	// debtTriedAt is when the latest try at paying a debt began.
+	debtTriedAt time.Time
 }
 
 func newReplay(o *Order, calls *callIndex, options Options) *replay {
@@ -57,6 +59,8 @@ func (r *replay) follow(event Event) error {
 		return nil
 	case event.Actor != system && !r.isOurs(event.Actor) && !r.isTrusted(event.Actor):
 		return ErrOutsider
+	case event.Name == "FLAGGED" && event.Flag == "wrong_codes":
+		return r.checkTriesUsedUp(event.ChildID)
 	case index < 0:
 		return r.followPayment(event)
 	case event.Actor == system:
@@ -73,8 +77,8 @@ func (r *replay) isTrusted(actor string) bool {
 	return r.options.TrustOtherCouriers && role == "courier" && !r.isOurs(actor)
 }
 
-func (r *replay) has(eventName string) bool {
-	return slices.ContainsFunc(r.Events, func(event Event) bool { return event.Name == eventName })
+func (f *Facts) has(eventName string) bool {
+	return slices.ContainsFunc(f.Events, func(event Event) bool { return event.Name == eventName })
 }
 
 func (r *replay) rules() *history.Rules { return &r.calls.Setup.Rules }
@@ -86,6 +90,9 @@ func (c *Child) enter(state State, event Event) {
 
 // end settles a child. when is the time of the event, on the run's clock.
 func (r *replay) end(child *Child, ending Ending, event Event, when span, arrival arrival) error {
+	if err := r.checkTriesLeft(child.ChildID); ending == Delivered && err != nil {
+		return err
+	}
 	child.Ending = ending
 	child.EndedFrom = child.state
 	child.EndedBy, _ = splitActor(event.Actor)
