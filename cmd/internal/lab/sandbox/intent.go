@@ -61,8 +61,8 @@ func (r records) change(id string, missing reply, decide func(*intent) reply) (r
 		return missing, err
 	}
 	answer := decide(in)
-	if answer.status == http.StatusOK {
-		err = r.put(intentsTable, id, encode(in))
+	if answer.status != http.StatusOK {
+		return answer, nil
 	}
-	return cards[in.Method].withReplyFaults(answer), err
+	return cards[in.Method].withReplyFaults(answer), r.put(intentsTable, id, encode(in))
 }

@@ -52,6 +52,13 @@ func TestAFaultIsResolvedByLookingUp(t *testing.T) {
 	})
 }
 
+func TestAFaultyCardHidesNoRefusal(t *testing.T) {
+	r := openRig(t, "", "INR")
+	paid := r.expect(done, captureOf(r.hold("1", faultyCard), 900)).Intent
+	r.send("POST /sandbox/disputes", "payment_intent="+paid.ID)
+	r.expectError("charge_disputed", refundOf(paid, 100))
+}
+
 func TestAWebhookBeatsALaggingSearch(t *testing.T) {
 	r := openRig(t, "", "INR")
 	r.answerSearches(http.StatusOK, `{"data":[]}`)
