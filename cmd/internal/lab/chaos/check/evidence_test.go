@@ -71,7 +71,7 @@ func TestWithoutTheFinalOrdersTheOtherChecksStillRun(t *testing.T) {
 			notRun = append(notRun, result.Name)
 		}
 	}
-	if !slices.Equal(notRun, []string{"endings", "charges", "earnings", "reports", "coupons", "relay", "clock", "work"}) {
+	if !slices.Equal(notRun, []string{"endings", "limits", "charges", "earnings", "reports", "coupons", "relay", "clock", "work"}) {
 		t.Errorf("these did not run: %v", notRun)
 	}
 }
