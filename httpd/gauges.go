@@ -6,17 +6,20 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"tiffin/cell"
-	"tiffin/cell/membership"
 	"tiffin/cell/peer"
-	"tiffin/httpd/api"
+	"tiffin/configs"
 	"tiffin/httpd/serve"
-	"tiffin/httpd/view"
-	"tiffin/raftfsm/state"
 )
+
+var concern = prometheus.NewDesc("tiffin_concern",
+	"How many times tiffin status lists this code, as this node sees its cell.", []string{"code", "about"}, nil)
 
 // gaugeCollector reports the state of a node and its city. It describes no metrics in advance, because not every node
 // has every gauge.
-type gaugeCollector struct{ node *cell.Node }
+type gaugeCollector struct {
+	node *cell.Node
+	city *configs.City
+}
 
 func (gaugeCollector) Describe(chan<- *prometheus.Desc) {}
 
@@ -25,7 +28,10 @@ func (g gaugeCollector) Collect(to chan<- prometheus.Metric) {
 		to <- prometheus.MustNewConstMetric(prometheus.NewDesc("tiffin_"+name, help, nil, nil), prometheus.GaugeValue, value)
 	}
 	report := g.node.Report()
-	failuresTolerable := membership.FailuresTolerable(g.node.Healths(context.Background()))
+	shown, concerns := examine(g.node, g.city, g.node.Healths(context.Background()))
+	for key, count := range concerns.Counts() {
+		to <- prometheus.MustNewConstMetric(concern, prometheus.GaugeValue, float64(count), key.Code, key.About)
+	}
 	voters := 0
 	for _, member := range report.Members {
 		if member.Voter {
@@ -35,7 +41,7 @@ func (g gaugeCollector) Collect(to chan<- prometheus.Metric) {
 	gauge("leader", "1 while this node leads its cell.", serve.BoolGauge(g.node.Leads()))
 	gauge("has_leader", "1 while this node knows of a leader.", serve.BoolGauge(report.Leader.ID != ""))
 	gauge("voters", "Members that have a vote.", float64(voters))
-	gauge("failures_tolerable", "How many more members may fail, as this node sees them.", float64(failuresTolerable))
+	gauge("failures_tolerable", "How many more members may fail, as this node sees them.", float64(shown.FailuresTolerable))
 	gauge("raft_term", "The current Raft term.", float64(report.Term))
 	gauge("applied_index", "The last log entry in this node's state.", float64(report.Applied))
 	gauge("cell_version", "The replicated version of the cell's behaviour.", float64(report.CellVersion))
@@ -54,18 +60,12 @@ func (g gaugeCollector) Collect(to chan<- prometheus.Metric) {
 		gauge("certificate_expiry_timestamp_seconds", "When this node's certificate ends.", float64(report.CertificateExpiresAt.Unix()))
 	}
 
-	var backlog api.Backlog
-	var paused bool
-	now := g.node.Now()
-	g.node.View(func(s *state.View) {
-		backlog = view.Viewer{State: s, Now: now}.Backlog()
-		paused = s.Revival().PaymentsPaused
-	})
+	backlog := shown.Backlog
 	gauge("open_quotes", "Quotes that are neither used nor swept.", float64(backlog.OpenQuotes))
 	gauge("live_orders", "Orders that are not settled.", float64(backlog.LiveOrders))
 	gauge("orders_set_aside", "Orders that a bug made Tiffin fail on, and that wait for support.", float64(backlog.OrdersSetAside))
 	gauge("waiting_children", "Children that need a courier.", float64(backlog.WaitingChildren))
 	gauge("open_provider_calls", "Orders that wait for the payment provider.", float64(backlog.ProviderCalls))
 	gauge("oldest_provider_call_seconds", "How long the oldest of those has waited.", backlog.OldestProviderCallSeconds)
-	gauge("payments_paused", "1 from a restore or recovery until it has been reconciled.", serve.BoolGauge(paused))
+	gauge("payments_paused", "1 from a restore or recovery until it has been reconciled.", serve.BoolGauge(shown.PaymentsPaused))
 }

@@ -3,11 +3,13 @@ package httpd
 import (
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"tiffin/cell"
 	"tiffin/cell/membership"
 	"tiffin/configs"
 	"tiffin/httpd/api"
-	"tiffin/httpd/view"
+	"tiffin/httpd/attention"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -19,23 +21,12 @@ func init() {
 }
 
 func getCell(c *call, _ api.None) (api.Cell, error) {
-	healths := c.node.Healths(c.Running)
-	reply := api.Cell{City: c.config.City.ID, Leader: c.node.Leader().ID, FailuresTolerable: membership.FailuresTolerable(healths)}
-	var highestApplied uint64
-	for i := range healths {
-		highestApplied = max(highestApplied, healths[i].Report.Applied)
+	reply, concerns := examine(c.node, &c.config.City, c.node.Healths(c.Running))
+	var router attention.Router
+	if err := json.Unmarshal(c.http.Request.Header.Peek(attention.RouterHeader), &router); err == nil {
+		concerns.AddRouter(router, c.node.Clock.Now())
 	}
-	for i := range healths {
-		reply.Members = append(reply.Members, showMember(&healths[i], highestApplied))
-	}
-	c.view(func(v view.Viewer) {
-		pause := v.State.CityPause()
-		reply.Backlog = v.Backlog()
-		reply.OrdersPaused = pause.HoldsAt(v.Now)
-		reply.PaymentsPaused = v.State.Revival().PaymentsPaused
-		reply.PlacedOrders = v.State.Counts().Placed
-		reply.CellVersion = v.State.Version()
-	})
+	reply.Concerns = concerns.Concerns()
 	return reply, nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"tiffin/cell"
 	"tiffin/cell/roads"
+	"tiffin/configs"
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
 )
@@ -21,10 +22,10 @@ type metrics struct {
 	positions, orders *serve.ReplyCounter
 }
 
-func newMetrics(node *cell.Node, city string) *metrics {
+func newMetrics(node *cell.Node, city *configs.City) *metrics {
 	registry, show := serve.NewRegistry()
-	labelled := prometheus.WrapRegistererWith(prometheus.Labels{"city": city}, registry)
-	labelled.MustRegister(lagCollector{node}, gaugeCollector{node})
+	labelled := prometheus.WrapRegistererWith(prometheus.Labels{"city": city.ID}, registry)
+	labelled.MustRegister(lagCollector{node}, gaugeCollector{node, city})
 	add := promauto.With(labelled)
 	countMaps(add, node)
 	replies := prometheus.CounterOpts{Name: "tiffin_http_replies_total", Help: "Replies by route and status."}

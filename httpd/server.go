@@ -68,7 +68,7 @@ func New(node *cell.Node, config configs.Node, log *slog.Logger) (*Server, error
 		config:    config,
 		log:       log,
 		verifier:  verifier,
-		metrics:   newMetrics(node, config.City.ID),
+		metrics:   newMetrics(node, &config.City),
 		leader:    newLeaderClient(node.Identity(), config.City.ID),
 		admission: serve.NewAdmission(),
 		woken:     make(chan *stream),

@@ -28,6 +28,9 @@ func (r *Router) forward(ctx *fasthttp.RequestCtx, route *api.Route, city *city,
 	defer fasthttp.ReleaseRequest(request)
 	serve.CopyHead(request, ctx, id)
 	request.SetBodyRaw(ctx.PostBody())
+	if route == &api.GetCell.Route {
+		r.addSelfReport(request, city.id)
+	}
 
 	policy := retryPolicy{retryFor: r.timing.retryFor, attemptTimeout: r.timing.attemptTimeout, failFast: true}
 	if route.Timeout > 0 {

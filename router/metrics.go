@@ -47,10 +47,12 @@ func newMetrics(r *Router) *metrics {
 func (m *metrics) Describe(to chan<- *prometheus.Desc) {
 	to <- nodeUp
 	to <- certificateExpiry
+	to <- concern
 }
 
 func (m *metrics) Collect(to chan<- prometheus.Metric) {
 	for _, c := range m.router.cities.Load().all {
+		m.router.collectConcerns(to, c.id)
 		for _, n := range c.nodes() {
 			to <- prometheus.MustNewConstMetric(nodeUp, prometheus.GaugeValue, serve.BoolGauge(!n.down.Load()), c.id, n.url)
 		}

@@ -84,5 +84,6 @@ type Report struct {
 	DiskBytes            uint64
 	StateBytes           int64
 	CertificateExpiresAt time.Time
+	Setup                Setup
 	Backup               Backup
 }

@@ -1,12 +1,23 @@
-# critical: orders fail, or one more fault will stop a city. warning: act within the working day.
+# critical: orders fail, or one more fault will stop a city or lose its orders. warning: act within the working day.
 # Each runbook is a path in Tiffin's manual.
 #
-# What only the leader knows is reduced to one series for each city, so that an election
-# does not restart an alert's wait.
+# Nodes and routers judge what is wrong themselves, and give it as the codes that tiffin status lists. The rules for those
+# codes only say how long to wait, and how grave each is.
 
 groups:
-  - name: tiffin-cell
+  - name: tiffin-concerns
     rules:
+      # Every node reports on its whole cell. The leader's word counts, since a node that is cut off has a stale view.
+      # While no leader reports, any node's does. The result names no instance, so an election does not restart a wait.
+      - record: city:concern:max
+        expr: |
+          max by (city, code, about) (
+            (tiffin_concern and on (city, instance) tiffin_leader == 1)
+            or (tiffin_concern unless on (city) (tiffin_concern and on (city, instance) tiffin_leader == 1))
+          )
+
+      # The cell and its nodes.
+
       - alert: TiffinNodeDown
         expr: up{job="tiffin-cell"} == 0
         for: 5m
@@ -15,103 +26,311 @@ groups:
           summary: "Node {{ $labels.instance }} of {{ $labels.city }} does not answer."
           runbook: docs/runbook.md#a-lost-node
 
+      # This is for a node that Prometheus reaches and its peers do not, or that it does not know of.
+      - alert: TiffinNodeUnreachable
+        expr: city:concern:max{code="node_down"} > 0 unless on (city) up{job="tiffin-cell"} == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The other nodes of {{ $labels.city }} cannot reach {{ $labels.about }}."
+          runbook: docs/runbook.md#a-lost-node
+
       - alert: TiffinNoLeader
-        expr: max by (city) (tiffin_has_leader or up{job="tiffin-cell", city!=""} * 0) == 0
+        expr: max by (city) (city:concern:max{code="no_leader"}) > 0 or max by (city) (up{job="tiffin-cell", city!=""}) == 0
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: "No node of {{ $labels.city }} reports a leader, so it takes no orders."
+          summary: "No node of {{ $labels.city }} leads it, so it takes no orders."
           runbook: docs/runbook.md#a-lost-quorum
 
-      # A cell of one never has a node to spare.
       - alert: TiffinNoNodeToSpare
-        expr: max by (city) (tiffin_failures_tolerable and tiffin_leader == 1 and tiffin_voters > 1) < 1
+        expr: city:concern:max{code="no_node_to_spare"} > 0
         for: 15m
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.city }} stops if it loses one more node."
           runbook: docs/runbook.md#a-lost-node
 
-      # The node has mended itself. A person must find out why, and what it told anybody meanwhile.
-      - alert: TiffinReplicaForked
-        expr: tiffin_last_fork_timestamp_seconds > 0 and time() - tiffin_last_fork_timestamp_seconds < 86400
-        labels: { severity: critical }
-        annotations:
-          summary: "The state of {{ $labels.instance }} differed from the majority's, and was replaced."
-          runbook: docs/runbook.md#a-replica-that-differs
-
       - alert: TiffinReplicasWithoutMajority
-        expr: max by (city) (tiffin_replicas_without_majority) == 1
+        expr: city:concern:max{code="no_majority"} > 0
         labels: { severity: critical }
         annotations:
           summary: "The replicas of {{ $labels.city }} differ with no majority, so it takes no orders and moves no money."
+          runbook: docs/runbook.md#no-majority-agrees
+
+      - alert: TiffinReplicaForked
+        expr: city:concern:max{code="replica_forked"} > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "The state of {{ $labels.about }} differed from the majority's, and was replaced."
           runbook: docs/runbook.md#a-replica-that-differs
 
-      - alert: TiffinClockWrong
-        expr: abs(tiffin_clock_skew_seconds) > 5
-        for: 10m
+      - alert: TiffinEvenMembers
+        expr: city:concern:max{code="even_members"} > 0
+        for: 60m
         labels: { severity: warning }
         annotations:
-          summary: "The clock of {{ $labels.instance }} is {{ $value | humanizeDuration }} from its cell's."
-          runbook: docs/operations.md#watching
+          summary: "{{ $labels.city }} has an even number of members."
+          runbook: docs/operations.md#changing-members
 
-      # Compacting and recovering take room for a copy of the state file.
+      - alert: TiffinUpgradeUnfinished
+        expr: city:concern:max{code="upgrade_unfinished"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "The upgrade of {{ $labels.city }} has not finished."
+          runbook: docs/runbook.md#an-upgrade
+
+      - alert: TiffinNodeJoining
+        expr: city:concern:max{code="node_joining"} > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.about }} is still catching up, and has no vote."
+          runbook: docs/runbook.md#a-slow-node
+
+      - alert: TiffinNodeLagging
+        expr: city:concern:max{code="node_lagging"} > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.about }} is far behind the log of {{ $labels.city }}."
+          runbook: docs/runbook.md#a-slow-node
+
+      - alert: TiffinDiskStuck
+        expr: city:concern:max{code="disk_stuck"} > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.about }} is waiting for its disk."
+          runbook: docs/runbook.md#when-a-disk-fails
+
       - alert: TiffinDiskFilling
-        expr: tiffin_disk_free_bytes < 0.2 * tiffin_disk_size_bytes or tiffin_disk_free_bytes < tiffin_state_file_bytes
+        expr: city:concern:max{code="disk_low"} > 0
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.instance }} has {{ $value | humanize1024 }}B free: under a fifth of its disk, or less than its state file."
+          summary: "{{ $labels.about }} has under a fifth of its disk free, or less than its state file."
           runbook: docs/runbook.md#a-full-disk
 
-      # A cell's disks fill at the same pace, so its nodes would stop together.
       - alert: TiffinDiskAlmostFull
-        expr: tiffin_disk_free_bytes < 0.05 * tiffin_disk_size_bytes
+        expr: city:concern:max{code="disk_almost_full"} > 0
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} has {{ $value | humanize1024 }}B free, and stops when that is gone."
+          summary: "{{ $labels.about }} has under 5% of its disk free, and stops when that is gone."
           runbook: docs/runbook.md#a-full-disk
 
-      - alert: TiffinProviderCallsStuck
-        expr: max by (city) (tiffin_oldest_provider_call_seconds and tiffin_leader == 1 unless tiffin_payments_paused == 1) > 120
-        for: 3m
-        labels: { severity: critical }
+      - alert: TiffinClockWrong
+        expr: city:concern:max{code="clock_wrong"} > 0
+        for: 10m
+        labels: { severity: warning }
         annotations:
-          summary: "A call from {{ $labels.city }} to the payment provider has been open for {{ $value | humanizeDuration }}."
-          runbook: docs/runbook.md#a-provider-outage
+          summary: "The clock of {{ $labels.about }} is over 5 seconds from its cell's."
+          runbook: docs/runbook.md#a-wrong-clock
 
-      - alert: TiffinProviderRejectsRequests
-        expr: max by (city) (tiffin_provider_rejects_requests) == 1
-        for: 1m
-        labels: { severity: critical }
+      - alert: TiffinCertificateExpiring
+        expr: city:concern:max{code="certificate_expiring"} > 0
+        for: 10m
+        labels: { severity: warning }
         annotations:
-          summary: "The payment provider rejects requests from {{ $labels.city }} as invalid; tiffin status has its reason."
-          runbook: docs/runbook.md#the-provider-rejects-requests
+          summary: "The certificate of {{ $labels.about }} has under 21 days left."
+          runbook: docs/security.md#certificates
 
-      - alert: TiffinOrderSetAside
-        expr: max by (city) (tiffin_orders_set_aside) > 0
-        labels: { severity: critical }
-        annotations:
-          summary: "Orders that Tiffin failed on in {{ $labels.city }}, and that wait for support: {{ $value }}."
-          runbook: docs/support.md#an-order-that-is-set-aside
+      # Money and orders.
 
       - alert: TiffinPaymentsPaused
-        expr: max by (city) (tiffin_payments_paused and tiffin_leader == 1) == 1
+        expr: city:concern:max{code="payments_paused"} > 0
         for: 5m
         labels: { severity: critical }
         annotations:
           summary: "Payments in {{ $labels.city }} are paused until tiffin reconcile has run."
           runbook: docs/runbook.md#restoring-a-backup
 
-      # A restaurant's own webhook is the restaurant's to mend.
-      - alert: TiffinConsumerBehind
-        expr: max by (city, consumer) (tiffin_consumer_lag_seconds{consumer=~"kafka|webhooks/.+"} and ignoring (consumer) tiffin_leader == 1) > 300
+      - alert: TiffinCityPaused
+        expr: city:concern:max{code="city_paused"} > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "An operator has paused the orders of {{ $labels.city }}."
+          runbook: docs/runbook.md#a-provider-outage
+
+      - alert: TiffinProviderRejectsRequests
+        expr: city:concern:max{code="provider_rejects_requests"} > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The payment provider rejects requests from {{ $labels.city }} as invalid; tiffin status has its reason."
+          runbook: docs/runbook.md#the-provider-rejects-requests
+
+      - alert: TiffinProviderCallsStuck
+        expr: city:concern:max{code="provider_calls_stuck"} > 0
+        for: 4m
+        labels: { severity: critical }
+        annotations:
+          summary: "Calls from {{ $labels.city }} to the payment provider get no answer."
+          runbook: docs/runbook.md#a-provider-outage
+
+      - alert: TiffinOrderSetAside
+        expr: city:concern:max{code="orders_set_aside"} > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "Tiffin has failed on an order in {{ $labels.city }}, which waits for support."
+          runbook: docs/support.md#an-order-that-is-set-aside
+
+      - alert: TiffinOrdersWithoutCourier
+        expr: city:concern:max{code="orders_without_courier"} > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Orders in {{ $labels.city }} have waited too long for a courier."
+          runbook: docs/runbook.md#stuck-orders
+
+      - alert: TiffinKitchensLate
+        expr: city:concern:max{code="kitchens_late"} > 0
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.consumer }} is {{ $value | humanizeDuration }} behind the events of {{ $labels.city }}."
+          summary: "Orders in {{ $labels.city }} are late in their kitchens."
+          runbook: docs/runbook.md#stuck-orders
+
+      - alert: TiffinDeliveriesLate
+        expr: city:concern:max{code="deliveries_late"} > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Orders in {{ $labels.city }} were collected long ago, and have not been delivered."
+          runbook: docs/runbook.md#stuck-orders
+
+      - alert: TiffinRefundsSlow
+        expr: city:concern:max{code="refunds_slow"} > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "Refunds in {{ $labels.city }} have been on their way for over two weeks."
+          runbook: docs/runbook.md#stuck-orders
+
+      - alert: TiffinOrdersFlagged
+        expr: city:concern:max{code="orders_flagged"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "Flagged orders in {{ $labels.city }} wait for support."
+          runbook: docs/runbook.md#stuck-orders
+
+      - alert: TiffinRefundsDue
+        expr: city:concern:max{code="refunds_due"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "Customers in {{ $labels.city }} are owed refunds that could not go back to their cards."
+          runbook: docs/money.md#refunds-and-debts
+
+      - alert: TiffinConsumerBehind
+        expr: city:concern:max{code="consumer_behind"} > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.about }} is over 5 minutes behind the events of {{ $labels.city }}."
           runbook: docs/events.md#lag
+
+      # The backup.
+
+      - alert: TiffinBackupFailing
+        expr: city:concern:max{code="backup_failing"} > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "The backup of {{ $labels.city }} is failing; tiffin status has the error."
+          runbook: docs/runbook.md#a-backup-in-trouble
+
+      - alert: TiffinBackupBehind
+        expr: city:concern:max{code="backup_behind"} > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "The backup of {{ $labels.city }} lacks recent writes."
+          runbook: docs/runbook.md#a-backup-in-trouble
+
+      - alert: TiffinBackupWithoutFullState
+        expr: city:concern:max{code="backup_without_full_state"} > 0
+        for: 30m
+        labels: { severity: critical }
+        annotations:
+          summary: "The backup of {{ $labels.city }} has no full state, so nothing can be restored from it."
+          runbook: docs/runbook.md#a-backup-in-trouble
+
+      - alert: TiffinBackupCheckFailed
+        expr: city:concern:max{code="backup_check_failed"} > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "The backup of {{ $labels.city }} could not be restored when it was checked."
+          runbook: docs/runbook.md#a-backup-in-trouble
+
+      - alert: TiffinBackupCheckOverdue
+        expr: city:concern:max{code="backup_check_overdue"} > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "The check of the backup of {{ $labels.city }} is overdue."
+          runbook: docs/runbook.md#a-backup-in-trouble
+
+      # What a city lacks for going live. Silence these for a city that is only for trials.
+
+      - alert: TiffinNoFees
+        expr: city:concern:max{code="no_fees"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.city }} charges no delivery fee and no commission."
+          runbook: docs/runbook.md#before-going-live
+
+      - alert: TiffinNoCourierPay
+        expr: city:concern:max{code="no_courier_pay"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.city }} pays its couriers nothing."
+          runbook: docs/runbook.md#before-going-live
+
+      - alert: TiffinTestPayments
+        expr: city:concern:max{code="test_payments"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.city }} pays through the sandbox or with a test key, and takes no real money."
+          runbook: docs/runbook.md#before-going-live
+
+      - alert: TiffinNoWebhookSecret
+        expr: city:concern:max{code="no_webhook_secret"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.city }} has no secret for Stripe's webhooks."
+          runbook: docs/runbook.md#before-going-live
+
+      - alert: TiffinNoBackup
+        expr: city:concern:max{code="no_backup"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "A node of {{ $labels.city }} has no backup store."
+          runbook: docs/runbook.md#before-going-live
+
+      - alert: TiffinBackupOnOwnDisks
+        expr: city:concern:max{code="backup_on_own_disks"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "The only backups of {{ $labels.city }} are on its cell's own hosts."
+          runbook: docs/runbook.md#before-going-live
+
+      - alert: TiffinTestingSettings
+        expr: city:concern:max{code="testing_settings"} > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "A node of {{ $labels.city }} has testing settings."
+          runbook: docs/runbook.md#before-going-live
 
   - name: tiffin-router
     rules:
@@ -124,12 +343,28 @@ groups:
           runbook: docs/operations.md#watching
 
       - alert: TiffinRouterConfigRefused
-        expr: tiffin_router_config_loaded == 0
+        expr: max by (instance) (tiffin_router_concern{code="router_config_refused"}) > 0
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: "Router {{ $labels.instance }} refused its new config, and would not start with it."
-          runbook: docs/operations.md#watching
+          runbook: docs/operations.md#changing-the-configuration
+
+      - alert: TiffinRouterCertificateExpiring
+        expr: max by (instance) (tiffin_router_concern{code="router_certificate_expiring"}) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "A certificate of router {{ $labels.instance }} has under 21 days left."
+          runbook: docs/security.md#certificates
+
+      - alert: TiffinNoPublishableKey
+        expr: max by (city) (tiffin_router_concern{code="no_publishable_key"}) > 0
+        for: 60m
+        labels: { severity: warning }
+        annotations:
+          summary: "A router has no live publishable key for {{ $labels.city }}."
+          runbook: docs/runbook.md#before-going-live
 
       # The second condition keeps a few failures on a quiet night from waking anybody.
       - alert: TiffinRequestsFailing
@@ -150,13 +385,3 @@ groups:
         annotations:
           summary: "Over 5% of the requests for {{ $labels.city }} take more than a second."
           runbook: docs/operations.md#watching
-
-  - name: tiffin-certificates
-    rules:
-      - alert: TiffinCertificateExpiring
-        expr: tiffin_certificate_expiry_timestamp_seconds - time() < 21 * 86400
-        for: 10m
-        labels: { severity: warning }
-        annotations:
-          summary: "A certificate of {{ $labels.instance }} has under 21 days left."
-          runbook: docs/security.md#certificates

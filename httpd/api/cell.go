@@ -19,7 +19,8 @@ var (
 			ServedBeforeFirstLeader: true,
 			Section:                 cellsSection,
 			Summary:                 "Read the health of a city's nodes",
-			Description:             "Any node can answer, even while the city has no leader.",
+			Description: "The reply also lists what needs a person, and what the city lacks for going live. Any node can " +
+				"answer, even while the city has no leader.",
 		},
 		ExampleReply: Cell{
 			City:              exampleCityID,
@@ -28,6 +29,7 @@ var (
 			FailuresTolerable: 1,
 			Members:           []Node{exampleNode(1, "leader"), exampleNode(2, "follower"), exampleNode(3, "follower")},
 			PlacedOrders:      48210,
+			Concerns:          exampleConcerns,
 			Backlog: Backlog{
 				LiveOrders:                212,
 				OpenQuotes:                57,
@@ -109,6 +111,7 @@ type Cell struct {
 	PlacedOrders   uint64 `json:"placedOrders"`
 	OrdersPaused   bool   `json:"ordersPaused"`
 	PaymentsPaused bool   `json:"paymentsPaused"`
+	Concerns
 }
 
 // Node is a member of a cell. A node that is down has a `failure`, and its figures are 0.

@@ -16,6 +16,7 @@ import (
 
 	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
+	"tiffin/httpd/attention"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -34,7 +35,18 @@ type CityStatus struct {
 func Cell(operator *client.Caller, city string) (cell api.Cell, err error) {
 	cell.CellVersion = 1 // a node of the first release does not report its version
 	err = operator.Do(http.MethodGet, client.CityPath(city, "cell"), "", nil, &cell)
+	if err == nil && cell.NeedsAttention == nil { // nor does it list any concerns
+		concerns := attention.NewList(city)
+		concerns.AddCell(&cell, time.Now())
+		cell.Concerns = concerns.Concerns()
+	}
 	return cell, err
+}
+
+func silentCity(city string) CityStatus {
+	concerns := attention.NewList(city)
+	concerns.AddSilence()
+	return CityStatus{Cell: api.Cell{City: city, FailuresTolerable: -1, Concerns: concerns.Concerns()}, Failure: "no node answers"}
 }
 
 // Survey asks all the cities at once. It leaves out those in which the token is not valid, and fails if that is all of them.
@@ -51,7 +63,7 @@ func Survey(operator *client.Caller, cities []string) (*Status, error) {
 		case err == nil:
 			status.Cities = append(status.Cities, CityStatus{Cell: cells[i]})
 		case code == refusal.Unavailable:
-			status.Cities = append(status.Cities, CityStatus{Cell: api.Cell{City: cities[i], FailuresTolerable: -1}, Failure: "no node answers"})
+			status.Cities = append(status.Cities, silentCity(cities[i]))
 		case code != refusal.Forbidden:
 			return nil, err
 		}
@@ -82,14 +94,34 @@ func (s *Status) WithoutMajority() (cities []string) {
 	return cities
 }
 
-// Print writes a line for each city, and then whatever needs attention.
+// Ignore takes the concerns with some codes off every city's lists.
+func (s *Status) Ignore(codes []string) {
+	isIgnored := func(concern api.Concern) bool { return slices.Contains(codes, concern.Code) }
+	for i := range s.Cities {
+		city := &s.Cities[i]
+		city.NeedsAttention = slices.DeleteFunc(city.NeedsAttention, isIgnored)
+		city.BeforeGoingLive = slices.DeleteFunc(city.BeforeGoingLive, isIgnored)
+	}
+}
+
+// Codes lists the code of every concern that any city has, once.
+func (s *Status) Codes() (codes []string) {
+	for i := range s.Cities {
+		for _, concern := range slices.Concat(s.Cities[i].NeedsAttention, s.Cities[i].BeforeGoingLive) {
+			if !slices.Contains(codes, concern.Code) {
+				codes = append(codes, concern.Code)
+			}
+		}
+	}
+	return codes
+}
+
+// Print writes a line for each city, then whatever needs a person, and then what each city lacks for going live.
 func (s *Status) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "city\tleader\tnodes up\tcan lose\tlag\tdisk free\tlive orders\tneed a courier\tprovider calls\tconsumer lag")
-	var notes []string
 	for i := range s.Cities {
 		city := &s.Cities[i]
-		notes = append(notes, city.notes()...)
 		up := slices.DeleteFunc(slices.Clone(city.Members), func(n api.Node) bool { return n.Failure != "" })
 		if len(up) == 0 {
 			fmt.Fprintf(table, "%s\tnone\t0%s\n", city.City, strings.Repeat("\t-", 7))
@@ -102,64 +134,34 @@ func (s *Status) Print(w io.Writer) error {
 			slowest.LagEntries, diskOf(&fullest), city.Backlog.LiveOrders, city.Backlog.WaitingChildren,
 			city.Backlog.ProviderCalls, seconds(city.Backlog.ConsumerLagSeconds))
 	}
-	if len(notes) > 0 {
-		fmt.Fprintf(table, "\n%s\n", strings.Join(notes, "\n"))
+	if err := table.Flush(); err != nil {
+		return err
 	}
-	return table.Flush()
+	var text strings.Builder
+	for i := range s.Cities {
+		city := &s.Cities[i]
+		writeConcerns(&text, "", city.City+": ", city.NeedsAttention)
+	}
+	for i := range s.Cities {
+		city := &s.Cities[i]
+		writeConcerns(&text, "Before "+city.City+" goes live:\n", "- ", city.BeforeGoingLive)
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
 }
 
-// notes lists whatever about the city needs an operator's attention.
-func (c *CityStatus) notes() (notes []string) {
-	const (
-		slowCallSeconds   = 10
-		certificateNotice = 21 * 24 * time.Hour
-		forkNotice        = 24 * time.Hour
-	)
-	note := func(applies bool, format string, args ...any) {
-		if applies {
-			notes = append(notes, c.City+": "+fmt.Sprintf(format, args...))
+// writeConcerns writes a paragraph with each concern on a line. Their advice follows, once for all that have the same code.
+func writeConcerns(text *strings.Builder, heading, prefix string, concerns []api.Concern) {
+	if len(concerns) == 0 {
+		return
+	}
+	text.WriteString("\n" + heading)
+	for i, concern := range concerns {
+		fmt.Fprintf(text, "%s%s\n", prefix, strings.Join(strings.Fields(concern.Detail), " "))
+		if i+1 == len(concerns) || concerns[i+1].Code != concern.Code {
+			fmt.Fprintf(text, "    %s [%s]\n", concern.Advice, concern.Code)
 		}
 	}
-	note(c.Failure != "", "%s", c.Failure)
-	note(c.Failure == "" && c.Leader == "", "it has no leader, so it takes no orders, and its figures may be stale")
-	note(c.OrdersPaused, "an operator has paused its orders")
-	note(len(c.Members) > 0 && len(c.Members)%2 == 0, "it has %d members, and can lose no more than with one fewer", len(c.Members))
-	note(c.Backlog.OrdersSetAside > 0,
-		"orders that Tiffin failed on have been set aside: %d; see /support/orders?flag=set_aside", c.Backlog.OrdersSetAside)
-	note(c.PaymentsPaused, "payments are paused until tiffin reconcile --adopt has run")
-	note(!c.PaymentsPaused && c.Backlog.OldestProviderCallSeconds > slowCallSeconds,
-		"a call has waited %s for the payment provider", seconds(c.Backlog.OldestProviderCallSeconds))
-	upgraded := slices.DeleteFunc(slices.Clone(c.Members), func(n api.Node) bool { return n.LatestCellVersion <= c.CellVersion })
-	allUpgraded := len(upgraded) == len(c.Members)
-	isNew := c.looksNew()
-	note(isNew, "no node that answers has any data yet; a new cell waits for all its nodes before its first election")
-	isUpgrading := len(upgraded) > 0 && !isNew
-	note(isUpgrading && !allUpgraded,
-		"%d of its %d nodes have been upgraded; it can go back until all have", len(upgraded), len(c.Members))
-	note(isUpgrading && allUpgraded,
-		"all its nodes have been upgraded, so it leaves version %d for good once their states have been compared", c.CellVersion)
-	for _, node := range c.Members {
-		note(node.Failure != "", "%s is down: %s", node.ID, node.Failure)
-		note(node.Role == "joining" && !isNew, "%s is catching up, and has no vote yet", node.ID)
-		note(node.Fork == "no_majority",
-			"%s differs from a peer with no majority, so no order is taken and no money moves; start any member that is down", node.ID)
-		note(time.Since(node.LastForkAt) < forkNotice,
-			"%s differed from the majority at %s, and was refilled; its old state was kept as state.db.forked",
-			node.ID, node.LastForkAt.Format(time.RFC3339))
-		note(node.ProviderError != "", "the payment provider rejects %s's requests, and they wait until you put that right; at %s, %s",
-			node.ID, node.ProviderErrorAt.Format(time.RFC3339), node.ProviderError)
-		note(node.Role == "stuck", "%s is waiting for its disk", node.ID)
-		note(!node.CertificateExpiresAt.IsZero() && time.Until(node.CertificateExpiresAt) < certificateNotice,
-			"%s's certificate ends on %s", node.ID, node.CertificateExpiresAt.Format(time.DateOnly))
-	}
-	return notes
-}
-
-// looksNew tells whether the cell has yet to hold its first election, as far as the nodes that answer know.
-func (c *CityStatus) looksNew() bool {
-	// A node writes the first entry of its log, which lists the members, by itself.
-	hasHistory := func(node api.Node) bool { return node.AppliedIndex > 1 }
-	return c.Failure == "" && c.Leader == "" && !slices.ContainsFunc(c.Members, hasHistory)
 }
 
 func diskOf(node *api.Node) string {

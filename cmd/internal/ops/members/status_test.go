@@ -1,60 +1,80 @@
 package members
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
-	"tiffin/httpd/api"
+	"tiffin/cmd/internal/ops/client"
 )
 
-func TestStatusTellsOfAnUpgradeAndOfReplicasThatDiffer(t *testing.T) {
-	node := func(id string, latest int, fork string) api.Node {
-		return api.Node{ID: id, Role: "follower", LatestCellVersion: latest, Forks: api.Forks{Fork: fork}}
-	}
-	status := &Status{Cities: []CityStatus{
-		{Cell: api.Cell{City: "blr", Leader: "b1", CellVersion: 1, Members: []api.Node{node("b1", 1, ""), node("b2", 2, ""), node("b3", 2, "")}}},
-		{Cell: api.Cell{City: "del", Leader: "d1", CellVersion: 2, Members: []api.Node{node("d1", 2, "no_majority")}}},
-		{Cell: api.Cell{City: "lis", Leader: "l1", CellVersion: 2, Members: []api.Node{node("l1", 2, "")}}},
-	}}
-	status.Cities[0].Members[0].ProviderError = "the provider answered 400"
-	var printed strings.Builder
-	if err := status.Print(&printed); err != nil {
+// surveyOf asks a router that gives each city's cell as some JSON, or as unavailable if it has none.
+func surveyOf(t *testing.T, cells map[string]string, cities ...string) (status *Status, printed string) {
+	t.Helper()
+	router := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		cell, answers := cells[strings.Split(r.URL.Path, "/")[2]]
+		if !answers {
+			w.Header().Set("Content-Type", "application/problem+json")
+			w.WriteHeader(http.StatusServiceUnavailable)
+			cell = `{"status":503,"code":"unavailable"}`
+		}
+		_, _ = io.WriteString(w, cell)
+	}))
+	defer router.Close()
+	connection := client.New(router.URL, "")
+	defer connection.Close()
+	status, err := Survey(connection.Anyone(), cities)
+	if err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]bool{
-		"blr: 2 of its 3 nodes have been upgraded": true,
-		"del: d1 differs from a peer":              true,
-		"blr: the payment provider rejects b1's":   true,
-		"the provider answered 400":                true,
-		"lis:":                                     false,
-	} {
-		if strings.Contains(printed.String(), text) != want {
-			t.Errorf("%q should be there: %t, in\n%s", text, want, &printed)
-		}
+	var text strings.Builder
+	if err := status.Print(&text); err != nil {
+		t.Fatal(err)
 	}
-	if cities := status.WithoutMajority(); !slices.Equal(cities, []string{"del"}) {
-		t.Errorf("got %v", cities)
+	return status, text.String()
+}
+
+func TestStatusPrintsWhatTheNodeListsWithItsAdvice(t *testing.T) {
+	status, printed := surveyOf(t, map[string]string{
+		"blr": `{"city":"blr","leader":"b1","members":[{"id":"b1"}],
+			"needsAttention":[
+				{"code":"disk_low","detail":"b1's disk is low","advice":"Make room."},
+				{"code":"disk_low","detail":"b2's disk\nis low","advice":"Make room."}],
+			"beforeGoingLive":[{"code":"no_fees","detail":"the fees are 0","advice":"Set them."}]}`,
+		"lis": `{"city":"lis","leader":"l1","members":[{"id":"l1"}],"ordersPaused":true,"needsAttention":[],"beforeGoingLive":[]}`,
+	}, "blr", "lis")
+	const want = `
+blr: b1's disk is low
+blr: b2's disk is low
+    Make room. [disk_low]
+
+Before blr goes live:
+- the fees are 0
+    Set them. [no_fees]
+`
+	if !strings.HasSuffix(printed, "0s\n"+want) {
+		t.Errorf("it printed\n%s", printed)
+	}
+	status.Ignore([]string{"no_fees"})
+	if codes := status.Codes(); !slices.Equal(codes, []string{"disk_low"}) {
+		t.Errorf("the codes that are left are %q", codes)
 	}
 }
 
-func TestStatusTellsANewCellFromOneThatHasLostItsLeader(t *testing.T) {
-	for applied, isNew := range map[uint64]bool{0: true, 40: false} {
-		city := CityStatus{Cell: api.Cell{City: "blr", CellVersion: 1, Members: []api.Node{
-			{ID: "b1", Role: "joining", LatestCellVersion: 2, AppliedIndex: applied},
-			{ID: "b2", Role: "down", Failure: "refused"},
-			{ID: "b3", Role: "down", Failure: "refused"},
-		}}}
-		notes := strings.Join(city.notes(), "\n")
-		for text, want := range map[string]bool{
-			"a new cell waits for all its nodes before its first election": isNew,
-			"upgraded":    !isNew,
-			"catching up": !isNew,
-			"b2 is down":  true,
-		} {
-			if strings.Contains(notes, text) != want {
-				t.Errorf("with %d entries applied, %q should be there: %t, in\n%s", applied, text, want, notes)
-			}
+func TestStatusSaysWhatItCanOfTheFirstReleaseAndOfASilentCity(t *testing.T) {
+	status, printed := surveyOf(t, map[string]string{
+		"blr": `{"city":"blr","leader":"b1","members":[
+			{"id":"b1","diskFreeBytes":1,"diskBytes":100},{"id":"b2","fork":"no_majority"},{"id":"b3","failure":"refused"}]}`,
+	}, "blr", "del")
+	for _, line := range []string{"blr: b3 is down: refused", "blr: b1's disk is almost full", "del: no node answers"} {
+		if !strings.Contains(printed, line) {
+			t.Errorf("%q is not in\n%s", line, printed)
 		}
+	}
+	if !slices.Equal(status.WithoutMajority(), []string{"blr"}) || !slices.Equal(status.Leaderless(), []string{"del"}) {
+		t.Errorf("%q have no majority, and %q no leader", status.WithoutMajority(), status.Leaderless())
 	}
 }
