@@ -24,6 +24,8 @@ func (n *Node) Status() peer.Status {
 		DiskStuck:     n.raft.IsSuspended(),
 		Fork:          n.Fork(),
 		LastForkAt:    n.forks.LastAt(),
+
+		FoundingObjection: n.raft.Newcomer.Objection(),
 	}
 	// Raft keeps its old role while it waits for the disk, and for a while after it has lost an election.
 	hasLostElection := status.Role == "candidate" && status.Leader.ID != ""

@@ -65,6 +65,7 @@ func (s *Server) status(ctx *fasthttp.RequestCtx) {
 		DiskStuck:        status.DiskStuck,
 		Forks:            showForks(status),
 		ProviderTrouble:  showProviderTrouble(status),
+		Founding:         api.Founding{FoundingObjection: status.FoundingObjection},
 	})
 }
 

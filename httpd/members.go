@@ -50,6 +50,7 @@ func showMember(health *membership.Health, highestApplied uint64) api.Node {
 		CertificateExpiresAt: report.CertificateExpiresAt,
 		Forks:                showForks(report.Status),
 		ProviderTrouble:      showProviderTrouble(report.Status),
+		Founding:             api.Founding{FoundingObjection: report.FoundingObjection},
 	}
 	switch {
 	case health.Failure != "":

@@ -26,7 +26,8 @@ func (r *Raft) Join(ctx context.Context, own peer.History, ownObjection func() s
 		heard[config.ID] = own
 		missing := r.askHistories(ctx, heard)
 		cell = combine(heard)
-		isRefused := !cell.HasHistory && cell.Objection != ""
+		r.Newcomer.objection.Store(cell.Objection)
+		isRefused := cell.Objection != ""
 		if len(missing) == 0 && !isRefused {
 			break
 		}
@@ -53,13 +54,16 @@ func (r *Raft) Join(ctx context.Context, own peer.History, ownObjection func() s
 	return true
 }
 
-// combine returns the highest term that was heard, whether any node has a history, and the first objection.
+// combine returns the highest term that was heard and whether any node has a history. If none has, it adds the first objection.
 func combine(heard map[string]peer.History) (cell peer.History) {
 	for _, id := range slices.Sorted(maps.Keys(heard)) {
 		theirs := heard[id]
 		cell.Term = max(cell.Term, theirs.Term)
 		cell.HasHistory = cell.HasHistory || theirs.HasHistory
 		cell.Objection = cmp.Or(cell.Objection, theirs.Objection)
+	}
+	if cell.HasHistory {
+		cell.Objection = ""
 	}
 	return cell
 }

@@ -24,6 +24,7 @@ type Newcomer struct {
 	stable     raft.StableStore
 	asking     atomic.Bool
 	catchingUp atomic.Bool
+	objection  atomic.Value // a string
 }
 
 func loadNewcomer(stable raft.StableStore, startsEmpty bool) (*Newcomer, error) {
@@ -46,6 +47,12 @@ func (n *Newcomer) IsAsking() bool { return n.asking.Load() }
 
 // IsCatchingUp is true during both stages.
 func (n *Newcomer) IsCatchingUp() bool { return n.catchingUp.Load() }
+
+// Objection is why the node waits instead of founding the city. It is "" once a member with a history has been heard.
+func (n *Newcomer) Objection() string {
+	objection, _ := n.objection.Load().(string)
+	return objection
+}
 
 // Abstain keeps the node out of elections until it has next caught up.
 func (n *Newcomer) Abstain() { n.catchingUp.Store(true) }

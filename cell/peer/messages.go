@@ -63,6 +63,8 @@ type Status struct {
 	Fork          Fork
 	LastForkAt    time.Time // when its own state was last outvoted, if ever
 	CellVersion   int
+	// FoundingObjection is why it is empty and waits, instead of founding the city. Its first sentence is the reason.
+	FoundingObjection string
 
 	// ProviderError is what the payment provider rejects the leader's calls for, until such calls succeed again.
 	ProviderError   string

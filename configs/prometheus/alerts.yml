@@ -43,6 +43,14 @@ groups:
           summary: "No node of {{ $labels.city }} leads it, so it takes no orders."
           runbook: docs/runbook.md#a-lost-quorum
 
+      - alert: TiffinFoundingRefused
+        expr: city:concern:max{code="founding_refused"} > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The nodes of {{ $labels.city }} are empty, and wait for a restore; tiffin status says why."
+          runbook: docs/runbook.md#restoring-a-backup
+
       - alert: TiffinNoNodeToSpare
         expr: city:concern:max{code="no_node_to_spare"} > 0
         for: 15m

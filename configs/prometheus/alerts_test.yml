@@ -47,6 +47,25 @@ tests:
               summary: "No node of del leads it, so it takes no orders."
               runbook: docs/runbook.md#a-lost-quorum
 
+  - name: the nodes of blr are wiped, and in lis only one is, which has yet to hear from its leader
+    interval: 1m
+    input_series:
+      - { series: 'tiffin_leader{city="blr", instance="blr-1"}', values: 0x3 }
+      - { series: 'tiffin_concern{city="blr", instance="blr-1", code="founding_refused"}', values: 1x3 }
+      - { series: 'tiffin_leader{city="lis", instance="lis-1"}', values: 1x3 }
+      - { series: 'tiffin_concern{city="lis", instance="lis-1", code="founding_refused"}', values: 0x3 }
+      - { series: 'tiffin_leader{city="lis", instance="lis-2"}', values: 0x3 }
+      - { series: 'tiffin_concern{city="lis", instance="lis-2", code="founding_refused"}', values: 1x3 }
+    alert_rule_test:
+      - { alertname: TiffinFoundingRefused, eval_time: 0m, exp_alerts: [] }
+      - alertname: TiffinFoundingRefused
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical, city: blr, code: founding_refused }
+            exp_annotations:
+              summary: "The nodes of blr are empty, and wait for a restore; tiffin status says why."
+              runbook: docs/runbook.md#restoring-a-backup
+
   - name: blr-2 is cut off from its peers, and lis-2 is down for Prometheus too
     interval: 1m
     input_series:

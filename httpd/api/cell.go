@@ -136,6 +136,7 @@ type Node struct {
 	CertificateExpiresAt time.Time `json:"certificateExpiresAt,omitzero"`
 	Forks
 	ProviderTrouble
+	Founding
 }
 
 // Backlog is the work that a city has in progress.

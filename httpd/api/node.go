@@ -23,6 +23,13 @@ type NodeStatus struct {
 	DiskStuck        bool    `json:"diskStuck"`
 	Forks
 	ProviderTrouble
+	Founding
+}
+
+// Founding is what keeps an empty node from founding its city.
+type Founding struct {
+	// Why the node waits, and what to do. It is there while no node that answers has data, and the city may have existed before.
+	FoundingObjection string `json:"foundingObjection,omitempty"`
 }
 
 // ProviderTrouble is something that an operator must put right before payments can go on. Only the leader has it.

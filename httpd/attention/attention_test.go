@@ -37,9 +37,8 @@ func sound() *deployment {
 		})
 		d.reports = append(d.reports, &peer.Report{
 			ID:     id,
-			Status: peer.Status{Applied: 40},
 			Setup:  peer.SetupOf(&config),
-			Backup: peer.Backup{Store: "s3://b", Lag: 10 * time.Second, FullAt: now},
+			Backup: peer.Backup{Store: "s3://b", History: "h", Lag: 10 * time.Second, FullAt: now},
 		})
 	}
 	return d
@@ -77,8 +76,19 @@ func TestEachFaultIsListedAndNothingElse(t *testing.T) {
 			d.lose(2)
 			d.Leader, d.CellVersion = "", 1
 			d.Members[0].Role, d.Members[0].AppliedIndex = "joining", 1
-			d.reports[0].Applied, d.reports[0].Backup.FullAt = 1, time.Time{}
+			d.reports[0].Backup = peer.Backup{Store: "s3://b"}
 		}, "no_leader node_down node_down", "a new cell waits for all its nodes"},
+		"a wiped cell": {func(d *deployment) {
+			d.Leader = ""
+			for i := range d.Members {
+				d.Members[i].Role, d.Members[i].AppliedIndex = "joining", 0
+			}
+			d.Members[1].FoundingObjection = "blr has existed. Restore it"
+		}, "founding_refused no_leader", "will not found a new city: blr has existed\n"},
+		"a wiped node that has yet to hear the others": {func(d *deployment) {
+			d.Members[1].Role, d.Members[1].AppliedIndex = "joining", 0
+			d.Members[1].FoundingObjection = "blr has existed. Restore it"
+		}, "node_joining", ""},
 		"a cell of one":   {func(d *deployment) { d.Members, d.FailuresTolerable = d.Members[:1], 0 }, "", ""},
 		"a cell of two":   {func(d *deployment) { d.Members, d.FailuresTolerable = d.Members[:2], 0 }, "no_node_to_spare even_members", ""},
 		"a low disk":      {func(d *deployment) { d.Members[2].DiskFreeBytes, d.Members[2].StateBytes = 199, 1 }, "disk_low", "b3's disk"},

@@ -2,6 +2,7 @@ package attention
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -24,7 +25,11 @@ const (
 // can call it for a node that lists no concerns itself.
 func (l *List) AddCell(cell *api.Cell, now time.Time) {
 	isNew := looksNew(cell)
+	objection := foundingObjection(cell)
 	switch {
+	case isNew && objection != "":
+		l.add(foundingRefused, "", "no node that answers has any data, and they will not found a new city: %s", objection)
+		l.add(noLeader, "", "it has no leader, so it takes no orders")
 	case isNew:
 		l.add(noLeader, "", "it has no leader, and no node that answers has any data yet; "+
 			"a new cell waits for all its nodes before its first election")
@@ -67,6 +72,16 @@ func looksNew(cell *api.Cell) bool {
 	// A node writes the first entry of its log, which lists the members, by itself.
 	hasHistory := func(node api.Node) bool { return node.AppliedIndex > 1 }
 	return cell.Leader == "" && !slices.ContainsFunc(cell.Members, hasHistory)
+}
+
+// foundingObjection returns the reason why empty nodes wait, without the advice that follows it.
+func foundingObjection(cell *api.Cell) string {
+	for i := range cell.Members {
+		if reason, _, _ := strings.Cut(cell.Members[i].FoundingObjection, ". "); reason != "" {
+			return reason
+		}
+	}
+	return ""
 }
 
 func (l *List) addUpgrade(cell *api.Cell) {

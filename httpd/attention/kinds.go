@@ -28,6 +28,9 @@ func lack(code, advice string) *Kind {
 
 // The cell as a whole.
 var (
+	foundingRefused = trouble("founding_refused", "runbook.md#restoring-a-backup",
+		"Start any node that still has its data, and see that the store can be read. If the city's data is lost, stop one node, "+
+			"run tiffin restore --config node.toml --latest there, and start it again.")
 	noLeader = trouble("no_leader", "runbook.md#a-lost-quorum",
 		"Start the nodes that are down, and check that they can reach each other. Recover only if most are lost for good.")
 	noMajority = trouble("no_majority", "runbook.md#no-majority-agrees",
@@ -79,9 +82,9 @@ var (
 	backupIncomplete = trouble("backup_without_full_state", "runbook.md#a-backup-in-trouble",
 		"Wait a few minutes for the first to be saved. If none is, the node's log says why.")
 	backupCheckFailed = trouble("backup_check_failed", "runbook.md#a-backup-in-trouble",
-		"Save a copy at once with tiffin backup. Then run tiffin restore --config node.toml --drill to see what is wrong.")
+		"Save a copy at once with tiffin backup. Then run tiffin restore --config node.toml --latest --drill to see what is wrong.")
 	backupCheckOverdue = trouble("backup_check_overdue", "runbook.md#a-backup-in-trouble",
-		"Check it yourself with tiffin restore --config node.toml --drill, and see that the node has room for a copy of its state.")
+		"Check it yourself with tiffin restore --config node.toml --latest --drill, and see that the node has room for a copy of its state.")
 )
 
 // One node, or one router.

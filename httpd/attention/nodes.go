@@ -68,8 +68,8 @@ var nodeChecks = map[*Kind]func(*peer.Report) string{
 		return when(r.Backup.Lag > mostBackupLag, "the backup in %s is %s behind", r.Backup.Store, r.Backup.Lag.Round(time.Second))
 	},
 	backupIncomplete: func(r *peer.Report) string {
-		hasAnythingToSave := r.Applied > 1 // The first entry only lists the members.
-		return when(r.Backup.Store != "" && r.Backup.FullAt.IsZero() && hasAnythingToSave,
+		hasReadStore := r.Backup.History != ""
+		return when(hasReadStore && r.Backup.FullAt.IsZero(),
 			"the backup in %s has no full state yet, so nothing can be restored from it", r.Backup.Store)
 	},
 	backupCheckFailed: func(r *peer.Report) string {
