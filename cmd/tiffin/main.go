@@ -36,6 +36,7 @@ type commands struct {
 	Router  routerCommand  `cmd:"" group:"Running" help:"Run a router, which sends each request to its city."`
 	Sandbox sandboxCommand `cmd:"" group:"Running" help:"Run the payment sandbox, a local stand-in for Stripe."`
 	Token   tokenCommand   `cmd:"" group:"Running" help:"Mint a bearer token."`
+	Keys    keysCommand    `cmd:"" group:"Running" help:"List and replace the keys that sign tokens."`
 	Version versionCommand `cmd:"" group:"Running" help:"Show this build's version and storage format."`
 
 	Status         statusCommand         `cmd:"" group:"Cells" help:"Show each city's leader, lag, disk, backlog and tolerance of failures."`
