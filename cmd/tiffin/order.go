@@ -35,6 +35,7 @@ func (c *orderCommand) Run() error {
 		report := &orderreport.Report{
 			Order:    archived.Order,
 			Events:   archived.Events,
+			Offers:   archived.Offers,
 			Entries:  archived.Entries,
 			Timezone: archived.Timezone,
 		}

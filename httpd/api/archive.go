@@ -85,6 +85,8 @@ type ArchivedOrder struct {
 	// The order's notifications and offers.
 	Messages []Message `json:"messages"`
 	Timezone string    `json:"timezone"`
+	// The offers of its children, with their answers.
+	Offers []PastOffer `json:"offers,omitempty"`
 }
 
 // Removal is the list of orders to remove.

@@ -49,7 +49,7 @@ var (
 			Parameters:  []Parameter{stale},
 			Section:     orderingSection,
 			Summary:     "Read an order's audit trail",
-			Description: "A customer does not see which member of staff acted, or what staff wrote.",
+			Description: "A customer does not see which member of staff acted, what staff wrote, or the offers to couriers.",
 		},
 		ExampleReply: History{Events: exampleHistory},
 	})
@@ -200,6 +200,26 @@ type RestaurantOrders struct {
 // History is an order's events, oldest first.
 type History struct {
 	Events []AuditEvent `json:"events"`
+	// The offers of its children to couriers, oldest first. Only staff see them.
+	Offers []PastOffer `json:"offers,omitempty"`
+}
+
+// What can become of an offer.
+const (
+	OfferOpen      = "open"
+	OfferAccepted  = "accepted"
+	OfferDeclined  = "declined"
+	OfferLapsed    = "lapsed"
+	OfferWithdrawn = "withdrawn"
+)
+
+// PastOffer is one offer of a child to a courier, and what became of it.
+type PastOffer struct {
+	ChildID    string       `json:"childId"`
+	CourierID  string       `json:"courierId"`
+	OfferedAt  logtime.Time `json:"offeredAt"`
+	Answer     string       `json:"answer" enum:"OfferAnswer"`
+	AnsweredAt logtime.Time `json:"answeredAt,omitzero"`
 }
 
 // AuditEvent is one entry of an order's history.

@@ -10,9 +10,11 @@ import (
 
 // Archived returns an order with everything that archiving removes from the cell.
 func (v Viewer) Archived(o *order.Order, timezone string) api.ArchivedOrder {
+	history := v.History(o)
 	shown := api.ArchivedOrder{
 		Order:    v.Order(o),
-		Events:   v.History(o).Events,
+		Events:   history.Events,
+		Offers:   history.Offers,
 		Entries:  v.Entries(o).Entries,
 		Payments: v.PaymentRecords(o),
 		Timezone: timezone,

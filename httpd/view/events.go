@@ -12,7 +12,8 @@ import (
 // of their group acted, nor what they wrote.
 func (v Viewer) History(o *order.Order) api.History {
 	var history api.History
-	for _, event := range v.State.History(o, 0) {
+	events := v.State.History(o, 0)
+	for _, event := range events {
 		name, event := v.redact(o, event)
 		shown := auditEvent(o, event)
 		shown.Event = name
@@ -23,6 +24,7 @@ func (v Viewer) History(o *order.Order) api.History {
 		for _, note := range o.Notes {
 			history.Events[note.EventSeq-1].Details.Note = note.Text
 		}
+		history.Offers = v.pastOffers(o, events)
 	}
 	return history
 }

@@ -112,6 +112,14 @@ func (t *txn) recordOffer(courier *state.Courier, kind order.EventKind) {
 		event.Actor = t.Actor
 	}
 	t.AddOfferEvent(event)
+	if t.Version() == state.Version1 {
+		return
+	}
+	for _, id := range courier.Offer.Children[1:] {
+		if !t.SetAsideInLog(id.Order) {
+			t.EditOrder(id.Order).NoteBundledOffer(id.Seq, &event)
+		}
+	}
 }
 
 // dropOffer is the last resort for an offer on which closeOffer panics. It takes effect at once, without an event.

@@ -1635,8 +1635,8 @@ func (z Cause) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(32)
-	var zb0001Mask uint32 /* 32 bits */
+	zb0001Len := uint32(33)
+	var zb0001Mask uint64 /* 33 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1737,6 +1737,10 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.ChargedRefunds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x80000000
+	}
+	if z.BundledOffers == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1970,6 +1974,18 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "32"
 			o = append(o, 0xa2, 0x33, 0x32)
 			o = msgp.AppendInt64(o, z.ChargedRefunds)
+		}
+		if (zb0001Mask & 0x100000000) == 0 { // if not omitted
+			// string "33"
+			o = append(o, 0xa2, 0x33, 0x33)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.BundledOffers)))
+			for za0005 := range z.BundledOffers {
+				o, err = z.BundledOffers[za0005].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "BundledOffers", za0005)
+					return
+				}
+			}
 		}
 	}
 	return
@@ -2383,6 +2399,25 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "ChargedRefunds")
 				return
 			}
+		case "33":
+			var zb0021 uint32
+			zb0021, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BundledOffers")
+				return
+			}
+			if cap(z.BundledOffers) >= int(zb0021) {
+				z.BundledOffers = (z.BundledOffers)[:zb0021]
+			} else {
+				z.BundledOffers = make([]OfferRecord, zb0021)
+			}
+			for za0005 := range z.BundledOffers {
+				bts, err = z.BundledOffers[za0005].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "BundledOffers", za0005)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2411,7 +2446,10 @@ func (z *Child) Msgsize() (s int) {
 	} else {
 		s += z.Choice.Msgsize()
 	}
-	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode) + 3 + msgp.IntSize + 3 + msgp.Int64Size
+	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode) + 3 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize
+	for za0005 := range z.BundledOffers {
+		s += z.BundledOffers[za0005].Msgsize()
+	}
 	return
 }
 
@@ -5030,6 +5068,127 @@ func (z *Notification) Msgsize() (s int) {
 	for za0001 := range z.News {
 		s += z.News[za0001].Msgsize()
 	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *OfferRecord) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.ClosedBy == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.ClosedAt == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendUint64(o, z.ID)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendString(o, z.CourierID)
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendInt64(o, int64(z.At))
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendUint8(o, uint8(z.ClosedBy))
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendInt64(o, int64(z.ClosedAt))
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *OfferRecord) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.ID, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ID")
+				return
+			}
+		case "2":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
+		case "3":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "At")
+					return
+				}
+				z.At = logtime.Time(zb0002)
+			}
+		case "4":
+			{
+				var zb0003 uint8
+				zb0003, bts, err = msgp.ReadUint8Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "ClosedBy")
+					return
+				}
+				z.ClosedBy = EventKind(zb0003)
+			}
+		case "5":
+			{
+				var zb0004 int64
+				zb0004, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "ClosedAt")
+					return
+				}
+				z.ClosedAt = logtime.Time(zb0004)
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *OfferRecord) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CourierID) + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.Int64Size
 	return
 }
 

@@ -87,6 +87,8 @@ type Child struct {
 	WrongCodes    int          `msg:"31,omitempty"`
 
 	ChargedRefunds int64 `msg:"32,omitempty"` // the part of Refunded that support has charged to the restaurant
+
+	BundledOffers []OfferRecord `msg:"33,omitempty"` // the latest offers in which it was not the first child
 }
 
 // Pass records that a courier declined, ignored or gave back a child.

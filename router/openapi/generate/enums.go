@@ -33,6 +33,8 @@ var enums = map[string]*schema{
 		"A kind of change that a customer is notified of."),
 	"ChoiceReason": newEnum(namesOf(order.Reason.String),
 		"How a courier was chosen."),
+	"OfferAnswer": newEnum([]string{api.OfferOpen, api.OfferAccepted, api.OfferDeclined, api.OfferLapsed, api.OfferWithdrawn},
+		"What became of an offer. It has `lapsed` if the courier did not answer in time, and is `withdrawn` if Tiffin took it back."),
 	"ProviderCall": newEnum(namesOf(order.CallKind.String),
 		"What the payment provider has been asked to do."),
 	"DebtPaymentStatus": newEnum(namesOf(order.DebtStatus.String),

@@ -17,6 +17,7 @@ import (
 type Report struct {
 	Order    api.Order        `json:"order"`
 	Events   []api.AuditEvent `json:"events"`
+	Offers   []api.PastOffer  `json:"offers"`
 	Entries  []api.Entry      `json:"entries"`
 	Timezone string           `json:"timezone"`
 	Locale   string           `json:"locale,omitempty"`
@@ -38,6 +39,7 @@ func Fetch(staff *client.Caller, id string, stale bool) (*Report, error) {
 		return nil, err
 	}
 	report.Events = history.Events
+	report.Offers = history.Offers
 	report.Entries = entries.Entries
 	// Only a router serves /cities. If the caller talks to a node, times are shown in UTC, and money in English.
 	var city api.City

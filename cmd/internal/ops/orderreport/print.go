@@ -28,6 +28,12 @@ var awaited = map[string]string{
 	"delivery":       "its courier to deliver",
 }
 
+var answers = map[string]string{
+	api.OfferOpen:      "has yet to answer",
+	api.OfferLapsed:    "let it lapse",
+	api.OfferWithdrawn: "had it withdrawn",
+}
+
 type printer struct {
 	*Report
 	*tabwriter.Writer
@@ -48,6 +54,7 @@ func (d *Report) Print(w io.Writer) error {
 	p.children()
 	p.prices()
 	p.timeline()
+	p.offers()
 	p.payment()
 	p.ledger()
 	return p.Flush()
@@ -147,6 +154,19 @@ func (p printer) details(event *api.AuditEvent) string {
 	add(d.Reason != "", fmt.Sprintf("%q", d.Reason))
 	add(d.Note != "", fmt.Sprintf("note %q", d.Note))
 	return strings.Join(facts, ", ")
+}
+
+func (p printer) offers() {
+	if len(p.Offers) > 0 {
+		p.row("\nOffers to couriers")
+	}
+	for _, offer := range p.Offers {
+		answer := cmp.Or(answers[offer.Answer], offer.Answer)
+		if offer.AnsweredAt != 0 {
+			answer += fmt.Sprintf(" after %s", offer.AnsweredAt.Clock().Sub(offer.OfferedAt.Clock()).Round(time.Second))
+		}
+		p.row("", p.clock(offer.OfferedAt), p.short(offer.ChildID), offer.CourierID, answer)
+	}
 }
 
 func (p printer) payment() {

@@ -72,3 +72,15 @@ func TestAReportTellsChargesRefundsAndChargebacksApart(t *testing.T) {
 		"chargeback of order provider -₹10.00",
 	)
 }
+
+func TestAReportSaysHowEachCourierAnswered(t *testing.T) {
+	report := reportWithoutLassi(false)
+	at := report.Order.PlacedAt.Plus(60)
+	report.Offers = []api.PastOffer{
+		{ChildID: "7-1", CourierID: "blr.ravi", OfferedAt: at, Answer: api.OfferDeclined, AnsweredAt: at.Plus(4)},
+		{ChildID: "7-1", CourierID: "blr.meena", OfferedAt: at.Plus(5), Answer: api.OfferLapsed, AnsweredAt: at.Plus(35)},
+		{ChildID: "7-1", CourierID: "blr.kiran", OfferedAt: at.Plus(36), Answer: api.OfferOpen},
+	}
+	expectPrinted(t, report, "Offers to couriers 00:01:00 child 1 blr.ravi declined after 4s "+
+		"00:01:05 child 1 blr.meena let it lapse after 30s 00:01:36 child 1 blr.kiran has yet to answer Money")
+}
