@@ -13,7 +13,7 @@ import (
 )
 
 type benchCommand struct {
-	Workloads []string `arg:"" optional:"" help:"The workloads to run, of: ${workloads}. By default, all but history and outage."`
+	Workloads []string `arg:"" optional:"" help:"The workloads to run, of: ${workloads}. By default, all but the last four."`
 
 	Duration time.Duration `default:"10s" placeholder:"DURATION" help:"How long each measurement lasts (default: ${default})."`
 	Rounds   int           `default:"3" placeholder:"N" help:"Measure this many times, and report the median (default: ${default})."`
@@ -25,7 +25,7 @@ type benchCommand struct {
 	Couriers    int `default:"200000" placeholder:"N" help:"Couriers in the positions and nearest workloads (default: ${default})."`
 	Streams     int `placeholder:"N" help:"How many idle streams to open. By default, as many as the limit on open files allows."`
 
-	Histories  []int `default:"100000,1000000" placeholder:"N" help:"Numbers of ended orders that history compares (default: ${default})."`
+	Histories  []int `default:"100000,1000000" placeholder:"N" help:"Numbers of ended orders that history compares; restore takes the last (default: ${default})."`
 	LiveOrders int   `default:"100000" placeholder:"N" help:"Live orders in the outage workload (default: ${default})."`
 
 	Peers    string `placeholder:"DIR" help:"Also measure other systems, with postgres.sh and redis-geo.sh from this directory."`

@@ -22,7 +22,7 @@ func TestEveryWorkloadOfABenchGetsCorrectReplies(t *testing.T) {
 		"--attach", "https://"+s.router, "--config", s.config("blr-1")).finish()
 	var report bench.Report
 	must(t, json.Unmarshal([]byte(printed), &report))
-	const onlyByName = 2 // history and outage, which start cells of their own
+	const onlyByName = 4 // those which start cells of their own
 	if len(report.Results) != len(bench.Names())-onlyByName {
 		t.Errorf("there are %d results", len(report.Results))
 	}

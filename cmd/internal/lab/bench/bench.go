@@ -58,6 +58,8 @@ var workloads = []workload{
 	{name: "lifecycles", measure: runLifecycles, once: true},
 	{name: "history", measure: compareHistories, once: true, ownSetUp: true, onRequest: true},
 	{name: "outage", measure: compareRestarts, once: true, ownSetUp: true, onRequest: true},
+	{name: "shipping", measure: compareShipping, ownSetUp: true, onRequest: true},
+	{name: "restore", measure: measureRestore, once: true, ownSetUp: true, onRequest: true},
 }
 
 // Names lists the workloads.

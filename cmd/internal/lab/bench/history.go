@@ -118,6 +118,7 @@ func (r *rig) measureOn(ctx context.Context, state string, add func(string, floa
 	var foundErr error
 	dataDirs := map[string]string{}
 	err := r.start(ctx, func(node *configs.Node) {
+		withoutBackup(node) // A seeded cell would spend the run on its first full state.
 		node.Raft.SnapshotInterval = configs.Duration(time.Second)
 		node.Raft.SnapshotEntries = 512
 		node.Raft.TrailingEntries = 1024

@@ -84,6 +84,7 @@ func (r *rig) startWithLiveOrders(ctx context.Context) (newest order.ID, err err
 	fmt.Fprintf(r.Progress, "outage: made %d live orders\n", r.LiveOrders)
 	var foundErr error
 	err = r.start(ctx, func(node *configs.Node) {
+		withoutBackup(node) // A seeded cell would spend the run on its first full state.
 		node.Limits.LiveOrders = max(node.Limits.LiveOrders, 2*r.LiveOrders)
 		foundErr = errors.Join(foundErr, repair.Seed(*node, state))
 	})
