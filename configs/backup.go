@@ -1,8 +1,10 @@
 package configs
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -102,6 +104,8 @@ func (b *Backup) completeURL(f *file) {
 }
 
 func (b *Backup) completeS3(f *file) {
+	b.Endpoint = cmp.Or(b.Endpoint, os.Getenv("AWS_ENDPOINT_URL"))
+	b.Region = cmp.Or(b.Region, os.Getenv("AWS_REGION"))
 	if b.Endpoint != "" {
 		b.Endpoint = strings.TrimSuffix(b.Endpoint, "/")
 		parsed, err := url.Parse(b.Endpoint)

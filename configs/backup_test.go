@@ -52,3 +52,13 @@ func TestABackupStoreIsADirectoryOutsideTheDataOrABucket(t *testing.T) {
 	_, err = load(node.DataDir + "/backups")
 	wantError(t, err, "backup.url", "inside data_dir")
 }
+
+func TestAnS3ServerMayBeNamedAsForAmazonsOwnTools(t *testing.T) {
+	t.Setenv("AWS_ENDPOINT_URL", "https://s3.example.com/")
+	t.Setenv("AWS_REGION", "auto")
+	backup := configs.Backup{URL: "s3://tiffin", Region: "ap-south-1"}
+	err := backup.CheckStore("/etc/tiffin/node.toml", "data")
+	if err != nil || backup.Endpoint != "https://s3.example.com" || backup.Region != "ap-south-1" {
+		t.Errorf("the store is %+v (%v)", backup, err)
+	}
+}
