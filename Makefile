@@ -7,6 +7,7 @@ LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 # The backup is tested against a real S3 server. Without micromamba, that one test needs a `weed` on the PATH.
 S3_SERVER := $(if $(shell command -v micromamba),bin/seaweedfs/bin/weed)
+PROMTOOL := $(or $(shell command -v promtool),bin/promtool)
 WEB := router/console/web
 # Needed only to test or change the pages. Their build is committed.
 NPM := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npm --prefix $(WEB) --silent
@@ -61,11 +62,13 @@ dist:
 	go build -buildvcs=auto -trimpath -ldflags '-s -w $(STAMP)' -o bin/release/tiffin ./cmd/tiffin
 	MAINTAINER="$(MAINTAINER)" configs/debian/dist.sh bin/release/tiffin
 
-# Needs promtool, which comes with Prometheus.
-alerts:
-	promtool check config configs/prometheus/prometheus.yml
-	promtool check rules configs/prometheus/alerts.yml
-	promtool test rules configs/prometheus/alerts_test.yml
+# Checking the config checks its rules too.
+alerts: $(PROMTOOL)
+	$(PROMTOOL) check config configs/prometheus/prometheus.yml
+	$(PROMTOOL) test rules configs/prometheus/alerts_test.yml
+
+bin/promtool:
+	configs/debian/promtool.sh $@
 
 $(PACKAGES): $(WEB)/package-lock.json
 	$(WEB)/test/need.sh node

@@ -193,6 +193,9 @@ func TestWipedNodesWaitForARestoreInsteadOfFoundingTheCityAgain(t *testing.T) {
 		if m.raft.LastIndex() != 0 {
 			t.Errorf("%s has begun a log", m.config.ID)
 		}
+		if objection := m.Status().FoundingObjection; !strings.Contains(objection, "tiffin restore --latest") {
+			t.Errorf("the status of %s gives the reason %q", m.config.ID, objection)
+		}
 	}
 
 	first := c.members[0]
