@@ -59,6 +59,7 @@ func (n *Node) Report() peer.Report {
 		DiskFreeBytes:        uint64(free),
 		DiskBytes:            uint64(size),
 		CertificateExpiresAt: n.Identity().ExpiresAt(),
+		Setup:                peer.SetupOf(&n.config),
 		Backup:               n.Backup(),
 	}
 	if file, err := os.Stat(n.dir.File(datadir.StateFile)); err == nil {

@@ -9,6 +9,8 @@ import (
 	"tiffin/httpd/view"
 	"tiffin/raftfsm/activity"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/refusal"
 )
 
 const (
@@ -36,7 +38,7 @@ func listActivity(c *call, _ api.None) (api.Activity, error) {
 	limit, limitErr := c.limit()
 	from, fromErr := c.queryTime("from", 0)
 	to, toErr := c.queryTime("to", math.MaxInt64)
-	if err := cmp.Or(cursorErr, limitErr, fromErr, toErr); err != nil {
+	if err := cmp.Or(cursorErr, limitErr, fromErr, toErr, checkActorFilter(c.query("actor"))); err != nil {
 		return api.Activity{}, err
 	}
 	if err := c.catchUp(); err != nil {
@@ -55,6 +57,15 @@ func listActivity(c *call, _ api.None) (api.Activity, error) {
 		c.view(search.readSome)
 	}
 	return api.Activity{Entries: search.entries, NextCursor: formatNumberCursor(search.next)}, nil
+}
+
+// checkActorFilter refuses a filter that could match nobody, since an empty answer would say that the person did nothing.
+func checkActorFilter(actor string) error {
+	role, _, _ := strings.Cut(actor, ":")
+	if _, isRole := order.ParseRole(role); isRole || actor == "" || actor == order.System.String() {
+		return nil
+	}
+	return refusal.New(refusal.InvalidRequest, "actor: must be a role such as support, or a role and an id such as operator:olu")
 }
 
 func (s *activitySearch) readSome(v view.Viewer) {

@@ -27,6 +27,7 @@ func (g gaugeCollector) Collect(to chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64) {
 		to <- prometheus.MustNewConstMetric(prometheus.NewDesc("tiffin_"+name, help, nil, nil), prometheus.GaugeValue, value)
 	}
+	scrapedAt := g.node.Clock.Now()
 	report := g.node.Report()
 	shown, concerns := examine(g.node, g.city, g.node.Healths(context.Background()))
 	for key, count := range concerns.Counts() {
@@ -42,6 +43,7 @@ func (g gaugeCollector) Collect(to chan<- prometheus.Metric) {
 	gauge("has_leader", "1 while this node knows of a leader.", serve.BoolGauge(report.Leader.ID != ""))
 	gauge("voters", "Members that have a vote.", float64(voters))
 	gauge("failures_tolerable", "How many more members may fail, as this node sees them.", float64(shown.FailuresTolerable))
+	gauge("cell_time_seconds", "The median of the cell's clocks, as a Unix time.", float64(scrapedAt.Unix()))
 	gauge("raft_term", "The current Raft term.", float64(report.Term))
 	gauge("applied_index", "The last log entry in this node's state.", float64(report.Applied))
 	gauge("cell_version", "The replicated version of the cell's behaviour.", float64(report.CellVersion))

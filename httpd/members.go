@@ -21,10 +21,12 @@ func init() {
 }
 
 func getCell(c *call, _ api.None) (api.Cell, error) {
+	arrivedAt := c.node.Clock.Now()
 	reply, concerns := examine(c.node, &c.config.City, c.node.Healths(c.Running))
 	var router attention.Router
 	if err := json.Unmarshal(c.http.Request.Header.Peek(attention.RouterHeader), &router); err == nil {
-		concerns.AddRouter(router, c.node.Clock.Now())
+		concerns.AddRouter(router, arrivedAt)
+		concerns.CompareClocks(router, arrivedAt)
 	}
 	reply.Concerns = concerns.Concerns()
 	return reply, nil

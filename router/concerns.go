@@ -21,7 +21,7 @@ var concern = prometheus.NewDesc("tiffin_router_concern",
 func (r *Router) selfReport(cityID string) attention.Router {
 	var loaded dto.Metric
 	_ = r.metrics.configLoaded.Write(&loaded) // a gauge never fails
-	report := attention.Router{ConfigRefused: loaded.GetGauge().GetValue() == 0}
+	report := attention.Router{ConfigRefused: loaded.GetGauge().GetValue() == 0, Now: time.Now()}
 	cities := r.cities.Load().list.Cities
 	if i := slices.IndexFunc(cities, func(city api.City) bool { return city.ID == cityID }); i >= 0 {
 		report.PublishableKey = cities[i].StripePublishableKey

@@ -136,6 +136,15 @@ groups:
           summary: "The clock of {{ $labels.about }} is over 5 seconds from its cell's."
           runbook: docs/runbook.md#a-wrong-clock
 
+      # Nodes cannot tell that they are all wrong alike. tiffin status compares them with the router, as cell_clock_wrong.
+      - alert: TiffinCellClockWrong
+        expr: min by (city) (abs(tiffin_cell_time_seconds - timestamp(tiffin_cell_time_seconds))) > 30
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "The clock that {{ $labels.city }} goes by is over 30 seconds from Prometheus's."
+          runbook: docs/runbook.md#a-wrong-clock
+
       - alert: TiffinCertificateExpiring
         expr: city:concern:max{code="certificate_expiring"} > 0
         for: 10m

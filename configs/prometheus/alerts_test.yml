@@ -66,6 +66,22 @@ tests:
               summary: "The nodes of blr are empty, and wait for a restore; tiffin status says why."
               runbook: docs/runbook.md#restoring-a-backup
 
+  - name: all of blr is a minute behind, and in lis only a node that is cut off is wrong
+    interval: 1m
+    input_series:
+      - { series: 'tiffin_cell_time_seconds{city="blr", instance="blr-1"}', values: -60+60x7 }
+      - { series: 'tiffin_cell_time_seconds{city="lis", instance="lis-1"}', values: 2+60x7 }
+      - { series: 'tiffin_cell_time_seconds{city="lis", instance="lis-2"}', values: 90+60x7 }
+    alert_rule_test:
+      - { alertname: TiffinCellClockWrong, eval_time: 4m, exp_alerts: [] }
+      - alertname: TiffinCellClockWrong
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, city: blr }
+            exp_annotations:
+              summary: "The clock that blr goes by is over 30 seconds from Prometheus's."
+              runbook: docs/runbook.md#a-wrong-clock
+
   - name: blr-2 is cut off from its peers, and lis-2 is down for Prometheus too
     interval: 1m
     input_series:

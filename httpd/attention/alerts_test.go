@@ -30,6 +30,9 @@ func TestEveryCodeHasARuleAndARowInTheRunbook(t *testing.T) {
 			metric = "tiffin_router_concern"
 		}
 		selector := metric + `{code="` + kind.Code + `"}`
+		if kind == cellClockWrong {
+			selector = "tiffin_cell_time_seconds"
+		}
 		i := slices.IndexFunc(rules, func(rule string) bool { return strings.Contains(rule, selector) })
 		if i < 0 {
 			t.Errorf("no alert reads %s", selector)

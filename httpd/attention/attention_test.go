@@ -27,7 +27,7 @@ func sound() *deployment {
 	config.Payments.WebhookSecret = "whsec_1"
 	d := &deployment{
 		Cell:   api.Cell{City: "blr", Leader: "b1", CellVersion: 2, FailuresTolerable: 1},
-		router: Router{PublishableKey: "pk_live_1", CertificateExpiresAt: now.AddDate(0, 0, 21)},
+		router: Router{PublishableKey: "pk_live_1", CertificateExpiresAt: now.AddDate(0, 0, 21), Now: now.Add(30 * time.Second)},
 	}
 	for _, id := range []string{"b1", "b2", "b3"} {
 		d.Members = append(d.Members, api.Node{
@@ -140,6 +140,7 @@ func TestEachFaultIsListedAndNothingElse(t *testing.T) {
 		"no publishable key":     {func(d *deployment) { d.router.PublishableKey = "" }, "no_publishable_key", ""},
 		"a test publishable key": {func(d *deployment) { d.router.PublishableKey = "pk_test_1" }, "no_publishable_key", "a test key"},
 		"a router's certificate": {func(d *deployment) { d.router.CertificateExpiresAt = now }, "router_certificate_expiring", ""},
+		"all clocks wrong alike": {func(d *deployment) { d.router.Now = now.Add(time.Hour) }, "cell_clock_wrong", "1h0m0s behind the router's"},
 		"a router's config":      {func(d *deployment) { d.router.ConfigRefused = true }, "router_config_refused", ""},
 	} {
 		d := sound()
@@ -148,6 +149,7 @@ func TestEachFaultIsListedAndNothingElse(t *testing.T) {
 		list.AddCell(&d.Cell, now)
 		list.AddReports(d.reports)
 		list.AddRouter(d.router, now)
+		list.CompareClocks(d.router, now)
 		var codes, details []string
 		for _, concern := range slices.Concat(list.Concerns().NeedsAttention, list.Concerns().BeforeGoingLive) {
 			codes = append(codes, concern.Code)

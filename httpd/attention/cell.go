@@ -133,15 +133,19 @@ func (l *List) addHost(node *api.Node, now time.Time) {
 	l.addDisk(node)
 	skew := time.Duration(node.ClockSkewSeconds * float64(time.Second))
 	if skew.Abs() > mostClockSkew {
-		direction := "ahead of"
-		if skew < 0 {
-			direction = "behind"
-		}
-		l.add(clockWrong, node.ID, "%s's clock is %s %s the cell's", node.ID, skew.Abs().Round(time.Second), direction)
+		l.add(clockWrong, node.ID, "%s's clock is %s the cell's", node.ID, describeSkew(skew))
 	}
 	if expiresSoon(node.CertificateExpiresAt, now) {
 		l.add(certificateExpiring, node.ID, "%s's certificate ends on %s", node.ID, node.CertificateExpiresAt.Format(time.DateOnly))
 	}
+}
+
+func describeSkew(skew time.Duration) string {
+	amount := skew.Abs().Round(time.Second).String()
+	if skew < 0 {
+		return amount + " behind"
+	}
+	return amount + " ahead of"
 }
 
 func (l *List) addDisk(node *api.Node) {

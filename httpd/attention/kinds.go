@@ -39,6 +39,8 @@ var (
 		"Start it, with an empty data_dir if its disk is lost. If its host is gone for good, replace it.")
 	noNodeToSpare = trouble("no_node_to_spare", "runbook.md#a-lost-node",
 		"Bring back or replace the missing node before you stop any other.")
+	cellClockWrong = trouble("cell_clock_wrong", "runbook.md#a-wrong-clock",
+		"Turn on NTP on the nodes' hosts and the routers'. Opening hours, scheduled orders and tokens all go by the cell's clock.")
 	evenMembers = trouble("even_members", "operations.md#changing-members",
 		"Add a member or remove one, with tiffin members.")
 	upgradeUnfinished = trouble("upgrade_unfinished", "runbook.md#an-upgrade",

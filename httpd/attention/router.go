@@ -13,6 +13,7 @@ type Router struct {
 	PublishableKey       string    `json:"publishableKey,omitempty"`
 	CertificateExpiresAt time.Time `json:"certificateExpiresAt,omitzero"` // of whichever of its certificates ends first
 	ConfigRefused        bool      `json:"configRefused,omitzero"`
+	Now                  time.Time `json:"now,omitzero"`
 }
 
 // AddRouter looks at one router.
@@ -28,6 +29,15 @@ func (l *List) AddRouter(router Router, now time.Time) {
 	}
 	if router.ConfigRefused {
 		l.add(routerConfigRefused, "", "the router refused its new config, and would not start with it")
+	}
+}
+
+// CompareClocks finds what nodes cannot by comparing theirs: that most of them are wrong alike, or that the only one is.
+// Its alert compares the cell's clock with Prometheus's instead.
+func (l *List) CompareClocks(router Router, cellNow time.Time) {
+	const mostSkew = 30 * time.Second // A request may have been retried for some of this.
+	if skew := cellNow.Sub(router.Now); !router.Now.IsZero() && skew.Abs() > mostSkew {
+		l.add(cellClockWrong, "", "the cell's clock is %s the router's", describeSkew(skew))
 	}
 }
 

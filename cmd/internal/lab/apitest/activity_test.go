@@ -143,6 +143,7 @@ func TestTheTrailIsPagedAndFiltered(t *testing.T) {
 	c.as(operator).get("/cities/blr/activity?limit=2&cursor="+first.text("nextCursor")).is(200,
 		`{"entries":[{"action":"restaurant.put","subject":"blr.mart"},{"subject":"blr.dosa"}],"nextCursor":null}`)
 	c.as(operator).get("/cities/blr/activity?cursor=x").refuses(400, "invalid_request", "cursor")
+	c.as(operator).get("/cities/blr/activity?actor=olu").refuses(400, "invalid_request", "actor")
 	c.as(operator).get("/cities/blr/activity?who=me").refuses(400, "invalid_request", "who")
 
 	router := client.New(c.checkedWayTo(c.routerURL), c.secret)

@@ -84,10 +84,10 @@ func textOf(value any) string {
 	return string(text)
 }
 
-// printable keeps somebody's text from breaking the table, or from passing for another entry.
+// printable keeps somebody's text from breaking the table, from turning the rest of its line round, or from passing for another entry.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			return unicode.ReplacementChar
 		}
 		return r
