@@ -17,6 +17,8 @@ func examine(node *cell.Node, city *configs.City, healths []membership.Health) (
 	var highestApplied uint64
 	for i := range healths {
 		highestApplied = max(highestApplied, healths[i].Report.Applied)
+		// The version never falls, and the node that answers may be empty.
+		shown.CellVersion = max(shown.CellVersion, healths[i].Report.CellVersion)
 	}
 	var reports []*peer.Report
 	for i := range healths {
@@ -32,7 +34,7 @@ func examine(node *cell.Node, city *configs.City, healths []membership.Health) (
 		shown.OrdersPaused = v.State.CityPause().HoldsAt(now)
 		shown.PaymentsPaused = v.State.Revival().PaymentsPaused
 		shown.PlacedOrders = v.State.Counts().Placed
-		shown.CellVersion = v.State.Version()
+		shown.CellVersion = max(shown.CellVersion, v.State.Version())
 	})
 
 	concerns := attention.NewList(city.ID)

@@ -43,6 +43,22 @@ func Cell(operator *client.Caller, city string) (cell api.Cell, err error) {
 	return cell, err
 }
 
+// cellWithLeader does not take one node's word that there is no leader, since that node may be empty or cut off.
+// After such a reply the router turns to the next node.
+func cellWithLeader(operator *client.Caller, city string) (api.Cell, error) {
+	cell, err := Cell(operator, city)
+	if err != nil || cell.Leader != "" {
+		return cell, err
+	}
+	for range len(cell.Members) - 1 {
+		another, err := Cell(operator, city)
+		if err == nil && another.Leader != "" {
+			return another, nil
+		}
+	}
+	return cell, nil
+}
+
 func silentCity(city string) CityStatus {
 	concerns := attention.NewList(city)
 	concerns.AddSilence()
@@ -54,7 +70,7 @@ func Survey(operator *client.Caller, cities []string) (*Status, error) {
 	cells, failures := make([]api.Cell, len(cities)), make([]error, len(cities))
 	var asking sync.WaitGroup
 	for i, city := range cities {
-		asking.Go(func() { cells[i], failures[i] = Cell(operator, city) })
+		asking.Go(func() { cells[i], failures[i] = cellWithLeader(operator, city) })
 	}
 	asking.Wait()
 	status := &Status{}

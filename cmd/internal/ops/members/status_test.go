@@ -6,14 +6,17 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"tiffin/cmd/internal/ops/client"
 )
 
 // surveyOf asks a router that gives each city's cell as some JSON, or as unavailable if it has none.
+// Where nodes differ, their replies are separated by "|", and the router gives each in turn.
 func surveyOf(t *testing.T, cells map[string]string, cities ...string) (status *Status, printed string) {
 	t.Helper()
+	var asked atomic.Int64
 	router := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		cell, answers := cells[strings.Split(r.URL.Path, "/")[2]]
 		if !answers {
@@ -21,7 +24,8 @@ func surveyOf(t *testing.T, cells map[string]string, cities ...string) (status *
 			w.WriteHeader(http.StatusServiceUnavailable)
 			cell = `{"status":503,"code":"unavailable"}`
 		}
-		_, _ = io.WriteString(w, cell)
+		replies := strings.Split(cell, "|")
+		_, _ = io.WriteString(w, replies[int(asked.Add(1)-1)%len(replies)])
 	}))
 	defer router.Close()
 	connection := client.New(router.URL, "")
@@ -76,5 +80,16 @@ func TestStatusSaysWhatItCanOfTheFirstReleaseAndOfASilentCity(t *testing.T) {
 	}
 	if !slices.Equal(status.WithoutMajority(), []string{"blr"}) || !slices.Equal(status.Leaderless(), []string{"del"}) {
 		t.Errorf("%q have no majority, and %q no leader", status.WithoutMajority(), status.Leaderless())
+	}
+}
+
+func TestStatusLooksPastNodesThatKnowOfNoLeader(t *testing.T) {
+	const members = `"members":[{"id":"b1"},{"id":"b2"},{"id":"b3"}]}`
+	const cutOff, leading = `{"city":"blr",` + members, `{"city":"blr","leader":"b3",` + members
+	for replies, wantLeader := range map[string]string{cutOff: "", cutOff + "|" + cutOff + "|" + leading: "b3"} {
+		status, printed := surveyOf(t, map[string]string{"blr": replies}, "blr")
+		if status.Cities[0].Leader != wantLeader {
+			t.Errorf("want the leader %q, and it printed\n%s", wantLeader, printed)
+		}
 	}
 }
