@@ -3,9 +3,11 @@ package deploy
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"filippo.io/age"
@@ -62,7 +64,7 @@ func (d *deployment) planBackup() error {
 
 func (d *deployment) planStore(node *plannedNode, secret string) error {
 	settings := node.table("backup")
-	earlierURL := text(settings, "url")
+	earlier := configs.Backup{URL: text(settings, "url"), Endpoint: text(settings, "endpoint")}
 	if err := d.chooseStore(node, settings); err != nil {
 		return err
 	}
@@ -92,8 +94,8 @@ func (d *deployment) planStore(node *plannedNode, secret string) error {
 	if !isRelative {
 		node.storeDir = store.Directory
 	}
-	onOwnDisk := isRelative || isWithin(path.Dir(node.dataDir()), store.Directory)
-	wasAllowed := node.earlierMode == liveMode && earlierURL == store.URL
+	onOwnDisk := isRelative || isWithin(path.Dir(node.dataDir()), store.Directory) || d.isOnANode(store.Endpoint)
+	wasAllowed := node.earlierMode == liveMode && earlier.URL == store.URL && earlier.Endpoint == text(settings, "endpoint")
 	if onOwnDisk && node.mode == liveMode && !wasAllowed && !d.Backup.AllowOwnDisks {
 		return fmt.Errorf("%s has a live key for Stripe, and its only backups would be on the nodes' own disks, in %s.\n"+
 			"Name a store elsewhere with --backup-url or, if you accept losing every order with those disks, "+
@@ -107,6 +109,16 @@ func (d *deployment) planStore(node *plannedNode, secret string) error {
 		d.report.Backup.KeyFile = text(settings, "key_file")
 	}
 	return nil
+}
+
+// isOnANode tells whether an S3 server runs on one of the city's own hosts.
+func (d *deployment) isOnANode(endpoint string) bool {
+	parsed, err := url.Parse(endpoint)
+	if endpoint == "" || err != nil {
+		return false
+	}
+	name := strings.ToLower(parsed.Hostname())
+	return configs.IsLoopback(name) || slices.ContainsFunc(d.Hosts, func(host Host) bool { return host.Name == name })
 }
 
 // chooseStore lays the options over a node's [backup] table.

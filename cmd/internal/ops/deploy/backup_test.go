@@ -31,6 +31,9 @@ func TestALiveCityNeedsABackupElsewhere(t *testing.T) {
 	o.refuses(Options{Stripe: o.stripeKey("sk_live_1")}, "--backup-url", advice)
 	o.refuses(Options{Stripe: o.stripeKey("rk_live_1"), Backup: BackupOptions{URL: "file:///var/lib/tiffin/copies"}}, advice)
 	o.refuses(Options{Stripe: o.stripeKey("sk_live_1"), Backup: BackupOptions{URL: "copies"}}, advice)
+	for _, endpoint := range []string{"http://localhost:9000", "https://10.0.0.12:9000"} {
+		o.refuses(Options{Stripe: o.stripeKey("sk_live_1"), Backup: BackupOptions{URL: "s3://bucket", Endpoint: endpoint}}, advice)
+	}
 
 	o.init(Options{})
 	o.refuses(Options{Stripe: o.stripeKey("sk_live_1")}, advice)

@@ -279,3 +279,20 @@ func TestStripesKeysMustFitTogether(t *testing.T) {
 	o.init(Options{Stripe: StripeOptions{KeyFile: liveKey, WebhookSecretFile: liveSecret, PublishableKey: "pk_live_1"}})
 	equal(t, "the webhook secret", o.node("blr-1").Payments.WebhookSecret, "whsec_hidden2")
 }
+
+func TestAMetricsTokenThatIsDeletedEverywhereIsReplaced(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.init(Options{})
+	old := o.router().MetricsToken
+	copies, err := filepath.Glob(filepath.Join(o.dir, "*", metricsTokenFile))
+	must(t, err)
+	for _, file := range copies {
+		must(t, os.Remove(file))
+	}
+	contains(t, o.init(Options{}), "restart it", "Give Prometheus")
+	token := o.router().MetricsToken
+	equal(t, "it is the old one", token == old, false)
+	equal(t, "a node's", o.node("blr-3").MetricsToken, token)
+	equal(t, "Prometheus's", o.read("prometheus/metrics.token"), token+"\n")
+}

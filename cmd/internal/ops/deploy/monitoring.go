@@ -48,8 +48,10 @@ scrape_configs:
 `
 
 // guardMetrics gives a process the deployment's token for metrics, unless the operator has given it another.
+// If every copy of the token has been deleted, it makes a new one.
 func (d *deployment) guardMetrics(dir string, keys table) error {
-	if text(keys, "metrics_token_file") != "" {
+	named := text(keys, "metrics_token_file")
+	if named != "" && (named != metricsTokenFile || exists(filepath.Join(dir, named))) {
 		return nil
 	}
 	original := filepath.Join(d.Dir, prometheusDir, metricsTokenFile)
