@@ -109,6 +109,9 @@ func (r *pageReader) readDirective(html string) {
 	switch {
 	case name == "after":
 		r.page.after = argument
+	case name == "run":
+		place := fmt.Sprintf("%s:run-%d", filepath.Base(r.page.path), len(r.page.blocks))
+		r.page.blocks = append(r.page.blocks, shellBlock{place: place, script: argument})
 	case name == "background", name == "fails", name == "skip" && argument != "":
 		r.directive = name
 	default:
