@@ -176,7 +176,7 @@ func TestErasingArchivingAndRestoringAreInTheTrail(t *testing.T) {
 
 	backup := c.as(operator).get("/cities/blr/backup").is(200, "").body
 	restored := startEmpty(t, func(config *configs.Node) {
-		_, err := repair.Restore(*config, strings.NewReader(backup), func(string, int64, int64) {})
+		_, err := repair.Restore(t.Context(), *config, strings.NewReader(backup), func(string, int64, int64) {})
 		must(t, err)
 	})
 	restored.as(operator).do("POST /cities/blr/recovery/resume-payments", "").is(200, "")
