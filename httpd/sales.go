@@ -6,6 +6,7 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
+	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
@@ -54,7 +55,7 @@ func getSales(c *call, _ api.None) (api.Sales, error) {
 func checkSalesCounted(s *state.View) error {
 	switch {
 	case s.Version() == state.Version1:
-		return refusal.New(refusal.WrongState, "path: this waits until every node of the city has been upgraded")
+		return command.ErrNotUpgraded
 	case s.IsRecounting():
 		return refusal.Shed("city: it is still adding up the sales from before its upgrade")
 	default:

@@ -11,7 +11,7 @@ type balancesCommand struct{ reportInCity }
 // Run prints what every restaurant and courier is owed.
 func (c *balancesCommand) Run() error {
 	if c.CSV {
-		file, err := books.FetchCSV(c.caller, c.City, "balances")
+		file, err := books.FetchCSV(c.caller, c.City, "balances", nil)
 		if err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ func (c *fetchPayoutsCommand) Run() error {
 }
 
 func (c *inCity) copyBankFile(to io.Writer, runID string) error {
-	file, err := books.FetchCSV(c.caller, c.City, "payout-runs/"+url.PathEscape(runID))
+	file, err := books.FetchCSV(c.caller, c.City, "payout-runs/"+url.PathEscape(runID), nil)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type salesCommand struct {
 func (c *salesCommand) Run() error {
 	days := books.Days{From: c.From, To: c.To}
 	if c.CSV {
-		file, err := books.FetchSalesCSV(c.caller, c.City, days)
+		file, err := books.FetchCSV(c.caller, c.City, "sales", days.Query())
 		if err != nil {
 			return err
 		}

@@ -33,14 +33,14 @@ func (c *RecordDeposit) apply(t *txn) error {
 	entry.Debit(ledger.Bank, "", 0, c.Amount)
 	entry.Credit(ledger.Courier, c.Courier.ID, ledger.Cash, c.Amount)
 	t.outcome.Payout = &Payout{Entry: t.NextEntry(), Balance: t.Owed(c.Courier) + c.Amount}
-	t.PostDeposit(c.Courier, c.Amount, entry)
+	t.Post(entry)
 	return nil
 }
 
 // refuseMistake refuses what has been recorded before, is more than the courier can have, or takes back more than was recorded.
 func (c *RecordDeposit) refuseMistake(t *txn) error {
 	id := c.Courier.ID
-	recorded := t.DepositedUnder(id, c.Reference)
+	recorded := t.DepositedUnder(c.Courier, c.Reference)
 	switch most := t.MayHandIn(c.Courier); {
 	case c.Amount > 0 && c.Reference != "" && recorded > 0:
 		return refusal.New(refusal.DuplicateReference, "reference: %q has already been recorded for %s", c.Reference, id)

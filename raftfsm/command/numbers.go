@@ -72,6 +72,9 @@ type extendedInVersion2 interface {
 	needsVersion2() bool
 }
 
+// ErrNotUpgraded refuses what needs a later version than the cell has.
+var ErrNotUpgraded = refusal.New(refusal.WrongState, "path: this waits until every node of the city has been upgraded")
+
 // CheckVersionAllows refuses a command that is newer than the cell, since a member that does not know it would halt or fork.
 func CheckVersionAllows(v *state.View, c Command) error {
 	// The first release would send the word to the provider, as a card's id.
@@ -81,7 +84,7 @@ func CheckVersionAllows(v *state.View, c Command) error {
 	extended, isExtended := c.(extendedInVersion2)
 	usesLaterField := isExtended && v.Version() == state.Version1 && extended.needsVersion2()
 	if usesLaterField || NumberOf(c) > lastNumberAt[v.Version()] {
-		return refusal.New(refusal.WrongState, "path: this waits until every node of the city has been upgraded")
+		return ErrNotUpgraded
 	}
 	return nil
 }

@@ -156,6 +156,7 @@ func (a *accounts) post(entry *ledger.Entry, o *order.Order) uint64 {
 	a.meta.Totals = totals
 	if a.Version() != Version1 {
 		a.countSales(number, entry, o)
+		a.fileReference(entry)
 	}
 	return number
 }
@@ -189,13 +190,10 @@ func (t *Txn) Post(entry *ledger.Entry) {
 	t.OnCommit(func() { t.accounts.post(entry, nil) })
 }
 
-// PostPayout adds a payout's entry to the ledger, files its reference, and replaces the party's latest payouts.
+// PostPayout adds a payout's entry to the ledger, and replaces the party's latest payouts.
 func (t *Txn) PostPayout(party order.Actor, entry *ledger.Entry, latest *Payouts) {
 	t.OnCommit(func() {
-		number := t.accounts.post(entry, nil)
+		t.accounts.post(entry, nil)
 		t.store.Put(store.Balances, payoutsKey(party), latest)
-		if t.Version() != Version1 {
-			t.accounts.fileReference(number, entry)
-		}
 	})
 }

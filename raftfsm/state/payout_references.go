@@ -9,9 +9,9 @@ import (
 	"tiffin/raftfsm/store"
 )
 
-// referencePrefix starts the keys of a payee's entries under one reference.
-func referencePrefix(party order.Actor, reference string) string {
-	return party.String() + "\x00" + plainReference(reference) + "\x00"
+// referenceKey is where a payee's payouts, or deposits, with one reference are added up.
+func referenceKey(kind ledger.Kind, party order.Actor, reference string) string {
+	return party.String() + "\x00" + kind.String() + "\x00" + plainReference(reference)
 }
 
 // plainReference drops the spaces around a reference, and the case of its Latin, Greek and Cyrillic letters.
@@ -29,29 +29,37 @@ func plainReference(reference string) string {
 
 // PaidUnder returns what a payee's payouts and corrections with one reference add up to, and whether there are any.
 func (a *accounts) PaidUnder(party order.Actor, reference string) (sum int64, isUsed bool) {
-	prefix := referencePrefix(party, reference)
-	for key, value := range a.store.Scan(store.PayoutReferences, prefix) {
-		if !strings.HasPrefix(key, prefix) {
-			break
-		}
-		sum += int64(*store.Decode[referenceUse](value))
-		isUsed = true
-	}
-	return sum, isUsed
+	return a.sumAt(referenceKey(ledger.Payout, party, reference))
 }
 
-// fileReference has PaidUnder count the ledger's entry with a number, if it is a payout.
-func (a *accounts) fileReference(number uint64, entry *ledger.Entry) {
-	if entry.Kind != ledger.Payout {
+// DepositedUnder adds up a courier's deposits that have a reference, which may be empty, less their corrections.
+func (a *accounts) DepositedUnder(courier order.Actor, reference string) int64 {
+	paidToThem, _ := a.sumAt(referenceKey(ledger.Deposit, courier, reference))
+	return -paidToThem
+}
+
+func (a *accounts) sumAt(key string) (sum int64, isUsed bool) {
+	stored := store.Get[referenceUse](a.store, store.PayoutReferences, key)
+	if stored == nil {
+		return 0, false
+	}
+	return int64(*stored), true
+}
+
+// fileReference counts an entry under its reference, if it is a payout or a deposit.
+func (a *accounts) fileReference(entry *ledger.Entry) {
+	if entry.Kind != ledger.Payout && entry.Kind != ledger.Deposit {
 		return
 	}
 	var party order.Actor
-	var amount referenceUse
+	var amount int64
 	for _, posting := range entry.Postings {
 		if payee, isPayee := payeeOf(posting.Account); isPayee {
 			party = payee
-			amount += referenceUse(posting.Amount)
+			amount += posting.Amount
 		}
 	}
-	a.store.Put(store.PayoutReferences, referencePrefix(party, entry.Reference)+numberKey(number), &amount)
+	key := referenceKey(entry.Kind, party, entry.Reference)
+	earlier, _ := a.sumAt(key)
+	a.store.Put(store.PayoutReferences, key, new(referenceUse(earlier+amount)))
 }

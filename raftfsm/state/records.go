@@ -260,7 +260,7 @@ type PaidOut struct {
 	Tax    int64 `msg:"2,omitempty"` // the part of it that was tax
 }
 
-// referenceUse is the amount of one payout or correction, filed under its payee and reference.
+// referenceUse is what a payee's payouts, or deposits, with one reference have taken off their balance.
 type referenceUse int64
 
 // PayoutRun pays every restaurant and courier whatever they are owed when it reaches them.

@@ -53,7 +53,7 @@ func (t *Txn) recountEntries(after, last uint64, limit int) (done uint64) {
 	numbers, done := t.nextKeys(after, last, limit, store.Ledger)
 	for _, number := range numbers {
 		entry := t.Entry(number)
-		t.accounts.fileReference(number, entry)
+		t.accounts.fileReference(entry)
 		t.accounts.countSales(number, entry, t.orderOf(entry))
 	}
 	return done

@@ -4,6 +4,7 @@ package books
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -24,26 +25,23 @@ type Balances struct {
 // FetchBalances reads every page of a city's balances.
 func FetchBalances(operator *client.Caller, city string) (*Balances, error) {
 	all := new(Balances)
-	for cursor := new(""); cursor != nil; {
-		var page api.Balances
-		if err := operator.Do(http.MethodGet, pagePath(city, "balances", *cursor), "", nil, &page); err != nil {
-			return nil, err
-		}
+	err := client.ReadPages(operator, city, "balances", func(page *api.Balances) *string {
 		all.Currency = page.Currency
 		all.Balances = append(all.Balances, page.Balances...)
-		cursor = page.NextCursor
+		return page.NextCursor
+	})
+	if err != nil {
+		return nil, err
 	}
 	all.writer = writerFor(operator, city)
 	return all, nil
 }
 
-func pagePath(city, list, cursor string) string {
-	return client.CityPath(city, list+"?limit=1000&cursor="+url.QueryEscape(cursor))
-}
-
-// FetchCSV reads one of a city's own routes as a CSV file.
-func FetchCSV(operator *client.Caller, city, route string) (file []byte, err error) {
-	err = operator.Do(http.MethodGet, client.CityPath(city, route+"?format=csv"), "", nil, &file)
+// FetchCSV reads one of a city's own routes as a CSV file. filters may be nil.
+func FetchCSV(operator *client.Caller, city, route string, filters url.Values) (file []byte, err error) {
+	query := url.Values{"format": {"csv"}}
+	maps.Copy(query, filters)
+	err = operator.Do(http.MethodGet, client.CityPath(city, route+"?"+query.Encode()), "", nil, &file)
 	return file, err
 }
 

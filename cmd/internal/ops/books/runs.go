@@ -55,13 +55,12 @@ type Runs struct {
 // FetchRuns reads every page of a city's runs.
 func FetchRuns(operator *client.Caller, city string) (*Runs, error) {
 	all := new(Runs)
-	for cursor := new(""); cursor != nil; {
-		var page api.PayoutRuns
-		if err := operator.Do(http.MethodGet, pagePath(city, "payout-runs", *cursor), "", nil, &page); err != nil {
-			return nil, err
-		}
+	err := client.ReadPages(operator, city, "payout-runs", func(page *api.PayoutRuns) *string {
 		all.Runs = append(all.Runs, page.Runs...)
-		cursor = page.NextCursor
+		return page.NextCursor
+	})
+	if err != nil {
+		return nil, err
 	}
 	all.writer = writerFor(operator, city)
 	return all, nil

@@ -16,15 +16,16 @@ import (
 // Days are the first and the last day of a report. The city chooses one that is empty.
 type Days struct{ From, To string }
 
-func (d Days) salesPath(city, format string) string {
-	query := url.Values{"format": {format}}
+// Query has the filters that ask for the days.
+func (d Days) Query() url.Values {
+	query := url.Values{}
 	if d.From != "" {
 		query.Set("from", d.From)
 	}
 	if d.To != "" {
 		query.Set("to", d.To)
 	}
-	return client.CityPath(city, "sales?"+query.Encode())
+	return query
 }
 
 // Sales is a city's trade by day.
@@ -37,17 +38,12 @@ type Sales struct {
 // FetchSales reads a city's sales.
 func FetchSales(operator *client.Caller, city string, days Days) (*Sales, error) {
 	sales := new(Sales)
-	if err := operator.Do(http.MethodGet, days.salesPath(city, "json"), "", nil, &sales.Sales); err != nil {
+	path := client.CityPath(city, "sales?"+days.Query().Encode())
+	if err := operator.Do(http.MethodGet, path, "", nil, &sales.Sales); err != nil {
 		return nil, err
 	}
 	sales.writer = writerFor(operator, city)
 	return sales, nil
-}
-
-// FetchSalesCSV reads a city's sales as a CSV file.
-func FetchSalesCSV(operator *client.Caller, city string, days Days) (file []byte, err error) {
-	err = operator.Do(http.MethodGet, days.salesPath(city, "csv"), "", nil, &file)
-	return file, err
 }
 
 // Print writes a row for each day, and one of totals. To fit a terminal, it leaves out a column that is 0 throughout.
