@@ -101,6 +101,8 @@ type NewsParams struct {
 	// An amount of money. With `childIds`, it is what the change took off the order's price.
 	Amount   int64  `json:"amount,omitzero"`
 	Currency string `json:"currency,omitempty"`
+	// What to pay the courier for those children of a cash order, with `on_the_way`, `nearby` and `at_door`.
+	Cash int64 `json:"cash,omitzero"`
 	// Until when the courier waits, with `at_door`.
 	WaitUntil logtime.Time `json:"waitUntil,omitzero"`
 }

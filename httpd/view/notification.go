@@ -11,7 +11,8 @@ import (
 	"tiffin/raftfsm/state"
 )
 
-// english has a text for each kind of news. If news about children has an amount, refundText follows it.
+// english has a text for each kind of news. If news about children has an amount that its text does not name,
+// refundText follows it.
 var english = map[order.NewsKind]string{
 	order.NewsAccepted:          "{restaurants} accepted {your order}. It should arrive in about {minutes}.",
 	order.NewsDelayed:           "{Your order} from {restaurants} is taking longer than expected.",
@@ -29,6 +30,8 @@ var english = map[order.NewsKind]string{
 	order.NewsDebtPaid:          "Your payment of {amount} has gone through. Thank you.",
 	order.NewsDebtPaymentFailed: "The payment did not go through, and {amount} is still to pay. Please try another card.",
 	order.NewsRefundFailed:      "A refund of {amount} could not reach your card. It is still owed to you.",
+	order.NewsCashRefund: "There is a refund of {amount} for your order from {restaurants}. " +
+		"It is settled separately, and does not change the cash that the courier takes.",
 	order.NewsAtDoor: "The courier is at your door with {your order} from {restaurants}, and will wait for {wait}. " +
 		"If nobody comes, you may still be charged.",
 }
@@ -36,13 +39,21 @@ var english = map[order.NewsKind]string{
 // refundText is worded to be true whether or not the card has been charged, and whoever in a group was to pay.
 const refundText = " {amount} comes off the bill."
 
+const cashText = " Please have {cash} ready."
+
 const stillChargedText = " It was not taken at your door, so it is still charged for."
+
+// unpaidBecause explains a cancellation that was no fault of the card's.
+var unpaidBecause = map[string]string{
+	order.ReasonSuperseded: " It has made way for a later order of yours.",
+	order.ReasonOverShare:  " The kitchen cannot keep so much waiting for your bank. Please order less at a time.",
+}
 
 func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notification {
 	var all []api.News
 	var texts []string
 	for _, news := range entry.Notification.News {
-		params := api.NewsParams{ETAMinutes: news.Minutes, Amount: news.Amount, WaitUntil: news.WaitUntil}
+		params := api.NewsParams{ETAMinutes: news.Minutes, Amount: news.Amount, Cash: o.CashToHaveReady(news), WaitUntil: news.WaitUntil}
 		for _, seq := range news.Seqs {
 			params.ChildIDs = append(params.ChildIDs, o.ChildID(seq).String())
 			name := v.State.Restaurant(o.Part(seq).RestaurantID).Profile.Name
@@ -57,13 +68,16 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 				params.Partial = true
 			}
 		}
-		if news.Amount != 0 {
+		if params.Amount != 0 || params.Cash != 0 {
 			params.Currency = v.State.City().Currency
 		}
 		all = append(all, api.News{Kind: news.Kind.String(), Params: params})
 		text := strings.Replace(english[news.Kind], "{wait}", waitInEnglish(news.WaitUntil-entry.At), 1)
 		if news.Kind == order.NewsFailedDelivery && !slices.ContainsFunc(news.Seqs, o.FailedWithoutCustomer) {
 			text += stillChargedText
+		}
+		if news.Kind == order.NewsPaymentFailed {
+			text += unpaidBecause[o.Child(news.Seqs[0]).Reason]
 		}
 		texts = append(texts, v.fillIn(text, params))
 	}
@@ -92,8 +106,11 @@ func waitInEnglish(wait logtime.Time) string {
 func (v Viewer) fillIn(text string, params api.NewsParams) string {
 	names := params.Restaurants
 	minutes := fmt.Sprint(params.ETAMinutes, " minutes")
-	if params.Amount != 0 && len(names) > 0 {
+	if params.Amount != 0 && !strings.Contains(text, "{amount}") {
 		text += refundText
+	}
+	if params.Cash != 0 {
+		text += strings.Replace(cashText, "{cash}", v.Money.Format(params.Cash), 1)
 	}
 	if last := len(names) - 1; last > 0 {
 		names = []string{strings.Join(names[:last], ", "), names[last]}

@@ -47,39 +47,7 @@ func (t *txn) checkMethod(quote *order.Quote, methodID string) error {
 		return refusal.New(refusal.CashNotTaken,
 			"paymentMethodId: you have the most cash orders under way that a customer may have, which is %d", most)
 	}
-	return t.checkCashShare(quote)
-}
-
-// checkCashShare keeps one customer from filling a capped kitchen with children for which
-// they have paid nothing. They may have half of its places, and always one.
-func (t *txn) checkCashShare(quote *order.Quote) error {
-	added := map[string]int64{}
-	for i := range quote.Plan.Parts {
-		id := quote.Plan.Parts[i].RestaurantID
-		added[id]++
-		places := t.Restaurant(id).Profile.MaxActiveOrders
-		if places != 0 && t.cashChildrenAt(id, quote.CustomerID)+added[id] > max(places/2, 1) {
-			return refusal.New(refusal.CashNotTaken, "paymentMethodId: %s takes no more from you in cash just now, so you must pay by card", id)
-		}
-	}
-	return nil
-}
-
-// cashChildrenAt counts the children of a customer's cash orders that a restaurant has, or is booked for.
-func (t *txn) cashChildrenAt(restaurantID, customerID string) (count int64) {
-	for o := range t.Kitchen(restaurantID) {
-		if o.IsCash() && o.Quote.CustomerID == customerID {
-			count++
-		}
-	}
-	for o := range t.WaitingToStart(customerID) {
-		for id, child := range o.All {
-			if o.IsCash() && child.State.Live() && o.Part(id.Seq).RestaurantID == restaurantID {
-				count++
-			}
-		}
-	}
-	return count
+	return t.checkShare(quote, refusal.CashNotTaken, "paymentMethodId")
 }
 
 // checkPayable refuses a quote that can be paid for neither in cash nor by card.

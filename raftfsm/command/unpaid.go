@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
@@ -13,58 +12,115 @@ import (
 // An order takes its place in a kitchen or a slot, and its use of a coupon, before it is paid for, so that
 // nothing is oversold. This file bounds how much of those one customer can hold without paying.
 
-// maxScheduledTogether is how many of a customer's scheduled orders may wait in one limited slot, or start
-// together in one capped kitchen. It leaves room for an order and for something that was forgotten.
-const maxScheduledTogether = 2
+// togetherSeconds is about how long an order keeps its place. Two that start further apart do not meet in a kitchen.
+const togetherSeconds = 3600
 
-// scarce is one thing of which there is only so much: a capped kitchen, a limited slot of one, or a limited coupon.
-type scarce struct {
-	restaurantID string
-	slot         logtime.Time
-	coupon       string
-}
+// isOverShare tells whether a customer who has so many of a kitchen's or a slot's places has more than half, rounded up.
+func isOverShare(held, places int64) bool { return places != 0 && held > (places+1)/2 }
 
-func (t *txn) scarceHeldBy(o *order.Order) (held []scarce) {
-	for _, id := range o.LiveRestaurantIDs() {
-		switch profile := &t.Restaurant(id).Profile; {
-		case profile.MaxActiveOrders != 0:
-			held = append(held, scarce{restaurantID: id})
-		case profile.SlotCapacity != 0 && o.Quote.DeliverAt != 0:
-			held = append(held, scarce{restaurantID: id, slot: o.Quote.Slot})
+// crowdedKitchen returns a restaurant at which an unpaid order would take its customer over their share, or "" if
+// there is none. restaurantIDs has one entry for each of its children, and others are the customer's other unpaid orders.
+func (t *txn) crowdedKitchen(quote *order.Quote, restaurantIDs []string, others []*order.Order) string {
+	for _, id := range restaurantIDs {
+		profile := &t.Restaurant(id).Profile
+		slotPlaces := cmp.Or(profile.SlotCapacity, profile.MaxActiveOrders)
+		if slotPlaces == 0 {
+			continue
+		}
+		inKitchen, inSlot := occurrences(restaurantIDs, id), int64(1)
+		for _, other := range others {
+			children := occurrences(other.LiveRestaurantIDs(), id)
+			if t.startTogether(quote, other) {
+				inKitchen += children
+			}
+			if children > 0 && t.shareSlot(quote, other) {
+				inSlot++
+			}
+		}
+		if isOverShare(inKitchen, profile.MaxActiveOrders) || isOverShare(inSlot, slotPlaces) {
+			return id
 		}
 	}
-	if code := o.Quote.Plan.Coupon; t.isLimitedCoupon(code) {
-		held = append(held, scarce{coupon: code})
-	}
-	return held
+	return ""
 }
 
-func (t *txn) isLimitedCoupon(code string) bool {
-	return code != "" && t.Coupon(code).Terms.MaxUses != 0
+func occurrences(ids []string, wanted string) (count int64) {
+	for _, id := range ids {
+		if id == wanted {
+			count++
+		}
+	}
+	return count
+}
+
+// startTogether takes an order that has already started to start now.
+func (t *txn) startTogether(quote *order.Quote, other *order.Order) bool {
+	one, another := max(quote.StartAt, t.Now()), max(other.StartAt, t.Now())
+	return max(one, another) <= min(one, another).Plus(togetherSeconds)
+}
+
+func (t *txn) shareSlot(quote *order.Quote, other *order.Order) bool {
+	at := other.Quote.DeliverAt
+	return quote.DeliverAt != 0 && quote.Slot <= at && at < quote.Slot.Plus(t.Rules().SlotSeconds)
+}
+
+// checkShare refuses a cash order or a scheduled one that would take its customer over their share of a kitchen.
+func (t *txn) checkShare(quote *order.Quote, code refusal.Code, field string) error {
+	var restaurantIDs []string
+	for i := range quote.Plan.Parts {
+		restaurantIDs = append(restaurantIDs, quote.Plan.Parts[i].RestaurantID)
+	}
+	others := slices.AppendSeq(t.Promised(quote.CustomerID), t.WaitingForCustomer(quote.CustomerID))
+	if id := t.crowdedKitchen(quote, restaurantIDs, others); id != "" {
+		return refusal.New(code, "%s: %s keeps at most half of its places for orders that you have yet to pay for", field, id)
+	}
+	return nil
+}
+
+// checkScheduledShare refuses a scheduled order whose customer already has their share of something scarce.
+// It refuses the later order and cancels no earlier one, since a customer may be counting on each of those.
+func (t *txn) checkScheduledShare(quote *order.Quote) error {
+	if t.Version() == state.Version1 || quote.StartAt <= t.Now() {
+		return nil
+	}
+	if t.sharesLimitedCoupon(quote, slices.Collect(t.WaitingToStart(quote.CustomerID))) {
+		return refusal.New(refusal.CouponExhausted,
+			"coupon: you have a scheduled order with %s, and may schedule another once it starts", quote.Plan.Coupon)
+	}
+	return t.checkShare(quote, refusal.AtCapacity, "deliverAt")
+}
+
+func (t *txn) sharesLimitedCoupon(quote *order.Quote, others []*order.Order) bool {
+	code := quote.Plan.Coupon
+	hasIt := func(other *order.Order) bool { return other.Quote.Plan.Coupon == code }
+	return code != "" && t.Coupon(code).Terms.MaxUses != 0 && slices.ContainsFunc(others, hasIt)
 }
 
 // supersedeUnpaid runs when the provider has just said that an order waits for its customer. Of that customer's
-// waiting orders it keeps the latest for each scarce thing, and MaxUnpaidOrders in all, and cancels the others.
+// waiting orders it keeps the latest that are within their limits, and cancels the others.
 //
 // It spares an order that may just have been authorised. That order's look-up either pays for it or brings it here.
 func (t *txn) supersedeUnpaid(answered *order.Order) {
 	if t.Version() == state.Version1 || !answered.WaitsForCustomer() {
 		return
 	}
-	taken := map[scarce]bool{}
-	var kept int64
+	// The index may still have the answered order as it was before its start.
+	promised := slices.DeleteFunc(t.Promised(answered.Quote.CustomerID), func(o *order.Order) bool { return o.ID() == answered.ID() })
+	var kept []*order.Order
 	for _, o := range t.waitingWith(answered) {
 		t.NoteWorkingOn(o.ID())
-		held := t.scarceHeldBy(o)
-		fits := kept < t.Rules().MaxUnpaidOrders && !slices.ContainsFunc(held, func(thing scarce) bool { return taken[thing] })
+		fitsBeside := func(others []*order.Order) bool {
+			return t.crowdedKitchen(o.Quote, o.LiveRestaurantIDs(), others) == ""
+		}
+		hasRoom := int64(len(kept)) < t.Rules().MaxUnpaidOrders && !t.sharesLimitedCoupon(o.Quote, kept)
 		switch {
-		case fits:
-			kept++
-			for _, thing := range held {
-				taken[thing] = true
-			}
-		case o == answered || !o.MayJustHaveBeenAuthorised():
+		case hasRoom && fitsBeside(slices.Concat(promised, kept)):
+			kept = append(kept, o)
+		case o != answered && o.MayJustHaveBeenAuthorised():
+		case fitsBeside(promised):
 			t.EditOrder(o.ID()).Supersede()
+		default:
+			t.EditOrder(o.ID()).TurnAway()
 		}
 	}
 }
@@ -85,47 +141,4 @@ func (t *txn) waitingWith(answered *order.Order) []*order.Order {
 		return cmp.Or(cmp.Compare(b.PaymentStartsAt(), a.PaymentStartsAt()), cmp.Compare(b.ID(), a.ID()))
 	})
 	return waiting
-}
-
-// checkScheduledShare refuses a scheduled order whose customer already has their share of something scarce in others.
-// It refuses the later order and cancels no earlier one, since a customer may be counting on each of those.
-func (t *txn) checkScheduledShare(quote *order.Quote) error {
-	if t.Version() == state.Version1 || quote.StartAt <= t.Now() {
-		return nil
-	}
-	others := slices.Collect(t.WaitingToStart(quote.CustomerID))
-	code := quote.Plan.Coupon
-	if t.isLimitedCoupon(code) && slices.ContainsFunc(others, func(o *order.Order) bool { return o.Quote.Plan.Coupon == code }) {
-		return refusal.New(refusal.CouponExhausted, "coupon: you have a scheduled order with %s, and may schedule another once it starts", code)
-	}
-	for i := range quote.Plan.Parts {
-		id := quote.Plan.Parts[i].RestaurantID
-		if t.hasShareAt(id, quote, others) {
-			return refusal.New(refusal.AtCapacity, "deliverAt: you have %d scheduled orders from %s for about that time, which is the limit",
-				maxScheduledTogether, id)
-		}
-	}
-	return nil
-}
-
-// hasShareAt tells whether other scheduled orders already hold all that one customer may of a quote's slot or kitchen.
-func (t *txn) hasShareAt(restaurantID string, quote *order.Quote, others []*order.Order) bool {
-	var inSlot, startingTogether int
-	slotEnd := quote.Slot.Plus(t.Rules().SlotSeconds)
-	for _, o := range others {
-		if !slices.Contains(o.LiveRestaurantIDs(), restaurantID) {
-			continue
-		}
-		if quote.Slot <= o.Quote.DeliverAt && o.Quote.DeliverAt < slotEnd {
-			inSlot++
-		}
-		// Both would then count against the kitchen's cap at once.
-		if state.StartsSoon(max(o.StartAt, quote.StartAt), min(o.StartAt, quote.StartAt)) {
-			startingTogether++
-		}
-	}
-	profile := &t.Restaurant(restaurantID).Profile
-	isCapped := profile.MaxActiveOrders != 0
-	hasSlots := isCapped || profile.SlotCapacity != 0
-	return hasSlots && inSlot >= maxScheduledTogether || isCapped && startingTogether >= maxScheduledTogether
 }

@@ -84,7 +84,7 @@ func (a *auditor) checkDebtCalls(o *order.Order, payer *auditedPayer) {
 type debtCards struct {
 	kept         int64
 	mayWaive     int64
-	lost         int64 // on any of the payer's cards, since one card's loss is not set against another's refund
+	lost         int64 // waived or written off, which is not set against a refund on another card
 	refundFailed bool
 }
 
@@ -97,7 +97,7 @@ func (a *auditor) checkDebtCardsAtRest(o *order.Order, payer *auditedPayer, owes
 			a.t.Fatalf("%v is left open: %+v", try, held)
 		}
 		if held.Captured > 0 {
-			cards.lost = payer.books[ledger.Chargebacks] + payer.books[ledger.Waived] + payer.books[ledger.WrittenOff]
+			cards.lost = payer.books[ledger.Waived] + payer.books[ledger.WrittenOff]
 		}
 		notRefunded += held.Captured - held.refunded()
 		cards.kept += held.Captured - held.refunded() - held.chargedBack(recorded)
@@ -108,7 +108,8 @@ func (a *auditor) checkDebtCardsAtRest(o *order.Order, payer *auditedPayer, owes
 		return cards
 	}
 	first := paymentOf(o, payer.payer)
-	unpaid := max(owes-first.Intent.Captured-first.Manual.Settled-first.Manual.WrittenOff, 0)
+	takenBack := a.provider.payments[payer.bill].chargedBack(first)
+	unpaid := max(owes-first.Intent.Captured+takenBack-first.Manual.Settled-first.Manual.WrittenOff, 0)
 	isOverpaid := cards.kept > unpaid && cards.kept >= a.provider.terms.Step && !cards.refundFailed
 	if isOverpaid || payer.books[ledger.Debt] != 0 {
 		a.t.Fatalf("%s left %d of %s unpaid; cards have kept %d, and the ledger has %v", payer.payer, unpaid, o.ID(), cards.kept, payer.books)

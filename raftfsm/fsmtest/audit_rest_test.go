@@ -76,6 +76,7 @@ func (a *auditor) checkPaid(o *order.Order, payer int) {
 		"a debt although the card paid":                books[ledger.Debt] < 0 || books[ledger.Debt] > max(owes-held.Captured, 0),
 		"the card paid too much, and no refund failed": kept > owes && kept >= a.provider.terms.Step && !failed,
 		"money that the bank has returned is due too":  -books[ledger.FailedRefunds] > max(kept+books[ledger.Settled]-owes+forDebt.lost, 0),
+		"a chargeback's loss and a refund due at once": books[ledger.Chargebacks] != 0 && books[ledger.FailedRefunds] != 0,
 		"a debt and a refund due at once":              books[ledger.Debt] != 0 && books[ledger.FailedRefunds] != 0,
 	} {
 		if wrong {

@@ -128,16 +128,16 @@ func TestGroupsAreBoundedInBytes(t *testing.T) {
 
 func TestScheduledOrdersLeaveRoomForOtherCustomers(t *testing.T) {
 	s := newScript(t, onDisk(t))
-	s.runAll("capacity cafe 10", "coupon FEW amount=10 uses=5", "coupon ANY amount=10")
+	s.runAll("capacity cafe 4", "coupon FEW amount=10 uses=5", "coupon ANY amount=10")
 	s.runAll("place A cafe/chai deliverIn=7200 coupon=FEW", "quote C cafe/chai deliverIn=8900", "place B cafe/chai deliverIn=7300")
 	must(t, s.Flush())
 	s.restart()
-	wantRefusal(t, s.run("place C"), refusal.AtCapacity, "you have 2 scheduled orders")
+	wantRefusal(t, s.run("place C"), refusal.AtCapacity, "half of its places")
 	// This is in the slot before, but all three would count against the cap at once.
-	wantRefusal(t, s.run("place D cafe/chai deliverIn=7100"), refusal.AtCapacity, "you have 2 scheduled orders")
+	wantRefusal(t, s.run("place D cafe/chai deliverIn=7100"), refusal.AtCapacity, "half of its places")
 	wantRefusal(t, s.run("place D dosa/masala deliverIn=7200 coupon=FEW"), refusal.CouponExhausted, "you have a scheduled order")
 
-	s.runAll("place E cafe/chai deliverIn=9000", "place F cafe/chai deliverIn=7200 coupon=FEW as=customer:ravi")
+	s.runAll("place E cafe/chai deliverIn=12600", "place F cafe/chai deliverIn=7200 coupon=FEW as=customer:ravi")
 	s.runAll("place G cafe/chai coupon=FEW")
 	for _, name := range []string{"H", "I", "J"} {
 		s.runAll("place " + name + " dosa/masala deliverIn=7200 coupon=ANY")
@@ -145,31 +145,69 @@ func TestScheduledOrdersLeaveRoomForOtherCustomers(t *testing.T) {
 	s.runAll("cancel A", "place C", "place K dosa/masala deliverIn=7200 coupon=FEW")
 }
 
-func TestOneOrderWaitsForItsCustomerInALimitedSlot(t *testing.T) {
+// wantReasons compares why the first child of each of some orders has ended. A live one has no reason.
+func (s *script) wantReasons(wanted map[string]string) {
+	s.t.Helper()
+	for name, want := range wanted {
+		if got := s.state().Order(s.ids[name]).Child(1).Reason; got != want {
+			s.t.Errorf("%s has the reason %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestEveryKindOfUnpaidOrderCountsTowardsHalfOfAKitchen(t *testing.T) {
+	const twoChildren = " mart/kulfi mart/samosa"
+	s := newScript(t, onDisk(t))
+	s.runAll("capacity mart 7", `rules {"cashLimit":9000}`)
+	s.runAll("place Cash mart/kulfi card=cash", "place Soon mart/kulfi deliverIn=3000", "place A"+twoChildren+" card=3ds", "provider A")
+	must(t, s.Flush())
+	s.restart()
+	wantRefusal(t, s.run("place B mart/kulfi card=cash"), refusal.CashNotTaken, "half of its places")
+	wantRefusal(t, s.run("place B mart/kulfi deliverIn=3000"), refusal.AtCapacity, "half of its places")
+	s.runAll("place Tomorrow mart/kulfi deliverIn=80000", "place Ravis mart/kulfi card=cash as=customer:ravi")
+
+	s.runAll("place B mart/kulfi card=3ds", "provider B", "place C mart/kulfi card=cash")
+	s.wantReasons(map[string]string{"Cash": "", "Soon": "", "A": "payment_superseded", "B": ""})
+
+	// Nothing that may be cancelled would make room for this one, so it costs the customer no other.
+	s.runAll("place D"+twoChildren+" card=3ds", "provider D")
+	s.wantReasons(map[string]string{"B": "", "C": "", "D": "at_capacity"})
+
+	s.runAll("meanwhile B authenticated", "webhook B", "provider B", "place E mart/kulfi card=cash")
+	s.mustPassAudit()
+}
+
+func TestOnlyAnOrderThatIsPaidForMayFillAKitchenByItself(t *testing.T) {
+	const twoChildren = " mart/kulfi mart/samosa"
+	s := newScript(t, inMemory)
+	s.runAll("capacity mart 2", `rules {"cashLimit":9000}`)
+	wantRefusal(t, s.run("place A"+twoChildren+" card=cash"), refusal.CashNotTaken, "half of its places")
+	s.runAll("place A"+twoChildren+" card=3ds", "provider A", "place B"+twoChildren, "provider B")
+	s.wantReasons(map[string]string{"A": "at_capacity", "B": ""})
+	wantRefusal(t, s.run("place C mart/kulfi as=customer:ravi"), refusal.AtCapacity, "its limit of orders under way")
+}
+
+func TestOrdersThatWaitForTheirCustomerTakeHalfOfASlot(t *testing.T) {
 	s := newScript(t, onDisk(t))
 	slotted := putRestaurant("blr.cafe", 0)
-	slotted.Profile.SlotCapacity = 5
+	slotted.Profile.SlotCapacity = 2
 	s.mustSubmit(slotted)
 	s.runAll("place A cafe/chai deliverIn=600 card=3ds", "tick", "provider A", "place B cafe/chai card=3ds", "provider B")
 	must(t, s.Flush())
 	s.restart()
 	s.runAll("place C cafe/chai deliverIn=700 card=3ds", "tick", "provider C")
-	for name, want := range map[string]string{"A": "payment_superseded", "B": "", "C": ""} {
-		if got := s.state().Order(s.ids[name]).Child(1).Reason; got != want {
-			t.Errorf("%s has the reason %q, want %q", name, got, want)
-		}
-	}
+	s.wantReasons(map[string]string{"A": "payment_superseded", "B": "", "C": ""})
 }
 
 func TestACellOfVersion1BoundsNoCustomer(t *testing.T) {
 	s := newScriptOfVersion(t, inMemory, state.Version1)
-	s.runAll("capacity cafe 10", `rules {"maxPlansPerCustomer":3}`)
+	s.runAll("capacity cafe 2", `rules {"maxPlansPerCustomer":3}`)
 	for i := range 21 {
 		s.runAll(fmt.Sprintf("quote Q%d cafe/chai", i))
 	}
 	s.runAll("place Q0 card=3ds", "provider Q0", "place Q1 card=3ds", "provider Q1")
-	for _, name := range []string{"A", "B", "C"} {
-		s.runAll("place " + name + " cafe/chai deliverIn=7200")
+	for i, name := range []string{"A", "B", "C"} {
+		s.runAll(fmt.Sprint("place ", name, " cafe/chai deliverIn=", 7200+1800*i))
 	}
 	if s.state().Order(s.ids["Q0"]).Ended() {
 		t.Fatal("the first order has been superseded")

@@ -17,6 +17,7 @@ func TestMoneyIsRightAfterEveryRandomStep(t *testing.T) {
 			w := newWorkload(t, *seed+city)
 			auditor := newAuditor(w.script, seen)
 			w.afterStep = auditor.checkStep
+			w.leaveDebt()
 			w.play(stepsPerCity)
 			w.mustPassAudit()
 			w.windDown()

@@ -36,3 +36,13 @@ func (w *workload) dealWithDebt() string {
 	atTheBank := "meanwhile " + name + w.oneOf(" authenticated", " authenticated", " unauthenticated") + payer
 	return w.oneOf(atTheBank, atTheBank, "webhook "+name+payer, "check "+name+payer, w.oneOf(pay, "wait 6m"))
 }
+
+// leaveDebt runs up a debt for a customer whom dealWithDebt leaves alone. It clears the others so soon that few outlast a run.
+func (w *workload) leaveDebt() {
+	for _, line := range []string{
+		"place owing cafe/chai*5 as=customer:zoya", "provider owing", "accept owing", "provider owing refuse=card_declined",
+		"provider owing", "force owing COOKING", "force owing CANCELLED fault=customer",
+	} {
+		w.step(line)
+	}
+}

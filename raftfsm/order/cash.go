@@ -32,6 +32,16 @@ func (o *Order) CashFor(seq int) int64 {
 	}
 }
 
+// CashToHaveReady is what a customer is to pay for the children that some news says are on their way or at the door.
+func (o *Order) CashToHaveReady(news News) (cash int64) {
+	if o.IsCash() && (news.Kind == NewsOnTheWay || news.Kind == NewsNearby || news.Kind == NewsAtDoor) {
+		for _, seq := range news.Seqs {
+			cash += o.Payments[0].CashFixed[seq-1]
+		}
+	}
+	return cash
+}
+
 // followCash acts on the children of a cash payment that this change has collected or delivered.
 func (c *Change) followCash(p *Payment) {
 	if !p.InCash || c.Before == nil {

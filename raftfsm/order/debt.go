@@ -72,7 +72,9 @@ func (o *Order) debtPayments(payer int) (tries []*Payment) {
 
 // standingOf works out a payment's standing, in which what debt payments have paid is no longer a debt.
 func (c *Change) standingOf(p *Payment) Standing {
-	standing := p.standing(c.Order.OwedOn(p), c.Terms)
+	against := c.setOffOf(p)
+	standing := p.standing(c.Order.OwedOn(p)+against.refund, c.Terms)
+	standing.Disputed -= against.loss
 	if standing.Debt == 0 {
 		return standing
 	}

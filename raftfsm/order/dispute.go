@@ -43,3 +43,33 @@ func (c *Change) adoptDisputes(p *Payment, seen *Disputes) {
 		c.recordFor(p, Event{Kind: EventChargedBack, Amount: difference})
 	}
 }
+
+// setOff is how much of what a bank has returned on one of a payer's cards stands in for a refund on another.
+// Only a payer who has offered a card for a debt has more than one.
+type setOff struct {
+	refund int64 // of this payment's excess, which therefore stays where it is
+	loss   int64 // of this payment's chargeback, which is therefore no loss
+}
+
+// setOffOf sets a payer's chargebacks against their excesses, and returns one payment's part in that.
+// It is worked out afresh at each change, so a refund goes ahead if the dispute is won.
+func (c *Change) setOffOf(p *Payment) setOff {
+	tries := c.Order.debtPayments(p.Payer)
+	if len(tries) == 0 {
+		return setOff{}
+	}
+	var own, earlier, all setOff
+	for _, each := range append(tries, c.Order.firstPaymentOf(p.Payer)) {
+		excess := each.excess(c.Order.OwedOn(each))
+		most := setOff{refund: max(excess, 0), loss: min(max(-excess, 0), each.Manual.ChargedBack)}
+		if each == p {
+			own, earlier = most, all
+		}
+		all.refund += most.refund
+		all.loss += most.loss
+	}
+	return setOff{
+		refund: min(own.refund, max(all.loss-earlier.refund, 0)),
+		loss:   min(own.loss, max(all.refund-earlier.loss, 0)),
+	}
+}

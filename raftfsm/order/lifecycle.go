@@ -57,6 +57,7 @@ const (
 	giveUpOnCourier
 	cancelAfterRestore
 	supersede
+	turnAway
 
 	// A courier's Undeliverable may be taken as one of these. See weighFailure.
 	reportRefusal
@@ -121,7 +122,8 @@ var lifecycle = []transition{
 	{pay, System, of(Created), PendingAccept, EventPaid, notEnded, ""},
 	{declinePayment, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_declined"},
 	{timeOut, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_timeout"},
-	{supersede, System, of(Created), Cancelled, EventCancelled, unpaid, "payment_superseded"},
+	{supersede, System, of(Created), Cancelled, EventCancelled, unpaid, ReasonSuperseded},
+	{turnAway, System, of(Created), Cancelled, EventCancelled, unpaid, ReasonOverShare},
 
 	{Accept, Restaurant, of(PendingAccept), Accepted, EventAccepted, notEnded, ""},
 	{Reject, Restaurant, of(PendingAccept), Rejected, EventRejected, refused, "rejected"},

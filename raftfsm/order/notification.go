@@ -29,12 +29,13 @@ const (
 	NewsAtDoor
 	NewsDebtPaid
 	NewsDebtPaymentFailed
+	NewsCashRefund
 )
 
 var newsNames = []string{
 	"", "accepted", "delayed", "on_the_way", "nearby", "delivered", "rejected", "cancelled", "failed_delivery", "payment_failed",
 	"items_unavailable", "refunded", "action_required", "payment_due", "refund_failed", "at_door",
-	"debt_paid", "debt_payment_failed",
+	"debt_paid", "debt_payment_failed", "cash_refund",
 }
 
 func (k NewsKind) String() string { return newsNames[k] }
@@ -42,7 +43,7 @@ func (k NewsKind) String() string { return newsNames[k] }
 // newsByImportance is the order of the news within one notification.
 var newsByImportance = []NewsKind{
 	NewsAtDoor, NewsActionRequired, NewsPaymentFailed, NewsFailedDelivery, NewsRejected, NewsCancelled, NewsItemsUnavailable,
-	NewsDebtPaid, NewsDebtPaymentFailed,
+	NewsDebtPaid, NewsDebtPaymentFailed, NewsCashRefund,
 	NewsPaymentDue, NewsRefundFailed, NewsRefunded, NewsDelivered, NewsNearby, NewsOnTheWay, NewsDelayed, NewsAccepted,
 }
 
@@ -103,7 +104,7 @@ func (c *Change) gatherNews() {
 		}
 	}
 	for i := range c.Events {
-		if news := newsOf(&c.Events[i]); news.Kind != 0 {
+		if news := c.Order.newsOf(&c.Events[i]); news.Kind != 0 {
 			pending.News = append(slices.Clip(pending.News), news)
 		}
 	}
@@ -159,14 +160,18 @@ func (c *Change) isPutOff(seq int) bool {
 	return c.Order.Child(seq).ReadyAt >= expected.Plus(muchSeconds)
 }
 
-func newsOf(event *Event) News {
+func (o *Order) newsOf(event *Event) News {
 	switch event.Kind {
 	case EventCourierAtDoor:
 		return News{Kind: NewsAtDoor, Seqs: []int{event.Subject.Seq}, WaitUntil: event.WaitUntil}
 	case EventLinesUnavailable:
 		return News{Kind: NewsItemsUnavailable, Seqs: []int{event.Subject.Seq}}
 	case EventRefunded:
-		return News{Kind: NewsRefunded, Seqs: []int{event.Subject.Seq}, Amount: event.Amount, Payer: event.Payer}
+		kind := NewsRefunded
+		if o.IsCash() && of(Collected, Delivered).has(o.Child(event.Subject.Seq).State) {
+			kind = NewsCashRefund // it is too late to come off what is paid at the door
+		}
+		return News{Kind: kind, Seqs: []int{event.Subject.Seq}, Amount: event.Amount, Payer: event.Payer}
 	case EventPaymentActionRequired, EventDebtActionRequired:
 		return News{Kind: NewsActionRequired, Payer: event.Payer}
 	case EventDebtRecorded:

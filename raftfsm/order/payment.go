@@ -157,7 +157,7 @@ func (c *Change) nextCall(p *Payment) Call {
 		p.LookedUpAt = c.Now
 		return Call{Kind: LookUp}
 	}
-	if refund := p.refundableToCard(owed, c.Terms); refund > 0 && p.DisputeStage() != DisputeOpen {
+	if refund := p.refundableToCard(owed+c.setOffOf(p).refund, c.Terms); refund > 0 && p.DisputeStage() != DisputeOpen {
 		return Call{Kind: Refund, Amount: c.Terms.roundUp(refund)}
 	}
 	return Call{}

@@ -6,6 +6,12 @@ import (
 	"tiffin/raftfsm/logtime"
 )
 
+// Why an order was not left to wait for 3-D Secure.
+const (
+	ReasonSuperseded = "payment_superseded"
+	ReasonOverShare  = "at_capacity"
+)
+
 // WaitsForCustomer tells whether the order cannot reach its kitchens until a payer has passed 3-D Secure.
 func (o *Order) WaitsForCustomer() bool {
 	needsAction := func(p Payment) bool { return p.Intent.Hold == HoldNeedsAction && o.OwedBy(p.Payer) > 0 }
@@ -36,4 +42,10 @@ func (o *Order) LiveRestaurantIDs() (ids []string) {
 func (c *Change) Supersede() {
 	c.Expire()
 	c.moveAll(supersede)
+}
+
+// TurnAway is Supersede for an order that takes too much of a kitchen even without its customer's later ones.
+func (c *Change) TurnAway() {
+	c.Expire()
+	c.moveAll(turnAway)
 }

@@ -3,7 +3,14 @@ package state
 import "tiffin/raftfsm/order"
 
 // CashOrdersBy returns how many of a customer's cash orders have yet to end.
-func (s *orders) CashOrdersBy(customerID string) int64 { return s.inCash[customerID] }
+func (s *orders) CashOrdersBy(customerID string) (count int64) {
+	for _, o := range s.Promised(customerID) {
+		if o.IsCash() {
+			count++
+		}
+	}
+	return count
+}
 
 // CashOwedBy returns what a courier owes the platform. What they have earned is set against the cash that they have taken.
 func (a *accounts) CashOwedBy(courierID string) int64 {

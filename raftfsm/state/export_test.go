@@ -63,7 +63,7 @@ func (s *State) DescribeMemory(t *testing.T) string {
 	return fmt.Sprint(
 		s.Hash(), encoded, string(pointedTo), s.InterruptionCount(), s.RulesVersion(), s.lists.runs, s.feed.heads,
 		s.couriers.busy, s.couriers.byNextFree.Items(), s.couriers.byOrder.Items(),
-		s.orders.liveIDs.Keys(), s.orders.outbox.Keys(), s.orders.waiting.Items(), s.orders.scheduled, s.orders.inCash,
+		s.orders.liveIDs.Keys(), s.orders.outbox.Keys(), s.orders.waiting.Items(), s.orders.scheduled,
 		started, s.kitchens.bookings.Items(), []counter{s.kitchens.pending, s.kitchens.paid},
 		s.deadlines.tree.Items(), s.carts.expiries.Items(), s.carts.hosted, receiptCount, s.changes,
 		s.orders.unpaid.Items(), s.carts.quotes.Items(), s.carts.quoteOwners, s.carts.groupPlaces,

@@ -22,7 +22,6 @@ type orders struct {
 	outbox    btree.Set[order.ID]          // orders with a frozen provider call
 	waiting   *btree.BTreeG[order.ChildID] // children that need a courier
 	scheduled counter                      // orders that wait for their scheduled start, by customer
-	inCash    counter                      // cash orders that have yet to end, by customer
 	unpaid    *btree.BTreeG[unpaidOrder]
 
 	setAside    map[order.ID]*setAsideRecord
@@ -38,7 +37,6 @@ func newOrders(common *shared, live map[order.ID]*order.Order, byKitchen *kitche
 		live:          live,
 		waiting:       newTree(order.ChildID.Before),
 		scheduled:     counter{},
-		inCash:        counter{},
 		unpaid:        newTree(unpaidOrder.before),
 		setAside:      map[order.ID]*setAsideRecord{},
 	}

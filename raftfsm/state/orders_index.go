@@ -14,9 +14,8 @@ type orderEntries struct {
 	deadline   Deadline
 	hasCall    bool
 	isWaiting  bool // for its scheduled start
-	awaitsCash bool
 	customerID string
-	unpaid     unpaidOrder // zero unless it waits for its start or its customer
+	unpaid     unpaidOrder // zero unless it waits for its start, its customer or cash
 }
 
 // childEntries is what the indexes have of a live child.
@@ -39,7 +38,6 @@ func entriesOf(o *order.Order, buffer []childEntries) (orderEntries, []childEntr
 		deadline:   Deadline{caughtUp: o.CaughtUp, At: cmp.Or(o.NextAlarm(), never), ID: o.ID()},
 		hasCall:    o.HasCall(),
 		isWaiting:  o.WaitsToStart(),
-		awaitsCash: o.IsCash() && !o.Ended(),
 		customerID: o.Quote.CustomerID,
 		unpaid:     unpaidEntryOf(o),
 	}
@@ -93,9 +91,6 @@ func (s *orders) index(o *order.Order) {
 	if entries.isWaiting {
 		s.scheduled.add(entries.customerID, 1)
 	}
-	if entries.awaitsCash {
-		s.inCash.add(entries.customerID, 1)
-	}
 	if entries.unpaid.id != 0 {
 		s.unpaid.Set(entries.unpaid)
 	}
@@ -129,9 +124,6 @@ func (s *orders) unindex(id order.ID) {
 	s.deadlines.remove(entries.deadline)
 	if entries.isWaiting {
 		s.scheduled.add(entries.customerID, -1)
-	}
-	if entries.awaitsCash {
-		s.inCash.add(entries.customerID, -1)
 	}
 	if entries.unpaid.id != 0 {
 		s.unpaid.Delete(entries.unpaid)

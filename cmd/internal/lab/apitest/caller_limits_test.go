@@ -18,6 +18,8 @@ func TestOrdersThatWaitForOneCustomerDoNotFillAKitchen(t *testing.T) {
 		c.as(asha).get("/orders/"+id).
 			is(200, `{"status":"CANCELLED","payment":{"action":"<absent>"},"children":[{"reason":"payment_superseded"}]}`)
 	}
+	c.as(asha).stream("/orders/"+first+"/events").named("notification").is(200, `{"kind":"payment_failed","text":
+		"The payment did not go through, so your order from Dosa Corner has been cancelled. It has made way for a later order of yours."}`)
 	c.authenticate(firstSecret, true).is(400, "")
 	c.as(bala).keyed("k").do("POST /orders", plus(dosaCart, fmt.Sprintf(`"paymentMethodId":%q`, visa))).is(201, "")
 	c.authenticate(lastSecret, true).is(200, "")

@@ -53,3 +53,31 @@ func TestCashGoesFromTheDoorToTheBank(t *testing.T) {
 		t.Errorf("reconciling counts payments: %+v", report)
 	}
 }
+
+func TestACustomerIsToldTheCashThatTheCourierTakes(t *testing.T) {
+	t.Parallel()
+	c := start(t, withPay)
+	c.as(operator).do("PATCH /cities/blr/rules", `{"cashLimit":2600,"notifySeconds":0}`).is(200, "")
+	id := c.place(tippedCart, "cash")
+	following := c.as(asha).stream("/orders/" + id + "/events")
+	refund := func(key string) {
+		c.as(operator).keyed(key).do("POST /orders/"+id+"-1/refunds", `{"amount":100,"reason":"late"}`).is(201, "")
+	}
+	c.as(dosa).do("POST /orders/"+id+"/accept", "").is(200, "")
+	following.named("notification").is(200, `{"kind":"accepted","params":{"cash":"<absent>"}}`)
+	refund("before")
+	following.named("notification").
+		is(200, `{"kind":"refunded","text":"There is a refund for your order from Dosa Corner. ₹1.00 comes off the bill."}`)
+
+	c.as(operator).do("POST /orders/"+id+"/reassign", `{"courierId":"blr.kiran"}`).is(200, "")
+	c.as(kiran).do("POST /orders/"+id+"/collect", "").is(200, "")
+	following.named("notification").is(200, `{"params":{"cash":2500,"currency":"INR"}}`)
+	refund("after")
+	following.named("notification").is(200, `{"kind":"cash_refund","params":{"amount":100},"text":"There is a refund of ₹1.00 for `+
+		`your order from Dosa Corner. It is settled separately, and does not change the cash that the courier takes."}`)
+	c.as(kiran).do("POST /couriers/blr.kiran/position", atHome).is(204, "")
+	following.named("notification").is(200, `{"kind":"at_door","text":"The courier is at your door with your order from Dosa Corner, `+
+		`and will wait for 5 minutes. If nobody comes, you may still be charged. Please have ₹25.00 ready."}`)
+	c.as(kiran).do("POST /orders/"+id+"/deliver", "").is(200, "")
+	c.as(asha).get("/orders/"+id).is(200, `{"payment":{"cashTaken":2500,"refundDue":100}}`)
+}

@@ -12,8 +12,13 @@ const leadSeconds = 11 * 60
 
 func (c *city) scheduled(cart string, inSeconds int64) reply {
 	c.t.Helper()
+	return c.scheduledBy(asha, cart, inSeconds)
+}
+
+func (c *city) scheduledBy(customer order.Actor, cart string, inSeconds int64) reply {
+	c.t.Helper()
 	fields := fmt.Sprintf(`"deliverAt":%q,"paymentMethodId":%q`, c.now.Plus(inSeconds), visa)
-	return c.as(asha).keyed(rand.Text()).do("POST /orders", plus(cart, fields))
+	return c.as(customer).keyed(rand.Text()).do("POST /orders", plus(cart, fields))
 }
 
 func TestAScheduledOrderStartsInTimeOnTheMenuThatItWasPlacedFrom(t *testing.T) {
@@ -61,7 +66,8 @@ func TestAScheduledOrderIsCheckedAtItsOwnTime(t *testing.T) {
 	}
 	slots(fmt.Sprintf(`{"startsAt":%q,"endsAt":%q,"free":2}`, c.now.Plus(at1930), c.now.Plus(at1930+1800)))
 	first := c.scheduled(dosaCart, at1930).is(201, "").text("orderId")
-	c.scheduled(dosaCart, at1930+1799).is(201, "")
+	c.scheduled(dosaCart, at1930+1799).refuses(409, "at_capacity", "deliverAt") // she has half of the slot
+	c.scheduledBy(bala, dosaCart, at1930+1799).is(201, "")
 	c.scheduled(dosaCart, at1930+60).refuses(409, "at_capacity", "deliverAt")
 	slots(fmt.Sprintf(`{"startsAt":%q,"free":2}`, c.now.Plus(at1930+1800)))
 	c.as(asha).do("POST /orders/"+first+"/cancel", "").is(200, "")
@@ -81,7 +87,7 @@ func TestAnOrderThatStartsSoonCountsAgainstTheCap(t *testing.T) {
 	c.scheduled(dosaCart, leadSeconds+2).is(201, `{"status":"SCHEDULED"}`)
 	c.as(asha).do("POST /quotes", dosaCart).refuses(409, "at_capacity", "items")
 	c.scheduled(dosaCart, leadSeconds+900).refuses(409, "at_capacity", "items")
-	c.scheduled(dosaCart, leadSeconds+901).is(201, "")
+	c.scheduledBy(bala, dosaCart, leadSeconds+901).is(201, "")
 }
 
 func TestACustomerHasOnlySoManyPlans(t *testing.T) {

@@ -209,6 +209,9 @@ func (p printer) payment() {
 			p.row("", line.name, p.money(line.amount))
 		}
 	}
+	if paid.DisputeOpen {
+		p.row("", "dispute", "open")
+	}
 }
 
 func (p printer) ledger() {

@@ -127,7 +127,7 @@ func (c *checker) notifiedOnce(r *Result) string {
 		count += min(len(message.News), 1)
 		for _, news := range message.News {
 			kind, _, _ := strings.Cut(news, " ")
-			r.require(!sent[news] || kind == "refunded" || kind == "at_door", "the customer was told %s twice", news)
+			r.require(!sent[news] || kind == "refunded" || kind == "cash_refund" || kind == "at_door", "the customer was told %s twice", news)
 			sent[news] = true
 		}
 	}

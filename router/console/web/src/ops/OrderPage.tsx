@@ -155,6 +155,11 @@ function Money({ order, city }: { order: Order; city: City }) {
           ["Written off", payment?.writtenOff],
         ]}
       />
+      {payment?.disputeOpen && (
+        <p class="notice warn" role="status">
+          <strong>The customer's bank has yet to decide a dispute.</strong> Refunds to the card wait until it has.
+        </p>
+      )}
     </section>
   );
 }
