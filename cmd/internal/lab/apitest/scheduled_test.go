@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"tiffin/raftfsm/order"
 )
 
 // The dosa shop's first estimate for home is 11 minutes.
