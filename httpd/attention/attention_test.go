@@ -50,11 +50,11 @@ func (d *deployment) lose(member int) {
 	d.FailuresTolerable--
 }
 
-func (d *deployment) configure(member int, change func(*configs.Node)) {
+func (d *deployment) configureSecond(change func(*configs.Node)) {
 	config := configs.DefaultNode()
 	config.Payments.WebhookSecret = "whsec_1"
 	change(&config)
-	d.reports[member].Setup = peer.SetupOf(&config)
+	d.reports[1].Setup = peer.SetupOf(&config)
 }
 
 func TestEachFaultIsListedAndNothingElse(t *testing.T) {
@@ -125,16 +125,16 @@ func TestEachFaultIsListedAndNothingElse(t *testing.T) {
 		}, "backup_on_own_disks", ""},
 
 		"a test key": {func(d *deployment) {
-			d.configure(1, func(c *configs.Node) { c.Payments.SecretKey = "rk_test_1" })
+			d.configureSecond(func(c *configs.Node) { c.Payments.SecretKey = "rk_test_1" })
 		}, "test_payments", "a test key"},
 		"the sandbox": {func(d *deployment) {
-			d.configure(1, func(c *configs.Node) { c.Payments.SecretKey, c.Payments.URL = "sk_test_1", "http://sandbox.invalid" })
+			d.configureSecond(func(c *configs.Node) { c.Payments.SecretKey, c.Payments.URL = "sk_test_1", "http://sandbox.invalid" })
 		}, "test_payments", "the sandbox"},
 		"no webhook secret": {func(d *deployment) {
-			d.configure(1, func(c *configs.Node) { c.Payments.WebhookSecret = "" })
+			d.configureSecond(func(c *configs.Node) { c.Payments.WebhookSecret = "" })
 		}, "no_webhook_secret", "(on b2)"},
 		"faults": {func(d *deployment) {
-			d.configure(1, func(c *configs.Node) { c.Testing.FaultsFile = "faults" })
+			d.configureSecond(func(c *configs.Node) { c.Testing.FaultsFile = "faults" })
 		}, "testing_settings", ""},
 
 		"no publishable key":     {func(d *deployment) { d.router.PublishableKey = "" }, "no_publishable_key", ""},

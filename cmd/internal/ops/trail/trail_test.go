@@ -19,7 +19,8 @@ func TestSomebodysTextCannotDisguiseAnEntry(t *testing.T) {
 	if err := trail.Print(&printed); err != nil {
 		t.Fatal(err)
 	}
-	if want := "support:a\ufffdb  restaurant.put  blr.dosa  name \"दोसा\" → \"c\ufffdd\"\n"; !strings.HasSuffix(printed.String(), want) {
+	const want = "support:a\ufffdb  restaurant.put  blr.dosa  name \"दोसा\" → \"c\ufffdd\"\n"
+	if !strings.HasSuffix(printed.String(), want) {
 		t.Errorf("it printed %q", &printed)
 	}
 }
