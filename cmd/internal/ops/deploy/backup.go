@@ -175,7 +175,7 @@ func (d *deployment) findBackupKey() error {
 		return fmt.Errorf("%s is missing, and a new key could not read the city's backups. Copy %s there from any node",
 			d.backupKeyPath(), backupKeyFile)
 	}
-	identity, err := age.GenerateX25519Identity()
+	identity, err := age.GenerateHybridIdentity()
 	if err != nil {
 		return err
 	}

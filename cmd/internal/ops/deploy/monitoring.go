@@ -73,7 +73,7 @@ func (d *deployment) guardMetrics(dir string, keys table) error {
 
 // writePrometheus writes a directory from which Prometheus can watch every city and the router.
 func (d *deployment) writePrometheus(routerKeys table) error {
-	config := scrapeConfig
+	config := []byte(scrapeConfig)
 	for _, cell := range d.cells {
 		nodes, _, err := findNodes(d.Dir, cell.City.ID)
 		if err != nil {
@@ -84,11 +84,11 @@ func (d *deployment) writePrometheus(routerKeys table) error {
 			host, _, _ := net.SplitHostPort(configs.HostPort(node.URL))
 			targets = append(targets, targetsAt(node.monitorListen, host)...)
 		}
-		config += fmt.Sprintf("      - targets: [%s]\n        labels: { city: %q }\n", strings.Join(targets, ", "), cell.City.ID)
+		config = fmt.Appendf(config, "      - targets: [%s]\n        labels: { city: %q }\n", strings.Join(targets, ", "), cell.City.ID)
 	}
 	dir := filepath.Join(d.Dir, prometheusDir)
 	problems := []error{
-		write(filepath.Join(dir, "prometheus.yml"), []byte(config)),
+		write(filepath.Join(dir, "prometheus.yml"), config),
 		write(filepath.Join(dir, "alerts.yml"), prometheus.Alerts),
 	}
 	if from := filepath.Join(d.Dir, routerDir); exists(filepath.Join(from, metricsTokenFile)) {

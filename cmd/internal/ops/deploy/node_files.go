@@ -151,12 +151,12 @@ func sharedFiles(dir string) (names []string) {
 // dropIn returns the settings that open the node's directories to its systemd unit, which may otherwise
 // write only under /var/lib/tiffin.
 func (n *plannedNode) dropIn() []byte {
-	settings := "# Install this as /etc/systemd/system/tiffin-cell.service.d/tiffin.conf.\n[Service]\n"
+	settings := []byte("# Install this as /etc/systemd/system/tiffin-cell.service.d/tiffin.conf.\n[Service]\n")
 	for _, dir := range []string{path.Dir(n.dataDir()), n.storeDir} {
 		if path.IsAbs(dir) && !isWithin(usualDataParent, dir) {
 			// With the minus sign, a store that is missing does not keep the node from starting.
-			settings += "ReadWritePaths=" + strconv.Quote("-"+strings.ReplaceAll(dir, "%", "%%")) + "\n"
+			settings = fmt.Appendf(settings, "ReadWritePaths=%q\n", "-"+strings.ReplaceAll(dir, "%", "%%"))
 		}
 	}
-	return []byte(settings)
+	return settings
 }
