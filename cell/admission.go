@@ -23,18 +23,34 @@ type admission struct {
 }
 
 func (a *admission) check(cmd command.Command) error {
+	if err := a.checkPaymentsRun(cmd); err != nil {
+		return err
+	}
 	switch cmd.(type) {
 	case *command.MakeQuote, *command.Place, *command.OpenGroup, *command.QuoteGroup:
 		if err := a.checkNoFork(); err != nil {
 			return err
 		}
 		return a.checkRoomForOrder()
-	case *command.Refund, *command.Adjust, *command.PayDebt, *command.AdoptDebtPayment,
+	case *command.Refund, *command.Adjust, *command.PayDebt, *command.AdoptDebtPayment, *command.BookLostPayment,
 		*command.RecordPayout, *command.RecordDeposit, *command.StartPayoutRun, *command.AdjustBalance:
 		return a.checkNoFork()
 	default:
 		return nil
 	}
+}
+
+// checkPaymentsRun turns away a customer who would only wait for a payment that the city may not make yet.
+func (a *admission) checkPaymentsRun(cmd command.Command) error {
+	paused := false
+	switch cmd.(type) {
+	case *command.Place, *command.PayDebt:
+		a.replica.View(func(s *state.View) { paused = s.Revival().PaymentsPaused })
+	}
+	if paused {
+		return refusal.Shed("city: it has just been restored, and takes no orders or payments until its books have been checked")
+	}
+	return nil
 }
 
 func (a *admission) checkNoFork() error {

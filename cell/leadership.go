@@ -132,6 +132,7 @@ func (n *Node) lead(ctx context.Context) {
 	n.log.Info("leading", "term", term)
 
 	workers.Go(func() { l.members.KeepPromoting(ctx) })
+	workers.Go(func() { n.regrow(ctx, l) })
 	workers.Go(func() { l.comparison.Run(ctx) })
 	workers.Go(func() { l.payments.Run(ctx) })
 	workers.Go(func() { l.payouts.Run(ctx) })

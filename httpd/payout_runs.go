@@ -23,8 +23,8 @@ func init() {
 	handle(api.GetPayoutRun, getPayoutRun)
 }
 
-func startPayoutRun(c *call, _ api.None) (api.PayoutRun, error) {
-	outcome, err := c.submit(&command.StartPayoutRun{})
+func startPayoutRun(c *call, body api.PayoutRunBody) (api.PayoutRun, error) {
+	outcome, err := c.submit(&command.StartPayoutRun{AfterRestore: body.AfterRestore})
 	if err != nil {
 		return api.PayoutRun{}, err
 	}

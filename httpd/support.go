@@ -41,7 +41,7 @@ func force(c *call, body api.ForceBody) (api.Acted, error) {
 	if err != nil {
 		return api.Acted{}, err
 	}
-	outcome, err := c.submit(&command.Force{ID: id, Forcing: forcing, Reason: body.Reason})
+	outcome, err := c.submit(&command.Force{ID: id, Forcing: forcing, Reason: body.Reason, CourierID: body.CourierID})
 	if err != nil {
 		return api.Acted{}, err
 	}

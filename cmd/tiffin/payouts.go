@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"time"
 
 	"tiffin/cmd/internal/ops/books"
@@ -17,6 +19,8 @@ type payoutsCommand struct {
 	List  listPayoutsCommand  `cmd:"" default:"withargs" help:"List a city's payout runs."`
 	Run   runPayoutsCommand   `cmd:"" help:"Record a payout of every positive balance, and write the file for the bank."`
 	Fetch fetchPayoutsCommand `cmd:"" help:"Write the bank's file of an earlier run."`
+
+	Record recordPayoutsCommand `cmd:"" help:"Record the payouts in the bank's file of a run that a restore has forgotten."`
 }
 
 type listPayoutsCommand struct{ inCity }
@@ -33,6 +37,8 @@ func (c *listPayoutsCommand) Run() error {
 type runPayoutsCommand struct {
 	File string `arg:"" help:"The CSV file to write, which must not exist."`
 	Key  string `placeholder:"TEXT" help:"An idempotency key. For 24 hours, a repeat with the same key gets the same run."`
+
+	AfterRestore bool `help:"Say that every payout which the last restore or recovery forgot has been recorded again."`
 	inCity
 }
 
@@ -46,7 +52,7 @@ func (c *runPayoutsCommand) Validate() error {
 func (c *runPayoutsCommand) Run() error {
 	var run *books.Run
 	err := newfile.Write(c.File, func(file io.Writer) (err error) {
-		run, err = books.StartRun(c.caller, c.City, cmp.Or(c.Key, rand.Text()))
+		run, err = books.StartRun(c.caller, c.City, cmp.Or(c.Key, rand.Text()), api.PayoutRunBody{AfterRestore: c.AfterRestore})
 		if err != nil {
 			return err
 		}
@@ -74,6 +80,25 @@ func (c *fetchPayoutsCommand) Run() error {
 		return err
 	}
 	return printOutcome(map[string]string{"runId": c.RunID, "file": c.File}, c.JSON, "Wrote %s.", c.File)
+}
+
+type recordPayoutsCommand struct {
+	File string `arg:"" help:"The CSV file that the run wrote."`
+	inCity
+}
+
+// Run records each payout of the file that the city lacks.
+func (c *recordPayoutsCommand) Run() error {
+	file, err := os.Open(c.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	recorded, err := books.RecordRun(c.caller, c.City, file)
+	if recorded == nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	return errors.Join(printReport(recorded, c.JSON), err)
 }
 
 func (c *inCity) copyBankFile(to io.Writer, runID string) error {

@@ -23,7 +23,7 @@ type reconcileCommand struct {
 // Help adds detail to --help.
 func (c *reconcileCommand) Help() string {
 	return "A lost order is one that the provider knows of, but that a restore or recovery removed from the city. " +
-		"--adopt releases the card holds of such orders."
+		"--adopt releases the card holds of such orders, and --lost=keep books what they were charged as the platform's."
 }
 
 // day is a date as a flag gives it.
@@ -47,7 +47,7 @@ func (c *reconcileCommand) Validate() error {
 	return nil
 }
 
-// Run compares the books, and fails if they differ or if payments are still paused.
+// Run compares the books, and fails if they differ, if payments are still paused, or if a lost order's money is not booked.
 func (c *reconcileCommand) Run(ctx context.Context) error {
 	config, err := configs.LoadNode(c.Config)
 	if err != nil {
@@ -76,6 +76,9 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 		return errors.New("the books differ")
 	case report.PaymentsPaused:
 		return errors.New("payments are paused")
+	case len(report.Lost) > 0:
+		return errors.New("the provider has money for lost orders that is in no book; " +
+			"run this again with --adopt, and --lost=refund or --lost=keep")
 	}
 	return nil
 }

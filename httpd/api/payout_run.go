@@ -11,7 +11,7 @@ import (
 
 // The operations on payout runs.
 var (
-	StartPayoutRun = declare(Operation[None, PayoutRun]{
+	StartPayoutRun = declare(Operation[PayoutRunBody, PayoutRun]{
 		Route: Route{
 			Name:     "startPayoutRun",
 			Method:   post,
@@ -27,6 +27,7 @@ var (
 			Description: "This records a payout of each positive balance, and answers once all are recorded. Tiffin sends no " +
 				"money: give the run's CSV file to your bank. A run that has started finishes by itself, whatever becomes of " +
 				"this request. A repeat with the same key waits for the same run.",
+			Errors: []refusal.Code{refusal.WrongState},
 		},
 		ExampleReply: examplePayoutRun,
 	})
@@ -79,6 +80,12 @@ var (
 		},
 	})
 )
+
+// PayoutRunBody is empty, except for the first run after a restore or recovery.
+type PayoutRunBody struct {
+	// Says that every payout which the city has forgotten has been recorded again. That first run is refused without it.
+	AfterRestore bool `json:"afterRestore,omitzero"`
+}
 
 // PayoutRun is a payout of every positive balance.
 type PayoutRun struct {

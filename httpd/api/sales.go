@@ -25,8 +25,8 @@ var GetSales = declare(Operation[None, Sales]{
 		ReplyContent: []Content{{
 			MediaType: "text/csv",
 			Example: "\uFEFFday,currency,orders,gross,discounts,tax,fees,tips,cancellationCharges,refunds,charged," +
-				"commission,restaurants,pay,adjustments,kept,losses,taxRefunded\r\n" +
-				"2030-01-07,INR,1,240.00,24.00,10.80,30.00,20.00,0.00,0.00,276.80,48.00,202.80,45.00,0.00,9.00,0.00,0.00\r\n",
+				"commission,restaurants,pay,adjustments,kept,losses,taxRefunded,unattributed\r\n" +
+				"2030-01-07,INR,1,240.00,24.00,10.80,30.00,20.00,0.00,0.00,276.80,48.00,202.80,45.00,0.00,9.00,0.00,0.00,0.00\r\n",
 		}},
 	},
 	ExampleReply: Sales{

@@ -154,6 +154,9 @@ type ForceBody struct {
 	// FAILED_DELIVERY it is `courier` (the default) or `customer`.
 	Fault  string `json:"fault,omitempty" enum:"Fault"`
 	Reason string `json:"reason" jsonschema:"maxLength=500"`
+	// For an order from before a restore, with DELIVERED or FAILED_DELIVERY: the courier who carried it, and is to be paid.
+	// Without this, such a child can be DELIVERED with no courier, unless it is paid in cash.
+	CourierID string `json:"courierId,omitempty"`
 }
 
 // ReassignBody is the courier who is to take over a child, and the reason.

@@ -30,6 +30,7 @@ var SalesColumns = []SalesColumn{
 	{"kept", func(s *ledger.Sales) int64 { return s.Kept }},
 	{"losses", func(s *ledger.Sales) int64 { return s.Losses }},
 	{"taxRefunded", func(s *ledger.Sales) int64 { return s.TaxRefunded }},
+	{"unattributed", func(s *ledger.Sales) int64 { return s.Unattributed }},
 }
 
 // SalesCSV formats a report of sales for a spreadsheet, in major units of the currency. It has no row

@@ -52,6 +52,7 @@ var payees = map[ledger.Book]order.Role{
 func (e *examiner) examineLedger() {
 	totals := make([]int64, ledger.Books())
 	owed := map[order.Actor]int64{}
+	var forLostOrders int64
 	copy(totals, e.view.Archived().Totals)
 	for number, entry := range e.view.Ledger {
 		e.Entries++
@@ -59,6 +60,9 @@ func (e *examiner) examineLedger() {
 		for _, posting := range entry.Postings {
 			sum += posting.Amount
 			totals[posting.Account.Book] += posting.Amount
+			if entry.Order == 0 && posting.Account.Book == ledger.Provider {
+				forLostOrders += posting.Amount
+			}
 			if role, isPayee := payees[posting.Account.Book]; isPayee {
 				owed[order.Actor{Role: role, ID: posting.Account.Owner}] -= posting.Amount
 			}
@@ -75,4 +79,5 @@ func (e *examiner) examineLedger() {
 			party, amount(e.view.Owed(party)), amount(sum))
 	}
 	e.examinePayoutRuns()
+	e.examineLostPayments(forLostOrders)
 }

@@ -1108,6 +1108,62 @@ func (z Batch) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *BookLostPayment) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o, err = z.Payment.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Payment")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *BookLostPayment) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Payment.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Payment")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *BookLostPayment) Msgsize() (s int) {
+	s = 1 + 2 + z.Payment.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Checkpoint) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -1879,26 +1935,89 @@ func (z FeedSurvey) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z FinishRegrowing) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 0
+	_ = z
+	o = append(o, 0x80)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *FinishRegrowing) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z FinishRegrowing) Msgsize() (s int) {
+	s = 1
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Force) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "1"
-	o = append(o, 0x83, 0xa1, 0x31)
-	o, err = z.ID.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "ID")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.CourierID == "" {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
-	// string "2"
-	o = append(o, 0xa1, 0x32)
-	o, err = z.Forcing.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Forcing")
-		return
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.ID.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "ID")
+			return
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o, err = z.Forcing.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Forcing")
+			return
+		}
+		// string "3"
+		o = append(o, 0xa1, 0x33)
+		o = msgp.AppendString(o, z.Reason)
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendString(o, z.CourierID)
+		}
 	}
-	// string "3"
-	o = append(o, 0xa1, 0x33)
-	o = msgp.AppendString(o, z.Reason)
 	return
 }
 
@@ -1938,6 +2057,12 @@ func (z *Force) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Reason")
 				return
 			}
+		case "4":
+			z.CourierID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CourierID")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1952,7 +2077,7 @@ func (z *Force) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Force) Msgsize() (s int) {
-	s = 1 + 2 + z.ID.Msgsize() + 2 + z.Forcing.Msgsize() + 2 + msgp.StringPrefixSize + len(z.Reason)
+	s = 1 + 2 + z.ID.Msgsize() + 2 + z.Forcing.Msgsize() + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.StringPrefixSize + len(z.CourierID)
 	return
 }
 
@@ -6693,9 +6818,21 @@ func (z *SetPause) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z StartPayoutRun) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 0
-	_ = z
-	o = append(o, 0x80)
+	// check for omitted fields
+	zb0001Len := uint32(1)
+	var zb0001Mask uint8 /* 1 bits */
+	_ = zb0001Mask
+	if z.AfterRestore == false {
+		zb0001Len--
+		zb0001Mask |= 0x1
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+	if (zb0001Mask & 0x1) == 0 { // if not omitted
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendBool(o, z.AfterRestore)
+	}
 	return
 }
 
@@ -6717,6 +6854,12 @@ func (z *StartPayoutRun) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 		switch msgp.UnsafeString(field) {
+		case "1":
+			z.AfterRestore, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AfterRestore")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -6731,7 +6874,7 @@ func (z *StartPayoutRun) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z StartPayoutRun) Msgsize() (s int) {
-	s = 1
+	s = 1 + 2 + msgp.BoolSize
 	return
 }
 

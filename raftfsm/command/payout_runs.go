@@ -11,17 +11,27 @@ import (
 const PayeesPerBatch = 250
 
 // StartPayoutRun begins to pay every positive balance. It pays nobody itself: the leader goes on with ContinuePayoutRun.
-type StartPayoutRun struct{}
+type StartPayoutRun struct {
+	// AfterRestore is the operator's word that every payout which the last restore or recovery forgot has been recorded again.
+	AfterRestore bool `msg:"1,omitempty"`
+}
 
 var _ = register[StartPayoutRun](44)
 
 func (*StartPayoutRun) check() error { return nil }
 
-func (*StartPayoutRun) apply(t *txn) error {
-	if t.Revival().PaymentsPaused {
+func (c *StartPayoutRun) apply(t *txn) error {
+	revival := t.Revival()
+	if revival.PaymentsPaused {
 		return refusal.New(refusal.WrongState,
 			"city: it has been restored, and may have forgotten payouts; record those and reconcile it first")
 	}
+	if revival.PayoutsInDoubt && !c.AfterRestore {
+		return refusal.New(refusal.WrongState, "afterRestore: the city was restored to %s, and would pay again whatever was paid out "+
+			"after that; record each later run with \"tiffin payouts record FILE\" and any single payout, and then "+
+			"send afterRestore: true, or add --after-restore", revival.StateOf)
+	}
+	t.TrustPayouts()
 	t.outcome.PayoutRunID = t.AddPayoutRun(t.Actor)
 	return nil
 }

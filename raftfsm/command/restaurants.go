@@ -58,7 +58,7 @@ func (c *PutMenu) apply(t *txn) error {
 	}
 	menu := t.Menu(restaurant.ID, restaurant.MenuVersion)
 	if menu == nil || !menu.Lists(c.Items) {
-		menu = &catalog.Menu{Version: restaurant.MenuVersion + 1, Items: c.Items}
+		menu = &catalog.Menu{Version: max(restaurant.MenuVersion+1, t.Revival().MenuFloor), Items: c.Items}
 		t.AddMenu(restaurant.ID, menu)
 		t.PutRestaurant(restaurant.WithMenu(menu))
 	}

@@ -87,6 +87,8 @@ type Force struct {
 	ID      order.ChildID `msg:"1"`
 	Forcing order.Forcing `msg:"2"`
 	Reason  string        `msg:"3"`
+
+	CourierID string `msg:"4,omitempty"` // who carried a child from before a restore
 }
 
 var _ = register[Force](32)
@@ -94,15 +96,24 @@ var _ = register[Force](32)
 func (c *Force) check() error {
 	var checker refusal.Checker
 	checker.Name("reason", c.Reason, maxReason)
+	checker.Text("courierId", c.CourierID, 100)
+	if c.CourierID != "" && c.Forcing.To != order.Delivered && c.Forcing.To != order.FailedDelivery {
+		checker.Fail("courierId", "goes only with DELIVERED and FAILED_DELIVERY")
+	}
 	return checker.Err()
 }
+
+func (c *Force) needsVersion2() bool { return c.CourierID != "" }
 
 func (c *Force) apply(t *txn) error {
 	change, err := t.editNamed(c.ID)
 	if err != nil {
 		return err
 	}
-	moved, err := change.Force(c.ID, c.Forcing, t.Actor, c.Reason)
+	if c.CourierID != "" && t.Courier(c.CourierID) == nil {
+		return refusal.New(refusal.NotFound, "courierId: there is no courier %q", c.CourierID)
+	}
+	moved, err := change.Force(c.ID, c.Forcing, c.CourierID, t.Actor, c.Reason)
 	if err != nil {
 		return err
 	}

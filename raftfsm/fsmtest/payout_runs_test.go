@@ -81,9 +81,10 @@ func TestARestoredCityPaysNobodyUntilItHasBeenReconciled(t *testing.T) {
 		t.Errorf("the last run is %+v, and the bank's book %d", last, s.state().Total(ledger.Bank))
 	}
 	s.mustSubmit(&command.ResumePayments{})
-	s.runAll("start-run", "continue-run")
+	s.mustRefuse("start-run", refusal.WrongState)
+	s.runAll("start-run afterRestore=true", "continue-run", "start-run")
 	if s.state().Total(ledger.Bank) == 0 {
-		t.Error("a run pays nobody after payments have been resumed")
+		t.Error("a run pays nobody after the forgotten payouts have been vouched for")
 	}
 }
 

@@ -32,8 +32,8 @@ func adjustBalance(s *script, w words) raftfsm.Request {
 	return raftfsm.Request{Actor: operator, Command: cmd}
 }
 
-var _ = declare("start-run", func(*script, words) raftfsm.Request {
-	return raftfsm.Request{Actor: operator, Command: &command.StartPayoutRun{}}
+var _ = declare("start-run", func(_ *script, w words) raftfsm.Request {
+	return raftfsm.Request{Actor: operator, Command: &command.StartPayoutRun{AfterRestore: w.take("afterRestore") == "true"}}
 })
 
 var _ = declare("continue-run", func(*script, words) raftfsm.Request {

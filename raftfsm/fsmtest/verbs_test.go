@@ -184,11 +184,14 @@ func clearFlag(s *script, w words) raftfsm.Request {
 
 var _ = declare("force", force)
 
-// force ID STATE [fault=]
+// force ID STATE [fault=] [courier=]
 func force(s *script, w words) raftfsm.Request {
 	forcing, err := order.ParseForcing(w.args[1], w.take("fault"))
 	must(s.t, err)
 	cmd := &command.Force{ID: s.id(w.args[0]), Forcing: forcing, Reason: "by telephone"}
+	if courier := w.take("courier"); courier != "" {
+		cmd.CourierID = "blr." + courier
+	}
 	return raftfsm.Request{Actor: support, Survey: command.Survey{HandoverCode: rightCode}, Command: cmd}
 }
 

@@ -432,8 +432,8 @@ func (z Purpose) Msgsize() (s int) {
 func (z *Sales) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(16)
-	var zb0001Mask uint16 /* 16 bits */
+	zb0001Len := uint32(17)
+	var zb0001Mask uint32 /* 17 bits */
 	_ = zb0001Mask
 	if z.Orders == 0 {
 		zb0001Len--
@@ -498,6 +498,10 @@ func (z *Sales) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.TaxRefunded == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x8000
+	}
+	if z.Unattributed == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -583,6 +587,11 @@ func (z *Sales) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "16"
 			o = append(o, 0xa2, 0x31, 0x36)
 			o = msgp.AppendInt64(o, z.TaxRefunded)
+		}
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+			// string "17"
+			o = append(o, 0xa2, 0x31, 0x37)
+			o = msgp.AppendInt64(o, z.Unattributed)
 		}
 	}
 	return
@@ -702,6 +711,12 @@ func (z *Sales) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "TaxRefunded")
 				return
 			}
+		case "17":
+			z.Unattributed, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Unattributed")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -716,6 +731,6 @@ func (z *Sales) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Sales) Msgsize() (s int) {
-	s = 3 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s = 3 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
 	return
 }

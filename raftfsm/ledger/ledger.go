@@ -57,9 +57,11 @@ const (
 	Adjusted // by an operator
 	Refunded // the part of a sale that a refund has undone
 	Cash     // what a courier has taken at the door, or handed in
+	// Unattributed is money of the platform's whose earner a restore has lost: a lost order's payment, or a tip without a courier.
+	Unattributed
 )
 
-var purposeNames = []string{"", "sale", "commission", "coupon", "pay", "tip", "adjustment", "refund", "cash"}
+var purposeNames = []string{"", "sale", "commission", "coupon", "pay", "tip", "adjustment", "refund", "cash", "unattributed"}
 
 func (p Purpose) String() string { return purposeNames[p] }
 

@@ -18,7 +18,7 @@ type Sales struct {
 	CancellationCharges int64 `json:"cancellationCharges" msg:"7,omitempty"`
 	// The part of all that which customers did not have to pay, or got back.
 	Refunds int64 `json:"refunds" msg:"8,omitempty"`
-	// What customers were charged: gross − discounts + tax + fees + tips + cancellationCharges − refunds.
+	// What customers were charged: gross − discounts + tax + fees + tips + cancellationCharges + unattributed − refunds.
 	Charged int64 `json:"charged" msg:"9,omitempty"`
 	// The commission on the sales.
 	Commission int64 `json:"commission" msg:"10,omitempty"`
@@ -34,6 +34,8 @@ type Sales struct {
 	Losses int64 `json:"losses" msg:"15,omitempty"`
 	// The tax that was undone by refunds charged to restaurants. It is part of `refunds`, and has not been taken off `tax`.
 	TaxRefunded int64 `json:"taxRefunded" msg:"16,omitempty"`
+	// What was kept of the payments of orders that a restore lost, and the tips whose courier it lost. It is part of `kept`.
+	Unattributed int64 `json:"unattributed" msg:"17,omitempty"`
 }
 
 // Add adds other figures to these.
@@ -54,6 +56,7 @@ func (s *Sales) Add(other Sales) {
 	s.Kept += other.Kept
 	s.Losses += other.Losses
 	s.TaxRefunded += other.TaxRefunded
+	s.Unattributed += other.Unattributed
 }
 
 // IsSale tells whether the entry credits a restaurant with a sale.
@@ -77,7 +80,7 @@ func (e *Entry) Sales(discount, fee int64) Sales {
 	if e.Kind == Ending && !e.IsSale() {
 		sales.CancellationCharges = sales.Charged - sales.Fees - sales.Tips
 	}
-	inFull := sales.Gross - sales.Discounts + sales.Tax + sales.Fees + sales.Tips + sales.CancellationCharges
+	inFull := sales.Gross - sales.Discounts + sales.Tax + sales.Fees + sales.Tips + sales.CancellationCharges + sales.Unattributed
 	sales.Refunds = inFull - sales.Charged
 	return sales
 }
@@ -115,6 +118,8 @@ func (s *Sales) addPosting(posting Posting) {
 		s.Tips += credit
 	case Adjusted:
 		s.Adjustments += credit
+	case Unattributed:
+		s.Unattributed += credit
 	case Unspecified, Cash: // a payout or cash changes who holds money, and not who has earned it
 	}
 }

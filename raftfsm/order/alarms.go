@@ -83,9 +83,9 @@ func (c *Change) setAlarms(seq int) {
 	alarms := &child.Alarms
 	switch child.State {
 	case Created:
-		*alarms = Alarms{Deadline: c.Now.Plus(c.Rules.PaymentWindowSeconds)}
+		*alarms = Alarms{Deadline: c.Now.Plus(c.windowFor(child, c.Rules.PaymentWindowSeconds))}
 	case PendingAccept:
-		*alarms = Alarms{Deadline: c.Now.Plus(c.Rules.AcceptWindowSeconds)}
+		*alarms = Alarms{Deadline: c.Now.Plus(c.windowFor(child, c.Rules.AcceptWindowSeconds))}
 	case Accepted:
 		c.setKitchenAlarms(seq)
 	case Cooking: // keeps the alarms that were set at acceptance
@@ -154,7 +154,9 @@ func (c *Change) Expire() {
 		}
 		if isDue(alarms.CourierLate) {
 			alarms.CourierLate = 0
-			c.flagCourier(id.Seq, flagNoShow)
+			if !c.isInDoubt(child) { // or else they may have come, in history that was lost
+				c.flagCourier(id.Seq, flagNoShow)
+			}
 			c.move(id.Seq, Step{Action: takeJobAway})
 		}
 		if isDue(alarms.NoCourier) {
@@ -174,6 +176,7 @@ func (c *Change) timeOut(seq int) {
 	child := c.Order.Child(seq)
 	action := timeOut
 	switch {
+	case c.isInDoubt(child): // nobody can be blamed for what may have been lost
 	case child.State == Collected:
 		c.flagCourier(seq, flagFailedDelivery)
 	case child.CourierArrived:

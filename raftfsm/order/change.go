@@ -14,6 +14,8 @@ type Setting struct {
 	Terms     Terms
 	Now       logtime.Time
 	RevivedAt logtime.Time // when the city was last restored or recovered
+	// PaymentsPaused says that no card can be asked until the city has been reconciled.
+	PaymentsPaused bool
 	// InVersion1 says that the cell is at version 1, so a change must do exactly what the first release does.
 	InVersion1 bool
 }

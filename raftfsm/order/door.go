@@ -98,6 +98,10 @@ func (c *Change) weighReport(seq int, step Step) (Action, error) {
 		// Without the cause this would mean that there is no food, and the restaurant would get the blame.
 		return 0, refusal.New(refusal.WrongState,
 			"cause: %s has not been collected; release it, or give no cause if the restaurant has no food", c.Order.ChildID(seq))
+	case step.Action == Undeliverable && child.InKitchen() && child.isRestored():
+		// Another courier may have fetched the food, in history that was lost.
+		c.flag(seq, flagNoFoodDisputed)
+		return Release, nil
 	case step.Action == Undeliverable && child.State == Collected:
 		return c.weighFailure(seq, step), nil
 	case step.Action == Deliver && child.State == Collected:

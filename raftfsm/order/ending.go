@@ -88,6 +88,12 @@ func (c *Change) settleEnding(seq int, from State) {
 	if due.restaurantGetsSale {
 		c.postSale(entry, seq, served)
 	}
+	if child.CourierID == "" && due.courierGetsTip {
+		// Nobody knows who delivered a restored child. The platform keeps the tip apart, to pass on.
+		entry.Credit(ledger.Platform, "", ledger.Unattributed, served.Tip)
+		due.courierGetsPay = false
+		due.courierGetsTip = false
+	}
 	if due.courierGetsPay {
 		entry.Credit(ledger.Courier, child.CourierID, ledger.Pay, c.Rules.PayFor(part.Meters, part.SurgePercent))
 	}

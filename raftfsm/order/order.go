@@ -157,7 +157,7 @@ func (c *Child) InKitchen() bool { return inKitchen.has(c.State) }
 
 // NeedsCourier tells whether the child may be offered to a courier.
 func (c *Child) NeedsCourier() bool {
-	return inKitchen.has(c.State) && c.CourierID == "" && c.OfferedTo == ""
+	return inKitchen.has(c.State) && c.CourierID == "" && c.OfferedTo == "" && !c.seemsCollected()
 }
 
 // Status is the parent's state as apps see it. The numbers are stored: only append.

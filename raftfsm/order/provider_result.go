@@ -29,6 +29,10 @@ func (c *Change) Confirm(result CallResult) {
 	}
 	if call.Kind == LookUp && c.mayBeOutdated(p) {
 		c.reconcileAfterRestore(p, before.Hold, result.Refunds)
+		if !c.InVersion1 && p.Intent.Captured > 0 && !p.IsForDebt() {
+			// The hold has not lapsed. The lost history took all that was owed, so any rest is no debt.
+			before.Hold = p.Intent.Hold
+		}
 	} else if c.mayBeOutdated(p) && p.Intent.ID != "" {
 		c.requestLookUp(p, Actor{}) // the answer to any other call shows only a part of the payment
 	}
@@ -96,19 +100,28 @@ func (c *Change) concludeAuthorisation(p *Payment, before Hold, result CallResul
 	}
 }
 
-// payIfCovered sends the children to their kitchens once every payer who owes anything has a hold.
-func (c *Change) payIfCovered() bool {
+// payIfCovered sends the children to their kitchens once every payer who owes anything has a hold. It tells whether it sent any.
+func (c *Change) payIfCovered() (paid bool) {
+	if !c.isCovered() {
+		return false
+	}
+	for id, child := range c.Order.All {
+		if !c.isKeptFromKitchen(child) {
+			paid = c.move(id.Seq, Step{Action: pay}) || paid
+		}
+	}
+	return paid
+}
+
+// isCovered tells whether the order has yet to reach its kitchens, although it waits for no payer.
+func (c *Change) isCovered() bool {
 	o := c.Order
 	uncovered := func(p Payment) bool {
 		// Money that was captured in the time that a restore lost may also have been refunded then.
 		unverified := p.Intent.Captured > 0 && c.mayBeOutdated(&p)
 		return (!p.Secured || unverified) && o.OwedOn(&p) > 0
 	}
-	if !o.awaitsPayment() || slices.ContainsFunc(o.Payments, uncovered) {
-		return false
-	}
-	c.moveAll(pay)
-	return true
+	return o.awaitsPayment() && !slices.ContainsFunc(o.Payments, uncovered)
 }
 
 // decline cancels the order for all its payers, whose holds are then voided.

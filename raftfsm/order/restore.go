@@ -1,6 +1,10 @@
 package order
 
-import "tiffin/raftfsm/logtime"
+import (
+	"slices"
+
+	"tiffin/raftfsm/logtime"
+)
 
 // A city that is restored from a backup, or recovered from one node, loses whatever happened after that state
 // was written. The provider, the kitchens and the couriers do not, so live orders must be checked against them.
@@ -14,6 +18,44 @@ func (c *Change) mayBeOutdated(p *Payment) bool {
 	return c.Order.PlacedAt < c.RevivedAt && p.RevivalSeen != c.RevivedAt
 }
 
+// predatesRestore tells whether some of the order's history may have been lost. Version 1 makes nothing of that.
+func (c *Change) predatesRestore() bool { return !c.InVersion1 && c.Order.PlacedAt < c.RevivedAt }
+
+// isRestored tells whether support has yet to find out what became of the child in history that was lost.
+func (c *Child) isRestored() bool { return slices.Contains(c.Flags, flagRestored) }
+
+// isInDoubt is isRestored for the rules that version 1 lacks.
+func (c *Change) isInDoubt(child *Child) bool { return !c.InVersion1 && child.isRestored() }
+
+// seemsCollected tells whether a courier has found no food for a restored child. No other is sent until support has looked.
+func (c *Child) seemsCollected() bool {
+	return c.isRestored() && slices.Contains(c.Flags, flagNoFoodDisputed)
+}
+
+// isKeptFromKitchen tells whether a restored child that is paid for must wait for support, as its food may have come already.
+// A card that has been charged shows that a kitchen accepted the order, and without a card there is no telling.
+// Nor does anybody want food whose time passed before the restore, unless they say so.
+func (c *Change) isKeptFromKitchen(child *Child) bool {
+	if !c.isInDoubt(child) {
+		return false
+	}
+	o := c.Order
+	hasCard := slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Intent.ID != "" })
+	wasCharged := slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Intent.Captured > 0 })
+	isOverdue := o.Quote.DeliverAt != 0 && o.Quote.DeliverAt < c.RevivedAt
+	return wasCharged || !hasCard || isOverdue
+}
+
+// windowFor returns how long a child may wait for its payment or its kitchen. It gets longer than usual
+// while support has yet to look at it, or while no card can be asked.
+func (c *Change) windowFor(child *Child, usualSeconds int64) int64 {
+	cannotBePaid := !c.InVersion1 && c.PaymentsPaused && child.State == Created
+	if cannotBePaid || c.isInDoubt(child) {
+		return max(usualSeconds, restoreGraceSeconds)
+	}
+	return usualSeconds
+}
+
 func (c *Change) lookUpPayments() {
 	for i := range c.Order.Payments {
 		if p := &c.Order.Payments[i]; p.Intent.ID != "" {
@@ -23,15 +65,27 @@ func (c *Change) lookUpPayments() {
 }
 
 // MarkUnverified schedules a look-up of each payment of a restored order. If the restore lost part of the city's
-// history, paid children may have been delivered long ago, so they are flagged for support and given more time.
-// ledAt is when the city had a leader again.
+// history, its children may have been delivered long ago, so they are flagged for support and given more time.
+// Only a scheduled order whose start has yet to come is beyond doubt. ledAt is when the city had a leader again.
 func (c *Change) MarkUnverified(historyLost bool, ledAt logtime.Time) {
 	c.lookUpPayments()
 	for id, child := range c.Order.All {
-		if historyLost && child.State.Live() && child.State != Created {
-			c.flag(id.Seq, flagRestored)
+		mayHaveMoved := child.State != Created || !c.InVersion1 && c.Order.StartAt <= ledAt
+		switch {
+		case historyLost && child.State.Live() && mayHaveMoved:
+			c.markRestored(id.Seq, ledAt)
+		case !c.InVersion1 && child.State == Created && !c.Order.WaitsToStart():
+			// Its card cannot be asked while payments are paused.
 			child.Alarms.Deadline = max(child.Alarms.Deadline, ledAt.Plus(restoreGraceSeconds))
 		}
+	}
+}
+
+// markRestored flags a child for support, and gives it time from a moment on. One that has yet to start gets that time when it does.
+func (c *Change) markRestored(seq int, from logtime.Time) {
+	c.flag(seq, flagRestored)
+	if alarms := &c.Order.Child(seq).Alarms; !c.Order.WaitsToStart() {
+		alarms.Deadline = max(alarms.Deadline, from.Plus(restoreGraceSeconds))
 	}
 }
 
@@ -50,6 +104,12 @@ func (c *Change) reconcileAfterRestore(p *Payment, before Hold, refunds []CardRe
 		return
 	}
 	if p.Intent.Hold != HoldClosed || kept > 0 || p.CaptureRefused {
+		// Even a recovery, which flags nothing by itself, must not send a kitchen what it has accepted once.
+		for id, child := range c.Order.All {
+			if !c.InVersion1 && kept > 0 && child.State == Created {
+				c.markRestored(id.Seq, c.Now)
+			}
+		}
 		c.payIfCovered()
 		return
 	}

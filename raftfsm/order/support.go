@@ -48,6 +48,9 @@ func (c *Change) ClearFlag(id ChildID, flag string, by Actor, reason string) err
 				child.Flags = slices.DeleteFunc(slices.Clone(child.Flags), func(other string) bool { return other == held })
 				c.record(Event{Kind: EventFlagCleared, Actor: by, Code: held}, seq)
 				c.note(reason)
+				if held == flagRestored {
+					c.endGrace(seq)
+				}
 			}
 		}
 	}
@@ -64,7 +67,7 @@ type Forcing struct {
 }
 
 // forcings lists the states that support can force. Each takes an ordinary step in the name of whoever should have
-// taken it, so the lifecycle and the table of endings apply as usual. None can pay for a child or revive an ended one.
+// taken it, so the lifecycle and the table of endings apply as usual. None can do without a payment, or revive an ended child.
 // The first row for a state is its default.
 var forcings = []struct {
 	Forcing
@@ -82,6 +85,9 @@ var forcings = []struct {
 	{Forcing{FailedDelivery, "courier"}, Step{Action: giveUpOnCourier, as: Support}},
 	{Forcing{FailedDelivery, "customer"}, Step{Action: Undeliverable, as: Courier}},
 }
+
+// carried is the states that a child reaches only with a courier.
+var carried = of(Collected, Delivered, FailedDelivery)
 
 // ParseForcing reads a state's name and a fault, which may be empty, in any letter case.
 func ParseForcing(state, fault string) (Forcing, error) {
@@ -109,7 +115,8 @@ func ParseForcing(state, fault string) (Forcing, error) {
 }
 
 // Force puts a child in a state, passing through the earlier states that it has missed. It returns the children that moved.
-func (c *Change) Force(id ChildID, forcing Forcing, by Actor, reason string) ([]int, error) {
+// courierID names who carried a child from before a restore, and may be empty.
+func (c *Change) Force(id ChildID, forcing Forcing, courierID string, by Actor, reason string) ([]int, error) {
 	c.Expire()
 	seq, err := c.onlyChild(id, by)
 	if err != nil {
@@ -117,23 +124,28 @@ func (c *Change) Force(id ChildID, forcing Forcing, by Actor, reason string) ([]
 	}
 	id, child := c.Order.ChildID(seq), c.Order.Child(seq)
 	impossible := refusal.New(refusal.WrongState, "state: %s is %s, and cannot be made %s", id, child.State, forcing.To)
-	carried := of(Collected, Delivered, FailedDelivery).has(forcing.To)
-	if carried && child.InKitchen() && child.CourierID == "" {
-		return nil, refusal.New(refusal.WrongState,
-			"state: %s has no courier to be paid for it; reassign it to the one who took it", id)
+	if err := c.checkForcedCourier(seq, forcing, courierID); err != nil {
+		return nil, err
 	}
 	c.record(Event{Kind: EventForced, Actor: by, Forcing: &forcing}, seq)
 	c.note(reason)
+	if c.predatesRestore() {
+		if err := c.forceUpToKitchen(seq, forcing, courierID, by); err != nil {
+			return nil, err
+		}
+	}
 	if of(Cooking, Ready).has(forcing.To) {
 		c.move(seq, Step{Actor: by, Action: Accept, as: Restaurant})
 	}
-	for carried && forcing.To != Collected && child.InKitchen() {
+	for carried.has(forcing.To) && forcing.To != Collected && child.InKitchen() {
 		c.move(seq, Step{Actor: by, Action: Collect, as: Courier})
 	}
 	for _, row := range forcings {
 		if step := row.step; row.Forcing == forcing && findTransition(step.Action, step.as, child.State) != nil {
 			step.Actor = by
-			return c.Act(id, step)
+			moved, err := c.Act(id, step)
+			c.unflagIfEnded(seq, by)
+			return moved, err
 		}
 	}
 	return nil, impossible

@@ -78,6 +78,19 @@ type Revival struct {
 	PaymentsPaused bool `msg:"4,omitempty"`
 	FromBackup     bool `msg:"5,omitempty"`
 	NeverLed       bool `msg:"6,omitempty"` // no node has led the city since
+
+	Regrowing      bool `msg:"8,omitempty"`  // the cell has yet to have all its members again
+	PayoutsInDoubt bool `msg:"9,omitempty"`  // no operator has said that the forgotten payouts are recorded
+	MenuFloor      int  `msg:"10,omitempty"` // the lowest version that a new menu may have
+}
+
+// LostPayment is what has been booked of a payment whose order a revival has lost.
+type LostPayment struct {
+	OrderID     order.ID `msg:"1"`
+	IntentID    string   `msg:"2"`
+	Captured    int64    `msg:"3,omitempty"`
+	Refunded    int64    `msg:"4,omitempty"`
+	ChargedBack int64    `msg:"5,omitempty"`
 }
 
 // feedGap is two positions between which a revival left the feed without events.

@@ -15,6 +15,8 @@ const (
 	idJumpSeconds = 60
 	// countJump is more offers, ledger entries, or events of one stream, than the lost history is likely to have had.
 	countJump = 10_000_000
+	// menuJump is more menus than one restaurant is likely to have published, besides one for each second that was lost.
+	menuJump = 1000
 	// The feed jumps to the time in microseconds, so that two restores of one backup do not share message ids either.
 	positionsPerMillisecond = 1000
 )
@@ -34,9 +36,13 @@ func (s *State) Revive(origin string, now logtime.Time, fromBackup bool) {
 		PaymentsPaused: true,
 		FromBackup:     fromBackup,
 		NeverLed:       true,
+		Regrowing:      true,
+		PayoutsInDoubt: true,
+		MenuFloor:      s.menuFloorAt(now),
 	}
 	if earlier.PaymentsPaused {
 		revival.LostFrom = earlier.LostFrom
+		revival.StateOf = earlier.StateOf
 	}
 	// An open quote may since have become an order, whose id it would take again.
 	for _, expiry := range s.carts.expiries.Items() {
@@ -55,6 +61,16 @@ func (s *State) Revive(origin string, now logtime.Time, fromBackup bool) {
 	// Its first leader then need not mark every order in one apply.
 	s.raiseVersion(LatestVersion)
 	s.putMeta()
+}
+
+// menuFloorAt returns a version that no lost menu has had, since routers and apps keep each version for good.
+// It follows the time, so that two restores of one backup do not share versions either.
+func (s *State) menuFloorAt(now logtime.Time) int {
+	highest := s.meta.Revival.MenuFloor
+	for _, restaurant := range s.restaurants.byID {
+		highest = max(highest, restaurant.MenuVersion)
+	}
+	return highest + menuJump + int((now-s.meta.Now)/logtime.Second)
 }
 
 // jumpAhead moves every counter past the numbers that the lost history may have given out.
@@ -88,4 +104,22 @@ func (t *Txn) ResumePayments(lastID order.ID) {
 		revival.LostUntil = max(revival.LostUntil, lastID)
 		t.meta.LastID = max(t.meta.LastID, lastID)
 	})
+}
+
+// MayHaveLost tells whether an id is of an order that the last revival may have lost. While payments are paused there is
+// no upper bound, since the old cell may have kept running after the state that was restored.
+func (v *View) MayHaveLost(id order.ID) bool {
+	revival := v.Revival()
+	isInRange := id >= revival.LostFrom && (id <= revival.LostUntil || revival.PaymentsPaused)
+	return revival.At != 0 && isInRange && id.CityNumber() == v.City().Number && v.StoredOrder(id) == nil
+}
+
+// FinishRegrowing notes that the cell has had all its members since the last revival.
+func (t *Txn) FinishRegrowing() {
+	t.OnCommit(func() { t.meta.Revival.Regrowing = false })
+}
+
+// TrustPayouts notes that the payouts which the last revival forgot have been recorded again.
+func (t *Txn) TrustPayouts() {
+	t.OnCommit(func() { t.meta.Revival.PayoutsInDoubt = false })
 }

@@ -39,6 +39,8 @@ func (r *ruleVersions) SettingOf(rulesVersion int, now logtime.Time) order.Setti
 		Now:        now,
 		RevivedAt:  r.meta.Revival.At,
 		InVersion1: r.Version() == Version1,
+
+		PaymentsPaused: r.meta.Revival.PaymentsPaused,
 	}
 }
 

@@ -3,14 +3,10 @@ package apitest
 import (
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 
-	"tiffin/cell/repair"
 	"tiffin/cmd/internal/ops/archive"
-	"tiffin/cmd/internal/ops/reconcile"
-	"tiffin/configs"
 	"tiffin/raftfsm/order"
 )
 
@@ -157,20 +153,14 @@ func TestARestoreDoesNotAskForADebtThatHasBeenPaid(t *testing.T) {
 		lost.settle()
 	}
 
-	c := startEmpty(t, func(config *configs.Node) {
-		config.Payments.URL = lost.sandboxURL
-		_, err := repair.Restore(t.Context(), *config, strings.NewReader(backup), func(string, int64, int64) {})
-		must(t, err)
-	})
-	c.orderDosas(asha, "next").is(409, `{"code":"debt_outstanding"}`)
+	c := lost.restore(backup)
+	c.as(asha).get("/orders/"+id).is(200, `{"payment":{"debt":2100}}`)
+	c.payDebt(asha, id, "again", visa).refuses(503, "unavailable", "city")
 	const adopt = "POST /cities/blr/recovery/debt-payments"
 	stranger := fmt.Sprintf(`{"orderId":%q,"intentId":"pi_1","key":"tiffin-4097-2.1-authorise-debt0"}`, id)
 	c.as(operator).do(adopt, stranger).refuses(400, "invalid_request", "key")
 
-	config := c.config
-	config.Members = slices.Clone(config.Members)
-	config.Members[0].URL = c.checkedWayTo(c.nodeURL)
-	report, err := reconcile.Adopt(t.Context(), reconcile.Options{Config: config, Now: c.now.Clock(), Progress: func() {}}, "")
+	report, err := c.adopt("")
 	if err != nil || !report.Resumed || report.Adopted != 1 || len(report.Differences) > 0 {
 		t.Fatalf("the report is %+v, %v", report, err)
 	}

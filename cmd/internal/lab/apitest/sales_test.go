@@ -37,8 +37,8 @@ func TestSalesAreAddedUpByTheCitysOwnDays(t *testing.T) {
 	c.as(operator).get("/cities/blr/ledger").is(200, `{"balances":{"platform":770,"provider":3150}}`)
 
 	file := c.as(operator).get(salesPath+"?from=2030-01-08&format=csv").is(200, "").body
-	const row = "\r\n2030-01-08,INR,1,20.00,0.00,1.00,0.00,0.00,0.00,15.50,5.50,4.00,17.00,0.00,0.70,-12.20,0.00,0.00\r\n"
-	if !strings.HasSuffix(file, "kept,losses,taxRefunded"+row) {
+	const row = "\r\n2030-01-08,INR,1,20.00,0.00,1.00,0.00,0.00,0.00,15.50,5.50,4.00,17.00,0.00,0.70,-12.20,0.00,0.00,0.00\r\n"
+	if !strings.HasSuffix(file, "kept,losses,taxRefunded,unattributed"+row) {
 		t.Errorf("the file is %q", file)
 	}
 

@@ -21,9 +21,9 @@ type Run struct {
 }
 
 // StartRun pays every positive balance. If it cannot tell whether the run started, its error says how to find out.
-func StartRun(operator *client.Caller, city, key string) (*Run, error) {
+func StartRun(operator *client.Caller, city, key string, body api.PayoutRunBody) (*Run, error) {
 	run := new(Run)
-	err := operator.Do(http.MethodPost, client.CityPath(city, "payout-runs"), key, struct{}{}, &run.PayoutRun)
+	err := operator.Do(http.MethodPost, client.CityPath(city, "payout-runs"), key, body, &run.PayoutRun)
 	_, unanswered := errors.AsType[*client.NoReply](err)
 	if unanswered || client.CodeOf(err) == refusal.OutcomeUnknown {
 		return nil, fmt.Errorf("%w\nThe run may have started. Repeat this command with --key %s to get that same run", err, key)

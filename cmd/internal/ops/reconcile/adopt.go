@@ -38,13 +38,19 @@ type Lost struct {
 	record gateway.Record
 }
 
-// noteLost records the payment of an order that the city has lost, if it still holds or has charged any money.
+// noteLost records the payment of an order that the city has lost, if it still holds or has charged any money
+// that is not booked.
 func (r *run) noteLost(id order.ID, record gateway.Record) {
+	if r.isBooked(record) {
+		r.compareBooked(record)
+		return
+	}
+	r.toBook = append(r.toBook, record)
 	lost := Lost{
 		OrderID:  id.String(),
 		IntentID: record.Intent.ID,
 		Held:     heldBy(record.Intent),
-		Charged:  record.Intent.Captured - record.Refunded - record.ChargedBack,
+		Charged:  chargedBy(record),
 		record:   record,
 	}
 	if lost.Charged > 0 || mayYetHold(record.Intent) {
@@ -64,7 +70,7 @@ func (r *run) mayBeLost(id order.ID) bool {
 	return from.Order != 0 && id >= from.Order && (id <= until.Order || r.recovery.PaymentsPaused)
 }
 
-// Adopt brings the city's orders up to date with the provider, frees the money of the orders that it has lost,
+// Adopt brings the city's orders up to date with the provider, frees or books the money of the orders that it has lost,
 // and then resumes payments. It may be interrupted and run again. The report describes the books afterwards.
 func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, error) {
 	r, err := newRun(options)
@@ -72,6 +78,9 @@ func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, e
 		return nil, err
 	}
 	defer r.close()
+	if err := r.chooseWindow(ctx); err != nil {
+		return nil, err
+	}
 	if err := r.compareAll(ctx); err != nil {
 		return nil, err
 	}
@@ -81,6 +90,9 @@ func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, e
 	}
 	settled, err := r.settleLost(ctx, lostCharges)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.bookLost(ctx, lostCharges); err != nil {
 		return nil, err
 	}
 	if err := r.compareAll(ctx); err != nil {
@@ -93,7 +105,7 @@ func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, e
 		return &r.report, nil
 	case lostCharges == "" && slices.ContainsFunc(r.report.Lost, func(lost Lost) bool { return lost.Charged > 0 }):
 		return &r.report, errUndecided
-	case slices.ContainsFunc(r.report.Differences, Difference.canBeAdopted):
+	case len(r.report.Lost) > 0 || slices.ContainsFunc(r.report.Differences, Difference.canBeAdopted):
 		return &r.report, errors.New("the provider's books are still moving; " +
 			"stop whatever is left of the old cell, and run this again. Payments are still paused")
 	}
@@ -120,7 +132,8 @@ func (r *run) lookUp(ctx context.Context) (orders int, err error) {
 	}
 	for _, difference := range r.report.Differences {
 		// A look-up puts a chargeback right too, unless staff have recorded one of which the provider knows nothing.
-		if difference.canBeAdopted() || difference.Kind == "charged_back" {
+		_, isLost := r.booked[difference.IntentID]
+		if !isLost && (difference.canBeAdopted() || difference.Kind == "charged_back") {
 			id, _ := order.ParseID(difference.OrderID)
 			ids = append(ids, id.Order)
 		}

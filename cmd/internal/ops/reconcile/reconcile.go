@@ -44,6 +44,10 @@ type run struct {
 	recovery              api.Recovery
 	lastArchived, highest order.ID
 	lostDebtPayments      []api.LostDebtPayment
+
+	booked       map[string]api.LostPayment // by intent
+	toBook       []gateway.Record           // lost payments that are not booked, or have changed since
+	touchedSince time.Time                  // set if the run has chosen Since itself
 }
 
 // Run compares both sides while orders go on, and changes nothing. What seems to differ is read
@@ -84,17 +88,22 @@ func (r *run) close() {
 }
 
 func (r *run) compareAll(ctx context.Context) error {
-	if err := r.ask(http.MethodGet, "/cities/"+r.Config.City.ID+"/recovery", nil, &r.recovery); err != nil {
+	if err := r.readRecovery(); err != nil {
 		return err
 	}
-	if lost, _ := order.ParseID(r.recovery.LostFrom); r.recovery.PaymentsPaused && r.firstID() > lost.Order {
-		return fmt.Errorf("--since would pass over orders that were lost; give a day before %s", r.recovery.StateOf.Clock().Format(time.DateOnly))
+	lost, _ := order.ParseID(r.recovery.LostFrom)
+	if r.recovery.PaymentsPaused && r.touchedSince.IsZero() && r.firstID() > lost.Order {
+		return errors.New("--since would pass over orders that were lost; leave it out")
 	}
 	city := &r.Config.City
 	r.report = Report{City: city.ID, Currency: city.Currency, PaymentsPaused: r.recovery.PaymentsPaused, locale: city.Locale}
 	r.lostDebtPayments = nil
+	r.toBook = nil
 	suspects, err := r.readProvider(ctx)
 	if err != nil {
+		return err
+	}
+	if err := r.readBooked(suspects); err != nil {
 		return err
 	}
 	if err := r.clearThoseThatAgree(ctx, suspects); err != nil {
@@ -117,8 +126,12 @@ func (r *run) readProvider(ctx context.Context) (map[order.ID][]gateway.Record, 
 		since = since.Add(-clockSlack)
 	}
 	byOrder := map[order.ID][]gateway.Record{}
-	return byOrder, r.provider.Records(ctx, since, func(record gateway.Record) {
+	listed := map[string]gateway.Record{}
+	err := r.provider.Records(ctx, since, func(record gateway.Record) {
 		r.Progress()
+		if !r.touchedSince.IsZero() {
+			listed[record.Intent.ID] = record
+		}
 		id, _ := order.ParseID(record.OrderID)
 		if id.Order.CityNumber() == r.Config.City.Number && id.Order >= r.firstID() {
 			byOrder[id.Order] = append(byOrder[id.Order], record)
@@ -126,6 +139,10 @@ func (r *run) readProvider(ctx context.Context) (map[order.ID][]gateway.Record, 
 			r.report.Provider.add(record.Intent.Captured, record.Refunded)
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
+	return byOrder, r.addOlderOrders(ctx, byOrder, listed)
 }
 
 // clearThoseThatAgree compares the cell's payments with the provider's, and leaves in suspects only the orders that need a second look.
@@ -165,7 +182,8 @@ func (r *run) lookAgain(ctx context.Context, id order.ID, listed []gateway.Recor
 	}
 	// An order is archived only once it holds nothing.
 	stillHolds := slices.ContainsFunc(listed, func(record gateway.Record) bool { return heldBy(record.Intent) > 0 })
-	if len(before) == 0 && id <= r.lastArchived && !stillHolds {
+	wasLost := slices.ContainsFunc(listed, r.isBooked)
+	if len(before) == 0 && id <= r.lastArchived && !stillHolds && !wasLost {
 		r.report.Archived += len(listed)
 		return nil
 	}
@@ -187,7 +205,7 @@ func (r *run) lookAgain(ctx context.Context, id order.ID, listed []gateway.Recor
 	switch {
 	case len(stuck) == 0 && isWaiting(after) || !slices.Equal(before, after):
 		r.report.UnderWay = append(r.report.UnderWay, id.String())
-	case len(after) == 0 && r.mayBeLost(id):
+	case len(after) == 0 && (wasLost || r.mayBeLost(id)):
 		for _, record := range theirs {
 			r.noteLost(id, record)
 		}

@@ -18,8 +18,10 @@ type Report struct {
 	UnderWay       []string     `json:"underWay"` // orders that could not be compared, as their money is moving
 	Differences    []Difference `json:"differences"`
 	Archived       int          `json:"archived"` // the provider's payments that cannot be compared, as their orders are archived
-	Lost           []Lost       `json:"lost"`
+	Lost           []Lost       `json:"lost"`     // neither booked nor given back
 	PaymentsPaused bool         `json:"paymentsPaused"`
+
+	LostKept int64 `json:"lostKept,omitzero"` // what the ledger has of lost orders' money
 
 	Adopted  int  `json:"adopted,omitzero"`  // orders that were brought up to date
 	Released int  `json:"released,omitzero"` // lost payments that were voided or refunded
@@ -78,6 +80,9 @@ func (r *Report) printRecovery(w io.Writer) {
 	if r.Adopted+r.Released > 0 {
 		fmt.Fprintf(w, "Orders brought up to date: %d. Lost orders whose money was released: %d.\n\n", r.Adopted, r.Released)
 	}
+	if r.LostKept != 0 {
+		fmt.Fprintf(w, "Kept for lost orders, and booked as unattributed: %s\n\n", r.money(r.LostKept))
+	}
 	if len(r.Lost) > 0 {
 		fmt.Fprintln(w, "lost order\tintent\theld\tcharged")
 		for _, lost := range r.Lost {
@@ -88,6 +93,6 @@ func (r *Report) printRecovery(w io.Writer) {
 	if r.PaymentsPaused {
 		fmt.Fprint(w, "Payments are paused until a run with --adopt has succeeded.\n\n")
 	} else if r.Resumed {
-		fmt.Fprint(w, "Payments have resumed. Before the next payout run, record any payouts that the city has forgotten.\n\n")
+		fmt.Fprint(w, "Payments have resumed. Support now has six hours to go through the orders with the flag restored.\n\n")
 	}
 }
