@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -86,6 +87,32 @@ func TestTheDemoRestartsANodeAndCarriesOnFromItsDirectory(t *testing.T) {
 		return errors.Join(err, unless(err == nil && read.Payment.Captured == dosaPrice, "the order is not captured"))
 	})
 	demo.stop()
+}
+
+func TestTheDemoComesBackAfterItsDataIsLost(t *testing.T) {
+	t.Parallel()
+	ctx, dir := testContext(t), t.TempDir()
+	demo, _, router := startDemo(t, dir, "--city", cityFile)
+	openShop(t, router)
+	placed, err := orderDosa(ctx, router, "lunch")
+	must(t, err)
+	demo.stop()
+	must(t, os.RemoveAll(filepath.Join(dir, "data")))
+
+	demo, _, router = startDemo(t, dir, "--city", cityFile)
+	if again, err := orderDosa(ctx, router, "lunch"); err != nil || again.OrderID != placed.OrderID {
+		t.Errorf("order %s is now %s (%v)", placed.OrderID, again.OrderID, err)
+	}
+	if printed := demo.printed(); !strings.Contains(printed, "blr has lost its data") {
+		t.Errorf("the demo said nothing of the restore:\n%s", printed)
+	}
+	demo.stop()
+
+	must(t, errors.Join(os.RemoveAll(filepath.Join(dir, "data")), os.RemoveAll(filepath.Join(dir, "backups"))))
+	printed, err := exec.CommandContext(ctx, "tiffin", "demo", "--dir", dir, "--port", "0", "--city", cityFile).CombinedOutput()
+	if err == nil || !strings.Contains(string(printed), "To start afresh, delete") {
+		t.Errorf("with no backup either, it ended with %v, and said %s", err, printed)
+	}
 }
 
 func checkTokenOpensStatus(t *testing.T, node cluster.NodeInfo) {

@@ -26,11 +26,9 @@ func (s *stopped) printNewCell(config configs.Node, revived *repair.NewCell) err
 	return printOutcome(revived, s.JSON, `%s is now a cell of one, with %d orders (%d of them live) as of %s.%s
 
   1. Empty the data_dir of every other node of %s, so that the old cell cannot come back.
-  2. Start this node alone, and reload the routers.
+  2. Start all the nodes. This one adds the others by itself.
   3. Run: tiffin reconcile --config %s --adopt
-     Until then no payment moves, so no new order reaches a kitchen.
-  4. Start the other nodes, and add each with "tiffin members add".
-  5. Record any payouts that were made since then, or the next payout run will pay them again.`,
+     Until then the city takes no orders and moves no money.`,
 		config.ID, revived.Orders, revived.LiveOrders, revived.StateOf, kept, config.City.ID, s.Config)
 }
 

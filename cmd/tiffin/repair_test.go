@@ -70,19 +70,19 @@ func TestARestoredCityAdoptsWhatTheProviderDidAndRefundsNothingTwice(t *testing.
 
 	// Support finds no trace of its refund, and makes it again.
 	s.refund(refunded, 400)
+	s.exits(0, "payments are paused", "status")
+	s.exits(1, "would pass over", "reconcile", "--config", s.config("blr-1"), "--adopt", "--since", "2070-01-01")
+	s.exits(1, "--lost=refund or --lost=keep", "reconcile", "--config", s.config("blr-1"), "--adopt")
+	if books := s.books(lostCharge); books != "[{1000 0 false}]" {
+		t.Errorf("while payments were paused, the provider came to have %s", books)
+	}
+	s.exits(0, "Payments have resumed", "reconcile", "--config", s.config("blr-1"), "--adopt", "--lost=refund")
+
 	fresh, err := orderDosa(testContext(t), s.tiffin, rand.Text())
 	must(t, err)
 	if fresh.OrderID <= lostCharge {
 		t.Errorf("the id %s is not after %s, which was lost", fresh.OrderID, lostCharge)
 	}
-	s.exits(0, "payments are paused", "status")
-	s.exits(1, "would pass over", "reconcile", "--config", s.config("blr-1"), "--adopt", "--since", "2070-01-01")
-	s.exits(1, "--lost=refund or --lost=keep", "reconcile", "--config", s.config("blr-1"), "--adopt")
-	if books := s.books(fresh.OrderID) + s.books(lostCharge); books != "[][{1000 0 false}]" {
-		t.Errorf("while payments were paused, the provider came to have %s", books)
-	}
-	s.exits(0, "Payments have resumed", "reconcile", "--config", s.config("blr-1"), "--adopt", "--lost=refund")
-
 	s.awaitOrder(fresh.OrderID, func(o api.Order) bool { return o.Children[0].State == "PENDING_ACCEPT" })
 	s.capture(fresh.OrderID)
 	s.awaitOrder(frozen, func(o api.Order) bool { return o.Payment.Refunded == 500 })
@@ -143,11 +143,11 @@ func TestACellIsRecoveredFromOneSurvivorAndGrowsAgain(t *testing.T) {
 	s.await("", "reconcile", "--config", s.config("blr-2"), "--adopt")
 
 	load = s.startTraffic()
-	for i, id := range map[int]string{0: "blr-1", 2: "blr-3"} {
+	for _, id := range []string{"blr-1", "blr-3"} {
 		must(t, os.RemoveAll(s.path("data/"+id)))
 		s.start(id)
-		s.await(id, "members", "add", "--city", "blr", id, hosts[i])
 	}
+	s.await("3 of 3 1", "status")
 	load.awaitMore()
 	placed += load.stop()
 	s.capture(s.paidOrder())

@@ -92,6 +92,15 @@ func TestAScheduledOrderThatWasDeliveredSinceTheBackupIsNotCookedAgain(t *testin
 	}
 }
 
+func TestARestoredChildThatItsCourierDeliversNeedsNoSupport(t *testing.T) {
+	s := restoredAfter(t, "2m", []string{restoreRules, "place A dosa/masala tip=30", "provider A"}, nil)
+	s.reconcile("A")
+	s.wantChild("A-1", "PENDING_ACCEPT [restored]")
+	s.runAll(toTheDoor...)
+	s.wantChild("A-1", "DELIVERED []")
+	s.wantBooks(1080, 850, 130, 100)
+}
+
 func TestARestoredOrderThatNobodyLooksAtIsRefunded(t *testing.T) {
 	s := restoredAfter(t, "24h", scheduledDosa, fromItsStart)
 	s.reconcile("A")

@@ -56,7 +56,8 @@ func (c *Change) checkForcedCourier(seq int, forcing Forcing, courierID string) 
 	}
 }
 
-// unflagIfEnded takes a restored child off support's list, once support has said how it ended.
+// unflagIfEnded takes a restored child off support's list, once support has said how it ended, or a courier
+// has delivered it. After a loss of only seconds, the list thus empties nearly by itself.
 func (c *Change) unflagIfEnded(seq int, by Actor) {
 	if child := c.Order.Child(seq); !c.InVersion1 && child.isRestored() && !child.State.Live() {
 		child.Flags = slices.DeleteFunc(slices.Clone(child.Flags), func(flag string) bool { return flag == flagRestored })

@@ -57,6 +57,9 @@ func (c *Change) Act(id ChildID, step Step) ([]int, error) {
 	if len(step.Unavailable) > 0 {
 		err = c.refundUnavailableLines(seq, step.Unavailable, step.Actor)
 	}
+	if c.Order.Child(seq).State == Delivered {
+		c.unflagIfEnded(seq, step.Actor)
+	}
 	c.failTogether()
 	return []int{seq}, err
 }

@@ -1,6 +1,7 @@
 package apitest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,8 +9,11 @@ import (
 	"time"
 
 	"tiffin/cell/repair"
+	"tiffin/cmd/internal/ops/books"
+	"tiffin/cmd/internal/ops/client"
 	"tiffin/cmd/internal/ops/reconcile"
 	"tiffin/configs"
+	"tiffin/raftfsm/order"
 )
 
 func (c *city) backUp() string { return c.as(operator).get("/cities/blr/backup").is(200, "").body }
@@ -91,6 +95,52 @@ func TestLostMoneyStaysOnTheReportIfPaymentsAreResumedByHand(t *testing.T) {
 	}
 }
 
+func TestPaymentsStayPausedWhileTheOldCellRuns(t *testing.T) {
+	t.Parallel()
+	old := start(t)
+	c := old.restore(old.backUp())
+	config := c.config
+	config.Members = []configs.Member{{ID: "blr-1", URL: c.nodeURL}, {ID: "blr-2", URL: old.nodeURL}}
+	_, err := reconcile.Adopt(t.Context(), reconcile.Options{Config: config, Progress: func() {}}, "")
+	if !strings.Contains(fmt.Sprint(err), "blr-2 and blr-1 are running as two different cells") {
+		t.Errorf("got %v", err)
+	}
+	c.as(operator).get("/cities/blr/recovery").is(200, `{"paymentsPaused":true}`)
+}
+
+func TestARunThatARestoreForgotIsNotPaidTwice(t *testing.T) {
+	t.Parallel()
+	const run = "POST /cities/blr/payout-runs"
+	lost := start(t)
+	lost.deliver(lost.place(dosaCart, visa))
+	backup := lost.backUp()
+	runID := lost.as(operator).keyed("first").do(run, `{}`).is(201, "").text("runId")
+	paid, err := books.FetchCSV(lost.operatorClient(), "blr", "payout-runs/"+runID)
+	must(t, err)
+	rows := bytes.Count(paid, []byte("\n")) - 1
+
+	c := lost.restore(backup)
+	_, err = c.adopt("")
+	must(t, err)
+	c.as(operator).keyed("second").do(run, `{}`).refuses(409, "wrong_state", "afterRestore")
+	if _, err := books.RecordRun(c.operatorClient(), "blr", strings.NewReader("id,amount\n")); err == nil {
+		t.Error("a file that is no run's was taken")
+	}
+	for _, want := range []books.Recorded{{Added: rows}, {Known: rows}} {
+		recorded, err := books.RecordRun(c.operatorClient(), "blr", bytes.NewReader(paid))
+		if err != nil || *recorded != want || rows == 0 {
+			t.Fatalf("got %+v, %v, want %+v", recorded, err, want)
+		}
+	}
+	c.as(operator).keyed("second").do(run, `{"afterRestore":true}`).is(201, `{"total":0}`)
+}
+
+func (c *city) operatorClient() *client.Caller {
+	node := client.New(c.nodeURL, c.config.Auth.Secret)
+	c.t.Cleanup(node.Close)
+	return node.As(order.Operator, "olu")
+}
+
 func TestSupportDeliversARestoredChildThatHasNoCourier(t *testing.T) {
 	t.Parallel()
 	lost := start(t)
@@ -107,8 +157,4 @@ func TestSupportDeliversARestoredChildThatHasNoCourier(t *testing.T) {
 	c.as(asha).get("/orders/"+id).is(200, `{"status":"DELIVERED","payment":{"captured":2100,"refunded":0}}`)
 	c.as(support).get("/support/orders?flag=restored&city=blr").is(200, `{"orders":[]}`)
 	c.wantDifferences()
-
-	const run = "POST /cities/blr/payout-runs"
-	c.as(operator).keyed("first").do(run, `{}`).refuses(409, "wrong_state", "afterRestore")
-	c.as(operator).keyed("first").do(run, `{"afterRestore":true}`).is(201, `{"count":1}`)
 }

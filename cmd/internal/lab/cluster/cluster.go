@@ -7,7 +7,8 @@
 //	backup.key        the same
 //	backups/          the store of every city's continuous backup
 //	configs/ID.toml   written at each start
-//	data/ID/          a node's or the sandbox's state
+//	data/ID/          a node's state
+//	sandbox/          the payment provider's books, which outlive the loss of data/ as a real provider's would
 //	logs/ID.log       all that the process printed
 package cluster
 
@@ -42,6 +43,9 @@ type Options struct {
 	Tune         func(*configs.Node)   // optional: adjusts each node's config before it is saved
 	TuneRouter   func(*configs.Router) // optional: the same for the router
 	RestartAfter time.Duration         // restart a dead process after this long; 0: never
+
+	// BeforeLaunch, if set, is given each city's nodes once their configs are saved, and before any process starts.
+	BeforeLaunch func(nodes []configs.Node) error
 
 	// OnChange, if set, is told of each death and recovery after the start and before Stop,
 	// one at a time. It must not call Signal, Restart or Stop.

@@ -35,6 +35,9 @@ func (c *Cluster) configure(cities []configs.City) error {
 	if err := dir.makeBackupKey(); err != nil {
 		return err
 	}
+	if err := dir.moveOldSandbox(); err != nil {
+		return err
+	}
 	router := configs.DefaultRouter()
 	router.Auth.SecretFile = dir.secretFile()
 	router.Limits = configs.CallerLimits{ClientTimeout: router.Limits.ClientTimeout}
@@ -47,7 +50,7 @@ func (c *Cluster) configure(cities []configs.City) error {
 		return err
 	}
 	c.sandbox = c.newProcess("sandbox", sandboxAddress, "/livez",
-		"sandbox", "--dir", dir.dataDir("sandbox"), "--listen", sandboxAddress, "--webhook-secret", webhookSecret)
+		"sandbox", "--dir", dir.sandboxDir(), "--listen", sandboxAddress, "--webhook-secret", webhookSecret)
 	for _, city := range cities {
 		cell, err := c.configureCell(city)
 		if err != nil {
@@ -91,7 +94,23 @@ func (c *Cluster) configureCell(city configs.City) (configs.Cell, error) {
 			return cell, err
 		}
 	}
-	return cell, nil
+	return cell, c.beforeLaunch(members)
+}
+
+// beforeLaunch reads the configs back, so that the hook sees them as the nodes will.
+func (c *Cluster) beforeLaunch(members []configs.Member) error {
+	if c.options.BeforeLaunch == nil {
+		return nil
+	}
+	var nodes []configs.Node
+	for _, member := range members {
+		node, err := configs.LoadNode(c.dir.configFile(member.ID))
+		if err != nil {
+			return err
+		}
+		nodes = append(nodes, node)
+	}
+	return c.options.BeforeLaunch(nodes)
 }
 
 func (c *Cluster) nodeConfig(id string, city configs.City, members []configs.Member) configs.Node {

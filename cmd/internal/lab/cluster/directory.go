@@ -21,6 +21,7 @@ type directory string
 func (d directory) secretFile() string    { return filepath.Join(string(d), "jwt-secret") }
 func (d directory) backupKeyFile() string { return filepath.Join(string(d), "backup.key") }
 func (d directory) backupsDir() string    { return filepath.Join(string(d), "backups") }
+func (d directory) sandboxDir() string    { return filepath.Join(string(d), "sandbox") }
 func (d directory) configFile(id string) string {
 	return filepath.Join(string(d), "configs", id+".toml")
 }
@@ -77,4 +78,13 @@ func (d directory) makeBackupKey() error {
 		return err
 	}
 	return renameio.WriteFile(d.backupKeyFile(), []byte(key.String()+"\n"), 0o600, renameio.WithTempDir(string(d)))
+}
+
+// moveOldSandbox brings the provider's books out of data/, where the first release kept them.
+func (d directory) moveOldSandbox() error {
+	err := os.Rename(d.dataDir("sandbox"), d.sandboxDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -34,7 +34,8 @@ type demo struct {
 	cluster *cluster.Cluster
 	log     *liveLog
 
-	visitors *visitors
+	firstNodes []configs.Node // one of each city
+	visitors   *visitors
 }
 
 // Run runs the demo until ctx ends, which is not an error.
@@ -64,6 +65,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		CityFiles:    d.cityFiles(),
 		RestartAfter: restartAfter,
 		Prepare:      d.dir.forgetProcesses,
+		BeforeLaunch: func(nodes []configs.Node) error { return d.restoreIfLost(ctx, nodes) },
 		TuneRouter:   func(router *configs.Router) { router.Console.DemoURL = "http://" + controls.Addr().String() },
 		OnChange: func(change cluster.Event) {
 			select {
@@ -125,6 +127,9 @@ func (d *demo) cityFiles() []string {
 
 // open makes a running cluster ready for a visitor. demo.json comes last, since scripts wait for it.
 func (d *demo) open(ctx context.Context) error {
+	for _, node := range d.firstNodes {
+		d.reconcileIfPaused(ctx, node)
+	}
 	for _, town := range d.towns {
 		if err := seed(ctx, town, d.cluster.Client()); err != nil {
 			return err

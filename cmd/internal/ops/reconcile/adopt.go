@@ -78,9 +78,10 @@ func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, e
 		return nil, err
 	}
 	defer r.close()
-	if err := r.chooseWindow(ctx); err != nil {
+	if err := r.awaitOneCell(ctx); err != nil {
 		return nil, err
 	}
+	r.chooseWindow()
 	if err := r.compareAll(ctx); err != nil {
 		return nil, err
 	}
@@ -113,7 +114,7 @@ func Adopt(ctx context.Context, options Options, lostCharges string) (*Report, e
 	if r.highest != 0 {
 		resume.LastOrderID = r.highest.String()
 	}
-	err = r.ask(http.MethodPost, "/cities/"+r.Config.City.ID+"/recovery/resume-payments", resume, nil)
+	err = r.ask(http.MethodPost, r.recoveryPath()+"/resume-payments", resume, nil)
 	r.report.PaymentsPaused = err != nil
 	r.report.Resumed = err == nil
 	return &r.report, err

@@ -15,7 +15,7 @@ import (
 // From then on it is compared like any other, so the totals of both sides agree.
 
 func (r *run) lostPaymentsPath() string {
-	return "/cities/" + r.Config.City.ID + "/recovery/lost-payments"
+	return r.recoveryPath() + "/lost-payments"
 }
 
 func asBooked(record gateway.Record) api.LostPayment {

@@ -88,7 +88,7 @@ func (r *run) close() {
 }
 
 func (r *run) compareAll(ctx context.Context) error {
-	if err := r.readRecovery(); err != nil {
+	if err := r.ask(http.MethodGet, r.recoveryPath(), nil, &r.recovery); err != nil {
 		return err
 	}
 	lost, _ := order.ParseID(r.recovery.LostFrom)

@@ -3,47 +3,24 @@ package reconcile
 import (
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
 	"tiffin/cell/payments/gateway"
-	"tiffin/cmd/internal/ops/client"
 	"tiffin/raftfsm/order"
-	"tiffin/raftfsm/refusal"
 )
 
 // Nobody can order until a restored city has been reconciled, so Adopt reads only what the lost history can have changed:
 // the latest orders, and any older one whose payment the provider has touched since. The city looks up its live orders itself.
 
-// startTimeout is how long Adopt waits for nodes that have only just been started.
-const startTimeout = 30 * time.Second
-
-// chooseWindow waits for the city to answer, and narrows a run that has no Since to the history that was lost.
-func (r *run) chooseWindow(ctx context.Context) error {
-	deadline := time.Now().Add(startTimeout)
-	for {
-		err := r.readRecovery()
-		if err == nil {
-			break
-		}
-		code := client.CodeOf(err)
-		if code != "" && code != refusal.Unavailable || time.Now().After(deadline) || ctx.Err() != nil {
-			return err
-		}
-		time.Sleep(pollInterval)
-	}
+// chooseWindow narrows a run that has no Since to the history that was lost.
+func (r *run) chooseWindow() {
 	if r.recovery.PaymentsPaused && r.Since.IsZero() {
 		// The provider goes by the real time, even if the cell's clock has run ahead.
 		lastKnown := slices.MinFunc([]time.Time{r.recovery.StateOf.Clock(), time.Now()}, time.Time.Compare)
 		r.touchedSince = lastKnown.Add(-clockSlack)
 		r.Since = r.touchedSince.Add(-clockSlack)
 	}
-	return nil
-}
-
-func (r *run) readRecovery() error {
-	return r.ask(http.MethodGet, "/cities/"+r.Config.City.ID+"/recovery", nil, &r.recovery)
 }
 
 // addOlderOrders adds to suspects the orders from before Since whose payments the lost history may have changed.
