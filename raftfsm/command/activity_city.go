@@ -37,6 +37,17 @@ func (*ResumePayments) describe(t *txn) *description {
 	}}
 }
 
+func (c *BookLostPayment) describe(t *txn) *description {
+	id, intentID := c.Payment.OrderID, c.Payment.IntentID
+	return &description{action: "lost_payment.book", subject: id.String(), read: func() activity.Values {
+		booked := t.LostPayment(id, intentID)
+		if booked == nil {
+			return activity.Values{}
+		}
+		return activity.Of(activity.Text("intentId", intentID), activity.Number("amount", booked.Kept()))
+	}}
+}
+
 func (*RemoveArchived) describe(t *txn) *description {
 	if t.outcome.Batch.Done == 0 {
 		return nil

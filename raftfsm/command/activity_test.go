@@ -16,7 +16,7 @@ var notRecorded = map[string][]string{
 	},
 	"the cell does it by itself": {
 		"Tick", "ConfirmCall", "RenewCallKey", "HearNotice", "Round", "Arrive", "RecordProgress", "SetAside",
-		"ContinuePayoutRun", "RaiseVersion",
+		"ContinuePayoutRun", "RaiseVersion", "FinishRegrowing",
 	},
 	"it changes nothing": {"Checkpoint"},
 }
