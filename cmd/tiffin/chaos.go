@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,8 @@ func (c *chaosCommand) Validate() error {
 		return errors.New("--attach injects no faults, so it goes without --faults and --alone")
 	case c.Attach != "" && (c.UpgradeFrom != "" || c.Binary != ""):
 		return errors.New("--attach starts no cell, so it goes without --upgrade-from and --binary")
+	case slices.Contains(c.Faults, nemesis.LoseCell) && (c.UpgradeFrom != "" || c.Binary != ""):
+		return errors.New("lose-cell needs a cell that starts on this build, so it goes without --upgrade-from and --binary")
 	case c.UpgradeFrom != "" && c.Binary != "":
 		return errors.New("give either --upgrade-from or --binary")
 	case c.Attach == "" && c.Config != "":

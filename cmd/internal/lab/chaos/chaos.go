@@ -67,6 +67,9 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 	}
 	defer r.closeClients()
 	failure := r.runWorkload(ctx)
+	if failure == nil && r.wantsLoss(ctx) {
+		r.evidence.Loss = r.loseCell(ctx)
+	}
 	if r.rig != nil {
 		if err := r.rig.Close(); err != nil {
 			r.recorder.With(func(log *history.Log) { log.Mishaps = append(log.Mishaps, err.Error()) })
@@ -150,10 +153,8 @@ func (r *run) plan() nemesis.Plan {
 	return plan
 }
 
-// runWorkload places orders while faults are injected, and then gathers the evidence. It fails if it cannot do either.
-func (r *run) runWorkload(ctx context.Context) error {
-	r.evidence = check.Evidence{Tag: fmt.Sprintf("chaos-%x", time.Now().UnixMilli()), Attached: r.rig == nil}
-	load, err := workload.Start(ctx, workload.Options{
+func (r *run) workloadOptions() workload.Options {
+	return workload.Options{
 		Router:   r.router,
 		Nodes:    r.nodes,
 		Provider: r.provider,
@@ -165,7 +166,13 @@ func (r *run) runWorkload(ctx context.Context) error {
 		Rate:     r.Rate,
 		Seed:     r.Seed,
 		History:  r.recorder,
-	})
+	}
+}
+
+// runWorkload places orders while faults are injected, and then gathers the evidence. It fails if it cannot do either.
+func (r *run) runWorkload(ctx context.Context) error {
+	r.evidence = check.Evidence{Tag: fmt.Sprintf("chaos-%x", time.Now().UnixMilli()), Attached: r.rig == nil}
+	load, err := workload.Start(ctx, r.workloadOptions())
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ type Report struct {
 	Faults      map[string]int `json:"faults"` // how many of each fired
 	Elections   int            `json:"elections"`
 	Failover    *Failover      `json:"failover,omitempty"`
+	Restore     *check.Damage  `json:"restore,omitempty"`
 	Checks      []check.Result `json:"checks"`
 	NotRun      []check.Result `json:"notRun,omitempty"` // the checks whose evidence could not be read
 	Page        string         `json:"page"`
@@ -140,7 +141,14 @@ func (r *run) buildReport(failure error) *Report {
 	}
 	report.Orders = len(r.evidence.Final.Orders)
 	report.GroupOrders, _ = r.evidence.Final.GroupOrders()
-	for _, result := range check.All(&r.evidence, r.dir) {
+	results := check.All(&r.evidence, r.dir)
+	if r.evidence.Loss != nil {
+		afterLoss, damage := check.AfterLoss(&r.evidence, r.evidence.Loss)
+		results = append(results, afterLoss...)
+		report.Restore = damage
+		report.Faults[nemesis.LoseCell]++
+	}
+	for _, result := range results {
 		if result.NotRun {
 			report.NotRun = append(report.NotRun, result)
 		} else {
@@ -216,6 +224,9 @@ func (r *Report) Print(w io.Writer) error {
 	fmt.Fprintf(table, "\nRun:      %s\n", r.Summary())
 	if r.Failover != nil {
 		fmt.Fprintf(table, "Failover: %s\n", r.Failover)
+	}
+	if r.Restore != nil {
+		fmt.Fprintf(table, "Restore:  %s\n", r.Restore)
 	}
 	fmt.Fprintf(table, "Report:   %s\n", r.Page)
 	if r.Passed {

@@ -34,8 +34,7 @@ func startInstance(binary string, args []string, logFile string) (*instance, err
 	command.Stdout = log
 	command.Stderr = log
 	command.SysProcAttr = childAttributes()
-	// The shell may hold a real deployment's secrets, which the child must not inherit.
-	command.Env = slices.DeleteFunc(os.Environ(), configs.SetsSecret)
+	command.Env = childEnvironment()
 
 	inst := &instance{exited: make(chan struct{})}
 	started := make(chan error)
@@ -60,6 +59,9 @@ func startInstance(binary string, args []string, logFile string) (*instance, err
 	}()
 	return inst, <-started
 }
+
+// childEnvironment leaves out a real deployment's secrets, which the shell may hold.
+func childEnvironment() []string { return slices.DeleteFunc(os.Environ(), configs.SetsSecret) }
 
 func (inst *instance) hasExited() bool {
 	select {

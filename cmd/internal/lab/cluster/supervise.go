@@ -1,9 +1,13 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -120,4 +124,17 @@ func (c *Cluster) AwaitReady(ctx context.Context, id string) error {
 		return err
 	}
 	return p.awaitReady(ctx, p.current())
+}
+
+// RunCommand runs a subcommand of tiffin with a node's config, as an operator would on its host.
+// If that fails, the error has all that it printed.
+func (c *Cluster) RunCommand(ctx context.Context, nodeID string, args ...string) error {
+	command := exec.CommandContext(ctx, c.options.Binary, slices.Concat(args, []string{"--config", c.dir.configFile(nodeID)})...)
+	command.Env = childEnvironment()
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that Ctrl-C does not reach it
+	printed, err := command.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("tiffin %s: %w: %s", strings.Join(args, " "), err, bytes.TrimSpace(printed))
+	}
+	return nil
 }

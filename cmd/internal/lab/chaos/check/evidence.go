@@ -23,6 +23,7 @@ type Evidence struct {
 	Audit     *verify.Report       `json:"audit"`
 	Feed      []consumers.Received `json:"feed"`
 	Consumers []Consumer           `json:"consumers"`
+	Loss      *Loss                `json:"loss,omitempty"` // nil if the run did not end with the loss of the cell
 
 	// Unread says why each piece that is missing could not be read.
 	Unread map[Source]string `json:"unread,omitempty"`

@@ -10,7 +10,7 @@ func (c *checker) faults(r *Result) string {
 	if c.Attached {
 		return "none: they are the tester's own"
 	}
-	r.require(len(c.Log.Faults) > 0, "no fault was injected")
+	r.require(len(c.Log.Faults) > 0 || c.Loss != nil, "no fault was injected")
 	for _, fault := range c.Log.Faults {
 		r.require(fault.Failure == "", "%s at %s: %s", fault.Name, at(fault.Start), fault.Failure)
 	}

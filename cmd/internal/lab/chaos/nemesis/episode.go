@@ -97,21 +97,26 @@ func (e *episode) heal() error {
 	for _, node := range e.paused {
 		failures = append(failures, e.Signal(node, syscall.SIGCONT))
 	}
-	// The processes restart together, since no node is ready without a quorum.
-	processes := append(slices.Clone(e.nodes), router)
-	restartErrors := make([]error, len(processes))
-	var restarting sync.WaitGroup
-	for i, id := range processes {
-		restarting.Go(func() { restartErrors[i] = e.ensureRunning(id) })
-	}
-	restarting.Wait()
+	failures = append(failures, e.restartAll())
 	// Peers must see a corrected clock before the next fault. Otherwise two wrong clocks would make a majority.
 	for _, settings := range e.settings {
 		if settings.ClockSkewSeconds != 0 {
 			time.Sleep(time.Second / 2)
 		}
 	}
-	return errors.Join(slices.Concat(failures, restartErrors)...)
+	return errors.Join(failures...)
+}
+
+// restartAll restarts the dead processes together, since no node is ready without a quorum.
+func (e *episode) restartAll() error {
+	processes := append(slices.Clone(e.nodes), router)
+	failures := make([]error, len(processes))
+	var restarting sync.WaitGroup
+	for i, id := range processes {
+		restarting.Go(func() { failures[i] = e.ensureRunning(id) })
+	}
+	restarting.Wait()
+	return errors.Join(failures...)
 }
 
 // ensureRunning restarts a process as a supervisor would, and records any exit that no fault explains.

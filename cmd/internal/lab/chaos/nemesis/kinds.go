@@ -114,7 +114,10 @@ var kinds = []kind{
 }
 
 // Names lists every fault.
-func Names() (names []string) {
+func Names() []string { return append(episodeNames(), LoseCell) }
+
+// episodeNames lists the faults that episodes are made of.
+func episodeNames() (names []string) {
 	for _, k := range kinds {
 		names = append(names, k.name)
 	}

@@ -21,13 +21,13 @@ func scheduleEpisodes(seed uint64, names []string, alone bool, episodes int) (sc
 
 func TestASeedSchedulesEveryFaultAloneAndCombined(t *testing.T) {
 	for seed := range uint64(20) {
-		scheduled := scheduleEpisodes(seed, Names(), false, len(kinds))
-		again := scheduleEpisodes(seed, Names(), false, len(kinds))
-		otherSeed := scheduleEpisodes(seed+1, Names(), false, 1)
+		scheduled := scheduleEpisodes(seed, episodeNames(), false, len(kinds))
+		again := scheduleEpisodes(seed, episodeNames(), false, len(kinds))
+		otherSeed := scheduleEpisodes(seed+1, episodeNames(), false, 1)
 		if !slices.EqualFunc(scheduled, again, slices.Equal) || slices.Equal(scheduled[0], otherSeed[0]) {
 			t.Errorf("seed %d does not decide the schedule", seed)
 		}
-		for _, name := range Names() {
+		for _, name := range episodeNames() {
 			if !slices.Contains(slices.Concat(scheduled...), name) {
 				t.Errorf("seed %d never schedules %s", seed, name)
 			}

@@ -44,7 +44,7 @@ func (r *Rig) Break(ctx context.Context, plan Plan) {
 // chosen is the names of the faults that the run is to inject, and that every node has the hooks for.
 func (s *series) chosen() []string {
 	if len(s.Faults) == 0 {
-		return s.release.withoutMissingHooks(Names())
+		return s.release.withoutMissingHooks(episodeNames())
 	}
 	return s.release.withoutMissingHooks(s.Faults)
 }

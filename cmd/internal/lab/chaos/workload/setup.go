@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -124,7 +125,7 @@ func (w *Workload) openKitchens() error {
 
 func (w *Workload) hireCouriers() error {
 	for i := range 10 + 2*w.Rate {
-		id := w.partyID(fmt.Sprint("courier-", i))
+		id := fmt.Sprint(w.City, ".", cmp.Or(w.CouriersTag, w.Tag), "-courier-", i)
 		w.couriers = append(w.couriers, id)
 		if err := w.operator().PutCourier(id, "Chaos courier"); err != nil {
 			return err

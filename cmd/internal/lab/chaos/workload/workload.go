@@ -32,6 +32,9 @@ type Options struct {
 	Rate     int
 	Seed     uint64
 	History  *history.Recorder
+
+	// CouriersTag, if set, is the tag of an earlier workload, whose couriers this one takes over.
+	CouriersTag string
 }
 
 // Workload is the customers, kitchens and couriers of one run.
