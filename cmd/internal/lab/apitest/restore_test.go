@@ -18,13 +18,16 @@ import (
 
 func (c *city) backUp() string { return c.as(operator).get("/cities/blr/backup").is(200, "").body }
 
-// restore starts another city from a backup, with the same provider.
+// restore starts another city from a backup, with the same provider and key for tokens.
 func (c *city) restore(backup string) *city {
-	return startEmpty(c.t, func(config *configs.Node) {
+	restored := startEmpty(c.t, func(config *configs.Node) {
+		config.Auth.Secret = c.secret
 		config.Payments.URL = c.sandboxURL
 		_, err := repair.Restore(c.t.Context(), *config, strings.NewReader(backup), func(string, int64, int64) {})
 		must(c.t, err)
 	})
+	restored.secret = c.secret
+	return restored
 }
 
 func (c *city) adopt(lostCharges string) (*reconcile.Report, error) {

@@ -68,7 +68,7 @@ func (w *Workload) buy(rng random, customer app, purchase history.Purchase) {
 		w.readAtANode(rng, call.Subject)
 		w.follow(rng, customer, call.Subject)
 		w.faceDebt(rng, customer, purchase, call.Subject)
-		if rng.chance(15) {
+		if rng.chance(15) && w.working.Err() == nil {
 			w.dispute(rng, purchase, call.Subject)
 		}
 	}
