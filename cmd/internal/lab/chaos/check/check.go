@@ -108,8 +108,8 @@ var checks = []check{
 	}},
 	{"charges", "each customer paid what the run's own account says", []part{
 		with((*checker).charges, Orders, Rules),
-		with((*checker).cards, Orders, Rules, ProviderBooks),
 		with((*checker).disputes, Orders, Rules, ProviderBooks),
+		with((*checker).cards, Orders, Rules, ProviderBooks),
 		with((*checker).debtRefusals, Orders, AllOrders, Rules),
 	}},
 	{"earnings", "each restaurant and courier, and the platform, got what that account says", []part{
