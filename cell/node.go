@@ -13,6 +13,7 @@
 //   - Safety: compare finds replicas that differ, diskhealth finds a stuck or damaged disk, and repair
 //     checks the files at each start. repair also has the offline tools, such as a restore from a backup.
 //   - Losing the whole cell: backup/shipping keeps the continuous backup, and founding keeps the city from starting again empty.
+//   - Personal data: erasure clears the node's files of what has been erased.
 //   - Time: clock is the time of day as most of the cell has it.
 //   - Questions that any node answers: marketplace and positions.
 //   - The leader's work: budget bounds what one caller stores, survey measures a command, and proposer puts it in the log.
@@ -29,6 +30,7 @@ import (
 	"tiffin/cell/consensus"
 	"tiffin/cell/datadir"
 	"tiffin/cell/election"
+	"tiffin/cell/erasure"
 	"tiffin/cell/marketplace"
 	"tiffin/cell/membership"
 	"tiffin/cell/positions"
@@ -61,5 +63,6 @@ type Node struct {
 	backups  backups
 	shipper  *shipping.Shipper // nil unless there is a store
 
-	leadership atomic.Pointer[leadership] // nil unless this node leads
+	erasures   atomic.Pointer[erasure.Finisher] // nil until the node has started, and in memory
+	leadership atomic.Pointer[leadership]       // nil unless this node leads
 }

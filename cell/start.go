@@ -93,6 +93,7 @@ func Start(options Options) (*Node, error) {
 		b.servePeers()
 		b.watchDisk()
 		b.watchCell()
+		b.finishErasures()
 	}
 	n.closeOnce = sync.OnceValue(n.close)
 	return n, nil

@@ -61,6 +61,7 @@ func (n *Node) Report() peer.Report {
 		CertificateExpiresAt: n.Identity().ExpiresAt(),
 		Setup:                peer.SetupOf(&n.config),
 		Backup:               n.Backup(),
+		Erasures:             n.erasuresReport(),
 	}
 	if file, err := os.Stat(n.dir.File(datadir.StateFile)); err == nil {
 		report.StateBytes = file.Size()

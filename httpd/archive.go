@@ -2,7 +2,6 @@ package httpd
 
 import (
 	"cmp"
-	"strconv"
 	"time"
 
 	"tiffin/httpd/api"
@@ -19,7 +18,6 @@ const archivedPerRead = 10
 func init() {
 	handle(api.GetArchive, getArchive)
 	handle(api.RemoveArchived, removeArchived)
-	handle(api.Erase, erase)
 }
 
 type archivePage = api.ArchivePage[api.ArchivedOrder]
@@ -84,18 +82,22 @@ func (s *archiveScan) readSome(v view.Viewer) {
 			s.page.Kept[why]++
 			continue
 		}
-		if s.withoutPersonal {
-			o = withoutPersonalData(o)
-		}
-		s.page.Orders = append(s.page.Orders, v.Archived(o, s.timezone))
+		s.page.Orders = append(s.page.Orders, s.copyOf(v, o))
 	}
 }
 
-func withoutPersonalData(o *order.Order) *order.Order {
+func (s *archiveScan) copyOf(v view.Viewer, o *order.Order) api.ArchivedOrder {
+	if !s.withoutPersonal {
+		return v.Archived(o, s.timezone)
+	}
 	for _, member := range o.Quote.Members() {
 		o, _ = o.WithoutPersonalData(member.CustomerID)
 	}
-	return o
+	copied := v.Archived(o, s.timezone)
+	for i := range copied.Entries {
+		copied.Entries[i].Reason = ""
+	}
+	return copied
 }
 
 func removeArchived(c *call, body api.Removal) (api.Removed, error) {
@@ -112,20 +114,4 @@ func removeArchived(c *call, body api.Removal) (api.Removed, error) {
 		return api.Removed{}, err
 	}
 	return api.Removed{Removed: outcome.Batch.Done, Kept: outcome.Batch.Left}, nil
-}
-
-func erase(c *call, body api.ErasureBody) (api.Erased, error) {
-	if body.RestaurantID != "" || body.CourierID != "" {
-		return eraseBankAccounts(c, body)
-	}
-	from, err := strconv.ParseUint(cmp.Or(body.Cursor, "0"), 10, 64)
-	if err != nil {
-		return api.Erased{}, errBadCursor
-	}
-	outcome, err := c.submit(&command.Erase{CustomerID: body.CustomerID, From: order.ID(from)})
-	if err != nil {
-		return api.Erased{}, err
-	}
-	batch := outcome.Batch
-	return api.Erased{Erased: batch.Done, Unsettled: batch.Left, NextCursor: formatNumberCursor(uint64(batch.Next))}, nil
 }

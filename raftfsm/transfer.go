@@ -57,6 +57,10 @@ func (f *FSM) install(header snapshotHeader, snapshot io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("opening a snapshot: %w", err)
 	}
+	// The peer may not have wiped its file yet of an erasure that this node has already reported as finished.
+	if err := wipeIfErased(next); err != nil {
+		return errors.Join(fmt.Errorf("wiping a snapshot: %w", err), next.Store().Close())
+	}
 	if err := f.replaceState(next); err != nil {
 		err = fmt.Errorf("installing a snapshot: %w", err)
 		f.halt(err)

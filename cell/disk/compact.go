@@ -10,6 +10,9 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
+// CompactingSuffix ends the name of the copy that compacting makes.
+const CompactingSuffix = ".compacting"
+
 // Compact copies a bbolt file's records to a new file beside it. It then calls replace to put the new file
 // in place, while the old one is still locked. It returns the sizes of both.
 func Compact(path string, replace func(compacted string) error) (before, after int64, err error) {
@@ -23,7 +26,7 @@ func Compact(path string, replace func(compacted string) error) (before, after i
 		return 0, 0, fmt.Errorf("opening %s: %w", path, err)
 	}
 	defer source.Close()
-	compacted := path + ".compacting"
+	compacted := path + CompactingSuffix
 	_ = os.Remove(compacted) // a run that was cut short may have left it
 	defer os.Remove(compacted)
 	target, err := bolt.Open(compacted, 0o600, nil)

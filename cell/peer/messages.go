@@ -88,4 +88,5 @@ type Report struct {
 	CertificateExpiresAt time.Time
 	Setup                Setup
 	Backup               Backup
+	Erasures             Erasures
 }

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ type NewCell struct {
 	LiveOrders int          `json:"liveOrders"`
 	OldFiles   string       `json:"oldFiles,omitempty"`
 	Warnings   []string     `json:"warnings,omitempty"`
+	// ErasuresRepeated counts the erasures that came after the state, and have been made in it again.
+	ErasuresRepeated int `json:"erasuresRepeated,omitzero"`
 }
 
 // inStaging calls work with an empty staging directory, which it removes afterwards.
@@ -68,7 +71,7 @@ func moveFiles(from, to string, names ...string) error {
 }
 
 // makeCellOfOne audits the state file in dir, gives it a new origin, and adds the log and the snapshot of a cell of one.
-func makeCellOfOne(config configs.Node, dir string, fromBackup bool, progress Progress) (made *NewCell, err error) {
+func makeCellOfOne(ctx context.Context, config configs.Node, dir string, fromBackup bool, progress Progress) (made *NewCell, err error) {
 	progress("Examining", 0, -1)
 	statePath := filepath.Join(dir, datadir.StateFile)
 	report, err := AuditFile(statePath)
@@ -88,6 +91,9 @@ func makeCellOfOne(config configs.Node, dir string, fromBackup bool, progress Pr
 	made = &NewCell{Orders: report.Orders, LiveOrders: report.LiveOrders}
 	fsm.View(func(s *state.View) { made.StateOf = s.Now() })
 	if err := fsm.Revive(rand.Text(), logtime.Of(time.Now()), fromBackup); err != nil {
+		return nil, err
+	}
+	if err := eraseAgain(ctx, config, fsm, fromBackup, made); err != nil {
 		return nil, err
 	}
 	return made, writeRaftFiles(config, []configs.Member{config.Self()}, dir, fsm)

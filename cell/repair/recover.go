@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -57,11 +58,14 @@ func Recover(config configs.Node, progress Progress, confirm func(Survivor) erro
 			return nil, err
 		}
 		const fromBackup = false
-		made, err := makeCellOfOne(config, staging, fromBackup, progress)
+		made, err := makeCellOfOne(context.Background(), config, staging, fromBackup, progress)
 		if err != nil {
 			return nil, err
 		}
-		made.OldFiles, err = os.MkdirTemp(config.DataDir, "before-"+time.Now().UTC().Format("20060102-150405")+"-")
+		if err := carryOverErasures(logs, staging); err != nil {
+			return nil, err
+		}
+		made.OldFiles, err = os.MkdirTemp(config.DataDir, datadir.BeforePrefix+time.Now().UTC().Format("20060102-150405")+"-")
 		if err != nil {
 			return nil, err
 		}

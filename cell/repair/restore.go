@@ -35,7 +35,7 @@ func Restore(ctx context.Context, config configs.Node, from io.Reader, progress 
 			return nil, fmt.Errorf("the backup cannot be used: %w", err)
 		}
 		const fromBackup = true
-		made, err := makeCellOfOne(config, staging, fromBackup, progress)
+		made, err := makeCellOfOne(ctx, config, staging, fromBackup, progress)
 		if err != nil {
 			return made, err
 		}

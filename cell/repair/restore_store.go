@@ -55,7 +55,7 @@ func stageFromStore(ctx context.Context, config configs.Node, target repository.
 		return nil, fmt.Errorf("the backup cannot be used: %w", err)
 	}
 	const fromBackup = true
-	made, err := makeCellOfOne(config, dir, fromBackup, progress)
+	made, err := makeCellOfOne(ctx, config, dir, fromBackup, progress)
 	if err != nil {
 		return nil, err
 	}

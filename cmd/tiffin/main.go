@@ -55,6 +55,7 @@ type commands struct {
 	Reconcile reconcileCommand `cmd:"" group:"Orders and money" help:"Compare a city's books with the payment provider's."`
 	Archive   archiveCommand   `cmd:"" group:"Orders and money" help:"Move old orders out of a city, into a file."`
 	Erase     eraseCommand     `cmd:"" group:"Orders and money" help:"Remove a customer's addresses, notes and cards, and keep the books."`
+	Export    exportCommand    `cmd:"" group:"Orders and money" help:"Write all that is held about one customer, as JSON."`
 
 	Activity activityCommand `cmd:"" group:"Checking" help:"Show who changed a rule, a menu, a payout or anything else outside orders."`
 	Verify   verifyCommand   `cmd:"" group:"Checking" help:"Check a running city, a stopped node's data, a backup or an archive."`

@@ -32,6 +32,15 @@ func (s *stopped) printNewCell(config configs.Node, revived *repair.NewCell) err
 		config.ID, revived.Orders, revived.LiveOrders, revived.StateOf, kept, config.City.ID, s.Config)
 }
 
+func printNotes(revived *repair.NewCell) {
+	for _, warning := range revived.Warnings {
+		fmt.Fprintf(os.Stderr, "Note: %s.\n", warning)
+	}
+	if revived.ErasuresRepeated > 0 {
+		fmt.Fprintf(os.Stderr, "Erasures that came later, and have been repeated: %d.\n", revived.ErasuresRepeated)
+	}
+}
+
 type recoverCommand struct {
 	stopped
 	Yes bool `help:"Go ahead without asking."`
@@ -68,6 +77,7 @@ Recovering makes it a new cell of one. Do so only if the other nodes are gone fo
 	if err != nil {
 		return err
 	}
+	printNotes(revived)
 	return c.printNewCell(config, revived)
 }
 

@@ -194,6 +194,18 @@ func TestArchivingErasingAndCompactingKeepTheBooks(t *testing.T) {
 	if err != nil || erased.Address != nil || erased.Payment.Captured != dosaPrice {
 		t.Errorf("an erased order is %+v, %v", erased, err)
 	}
+	s.exits(1, `there is no customer "ahsa"`, "erase", "ahsa")
+	s.exits(1, `there is no customer "ahsa"`, "export", "ahsa")
+	s.exits(0, `"orderId": "`+live+`"`, "export", "asha")
+	inArchive := func() string { return s.run("order", archived, "--archive", s.path("old.jsonl.gz"), "--json") }
+	whole := inArchive()
+	s.exits(0, "In archives: 1.", "erase", "asha", "--archive", s.path("old.jsonl.gz"))
+	s.exits(0, "The archive has 1 orders", "verify", s.path("old.jsonl.gz"))
+	for _, personal := range []string{`"address"`, "by hand"} {
+		if bare := inArchive(); !strings.Contains(whole, personal) || strings.Contains(bare, personal) {
+			t.Errorf("%s belongs only in the first of %s and %s", personal, whole, bare)
+		}
+	}
 
 	s.exits(1, "has been stopped", "compact", "--config", s.config("blr-1"))
 	s.processes["blr-1"].stop()

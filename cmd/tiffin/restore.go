@@ -20,6 +20,8 @@ type restoreCommand struct {
 	At      string `placeholder:"TIME" help:"Restore the city as it was at this moment, such as 2030-01-31T19:30:00+05:30."`
 	History string `placeholder:"NAME" help:"The cell to restore. It is asked for if two cells of the city have run at the same time."`
 	Drill   bool   `help:"Restore from the store into a temporary directory, check the result and throw it away. The node may be running."`
+
+	WithoutStore bool `help:"Restore a file although the store cannot be read. Whoever has been erased since must then be erased again."`
 	stopped
 
 	target repository.Target
@@ -38,6 +40,9 @@ func (c *restoreCommand) Validate() (err error) {
 	}
 	if c.File != "" && (c.Drill || c.History != "") {
 		return errors.New("--drill and --history go with --latest or --at; \"tiffin verify FILE\" checks a file")
+	}
+	if c.File == "" && c.WithoutStore {
+		return errors.New("--without-store goes only with a backup's file")
 	}
 	c.target.History = c.History
 	if c.At != "" {
@@ -76,9 +81,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range revived.Warnings {
-		fmt.Fprintf(os.Stderr, "Note: %s.\n", warning)
-	}
+	printNotes(revived)
 	if c.Drill {
 		return printOutcome(revived, c.JSON, "The drill passed. It restored %d orders (%d of them live) as of %s, in %s. Nothing was changed.",
 			revived.Orders, revived.LiveOrders, revived.StateOf, time.Since(began).Round(100*time.Millisecond))
@@ -98,5 +101,12 @@ func (c *restoreCommand) restore(ctx context.Context, config configs.Node, progr
 		return nil, err
 	}
 	defer file.Close()
-	return repair.Restore(ctx, config, file, progress)
+	if c.WithoutStore {
+		config.Backup = configs.Backup{}
+	}
+	revived, err := repair.Restore(ctx, config, file, progress)
+	if errors.Is(err, repair.ErrErasuresUnknown) {
+		err = fmt.Errorf("%w\nIf the store is gone, add --without-store, and erase them again afterwards", err)
+	}
+	return revived, err
 }

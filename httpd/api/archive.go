@@ -1,6 +1,6 @@
 package api
 
-// The operations that archive old orders and erase a customer's data.
+// The operations that archive old orders.
 var (
 	GetArchive = declare(Operation[None, ArchivePage[ArchivedOrder]]{
 		Route: Route{
@@ -46,24 +46,6 @@ var (
 		ExampleRequest: Removal{Orders: []Copy{{OrderID: exampleOrderID, Version: 9, Entries: 2}}},
 		ExampleReply:   Removed{Removed: 1},
 	})
-
-	Erase = declare(Operation[ErasureBody, Erased]{
-		Route: Route{
-			Name:    "erase",
-			Method:  post,
-			Path:    "/cities/{id}/erasures",
-			Roles:   operators,
-			City:    CityInID,
-			Leader:  true,
-			Section: cellsSection,
-			Summary: "Erase somebody's personal data",
-			Description: "The customer's addresses, contact details, notes, reasons and saved cards are erased. Amounts and " +
-				"events are kept. Repeat the request with each `nextCursor` until that is null. Of a restaurant or courier, " +
-				"every bank account that they have had is erased, from earlier payout runs too.",
-		},
-		ExampleRequest: ErasureBody{CustomerID: exampleCustomerID},
-		ExampleReply:   Erased{Erased: 14},
-	})
 )
 
 // ArchivePage is a page of old orders, oldest first. It may be empty and still have a `nextCursor`.
@@ -106,23 +88,4 @@ type Copy struct {
 type Removed struct {
 	Removed int `json:"removed"`
 	Kept    int `json:"kept"`
-}
-
-// ErasureBody names the one customer, restaurant or courier whose data is to be erased.
-type ErasureBody struct {
-	CustomerID   string `json:"customerId,omitempty"`
-	RestaurantID string `json:"restaurantId,omitempty"`
-	CourierID    string `json:"courierId,omitempty"`
-	// The `nextCursor` of the previous reply.
-	Cursor string `json:"cursor,omitempty"`
-}
-
-// Erased is the number of orders that were erased. If it has a `nextCursor`, older orders remain to be erased.
-type Erased struct {
-	Erased int `json:"erased"`
-	// The number of orders that were left alone because they are still under way. Send the request again later.
-	Unsettled int `json:"unsettled"`
-	// The number of a restaurant's or courier's present and earlier bank accounts that were erased.
-	BankAccounts int     `json:"bankAccounts,omitzero"`
-	NextCursor   *string `json:"nextCursor"`
 }

@@ -79,5 +79,6 @@ func (c *EraseBankAccounts) apply(t *txn) error {
 		return refusal.New(refusal.NotFound, "%[1]sId: there is no %[1]s %.100[2]q", c.Party.Role, c.Party.ID)
 	}
 	t.outcome.Batch = &Batch{Done: t.EraseBankAccounts(c.Party)}
+	t.AddErasure(&state.Erasure{Party: c.Party, At: t.Now(), Accounts: t.LastBankAccountVersion(c.Party)})
 	return nil
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 
 	"tiffin/raftfsm/order"
@@ -13,7 +14,8 @@ type Receipt struct {
 	Fingerprint Hash           `msg:"1"`
 	Outcome     Outcome        `msg:"2"`
 	Refusal     *refusal.Error `msg:"3,omitempty"`
-	// QuoteID stands in for the outcome's quote, unless the receipt keeps that whole.
+	// QuoteID stands in for the outcome's quote, unless the receipt keeps that whole. Beside
+	// it there may be a copy without notes and names, to answer with once the quote has gone.
 	QuoteID order.ID `msg:"4,omitempty"`
 }
 
@@ -26,11 +28,28 @@ func receiptOf(result Result, hasKey bool, version int) *Receipt {
 	receipt.Outcome.Placed = nil
 	receipt.Refusal, _ = errors.AsType[*refusal.Error](result.Err)
 	quote := result.Outcome.Quote
-	if quote != nil && version != state.Version1 && (!hasKey || quote.Plan.LineBytes() > maxKeptQuoteBytes) {
+	if quote == nil || version == state.Version1 {
+		return receipt
+	}
+	if !hasKey || quote.Plan.LineBytes() > maxKeptQuoteBytes {
 		receipt.QuoteID = quote.ID
 		receipt.Outcome.Quote = nil
 	}
+	receipt.dropPersonalWords()
 	return receipt
+}
+
+// dropPersonalWords leaves a quote's notes and names to the quote itself, since an erasure cannot find a customer's receipts.
+func (r *Receipt) dropPersonalWords() (changed bool) {
+	if r.Outcome.Quote == nil {
+		return false
+	}
+	bare, changed := r.Outcome.Quote.WithoutNotesAndNames()
+	if changed {
+		r.QuoteID = bare.ID
+		r.Outcome.Quote = bare
+	}
+	return changed
 }
 
 // ReceiptBytes is how much room the receipt of an answer takes.
@@ -70,7 +89,7 @@ func (t *txn) answerFromReceipt() (result Result, repeated bool) {
 	case first.Refusal != nil:
 		return Result{Err: first.Refusal}, true
 	case first.QuoteID != 0:
-		return t.answerQuoteAgain(first.QuoteID), true
+		return t.answerQuoteAgain(first.QuoteID, first.Outcome.Quote), true
 	case first.Outcome.PlacedID != 0:
 		return t.answerPlacementAgain(first.Outcome), true
 	default:
@@ -79,8 +98,9 @@ func (t *txn) answerFromReceipt() (result Result, repeated bool) {
 }
 
 // answerQuoteAgain finds a quote where it is now: among the open ones, or in the order that it has become.
-func (t *txn) answerQuoteAgain(id order.ID) Result {
-	quote := t.Quote(id)
+// Failing that it answers with the receipt's own copy, which may be nil.
+func (t *txn) answerQuoteAgain(id order.ID, kept *order.Quote) Result {
+	quote := cmp.Or(t.Quote(id), kept)
 	if o := t.StoredOrder(id); o != nil && !t.IsSetAside(id) {
 		quote = o.Quote
 	}

@@ -52,7 +52,7 @@ func (s *script) deliver(name string) {
 	s.runAll("collect "+name, "deliver "+name, "wait 5s", "tick")
 }
 
-func TestErasureLeavesOnlyWhatExpires(t *testing.T) {
+func TestErasureLeavesNoRecordWithTheCustomersWords(t *testing.T) {
 	s := newScript(t, onDisk(t))
 	s.personal = true
 	s.runAll("place A cafe/chai save=true key=a")
@@ -70,12 +70,6 @@ func TestErasureLeavesOnlyWhatExpires(t *testing.T) {
 		t.Errorf("she still has %v", cards)
 	}
 
-	s.wantTraces("asha", "groups", "keys", "quotes")
-	s.runAll("wait 10m", "tick")
-	s.wantTraces("asha", "groups", "keys")
-	s.runAll("wait 3h50m", "tick")
-	s.wantTraces("asha", "keys")
-	s.runAll("wait 20h", "tick")
 	s.wantTraces("asha")
 	s.mustPassAudit()
 }
@@ -85,9 +79,9 @@ func TestErasureLeavesOtherCustomersAlone(t *testing.T) {
 	s.personal = true
 	s.runAll("group G", "join G ravi", "items G asha cafe/chai", "items G ravi cafe/chai", "quote-group A G", "place A")
 	s.deliver("A")
-	s.runAll("wait 5h", "tick", "erase ravi")
+	s.runAll("erase ravi")
 	s.wantTraces("ravi")
-	s.wantTraces("asha", "couriers", "ended_orders")
+	s.wantTraces("asha", "couriers", "ended_orders", "groups")
 }
 
 func TestAnyoneWhoCanOrderCanBeErased(t *testing.T) {

@@ -2,46 +2,87 @@ package order
 
 import "slices"
 
-// WithoutPersonalData returns a copy of an ended order without what a customer said about themselves, and without
-// the notes of staff. The customer's id stays, because the ledger has it too.
+// WithoutPersonalData returns a copy of an order without what a customer said about themselves, the card that they
+// paid with, and whatever anybody else wrote on it. The customer's id stays, because the ledger has it too.
 func (o *Order) WithoutPersonalData(customerID string) (bare *Order, changed bool) {
-	member, _ := o.Quote.memberOf(customerID)
-	quote := *o.Quote
-	bare = o.clone()
-	bare.Quote = &quote
-	bare.Notes = nil
-	changed = len(o.Notes) > 0
-	blank := func(text *string) {
-		changed = changed || *text != ""
-		*text = ""
+	bare, changed = o.WithoutWhatVersion1Erases(customerID)
+	// A reason may be about any member of a group.
+	for _, child := range bare.All {
+		usual := child.usualReason()
+		changed = changed || child.Reason != usual
+		child.Reason = usual
 	}
-
-	quote.Plan.Parts = slices.Clone(quote.Plan.Parts)
-	for i := range quote.Plan.Parts {
-		part := &quote.Plan.Parts[i]
-		part.Lines = slices.Clone(part.Lines)
-		for j := range part.Lines {
-			if part.Lines[j].Member == member.Number {
-				blank(&part.Lines[j].Note)
-			}
+	member, _ := o.Quote.memberOf(customerID)
+	for i := range bare.Payments {
+		p := &bare.Payments[i]
+		if p.Payer == member.Number && !o.mayStillSendCard(p) {
+			changed = changed || p.Card != Card{}
+			p.Card = Card{}
+			p.SaveCard = false
 		}
 	}
-	if quote.Party != nil {
-		party := *quote.Party
-		party.Members = slices.Clone(party.Members)
-		blank(&party.Members[slices.Index(party.Members, member)].Name)
-		quote.Party = &party
-	}
-	if quote.CustomerID != customerID {
+	return bare, changed
+}
+
+// mayStillSendCard is true only after a restore, which erases orders that are under way. A call to the
+// provider that is repeated must be the same as it was.
+func (o *Order) mayStillSendCard(p *Payment) bool {
+	return p.Call != nil && p.Call.Kind == Authorise || !o.Ended() && p.Intent.ID == ""
+}
+
+// WithoutWhatVersion1Erases is the part of WithoutPersonalData that the first release has. Its results must not change.
+func (o *Order) WithoutWhatVersion1Erases(customerID string) (bare *Order, changed bool) {
+	member, _ := o.Quote.memberOf(customerID)
+	bare = o.clone()
+	bare.Quote, changed = o.Quote.withoutWordsOf(func(number int) bool { return number == member.Number })
+	bare.Notes = nil
+	changed = changed || len(o.Notes) > 0
+	if o.Quote.CustomerID != customerID {
 		return bare, changed
 	}
 	for _, child := range bare.All {
 		child.Reason = child.usualReason()
 	}
-	quote.Address = Address{}
+	bare.Quote.Address = Address{}
 	bare.AddressErased = true
 	return bare, changed || !o.AddressErased
 }
+
+// WithoutNotesAndNames returns a copy of a quote without the notes on its lines, and the names of its group's members.
+func (q *Quote) WithoutNotesAndNames() (bare *Quote, changed bool) {
+	return q.withoutWordsOf(func(int) bool { return true })
+}
+
+// withoutWordsOf returns a copy of a quote without the notes and names of some members.
+func (q *Quote) withoutWordsOf(loses func(member int) bool) (bare *Quote, changed bool) {
+	blank := func(member int, text *string) {
+		if loses(member) && *text != "" {
+			*text = ""
+			changed = true
+		}
+	}
+	bare = new(*q)
+	bare.Plan.Parts = slices.Clone(q.Plan.Parts)
+	for i := range bare.Plan.Parts {
+		part := &bare.Plan.Parts[i]
+		part.Lines = slices.Clone(part.Lines)
+		for j := range part.Lines {
+			blank(part.Lines[j].Member, &part.Lines[j].Note)
+		}
+	}
+	if q.Party != nil {
+		bare.Party = new(*q.Party)
+		bare.Party.Members = slices.Clone(q.Party.Members)
+		for i := range bare.Party.Members {
+			member := &bare.Party.Members[i]
+			blank(member.Number, &member.Name)
+		}
+	}
+	return bare, changed
+}
+
+// MemberOf finds a customer among the quote's members.
+func (q *Quote) MemberOf(customerID string) (member Member, found bool) { return q.memberOf(customerID) }
 
 // usualReason is the lifecycle's own reason for a child's ending, to replace one that a person wrote.
 func (c *Child) usualReason() (usual string) {
@@ -66,6 +107,10 @@ func (c *Child) usualReason() (usual string) {
 
 // Erase removes a customer's personal data from the order, and records that as an event.
 func (c *Change) Erase(customerID string, by Actor) {
-	c.Order, _ = c.Order.WithoutPersonalData(customerID)
+	if c.InVersion1 {
+		c.Order, _ = c.Order.WithoutWhatVersion1Erases(customerID)
+	} else {
+		c.Order, _ = c.Order.WithoutPersonalData(customerID)
+	}
 	c.record(Event{Kind: EventErased, Actor: by}, 0)
 }

@@ -62,6 +62,9 @@ func (t *Txn) RemoveOrderIf(id order.ID, mayRemove func(*order.Order) bool, done
 
 func (t *Txn) removeOrder(o *order.Order) {
 	t.meta.Archived.LastID = max(t.meta.Archived.LastID, o.ID())
+	for _, member := range o.Quote.Members() {
+		t.noteFormerCustomer(member.CustomerID)
+	}
 	listedOn := append(listsOfPlaced(o), FlaggedOrders)
 	for _, position := range positionsOf(o) {
 		event := t.Event(position)

@@ -49,11 +49,24 @@ func (t *Txn) RemoveBankAccount(party order.Actor) {
 	}
 }
 
+// LastBankAccountVersion returns how many bank accounts a payee has had.
+func (a *accounts) LastBankAccountVersion(party order.Actor) uint64 {
+	return a.bankAccountHeadOf(party).Last
+}
+
 // EraseBankAccounts removes a payee's bank account with every earlier version, and returns how many versions there were.
 func (t *Txn) EraseBankAccounts(party order.Actor) (erased int) {
-	t.RemoveBankAccount(party)
-	// An erasure takes every version, so those that are left are the latest.
-	for version := t.bankAccountHeadOf(party).Last; t.BankAccount(party, version) != nil; version-- {
+	return t.EraseBankAccountsThrough(party, t.LastBankAccountVersion(party))
+}
+
+// EraseBankAccountsThrough is EraseBankAccounts for the versions up to one.
+func (t *Txn) EraseBankAccountsThrough(party order.Actor, last uint64) (erased int) {
+	head := t.bankAccountHeadOf(party)
+	if head.Current <= last {
+		t.RemoveBankAccount(party)
+	}
+	// An erasure takes the oldest versions, so those that are left have no gap.
+	for version := min(last, head.Last); t.BankAccount(party, version) != nil; version-- {
 		t.OnCommit(func() { t.store.Delete(store.BankAccounts, bankAccountKey(party, version)) })
 		erased++
 	}

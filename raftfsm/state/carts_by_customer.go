@@ -14,6 +14,7 @@ type cartsByCustomer struct {
 	quoteOwners map[order.ID]string
 	quotes      *btree.BTreeG[ownedQuote]
 	quoteCounts counter
+	quoteGuests map[order.ID][]string // only for the quotes of groups
 
 	groupPlaces map[order.ID][]groupPlace
 	joined      counter // groups, by each guest
@@ -42,6 +43,7 @@ func newCartsByCustomer() cartsByCustomer {
 		quoteOwners: map[order.ID]string{},
 		quotes:      newTree(ownedQuote.before),
 		quoteCounts: counter{},
+		quoteGuests: map[order.ID][]string{},
 		groupPlaces: map[order.ID][]groupPlace{},
 		joined:      counter{},
 		lineBytes:   counter{},
@@ -73,6 +75,7 @@ func (c *cartsByCustomer) noteQuote(quote *order.Quote) {
 	c.quoteOwners[quote.ID] = quote.CustomerID
 	c.quotes.Set(ownedQuote{customerID: quote.CustomerID, id: quote.ID})
 	c.quoteCounts.add(quote.CustomerID, 1)
+	c.noteGuests(quote)
 }
 
 func (c *cartsByCustomer) forgetQuote(id order.ID) {
@@ -81,6 +84,7 @@ func (c *cartsByCustomer) forgetQuote(id order.ID) {
 		return
 	}
 	delete(c.quoteOwners, id)
+	delete(c.quoteGuests, id)
 	c.quotes.Delete(ownedQuote{customerID: owner, id: id})
 	c.quoteCounts.add(owner, -1)
 }

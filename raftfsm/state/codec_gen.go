@@ -1675,6 +1675,172 @@ func (z *Endpoint) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Erasure) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.After == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	if z.Through == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8
+	}
+	if z.Left == nil {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	if z.Accounts == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o, err = z.Party.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Party")
+			return
+		}
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt64(o, int64(z.At))
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendUint64(o, uint64(z.After))
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendUint64(o, uint64(z.Through))
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "5"
+			o = append(o, 0xa1, 0x35)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Left)))
+			for za0001 := range z.Left {
+				o = msgp.AppendUint64(o, uint64(z.Left[za0001]))
+			}
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "6"
+			o = append(o, 0xa1, 0x36)
+			o = msgp.AppendUint64(o, z.Accounts)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Erasure) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		case "2":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "At")
+					return
+				}
+				z.At = logtime.Time(zb0002)
+			}
+		case "3":
+			{
+				var zb0003 uint64
+				zb0003, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "After")
+					return
+				}
+				z.After = order.ID(zb0003)
+			}
+		case "4":
+			{
+				var zb0004 uint64
+				zb0004, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Through")
+					return
+				}
+				z.Through = order.ID(zb0004)
+			}
+		case "5":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Left")
+				return
+			}
+			if cap(z.Left) >= int(zb0005) {
+				z.Left = (z.Left)[:zb0005]
+			} else {
+				z.Left = make([]order.ID, zb0005)
+			}
+			for za0001 := range z.Left {
+				{
+					var zb0006 uint64
+					zb0006, bts, err = msgp.ReadUint64Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Left", za0001)
+						return
+					}
+					z.Left[za0001] = order.ID(zb0006)
+				}
+			}
+		case "6":
+			z.Accounts, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Accounts")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Erasure) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.ArrayHeaderSize + (len(z.Left) * (msgp.Uint64Size)) + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Group) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -3970,8 +4136,8 @@ func (z indexEntry) Msgsize() (s int) {
 func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(26)
-	var zb0001Mask uint32 /* 26 bits */
+	zb0001Len := uint32(29)
+	var zb0001Mask uint32 /* 29 bits */
 	_ = zb0001Mask
 	if z.Digest == 0 {
 		zb0001Len--
@@ -3992,6 +4158,18 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.SalesCompleteFrom == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000000
+	}
+	if z.LastErasure == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4000000
+	}
+	if z.LastErasureEntry == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x8000000
+	}
+	if z.Version1Receipts == nil {
+		zb0001Len--
+		zb0001Mask |= 0x10000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -4143,6 +4321,55 @@ func (z *meta) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "25"
 			o = append(o, 0xa2, 0x32, 0x35)
 			o = msgp.AppendInt64(o, int64(z.SalesCompleteFrom))
+		}
+		if (zb0001Mask & 0x4000000) == 0 { // if not omitted
+			// string "26"
+			o = append(o, 0xa2, 0x32, 0x36)
+			o = msgp.AppendUint64(o, z.LastErasure)
+		}
+		if (zb0001Mask & 0x8000000) == 0 { // if not omitted
+			// string "27"
+			o = append(o, 0xa2, 0x32, 0x37)
+			o = msgp.AppendUint64(o, z.LastErasureEntry)
+		}
+		if (zb0001Mask & 0x10000000) == 0 { // if not omitted
+			// string "28"
+			o = append(o, 0xa2, 0x32, 0x38)
+			if z.Version1Receipts == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				// check for omitted fields
+				zb0005Len := uint32(3)
+				var zb0005Mask uint8 /* 3 bits */
+				_ = zb0005Mask
+				if z.Version1Receipts.Kind == 0 {
+					zb0005Len--
+					zb0005Mask |= 0x2
+				}
+				if z.Version1Receipts.From == nil {
+					zb0005Len--
+					zb0005Mask |= 0x4
+				}
+				// variable map header, size zb0005Len
+				o = append(o, 0x80|uint8(zb0005Len))
+
+				// skip if no fields are to be emitted
+				if zb0005Len != 0 {
+					// string "1"
+					o = append(o, 0xa1, 0x31)
+					o = msgp.AppendInt64(o, int64(z.Version1Receipts.MadeBy))
+					if (zb0005Mask & 0x2) == 0 { // if not omitted
+						// string "2"
+						o = append(o, 0xa1, 0x32)
+						o = msgp.AppendUint8(o, z.Version1Receipts.Kind)
+					}
+					if (zb0005Mask & 0x4) == 0 { // if not omitted
+						// string "3"
+						o = append(o, 0xa1, 0x33)
+						o = msgp.AppendBytes(o, z.Version1Receipts.From)
+					}
+				}
+			}
 		}
 	}
 	return
@@ -4485,6 +4712,74 @@ func (z *meta) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.SalesCompleteFrom = logtime.Time(zb0012)
 			}
+		case "26":
+			z.LastErasure, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastErasure")
+				return
+			}
+		case "27":
+			z.LastErasureEntry, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LastErasureEntry")
+				return
+			}
+		case "28":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Version1Receipts = nil
+			} else {
+				if z.Version1Receipts == nil {
+					z.Version1Receipts = new(version1Receipts)
+				}
+				var zb0013 uint32
+				zb0013, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Version1Receipts")
+					return
+				}
+				for zb0013 > 0 {
+					zb0013--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Version1Receipts")
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "1":
+						{
+							var zb0014 int64
+							zb0014, bts, err = msgp.ReadInt64Bytes(bts)
+							if err != nil {
+								err = msgp.WrapError(err, "Version1Receipts", "MadeBy")
+								return
+							}
+							z.Version1Receipts.MadeBy = logtime.Time(zb0014)
+						}
+					case "2":
+						z.Version1Receipts.Kind, bts, err = msgp.ReadUint8Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Version1Receipts", "Kind")
+							return
+						}
+					case "3":
+						z.Version1Receipts.From, bts, err = msgp.ReadBytesBytes(bts, z.Version1Receipts.From)
+						if err != nil {
+							err = msgp.WrapError(err, "Version1Receipts", "From")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Version1Receipts")
+							return
+						}
+					}
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4505,7 +4800,12 @@ func (z *meta) Msgsize() (s int) {
 	} else {
 		s += z.Recount.Msgsize()
 	}
-	s += 3 + msgp.Int64Size
+	s += 3 + msgp.Int64Size + 3 + msgp.Uint64Size + 3 + msgp.Uint64Size + 3
+	if z.Version1Receipts == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.BytesPrefixSize + len(z.Version1Receipts.From)
+	}
 	return
 }
 
@@ -4763,6 +5063,101 @@ func (z *streamHead) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z streamHead) Msgsize() (s int) {
 	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *version1Receipts) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Kind == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.From == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		o = msgp.AppendInt64(o, int64(z.MadeBy))
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendUint8(o, z.Kind)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendBytes(o, z.From)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *version1Receipts) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			{
+				var zb0002 int64
+				zb0002, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "MadeBy")
+					return
+				}
+				z.MadeBy = logtime.Time(zb0002)
+			}
+		case "2":
+			z.Kind, bts, err = msgp.ReadUint8Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Kind")
+				return
+			}
+		case "3":
+			z.From, bts, err = msgp.ReadBytesBytes(bts, z.From)
+			if err != nil {
+				err = msgp.WrapError(err, "From")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *version1Receipts) Msgsize() (s int) {
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.BytesPrefixSize + len(z.From)
 	return
 }
 

@@ -50,7 +50,7 @@ func entriesOf(o *order.Order, buffer []childEntries) (orderEntries, []childEntr
 		entry := childEntries{
 			id:           o.ChildID(seq),
 			restaurantID: o.Part(seq).RestaurantID,
-			needsCourier: child.NeedsCourier(),
+			needsCourier: child.NeedsCourier() && !o.AddressErased, // a restore can bring back a live order that was erased since
 			hasStarted:   hasStarted,
 			isPaid:       hasStarted && child.Paid,
 			isPending:    hasStarted && isPending(child),

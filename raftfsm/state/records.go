@@ -49,6 +49,31 @@ type meta struct {
 	OpenPayoutRun     uint64       `msg:"23,omitempty"` // the oldest that has not finished
 	Recount           *recount     `msg:"24,omitempty"`
 	SalesCompleteFrom logtime.Time `msg:"25,omitempty"`
+
+	LastErasure      uint64            `msg:"26,omitempty"`
+	LastErasureEntry uint64            `msg:"27,omitempty"` // the index of the log entry that had it
+	Version1Receipts *version1Receipts `msg:"28,omitempty"`
+}
+
+// version1Receipts is how far erasures have come through the receipts that a cell stored at version 1.
+type version1Receipts struct {
+	MadeBy logtime.Time `msg:"1"`
+	Kind   uint8        `msg:"2,omitempty"`
+	From   []byte       `msg:"3,omitempty"` // the next key
+}
+
+// Erasure says whose personal data was erased, and from which records, so that a restore can erase the same again.
+type Erasure struct {
+	Party order.Actor  `msg:"1"`
+	At    logtime.Time `msg:"2"`
+
+	// It covers a customer's orders after one id and through another, except those that were still under way.
+	After   order.ID   `msg:"3,omitempty"`
+	Through order.ID   `msg:"4,omitempty"`
+	Left    []order.ID `msg:"5,omitempty"`
+
+	// It covers a payee's bank accounts through this version.
+	Accounts uint64 `msg:"6,omitempty"`
 }
 
 // recount is how far a cell has come in counting its history from version 1.

@@ -89,6 +89,7 @@ func (s *State) AdvanceTime(to logtime.Time) { s.meta.Now = max(s.meta.Now, to) 
 // FinishEntry records that a log entry has been applied. The store's journal must list the entry's writes.
 func (s *State) FinishEntry(index uint64) error {
 	s.meta.Applied = index
+	s.noteEntryOfErasure()
 	if s.Version() >= Version2 {
 		if err := s.digests.addEntry(); err != nil {
 			return err

@@ -27,6 +27,7 @@ func (t *Txn) RaiseVersion(to int) {
 func (s *shared) raiseVersion(to int) {
 	if s.Version() == Version1 && to > Version1 {
 		s.startRecount()
+		s.noteVersion1Receipts()
 	}
 	s.meta.Format = max(s.meta.Format, to)
 }

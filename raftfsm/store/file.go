@@ -40,7 +40,7 @@ func OpenReadOnly(path string) (*Store, error) {
 }
 
 func open(path string, readOnly bool) (*Store, error) {
-	s := &Store{pending: new(layer), closing: new(atomic.Bool)}
+	s := &Store{pending: new(layer), closing: new(atomic.Bool), forks: new(openForks)}
 	err := guarded(func() error { return s.openFile(path, readOnly) })
 	if err == nil {
 		return s, nil
@@ -70,6 +70,10 @@ func (s *Store) openFile(path string, readOnly bool) error {
 		InitialMmapSize: initialMapBytes,
 		FreelistType:    bolt.FreelistMapType,
 		ReadOnly:        readOnly,
+		OpenFile: func(name string, flags int, mode os.FileMode) (_ *os.File, err error) {
+			s.file, err = os.OpenFile(name, flags, mode)
+			return s.file, err
+		},
 	})
 	if err != nil {
 		return err
@@ -152,6 +156,7 @@ func (s *Store) Close() error {
 	case s.db == nil:
 		return nil
 	case s.tx != nil:
+		s.forks.Delete(s)
 		return s.tx.Rollback()
 	}
 	s.closing.Store(true)

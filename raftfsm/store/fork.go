@@ -11,7 +11,7 @@ var errClosing = errors.New("the state file is being closed")
 // Fork returns a snapshot of the store, for one goroutine to read and then close. Nothing is copied, but the
 // file reuses no page while the fork is open. Like Put, it must not run together with any other method.
 func (s *Store) Fork() (fork *Store, err error) {
-	fork = &Store{db: s.db, pending: new(layer), frozen: s.frozen, closing: s.closing}
+	fork = &Store{db: s.db, pending: new(layer), frozen: s.frozen, closing: s.closing, forks: s.forks}
 	for table := range s.pending {
 		fork.pending[table] = *s.pending[table].Copy()
 	}
@@ -21,6 +21,9 @@ func (s *Store) Fork() (fork *Store, err error) {
 			fork.tx, err = s.db.Begin(false)
 			return err
 		})
+	}
+	if fork.tx != nil {
+		s.forks.Store(fork, fork.commit.Load().TxID)
 	}
 	return fork, err
 }

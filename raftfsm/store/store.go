@@ -7,6 +7,7 @@
 package store
 
 import (
+	"os"
 	"sync/atomic"
 
 	"github.com/tidwall/btree"
@@ -53,6 +54,7 @@ const (
 	BankAccounts
 	Customers
 	Activity
+	Erasures
 	tableCount
 )
 
@@ -100,6 +102,7 @@ var tables = [tableCount]struct {
 	BankAccounts:     {"bank_accounts", bolt.DefaultFillPercent, plain},
 	Customers:        {"customers", bolt.DefaultFillPercent, plain},
 	Activity:         {"activity", bolt.DefaultFillPercent, plain},
+	Erasures:         {"erasures", bolt.DefaultFillPercent, plain},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only
@@ -114,6 +117,7 @@ type layer [tableCount]records
 // Store is an ordered map of records for each table.
 type Store struct {
 	db      *bolt.DB // nil: memory only
+	file    *os.File // the one that db has open
 	pending *layer
 	frozen  *layer // on its way to the file, or nil
 
@@ -122,9 +126,11 @@ type Store struct {
 
 	journal  journal
 	scrubbed scrub
+	wiped    wipe
 
 	tx      *bolt.Tx     // a fork's view of the file
 	closing *atomic.Bool // shared with forks
+	forks   *openForks   // shared with forks too
 }
 
 // InMemory returns a store without a file.

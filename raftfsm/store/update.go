@@ -43,6 +43,7 @@ func (s *Store) update(change func(*update) error) error {
 		u.rewrite.Confirm(pages.Mapped(tx, before.Size()))
 		after := pages.ReadNewest(tx, before)
 		checkFingerprints(after)
+		s.wiped.noteCommit(after)
 		s.commit.Store(after.Commit)
 		return nil
 	})

@@ -16,8 +16,15 @@ func (r *Repository) PutNote(ctx context.Context, kind, name string, content []b
 	return r.put(ctx, path.Join("notes", kind, name)+suffix, content)
 }
 
-// Notes returns the content of every note of a kind, in the order of their names.
-func (r *Repository) Notes(ctx context.Context, kind string) ([][]byte, error) {
+// Note is a note as it was read back.
+type Note struct {
+	Name    string
+	Content []byte
+	Damage  error // why it has no content
+}
+
+// Notes returns every note of a kind, in the order of their names.
+func (r *Repository) Notes(ctx context.Context, kind string) ([]Note, error) {
 	var names []string
 	for name, err := range r.store.List(ctx, path.Join("notes", kind), "") {
 		if err != nil {
@@ -27,16 +34,21 @@ func (r *Repository) Notes(ctx context.Context, kind string) ([][]byte, error) {
 			names = append(names, name)
 		}
 	}
-	contents := make([][]byte, len(names))
+	notes := make([]Note, len(names))
 	fetches, ctx := errgroup.WithContext(ctx)
 	fetches.SetLimit(parallelCalls)
 	for i, name := range names {
-		fetches.Go(func() (err error) {
-			contents[i], err = r.get(ctx, name)
+		fetches.Go(func() error {
+			content, err := r.get(ctx, name)
+			notes[i] = Note{Name: strings.TrimSuffix(path.Base(name), suffix), Content: content}
+			if IsDamage(err) {
+				notes[i].Damage = err
+				return nil
+			}
 			return err
 		})
 	}
-	return contents, fetches.Wait()
+	return notes, fetches.Wait()
 }
 
 // PutToken writes a node's token, which also shows that the store can be written to.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+	"golang.org/x/sync/semaphore"
 
 	"tiffin/cell/backup/objects"
 	"tiffin/cell/backup/repository"
@@ -63,6 +64,8 @@ type Shipper struct {
 	advanced    wait.Broadcast
 	// savedSinceCheck has a state checked even if it only replaced a damaged one of the same name.
 	savedSinceCheck atomic.Bool
+	// checking is held while a check has a copy of the state in data_dir.
+	checking *semaphore.Weighted
 
 	// Only the goroutine that ships uses these.
 	lastLook   time.Time
@@ -92,6 +95,7 @@ func New(options Options) *Shipper {
 		token:       rand.Text(),
 		wantsState:  wait.NewSignal(),
 		wantsUpkeep: wait.NewSignal(),
+		checking:    semaphore.NewWeighted(1),
 		lastLook:    options.Now(),
 		failures:    map[job]string{},
 		peers:       map[string]heard{},

@@ -9,6 +9,7 @@ import (
 	"tiffin/cell/backup/repository"
 	"tiffin/cell/datadir"
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/state"
 )
 
 // checkEvery is half the time between full states, so that a check replays a good part of the log too.
@@ -90,6 +91,15 @@ func (s *Shipper) runCheck(ctx context.Context, own repository.History, last rep
 	if err := s.checkRoomForState(); err != nil {
 		return last, err
 	}
+	if err := s.checking.Acquire(ctx, 1); err != nil {
+		return last, err
+	}
+	defer s.checking.Release(1)
+	own.States = s.sinceLastErasure(own.States)
+	if len(own.States) == 0 {
+		s.askForState()
+		return last, nil
+	}
 	s.savedSinceCheck.Store(false)
 	fault, err := s.repository.Try(ctx, own, s.options.Dir.File(datadir.CheckDir))
 	if err != nil {
@@ -106,6 +116,22 @@ func (s *Shipper) runCheck(ctx context.Context, own repository.History, last rep
 	}
 	s.noteCheck(check)
 	return check, s.repository.PutCheck(ctx, own.Name, check)
+}
+
+// sinceLastErasure leaves out the states whose check would write what has been erased back into data_dir.
+func (s *Shipper) sinceLastErasure(states []repository.FullState) []repository.FullState {
+	var entry uint64
+	s.options.Replica.View(func(view *state.View) { entry = view.LastErasureEntry() })
+	return slices.DeleteFunc(slices.Clone(states), func(full repository.FullState) bool { return full.Index < entry })
+}
+
+// BetweenChecks waits for any check that is under way, and begins no other until work has returned.
+func (s *Shipper) BetweenChecks(ctx context.Context, work func() error) error {
+	if err := s.checking.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.checking.Release(1)
+	return work()
 }
 
 func (s *Shipper) noteCheck(check repository.Check) {

@@ -2,7 +2,7 @@
 //
 // bbolt checksums only its two headers, and believes every other page. This package follows
 // the same trees, and compares each page that it passes with what the rest of the file says
-// of it. It writes nothing. docs/integrity.md says which check finds which damage.
+// of it. Only [Blank] writes. docs/integrity.md says which check finds which damage.
 //
 // Whatever meets damage panics, with an error or by reading outside the file, so callers
 // must recover and must set debug.SetPanicOnFault.

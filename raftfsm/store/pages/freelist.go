@@ -77,7 +77,10 @@ func (f File) CheckFreePages() {
 }
 
 // CheckNoOverlap makes sure that no page is used twice. It visits them all.
-func (f File) CheckNoOverlap() {
+func (f File) CheckNoOverlap() { f.usedPages() }
+
+// usedPages tells for each page whether the catalogue or a bucket has it.
+func (f File) usedPages() []bool {
 	used := make([]bool, f.pageCount)
 	use := func(first uint64, size int) {
 		for id := first; id < first+uint64(size/f.PageSize); id++ {
@@ -95,6 +98,7 @@ func (f File) CheckNoOverlap() {
 			use(n.id, len(n.bytes))
 		}
 	}
+	return used
 }
 
 func (f File) beginsNodeInUse(id uint64) bool {
