@@ -82,7 +82,9 @@ func (q *Quote) withoutWordsOf(loses func(member int) bool) (bare *Quote, change
 }
 
 // MemberOf finds a customer among the quote's members.
-func (q *Quote) MemberOf(customerID string) (member Member, found bool) { return q.memberOf(customerID) }
+func (q *Quote) MemberOf(customerID string) (member Member, found bool) {
+	return q.memberOf(customerID)
+}
 
 // usualReason is the lifecycle's own reason for a child's ending, to replace one that a person wrote.
 func (c *Child) usualReason() (usual string) {

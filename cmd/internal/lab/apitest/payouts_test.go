@@ -191,7 +191,7 @@ func TestBankAccountsAreForOperatorsAloneAndCanBeErased(t *testing.T) {
 	const erase = "POST /cities/blr/erasures"
 	c.play("", []step{
 		{operator, "DELETE " + kiranAccount, "", 204, ""},
-		{operator, erase, `{"customerId":"blr.kiran"}`, 200, ""},
+		{operator, erase, `{"customerId":"blr.kiran","evenIfUnknown":true}`, 200, ""},
 		{operator, run, "", 200, `{"payouts":[{"bankAccount":` + account + `}]}`},
 		{operator, "PUT " + kiranAccount, `{"holder":"Kiran Rao","account":"2"}`, 200, ""},
 		{operator, erase, `{"courierId":"blr.kiran"}`, 200, `{"bankAccounts":2}`},

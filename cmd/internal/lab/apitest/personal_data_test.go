@@ -68,7 +68,7 @@ func TestAnExportHasWhatWasWrittenAboutACustomerUntilTheyAreErased(t *testing.T)
 func TestAnExportHasNothingOfAGroupsOtherMembers(t *testing.T) {
 	t.Parallel()
 	c := start(t)
-	const guestsLine = `{"restaurantId":"blr.dosa","itemId":"masala","quantity":1,"note":"no nuts for me"}`
+	const guestsLine = `{"restaurantId":"blr.dosa","menuVersion":1,"itemId":"masala","quantity":1,"note":"no nuts for me"}`
 	id := c.openGroup().with(chitra, guestsLine, visa).place()
 	c.record("POST /orders/"+id+"/notes", `{"text":"the host rang"}`).is(201, "")
 

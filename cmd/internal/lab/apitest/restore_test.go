@@ -118,7 +118,7 @@ func TestARunThatARestoreForgotIsNotPaidTwice(t *testing.T) {
 	lost.deliver(lost.place(dosaCart, visa))
 	backup := lost.backUp()
 	runID := lost.as(operator).keyed("first").do(run, `{}`).is(201, "").text("runId")
-	paid, err := books.FetchCSV(lost.operatorClient(), "blr", "payout-runs/"+runID)
+	paid, err := books.FetchCSV(lost.operatorClient(), "blr", "payout-runs/"+runID, nil)
 	must(t, err)
 	rows := bytes.Count(paid, []byte("\n")) - 1
 
