@@ -19,7 +19,7 @@ import (
 // withStore gives every node one key, and the directory that dir returns for it.
 func withStore(t *testing.T, dir func() string) setting {
 	t.Helper()
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateHybridIdentity()
 	must(t, err)
 	return func(config *configs.Node) {
 		config.Backup.Directory = dir()

@@ -40,7 +40,9 @@ func (b *builder) learnOrigin(ctx context.Context) {
 		return
 	}
 	origin := b.replica.Origin()
-	b.guard.Remember()
+	if err := b.guard.Remember(); err != nil {
+		b.log.Warn("the node cannot leave a marker that its city exists; give it --marker-dir", "cause", err)
+	}
 	b.credentials.SetOrigin(origin)
 	_ = datadir.SaveOrigin(b.raft.Logs, origin) // A failure to write ends the node.
 }

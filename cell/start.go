@@ -47,6 +47,8 @@ type Options struct {
 	Format relay.Format
 	// FoundAgain lets empty nodes found the city although it has existed.
 	FoundAgain bool
+	// MarkerDir, if set, is where the node records that its city exists.
+	MarkerDir string
 }
 
 // builder is a node that is being started, with the parts that the node itself does not need afterwards.
@@ -63,7 +65,8 @@ func Start(options Options) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Node: n, guard: &founding.Guard{Config: n.config, Now: time.Now, Overruled: options.FoundAgain}}
+	guard := &founding.Guard{Config: n.config, Now: time.Now, Overruled: options.FoundAgain, MarkerDir: options.MarkerDir}
+	b := &builder{Node: n, guard: guard}
 	var store objects.Store
 	if n.config.Backup.IsSet() && !options.InMemory {
 		store, err = objects.New(n.config.Backup, n.config.City.ID)

@@ -4,9 +4,11 @@
 package founding
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +25,8 @@ type Guard struct {
 	Now    func() time.Time
 	// Overruled says that the operator has asked for a new city, whatever there was before.
 	Overruled bool
+	// MarkerDir is where the node leaves its marker. By default that is beside its config.
+	MarkerDir string
 
 	objection atomic.Pointer[string]
 }
@@ -58,8 +62,8 @@ func (g *Guard) search(ctx context.Context) string {
 			return fmt.Sprintf("%s has existed: %s has a backup of it up to %s. %s", city, config.Backup.Where(), end, advice)
 		}
 	}
-	if _, err := os.Stat(markerFile(config)); err == nil && config.File != "" {
-		return fmt.Sprintf("%s has existed, as %s records. %s", city, markerFile(config), advice)
+	if _, err := os.Stat(g.markerFile()); err == nil && config.File != "" {
+		return fmt.Sprintf("%s has existed, as %s records. %s", city, g.markerFile(), advice)
 	}
 	if until := config.NewCityUntil; !until.IsZero() && g.Now().After(until) {
 		return fmt.Sprintf("%s may have existed, since the new_city_until of %s has passed. %s", city, config.ID, advice)
@@ -81,15 +85,16 @@ func (g *Guard) endOfBackup(ctx context.Context) (string, error) {
 	return histories[len(histories)-1].End.At.String(), nil
 }
 
-// Remember leaves a marker beside the node's config. That directory may be read-only, and then the other signs must do.
-func (g *Guard) Remember() {
+// Remember leaves a marker that the node has been part of a cell.
+func (g *Guard) Remember() error {
 	if g.Config.File == "" {
-		return
+		return nil
 	}
 	const text = "This node has been part of a cell. While this file is here, it will not found its city again.\n"
-	_ = os.WriteFile(markerFile(g.Config), []byte(text), 0o600)
+	return os.WriteFile(g.markerFile(), []byte(text), 0o600)
 }
 
-func markerFile(config configs.Node) string {
-	return fmt.Sprintf("%s.%s-founded", config.File, config.City.ID)
+func (g *Guard) markerFile() string {
+	dir, name := filepath.Split(g.Config.File)
+	return filepath.Join(cmp.Or(g.MarkerDir, dir), fmt.Sprintf("%s.%s-founded", name, g.Config.City.ID))
 }

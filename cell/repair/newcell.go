@@ -39,6 +39,8 @@ type NewCell struct {
 	Warnings   []string     `json:"warnings,omitempty"`
 	// ErasuresRepeated counts the erasures that came after the state, and have been made in it again.
 	ErasuresRepeated int `json:"erasuresRepeated,omitzero"`
+
+	faults []string // of the backup store
 }
 
 // inStaging calls work with an empty staging directory, which it removes afterwards.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"tiffin/cell/backup/repository"
 	"tiffin/cell/datadir"
@@ -31,12 +32,17 @@ func RestoreFromStore(ctx context.Context, config configs.Node, target repositor
 
 // Drill does all that [RestoreFromStore] does in a temporary directory, and then removes it.
 // It changes neither the node's files nor the store, so the city may be running.
+// It fails even for a fault that a restore would get round.
 func Drill(ctx context.Context, config configs.Node, target repository.Target, progress Progress) (*NewCell, error) {
 	dir, err := os.MkdirTemp("", "tiffin-drill-")
 	if err != nil {
 		return nil, err
 	}
 	made, err := stageFromStore(ctx, config, target, dir, progress)
+	if err == nil && len(made.faults) > 0 {
+		err = fmt.Errorf("the city could be restored as of %s, but the store has faults:\n  %s",
+			made.StateOf, strings.Join(made.faults, "\n  "))
+	}
 	return made, errors.Join(err, os.RemoveAll(dir))
 }
 
@@ -59,6 +65,7 @@ func stageFromStore(ctx context.Context, config configs.Node, target repository.
 	if err != nil {
 		return nil, err
 	}
+	made.faults = rebuilt.Faults
 	made.Warnings = append(made.Warnings, rebuilt.Faults...)
 	if made.StateOf < rebuilt.EndsAt && target.At != 0 {
 		made.Warnings = append(made.Warnings, fmt.Sprintf("the store goes on until %s, and that part has been left out", rebuilt.EndsAt))

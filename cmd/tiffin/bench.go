@@ -25,7 +25,7 @@ type benchCommand struct {
 	Couriers    int `default:"200000" placeholder:"N" help:"Couriers in the positions and nearest workloads (default: ${default})."`
 	Streams     int `placeholder:"N" help:"How many idle streams to open. By default, as many as the limit on open files allows."`
 
-	Histories  []int `default:"100000,1000000" placeholder:"N" help:"Numbers of ended orders that history compares; restore takes the last (default: ${default})."`
+	Histories  []int `default:"100000,1000000" placeholder:"N" help:"Numbers of ended orders, for history and restore (default: ${default})."`
 	LiveOrders int   `default:"100000" placeholder:"N" help:"Live orders in the outage workload (default: ${default})."`
 
 	Peers    string `placeholder:"DIR" help:"Also measure other systems, with postgres.sh and redis-geo.sh from this directory."`

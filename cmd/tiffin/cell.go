@@ -18,6 +18,7 @@ const nodeDrainTime = 3 * time.Second
 type cellCommand struct {
 	Config     string `required:"" placeholder:"FILE" help:"The node's TOML file."`
 	FoundAgain bool   `help:"If every node is empty, found a new city with no orders, although this city has existed."`
+	MarkerDir  string `placeholder:"D" help:"Where to record that the city exists, apart from its data. By default, beside the TOML file."`
 }
 
 // Run serves until ctx ends or the node fails. A node that stops only to fetch a peer's state is restarted in this process.
@@ -38,7 +39,13 @@ func (c *cellCommand) serve(ctx context.Context, hangUps <-chan os.Signal) error
 	}
 	log, level := newLogger(config.Log)
 	log = log.With("node", config.ID)
-	node, err := cell.Start(cell.Options{Config: config, Log: log, Format: httpd.MessageFormat(&config.City), FoundAgain: c.FoundAgain})
+	node, err := cell.Start(cell.Options{
+		Config:     config,
+		Log:        log,
+		Format:     httpd.MessageFormat(&config.City),
+		FoundAgain: c.FoundAgain,
+		MarkerDir:  c.MarkerDir,
+	})
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ type commands struct {
 	Members        membersCommand        `cmd:"" group:"Cells" help:"List, add and remove a cell's nodes."`
 	TransferLeader transferLeaderCommand `cmd:"" group:"Cells" help:"Make another node the leader."`
 	Backup         backupCommand         `cmd:"" group:"Cells" help:"Save a running city to a file."`
-	Restore        restoreCommand        `cmd:"" group:"Cells" help:"Fill an empty node from the continuous backup or a file, or rehearse that."`
+	Restore        restoreCommand        `cmd:"" group:"Cells" help:"Fill an empty node from a backup, or rehearse that."`
 	Recover        recoverCommand        `cmd:"" group:"Cells" help:"Make a stopped node a one-node cell, after its peers are lost for good."`
 	Compact        compactCommand        `cmd:"" group:"Cells" help:"Shrink a stopped node's files."`
 

@@ -38,7 +38,7 @@ func sound() *deployment {
 		d.reports = append(d.reports, &peer.Report{
 			ID:     id,
 			Setup:  peer.SetupOf(&config),
-			Backup: peer.Backup{Store: "s3://b", History: "h", Lag: 10 * time.Second, FullAt: now},
+			Backup: peer.Backup{Store: "s3://b", History: "h", Lag: 3 * time.Second, FullAt: now},
 		})
 	}
 	return d
@@ -112,7 +112,7 @@ func TestEachFaultIsListedAndNothingElse(t *testing.T) {
 		"a failing store": {func(d *deployment) {
 			d.reports[0].Backup.Failure, d.reports[2].Backup.Failure = "denied", "denied"
 		}, "backup_failing", "s3://b is failing: denied (on b1, b3)"},
-		"a slow store":      {func(d *deployment) { d.reports[0].Backup.Lag += time.Second }, "backup_behind", "11s behind"},
+		"a slow store":      {func(d *deployment) { d.reports[0].Backup.Lag += time.Second }, "backup_behind", "4s behind"},
 		"no full state":     {func(d *deployment) { d.reports[0].Backup.FullAt = time.Time{} }, "backup_without_full_state", ""},
 		"a failed check":    {func(d *deployment) { d.reports[0].Backup.CheckFailure = "cut short" }, "backup_check_failed", "cut short"},
 		"an overdue check":  {func(d *deployment) { d.reports[0].Backup.CheckOverdue = true }, "backup_check_overdue", ""},

@@ -9,8 +9,8 @@ import (
 	"tiffin/cell/peer"
 )
 
-// mostBackupLag leaves room for a change of leader, or for one slow request to the store.
-const mostBackupLag = 10 * time.Second
+// mostBackupLag is the promised 2 seconds, and one more for a single slow request to the store.
+const mostBackupLag = 3 * time.Second
 
 // AddReports looks at the configs and the backup stores of the nodes that have answered.
 func (l *List) AddReports(reports []*peer.Report) {

@@ -19,6 +19,7 @@ type History struct {
 	States []FullState  // oldest first
 	Start  logtime.Time // the earliest moment that the store has
 	End    Position     // the last entry that anything in the store speaks of
+	LogEnd Position     // the last entry that was shipped, which a full state may be a moment ahead of
 	// HasRun is false for a restore whose node was never started.
 	HasRun bool
 }
@@ -92,19 +93,18 @@ func (r *Repository) describe(ctx context.Context, name string, states []FullSta
 	if err != nil {
 		return History{}, err
 	}
-	history := History{Name: name, States: states, Start: end.At, End: end, HasRun: end.Index > 0}
+	for span, err := range r.spansAfter(ctx, name, end.Index) {
+		if err != nil {
+			return History{}, err
+		}
+		end = span.Last
+	}
+	history := History{Name: name, States: states, Start: end.At, End: end, LogEnd: end, HasRun: end.Index > 0}
 	if len(states) > 0 {
 		history.Start = states[0].At
 	}
 	if newest := history.NewestState(); newest.Index > end.Index {
 		history.End = newest.Position
-	}
-	for span, err := range r.spansAfter(ctx, name, history.End.Index) {
-		if err != nil {
-			return History{}, err
-		}
-		history.End = span.Last
-		history.HasRun = true
 	}
 	return history, nil
 }

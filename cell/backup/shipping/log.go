@@ -1,6 +1,7 @@
 package shipping
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -121,7 +122,7 @@ func (s *Shipper) connect(ctx context.Context, origin string) error {
 	s.enter(own.Name)
 	if len(own.States) > 0 {
 		s.noteState(own.NewestState())
-		s.advance(own.Name, own.End)
+		s.advance(own.Name, cmp.Or(own.LogEnd, own.End))
 	}
 	s.wantsUpkeep.Notify()
 	return nil
@@ -137,26 +138,32 @@ func (s *Shipper) enter(history string) {
 	s.check = repository.Check{}
 }
 
-// branchIfRolledBack keeps two logs of one origin apart. Time never goes back in a log, so an entry that is later than
-// the store's last, and yet comes no later in the log, shows that this cell's disks were put back to an earlier copy.
+// branchIfRolledBack keeps two logs of one origin apart.
 func (s *Shipper) branchIfRolledBack(applied repository.Position) {
 	history, shipped := s.position()
-	if shipped.Index == 0 {
-		return
-	}
-	at := applied.At
-	if applied.Index > shipped.Index {
-		var entry raft.Log
-		if s.options.Entries.GetLog(shipped.Index, &entry) != nil || entry.Type != raft.LogCommand {
-			return
-		}
-		at = raftfsm.TimeOf(entry.Data)
-	}
-	if at > shipped.At {
+	if shipped.Index > 0 && s.wasRolledBack(shipped, applied) {
 		s.options.Log.Error("the backup has writes that this cell has lost, and keeps them in a history of their own",
 			"history", history, "until", shipped.At)
 		s.enter(repository.NextBranch(history))
 	}
+}
+
+// wasRolledBack tells whether this cell's disks were put back to an earlier copy. Time never goes back in a log,
+// so that shows as an entry that is later than the store's last, and yet comes no later in the log.
+func (s *Shipper) wasRolledBack(shipped, applied repository.Position) bool {
+	if applied.Index <= shipped.Index {
+		return applied.At > shipped.At
+	}
+	var entry raft.Log
+	if s.options.Entries.GetLog(shipped.Index, &entry) != nil {
+		return false
+	}
+	if entry.Type == raft.LogNoop {
+		// Shipping never ends at a new leader's empty entry. Only a log's first can be a placeholder for another kind.
+		first, err := s.options.Entries.FirstIndex()
+		return err == nil && first < shipped.Index
+	}
+	return entry.Type == raft.LogCommand && raftfsm.TimeOf(entry.Data) > shipped.At
 }
 
 // shipPiece asks for a full state instead if the store has nothing that the node's log could follow.

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/raft"
+
 	"tiffin/cell/backup/repository"
 	"tiffin/cell/faults"
 	"tiffin/cell/internal/citytest"
@@ -132,4 +134,24 @@ func TestAPeerWithAnotherStoreIsNotBelieved(t *testing.T) {
 	r.pass(time.Second)
 	r.ship()
 	r.wantAllRestored()
+}
+
+func TestACellThatHasOnlySavedAStateHasRun(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, inDirectory(t))
+	histories, err := repository.New(r.store, r.config.Backup).Histories(t.Context())
+	if err != nil || len(histories) != 1 || !histories[0].HasRun {
+		t.Errorf("the store has %+v (%v)", histories, err)
+	}
+}
+
+func TestALeadersEmptyEntryWhereAWriteWasShippedShowsARollback(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, inDirectory(t))
+	r.addPieces(1)
+	must(t, r.Entries.StoreLog(&raft.Log{Index: r.shipper.Status().Shipped, Type: raft.LogNoop}))
+	r.addPieces(1)
+	if history := r.shipper.Status().History; history != repository.NextBranch("test") {
+		t.Errorf("the cell ships to %s", history)
+	}
 }

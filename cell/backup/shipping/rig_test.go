@@ -62,9 +62,9 @@ func inDirectory(t *testing.T) configs.Backup {
 	return configs.Backup{URL: "file://" + dir, Directory: dir}
 }
 
-func newKey(t *testing.T) *age.X25519Identity {
+func newKey(t *testing.T) *age.HybridIdentity {
 	t.Helper()
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateHybridIdentity()
 	must(t, err)
 	return key
 }

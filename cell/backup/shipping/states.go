@@ -77,7 +77,13 @@ func (s *Shipper) saveState(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.advance(history, full.Position)
+	// Wherever it can, the log goes on through the state, so that the state before can stand in for this one.
+	if !s.canLogGoOn() {
+		if err := s.repository.PutEnd(ctx, history, full.Position); err != nil {
+			return err
+		}
+		s.advance(history, full.Position)
+	}
 	s.noteState(full)
 	s.mu.Lock()
 	s.isAsked = false
@@ -86,6 +92,13 @@ func (s *Shipper) saveState(ctx context.Context) error {
 	s.savedSinceCheck.Store(true)
 	s.wantsUpkeep.Notify()
 	return nil
+}
+
+// canLogGoOn tells whether the node's log still has whatever follows the last entry that was shipped.
+func (s *Shipper) canLogGoOn() bool {
+	_, shipped := s.position()
+	first, err := s.options.Entries.FirstIndex()
+	return err == nil && shipped.Index > 0 && first <= shipped.Index+1
 }
 
 // noteState records the newest state that the store has. One that is new to this node answers any wish for one.

@@ -2,6 +2,7 @@ package shipping
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -53,7 +54,7 @@ func (s *Shipper) upkeep(ctx context.Context) error {
 	if at := slices.IndexFunc(histories, func(h repository.History) bool { return h.Name == name }); at >= 0 {
 		own = histories[at]
 	}
-	check, err := s.repository.LastCheck(ctx, name)
+	check, err := s.lastCheck(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -71,18 +72,28 @@ func (s *Shipper) upkeep(ctx context.Context) error {
 
 	config := s.options.Config.Backup
 	now := s.options.CityTime()
+	var checkErr error
 	hasNewState := newest.Index != check.State || s.savedSinceCheck.Load()
 	if hasNewState || since(check.At, now) >= s.checkEvery() {
-		check, err = s.runCheck(ctx, own, check)
-		if err != nil {
-			return err
-		}
+		check, checkErr = s.runCheck(ctx, own, check)
 	}
 	if newest.Index < own.End.Index && since(newest.At, now) >= time.Duration(config.FullEvery) {
 		s.askForState()
 	}
+	// Pruning goes on after a failure, since it may be what a full store needs.
 	cutoff := logtime.Of(now.Clock().Add(-time.Duration(config.Retention)))
-	return s.repository.Prune(ctx, histories, name, check.SoundState, cutoff)
+	return errors.Join(checkErr, s.repository.Prune(ctx, histories, name, check.SoundState, cutoff))
+}
+
+// lastCheck is the store's record, unless this node has made a later check that the store would not take.
+func (s *Shipper) lastCheck(ctx context.Context, history string) (repository.Check, error) {
+	stored, err := s.repository.LastCheck(ctx, history)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.check.At > stored.At {
+		return s.check, err
+	}
+	return stored, err
 }
 
 // runCheck restores the history, and records the result. A full state mends most faults, so it asks for one after a

@@ -111,3 +111,43 @@ func TestAQuietCityKeepsItsLastBackupHoweverOld(t *testing.T) {
 		t.Errorf("the store still has %q", names)
 	}
 }
+
+func TestTheLogGoesOnThroughAFullStateEvenAcrossARestart(t *testing.T) {
+	t.Parallel()
+	for _, restarts := range []bool{false, true} {
+		r := newRig(t, inDirectory(t))
+		r.addPieces(1)
+		r.pass(7 * time.Hour)
+		must(t, r.shipper.Upkeep(t.Context()))
+		r.addCourier()
+		must(t, r.shipper.SaveStateIfAsked(t.Context()))
+		if restarts {
+			r.restart()
+		}
+		r.addPieces(1)
+		r.pass(time.Second)
+		r.ship()
+		damages["cut"](r, r.names("states")[1], "")
+		r.wantAllRestored()
+	}
+}
+
+func TestAFullStoreIsStillPrunedAndIsNotRestoredOverAndOver(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, inDirectory(t))
+	r.addPieces(1)
+	r.pass(7 * time.Hour)
+	r.keepUp()
+	r.store.isDown.Store(true)
+	r.pass(25 * time.Hour)
+	wantError(t, r.shipper.Upkeep(t.Context()), "no space")
+	if states := r.names("states"); len(states) != 1 {
+		t.Errorf("the store still has %q", states)
+	}
+	checkedAt := r.shipper.Status().CheckedAt
+	r.pass(time.Minute)
+	must(t, r.shipper.Upkeep(t.Context()))
+	if again := r.shipper.Status().CheckedAt; !again.Equal(checkedAt) {
+		t.Errorf("it was checked at %s, and again at %s", checkedAt, again)
+	}
+}

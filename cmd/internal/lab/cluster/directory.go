@@ -73,7 +73,7 @@ func (d directory) makeBackupKey() error {
 	if _, err := os.Stat(d.backupKeyFile()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateHybridIdentity()
 	if err != nil {
 		return err
 	}

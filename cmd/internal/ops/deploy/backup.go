@@ -1,12 +1,14 @@
 package deploy
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,8 +76,10 @@ func (d *deployment) planStore(node *plannedNode, secret string) error {
 	if text(settings, "key_file") == "" {
 		settings["key_file"] = backupKeyFile
 	}
-	if settings["key_file"] == backupKeyFile && !exists(filepath.Join(node.dir, backupKeyFile)) {
-		node.files[backupKeyFile] = d.backupKey
+	if settings["key_file"] == backupKeyFile {
+		if err := d.giveBackupKey(node); err != nil {
+			return err
+		}
 	}
 
 	store := configs.Backup{URL: text(settings, "url"), Endpoint: text(settings, "endpoint")}
@@ -151,6 +155,24 @@ func (d *deployment) chooseStore(node *plannedNode, settings table) error {
 	}
 	return nil
 }
+
+// giveBackupKey copies the city's keys to a node, unless that would lose the key that the node encrypts with.
+func (d *deployment) giveBackupKey(node *plannedNode) error {
+	file := filepath.Join(node.dir, backupKeyFile)
+	own, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if !bytes.Contains(d.backupKey, ageKey.Find(own)) {
+		return fmt.Errorf("%s lacks the first key of %s, and backups may need it. Copy that line there", d.backupKeyPath(), file)
+	}
+	if !bytes.Equal(own, d.backupKey) {
+		node.files[backupKeyFile] = d.backupKey
+	}
+	return nil
+}
+
+var ageKey = regexp.MustCompile(`(?m)^AGE-SECRET-KEY-\S+`)
 
 func (d *deployment) backupKeyPath() string {
 	return filepath.Join(d.Dir, authorityDir, d.city.ID+"."+backupKeyFile)

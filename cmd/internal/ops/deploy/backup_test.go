@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"filippo.io/age"
 )
 
 func TestBackupsGoBesideTheDataByDefault(t *testing.T) {
@@ -97,4 +99,30 @@ func TestTheBackupKeyIsNeverReplaced(t *testing.T) {
 		remove(name)
 	}
 	o.refuses(Options{}, "a new key could not read the city's backups")
+}
+
+func TestTheCitysBackupKeysReachEveryNodeButNeverReplaceOneInUse(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.init(Options{})
+	cityKeys := filepath.Join(o.dir, "authority/blr.backup.key")
+	added, err := age.GenerateHybridIdentity()
+	must(t, err)
+	old := o.read("blr-1/backup.key")
+
+	must(t, os.WriteFile(cityKeys, []byte(added.String()), 0o600))
+	o.refuses(Options{}, "lacks the first key")
+	must(t, os.WriteFile(cityKeys, []byte(added.String()+"\n"+old), 0o600))
+	o.init(Options{})
+	equal(t, "the node's keys", len(o.node("blr-2").Backup.Identities), 2)
+}
+
+func TestACityThatIsOlderThanItsDeadlineForFoundingGetsNoNewOne(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.init(Options{})
+	whenNew := o.node("blr-1").NewCityUntil
+	o.asFirstRelease()
+	o.init(Options{})
+	equal(t, "new_city_until", o.node("blr-1").NewCityUntil.String(), whenNew.AddDate(0, 0, -30).String())
 }

@@ -44,18 +44,21 @@ func (d *deployment) planNode(id string, host Host, members []configs.Member, mo
 	if !node.isNew {
 		node.source = node.dir
 	}
+	now := d.now.UTC().Truncate(time.Second)
 	if node.source == "" {
 		node.keys = table{
-			"city":     cityFile(d.city.ID),
-			"payments": table{"secret_key_file": stripeKeyFile},
-			"tls":      table{"ca_file": "ca.pem", "cert_file": "node.pem", "key_file": "node.key"},
+			"new_city_until": now.AddDate(0, 0, foundingDays),
+			"city":           cityFile(d.city.ID),
+			"payments":       table{"secret_key_file": stripeKeyFile},
+			"tls":            table{"ca_file": "ca.pem", "cert_file": "node.pem", "key_file": "node.key"},
 		}
 	} else if err := readTOML(filepath.Join(node.source, nodeFile), &node.keys); err != nil {
 		return nil, err
 	}
 	node.keys["members"] = members
+	// A config that is older than this key is of a city that has existed.
 	if node.keys["new_city_until"] == nil {
-		node.keys["new_city_until"] = d.now.UTC().Truncate(time.Second).AddDate(0, 0, foundingDays)
+		node.keys["new_city_until"] = now
 	}
 	if node.isNew {
 		parent := cmp.Or(d.DataDir, path.Dir(cmp.Or(text(node.keys, "data_dir"), usualDataParent+"/")))
