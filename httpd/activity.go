@@ -3,6 +3,7 @@ package httpd
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"tiffin/httpd/api"
@@ -38,7 +39,8 @@ func listActivity(c *call, _ api.None) (api.Activity, error) {
 	limit, limitErr := c.limit()
 	from, fromErr := c.queryTime("from", 0)
 	to, toErr := c.queryTime("to", math.MaxInt64)
-	if err := cmp.Or(cursorErr, limitErr, fromErr, toErr, checkActorFilter(c.query("actor"))); err != nil {
+	actorErr, actionErr := checkActorFilter(c.query("actor")), checkActionFilter(c.query("action"))
+	if err := cmp.Or(cursorErr, limitErr, fromErr, toErr, actorErr, actionErr); err != nil {
 		return api.Activity{}, err
 	}
 	if err := c.catchUp(); err != nil {
@@ -66,6 +68,14 @@ func checkActorFilter(actor string) error {
 		return nil
 	}
 	return refusal.New(refusal.InvalidRequest, "actor: must be a role such as support, or a role and an id such as operator:olu")
+}
+
+func checkActionFilter(filter string) error {
+	if slices.ContainsFunc(activity.Actions, func(action string) bool { return isOrStartsWith(action, filter, ".") }) {
+		return nil
+	}
+	return refusal.New(refusal.InvalidRequest,
+		"action: must be one of these, or the part of one before its dot: %s", strings.Join(activity.Actions, ", "))
 }
 
 func (s *activitySearch) readSome(v view.Viewer) {

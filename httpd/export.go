@@ -69,7 +69,7 @@ func (c *call) checkCustomerIsKnown(field string, customer order.Actor) error {
 		c.node.View(func(s *state.View) { found, from = s.Find(ordersOf(customer), from, 1) })
 		isKnown = len(found) > 0
 		if !isKnown && from == 0 {
-			return refusal.New(refusal.NotFound, "%s: there is no customer %.100q in %s", field, customer.ID, c.config.City.ID)
+			return refusal.New(refusal.UnknownCustomer, "%s: there is no customer %.100q in %s", field, customer.ID, c.config.City.ID)
 		}
 	}
 	return nil

@@ -198,10 +198,7 @@ func unfinished(city string, progress api.ErasureProgress, err error) error {
 		city, &nodes)
 }
 
-// isUnknownCustomer tells that refusal from the one for a city that does not exist.
-func isUnknownCustomer(err error) bool {
-	return client.CodeOf(err) == refusal.NotFound && strings.Contains(err.Error(), "there is no customer")
-}
+func isUnknownCustomer(err error) bool { return client.CodeOf(err) == refusal.UnknownCustomer }
 
 func noSuchCustomer(id string, cities []string) error {
 	return fmt.Errorf("there is no customer %q in %s; check the id, which is the sub claim of their tokens", id, strings.Join(cities, " or "))

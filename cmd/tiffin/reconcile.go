@@ -18,6 +18,8 @@ type reconcileCommand struct {
 	Adopt  bool   `help:"Bring the city up to date with the provider after a restore or recovery, and resume payments."`
 	Lost   string `enum:",refund,keep" default:"" placeholder:"CHOICE" help:"With --adopt: refund or keep what lost orders were charged."`
 	JSON   bool   `help:"Report as JSON."`
+
+	OthersAreStopped bool `help:"With --adopt: go on although most members do not answer, as you know that they are not running."`
 }
 
 // Help adds detail to --help.
@@ -54,7 +56,7 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 		return err
 	}
 	spinner := newSpinner("Reading payments", progressbar.OptionShowCount())
-	options := reconcile.Options{Config: config, Progress: func() { _ = spinner.Add(1) }}
+	options := reconcile.Options{Config: config, OthersAreStopped: c.OthersAreStopped, Progress: func() { _ = spinner.Add(1) }}
 	if since := time.Time(c.Since); !since.IsZero() {
 		options.Since = config.City.StartOf(since)
 	}

@@ -140,7 +140,7 @@ func TestACellIsRecoveredFromOneSurvivorAndGrowsAgain(t *testing.T) {
 	s.exits(0, fmt.Sprintf("a cell of one, with %d orders", placed), "recover", "--config", s.config("blr-2"), "--yes")
 	s.start("blr-2")
 	s.await("blr blr-2 1 of 1", "status")
-	s.await("", "reconcile", "--config", s.config("blr-2"), "--adopt")
+	s.await("", "reconcile", "--config", s.config("blr-2"), "--adopt", "--others-are-stopped")
 
 	load = s.startTraffic()
 	for _, id := range []string{"blr-1", "blr-3"} {

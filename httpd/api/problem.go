@@ -59,6 +59,11 @@ var problemKinds = map[refusal.Code]problemKind{
 		"the thing does not exist, or belongs to somebody else",
 		`id: there is no city "xyz"`,
 	},
+	refusal.UnknownCustomer: {
+		http.StatusNotFound,
+		"the city has never seen this customer",
+		`customerId: there is no customer "ahsa" in blr`,
+	},
 	refusal.WrongMethod: {
 		http.StatusMethodNotAllowed,
 		"the path exists, but not with this method",

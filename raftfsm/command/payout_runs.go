@@ -26,10 +26,10 @@ func (c *StartPayoutRun) apply(t *txn) error {
 		return refusal.New(refusal.WrongState,
 			"city: it has been restored, and may have forgotten payouts; record those and reconcile it first")
 	}
-	if revival.PayoutsInDoubt && !c.AfterRestore {
+	if revival.PayoutsInDoubtSince != 0 && !c.AfterRestore {
 		return refusal.New(refusal.WrongState, "afterRestore: the city was restored to %s, and would pay again whatever was paid out "+
 			"after that; record each later run with \"tiffin payouts record FILE\" and any single payout, and then "+
-			"send afterRestore: true, or add --after-restore", revival.StateOf)
+			"send afterRestore: true, or add --after-restore", revival.PayoutsInDoubtSince)
 	}
 	t.TrustPayouts()
 	t.outcome.PayoutRunID = t.AddPayoutRun(t.Actor)

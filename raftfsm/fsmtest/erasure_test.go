@@ -128,6 +128,30 @@ func TestARestoreErasesAgainWhatItsStateHasNotSeen(t *testing.T) {
 	}
 }
 
+func TestARestoreCooksNothingForAnErasedCustomer(t *testing.T) {
+	for outage, want := range map[string]string{"1m": "CANCELLED []", "50m": "CREATED [restored]"} {
+		lost, s := newScript(t, inMemory), newScript(t, onDisk(t))
+		for _, city := range []*script{lost, s} {
+			city.runAll("place A dosa/masala deliverIn=3600 save=true")
+		}
+		lost.runAll("cancel A", "wait 5s", "tick", "erase asha", "wait "+outage)
+		s.restoreAndEraseAgain(lost)
+		s.now = lost.now
+		s.runAll("lead")
+		s.tickUntilIdle()
+		s.reconcile("A")
+		s.wantChild("A-1", want)
+
+		s.runAll("wait 7h", "tick")
+		s.reconcile("A")
+		o := s.state().Order(s.ids["A"])
+		if p := o.Payments[0]; !o.Settled() || p.Intent.Captured > 0 || p.Card != (order.Card{}) || len(s.state().Cards("asha")) > 0 {
+			t.Errorf("after %s, the payment ends as %+v, and her cards are %v", outage, p, s.state().Cards("asha"))
+		}
+		s.mustPassAudit()
+	}
+}
+
 func TestARestoreSparesWhatCameAfterTheErasure(t *testing.T) {
 	account := state.BankAccount{Holder: "Kiran", Number: "1"}
 	lost, sawIt, missedIt := personalScript(t, inMemory, 2), personalScript(t, onDisk(t), 2), personalScript(t, onDisk(t), 2)

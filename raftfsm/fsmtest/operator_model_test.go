@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tiffin/raftfsm/activity"
 	"tiffin/raftfsm/command"
 	"tiffin/raftfsm/ledger"
 	"tiffin/raftfsm/order"
@@ -51,6 +52,11 @@ func (n *node) books() (sums []int64) {
 // readEverything follows each reference that the state has to an order, an event or an entry.
 func (n *node) readEverything() {
 	s := n.state()
+	for _, entry := range s.Activity(0, 1000) {
+		if !slices.Contains(activity.Actions, entry.Action) {
+			n.t.Fatalf("activity.Actions lacks %s", entry.Action)
+		}
+	}
 	lists := []state.List{state.AllOrders, state.FlaggedOrders, state.OrdersOf(asha), state.OrdersOf(customer("ravi"))}
 	for _, party := range parties() {
 		lists = append(lists, state.OrdersOf(party))

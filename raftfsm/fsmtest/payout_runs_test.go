@@ -81,7 +81,12 @@ func TestARestoredCityPaysNobodyUntilItHasBeenReconciled(t *testing.T) {
 		t.Errorf("the last run is %+v, and the bank's book %d", last, s.state().Total(ledger.Bank))
 	}
 	s.mustSubmit(&command.ResumePayments{})
-	s.mustRefuse("start-run", refusal.WrongState)
+	firstLoss := s.state().Revival().StateOf
+	s.runAll("wait 1h", "lead")
+	must(t, s.Revive("third", s.now, false))
+	s.runAll("lead")
+	s.mustSubmit(&command.ResumePayments{})
+	s.wantRefused("start-run", "restored to "+firstLoss.String())
 	s.runAll("start-run afterRestore=true", "continue-run", "start-run")
 	if s.state().Total(ledger.Bank) == 0 {
 		t.Error("a run pays nobody after the forgotten payouts have been vouched for")

@@ -111,19 +111,34 @@ func TestARestoredOrderThatNobodyLooksAtIsRefunded(t *testing.T) {
 }
 
 func TestAScheduledOrderThatNeverStartedGoesOnAfterARestore(t *testing.T) {
-	for gap, want := range map[string]string{
-		"30m": "PENDING_ACCEPT []",         // its start was yet to come, and came while payments were paused
-		"50m": "PENDING_ACCEPT [restored]", // its start had passed
-		"2h":  "CREATED [restored]",        // so had its time
+	for _, test := range []struct{ outage, pause, want string }{
+		{"30m", "15m", "PENDING_ACCEPT []"},        // its start came while payments were paused
+		{"30m", "1h", "CREATED [restored]"},        // so did its time
+		{"50m", "5m", "PENDING_ACCEPT [restored]"}, // its start had passed before the restore
+		{"50m", "1h", "CREATED [restored]"},
+		{"2h", "1m", "CREATED [restored]"},
 	} {
-		s := restoredAfter(t, gap, scheduledDosa, nil)
-		s.runAll("wait 10m", "tick", "wait 1h", "tick")
+		s := restoredAfter(t, test.outage, scheduledDosa, nil)
+		s.runAll("wait "+test.pause, "tick")
 		s.reconcile("A")
-		s.wantChild("A-1", want)
+		s.wantChild("A-1", test.want)
 		s.run("clear-flag A-1")
 		s.wantChild("A-1", "PENDING_ACCEPT []")
 		s.runAll("wait 5m", "tick")
 		s.wantChild("A-1", "REJECTED []")
+	}
+}
+
+func TestARestoredOrderGoesToItsKitchenOnlyIfItsCardShowsThatNoneHadIt(t *testing.T) {
+	for _, test := range []struct{ rules, cart, outage, want string }{
+		{`{}`, "dosa/masala", "1m", "PENDING_ACCEPT [restored]"},
+		{`{}`, "dosa/masala", "2h", "CREATED [restored]"},
+		{`{}`, "dosa/masala cafe/chai", "1m", "CREATED [restored]"},
+		{`{"capture":"on_delivery"}`, "dosa/masala", "1m", "CREATED [restored]"},
+	} {
+		s := restoredAfter(t, test.outage, []string{"rules " + test.rules, "place A " + test.cart}, []string{"provider A"})
+		s.reconcile("A")
+		s.wantChild("A-1", test.want)
 	}
 }
 

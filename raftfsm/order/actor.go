@@ -45,7 +45,7 @@ func (a Actor) IsStaff() bool { return a.Role == Support || a.Role == Operator }
 func (o *Order) sees(actor Actor, seq int) bool {
 	switch actor.Role {
 	case Customer:
-		_, isMember := o.Quote.memberOf(actor.ID)
+		_, isMember := o.Quote.MemberOf(actor.ID)
 		return isMember
 	case Restaurant:
 		return actor.ID == o.Part(seq).RestaurantID && o.Child(seq).Paid

@@ -78,6 +78,7 @@ func Place(
 func (c *Change) Finish() {
 	c.decideWithoutProvider()
 	c.planPayments()
+	c.Order.dropErasedCards()
 	status := c.Order.Status()
 	for i := range c.Events {
 		event := &c.Events[i]

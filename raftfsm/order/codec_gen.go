@@ -5976,8 +5976,8 @@ func (z Pass) Msgsize() (s int) {
 func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(26)
-	var zb0001Mask uint32 /* 26 bits */
+	zb0001Len := uint32(27)
+	var zb0001Mask uint32 /* 27 bits */
 	_ = zb0001Mask
 	if z.SaveCard == false {
 		zb0001Len--
@@ -6062,6 +6062,10 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.FailedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000000
+	}
+	if z.PayerErased == false {
+		zb0001Len--
+		zb0001Mask |= 0x4000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -6252,6 +6256,11 @@ func (z *Payment) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "26"
 			o = append(o, 0xa2, 0x32, 0x36)
 			o = msgp.AppendInt64(o, int64(z.FailedAt))
+		}
+		if (zb0001Mask & 0x4000000) == 0 { // if not omitted
+			// string "27"
+			o = append(o, 0xa2, 0x32, 0x37)
+			o = msgp.AppendBool(o, z.PayerErased)
 		}
 	}
 	return
@@ -6540,6 +6549,12 @@ func (z *Payment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.FailedAt = logtime.Time(zb0012)
 			}
+		case "27":
+			z.PayerErased, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PayerErased")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -6570,7 +6585,7 @@ func (z *Payment) Msgsize() (s int) {
 	} else {
 		s += 1 + 2 + msgp.Int64Size + 2 + msgp.Uint8Size
 	}
-	s += 3 + msgp.BoolSize + 3 + msgp.BoolSize + 3 + msgp.ArrayHeaderSize + (len(z.CashFixed) * (msgp.Int64Size)) + 3 + msgp.Int64Size + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size
+	s += 3 + msgp.BoolSize + 3 + msgp.BoolSize + 3 + msgp.ArrayHeaderSize + (len(z.CashFixed) * (msgp.Int64Size)) + 3 + msgp.Int64Size + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.Int64Size + 3 + msgp.BoolSize
 	return
 }
 

@@ -12,16 +12,38 @@ func (o *Order) WithoutPersonalData(customerID string) (bare *Order, changed boo
 		changed = changed || child.Reason != usual
 		child.Reason = usual
 	}
-	member, _ := o.Quote.memberOf(customerID)
+	member, _ := o.Quote.MemberOf(customerID)
 	for i := range bare.Payments {
 		p := &bare.Payments[i]
-		if p.Payer == member.Number && !o.mayStillSendCard(p) {
+		switch {
+		case p.Payer != member.Number:
+		case o.mayStillSendCard(p):
+			p.PayerErased = true
+		default:
 			changed = changed || p.Card != Card{}
-			p.Card = Card{}
-			p.SaveCard = false
+			p.dropCard()
 		}
 	}
 	return bare, changed
+}
+
+func (p *Payment) dropCard() {
+	p.Card = Card{}
+	p.SaveCard = false
+}
+
+// dropErasedCards finishes an erasure that had to leave a card.
+func (o *Order) dropErasedCards() {
+	for i := range o.Payments {
+		if p := &o.Payments[i]; p.PayerErased && !o.mayStillSendCard(p) {
+			p.dropCard()
+		}
+	}
+}
+
+// endedInLostHistory is for a live order. An erasure covers only orders that have ended, so a restore must have brought it back.
+func (o *Order) endedInLostHistory() bool {
+	return o.AddressErased || slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.PayerErased })
 }
 
 // mayStillSendCard is true only after a restore, which erases orders that are under way. A call to the
@@ -32,7 +54,7 @@ func (o *Order) mayStillSendCard(p *Payment) bool {
 
 // WithoutWhatVersion1Erases is the part of WithoutPersonalData that the first release has. Its results must not change.
 func (o *Order) WithoutWhatVersion1Erases(customerID string) (bare *Order, changed bool) {
-	member, _ := o.Quote.memberOf(customerID)
+	member, _ := o.Quote.MemberOf(customerID)
 	bare = o.clone()
 	bare.Quote, changed = o.Quote.withoutWordsOf(func(number int) bool { return number == member.Number })
 	bare.Notes = nil
@@ -79,11 +101,6 @@ func (q *Quote) withoutWordsOf(loses func(member int) bool) (bare *Quote, change
 		}
 	}
 	return bare, changed
-}
-
-// MemberOf finds a customer among the quote's members.
-func (q *Quote) MemberOf(customerID string) (member Member, found bool) {
-	return q.memberOf(customerID)
 }
 
 // usualReason is the lifecycle's own reason for a child's ending, to replace one that a person wrote.

@@ -49,6 +49,9 @@ type Payment struct {
 	Due         int64        `msg:"24,omitempty"` // how much of the debt it pays, or is to pay
 	AuthoriseBy logtime.Time `msg:"25,omitempty"` // while it waits to be authorised
 	FailedAt    logtime.Time `msg:"26,omitempty"`
+
+	// PayerErased says that a restore has erased its payer while the card was still needed. The card goes once it is not.
+	PayerErased bool `msg:"27,omitempty"`
 }
 
 // IsPolling tells whether the open call is a look-up that only a timer has asked for.

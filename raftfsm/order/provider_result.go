@@ -84,12 +84,13 @@ func (c *Change) concludeAuthorisation(p *Payment, before Hold, result CallResul
 	switch {
 	case intent.Hold == HoldOpen || intent.Captured > 0:
 		p.Secured = true
+		c.flagIfOverdue()
 		// If the children were waiting only for this payment, their PAID events report it.
 		paid := c.payIfCovered()
 		if !paid {
 			c.recordFor(p, Event{Kind: EventPaymentAuthorised, Amount: intent.Authorised})
 		}
-		if p.SaveCard {
+		if p.SaveCard && !p.PayerErased {
 			c.SavedCard = result.Saved
 			c.SavedBy = c.Order.Quote.Member(p.Payer).CustomerID
 		}

@@ -44,7 +44,7 @@ func (c *Change) reduceOwed(seq int, amounts []int64, event Event) {
 
 // payerFor is the member who pays for a customer.
 func (o *Order) payerFor(customerID string) (int, error) {
-	member, isMember := o.Quote.memberOf(customerID)
+	member, isMember := o.Quote.MemberOf(customerID)
 	if !isMember {
 		return 0, refusal.New(refusal.InvalidRequest, "customerId: %q has no part in order %s", customerID, o.ID())
 	}

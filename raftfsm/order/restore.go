@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/rules"
 )
 
 // A city that is restored from a backup, or recovered from one node, loses whatever happened after that state
@@ -32,18 +33,44 @@ func (c *Child) seemsCollected() bool {
 	return c.isRestored() && slices.Contains(c.Flags, flagNoFoodDisputed)
 }
 
-// isKeptFromKitchen tells whether a restored child that is paid for must wait for support, as its food may have come already.
-// A card that has been charged shows that a kitchen accepted the order, and without a card there is no telling.
-// Nor does anybody want food whose time passed before the restore, unless they say so.
+// isKeptFromKitchen tells whether a restored child that is paid for must wait for support. Its food may have come already,
+// or may no longer be wanted.
 func (c *Change) isKeptFromKitchen(child *Child) bool {
-	if !c.isInDoubt(child) {
-		return false
+	if !c.InVersion1 && c.Order.endedInLostHistory() {
+		return true
 	}
+	return c.isInDoubt(child) && (!c.cardShowsNoAcceptance() || c.isOverdue())
+}
+
+// cardShowsNoAcceptance tells whether a kitchen's acceptance would have charged a card, and none has been charged.
+// With several kitchens, a capture may wait for the last of them.
+func (c *Change) cardShowsNoAcceptance() bool {
 	o := c.Order
+	acceptanceCharges := c.Rules.Capture != rules.CaptureOnDelivery && len(o.Children) == 1
 	hasCard := slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Intent.ID != "" })
 	wasCharged := slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Intent.Captured > 0 })
-	isOverdue := o.Quote.DeliverAt != 0 && o.Quote.DeliverAt < c.RevivedAt
-	return wasCharged || !hasCard || isOverdue
+	return acceptanceCharges && hasCard && !wasCharged
+}
+
+// isOverdue tells whether the customer will have given up on an order that has yet to reach its kitchens.
+func (c *Change) isOverdue() bool {
+	o := c.Order
+	if o.Quote.DeliverAt != 0 {
+		return o.Quote.DeliverAt < c.Now
+	}
+	return o.PlacedAt.Plus(c.Rules.PaymentWindowSeconds) < c.Now
+}
+
+// flagIfOverdue hands to support an order whose card could not be asked in time, because a restore had paused payments.
+func (c *Change) flagIfOverdue() {
+	if !c.predatesRestore() || !c.isOverdue() {
+		return
+	}
+	for id, child := range c.Order.All {
+		if child.State == Created && !child.isRestored() {
+			c.markRestored(id.Seq, c.Now)
+		}
+	}
 }
 
 // windowFor returns how long a child may wait for its payment or its kitchen. It gets longer than usual
@@ -66,12 +93,15 @@ func (c *Change) lookUpPayments() {
 
 // MarkUnverified schedules a look-up of each payment of a restored order. If the restore lost part of the city's
 // history, its children may have been delivered long ago, so they are flagged for support and given more time.
-// Only a scheduled order whose start has yet to come is beyond doubt. ledAt is when the city had a leader again.
+// Only a scheduled order whose start has yet to come is beyond doubt, and if that had ended, it was cancelled.
+// ledAt is when the city had a leader again.
 func (c *Change) MarkUnverified(historyLost bool, ledAt logtime.Time) {
 	c.lookUpPayments()
 	for id, child := range c.Order.All {
 		mayHaveMoved := child.State != Created || !c.InVersion1 && c.Order.StartAt <= ledAt
 		switch {
+		case !c.InVersion1 && !mayHaveMoved && c.Order.endedInLostHistory():
+			c.move(id.Seq, Step{Action: cancelAfterRestore})
 		case historyLost && child.State.Live() && mayHaveMoved:
 			c.markRestored(id.Seq, ledAt)
 		case !c.InVersion1 && child.State == Created && !c.Order.WaitsToStart():

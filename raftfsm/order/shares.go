@@ -47,8 +47,8 @@ func (q *Quote) Member(number int) Member {
 	return members[slices.IndexFunc(members, func(m Member) bool { return m.Number == number })]
 }
 
-// memberOf finds a member by customer.
-func (q *Quote) memberOf(customerID string) (member Member, found bool) {
+// MemberOf finds a member by customer.
+func (q *Quote) MemberOf(customerID string) (member Member, found bool) {
 	for _, member := range q.Members() {
 		if member.CustomerID == customerID {
 			return member, true

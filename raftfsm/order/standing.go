@@ -136,7 +136,7 @@ func (o *Order) DebtOf(customerID string) int64 {
 
 // firstPaymentBy returns the payment that a customer placed the order with, or nil if they had nothing to pay.
 func (o *Order) firstPaymentBy(customerID string) *Payment {
-	member, isMember := o.Quote.memberOf(customerID)
+	member, isMember := o.Quote.MemberOf(customerID)
 	if !isMember {
 		return nil
 	}

@@ -22,6 +22,7 @@ const (
 	Unauthenticated         Code = "unauthenticated"
 	Forbidden               Code = "forbidden"
 	NotFound                Code = "not_found"
+	UnknownCustomer         Code = "unknown_customer"
 	WrongMethod             Code = "method_not_allowed"
 	RequestTimeout          Code = "request_timeout"
 	StaleMenu               Code = "stale_menu"

@@ -3298,11 +3298,11 @@ func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.PayoutsInDoubt == false {
+	if z.MenuFloor == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.MenuFloor == 0 {
+	if z.PayoutsInDoubtSince == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200
 	}
@@ -3352,14 +3352,14 @@ func (z *Revival) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendBool(o, z.Regrowing)
 		}
 		if (zb0001Mask & 0x100) == 0 { // if not omitted
-			// string "9"
-			o = append(o, 0xa1, 0x39)
-			o = msgp.AppendBool(o, z.PayoutsInDoubt)
-		}
-		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
 			o = msgp.AppendInt(o, z.MenuFloor)
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendInt64(o, int64(z.PayoutsInDoubtSince))
 		}
 	}
 	return
@@ -3447,17 +3447,21 @@ func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Regrowing")
 				return
 			}
-		case "9":
-			z.PayoutsInDoubt, bts, err = msgp.ReadBoolBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "PayoutsInDoubt")
-				return
-			}
 		case "10":
 			z.MenuFloor, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "MenuFloor")
 				return
+			}
+		case "9":
+			{
+				var zb0006 int64
+				zb0006, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "PayoutsInDoubtSince")
+					return
+				}
+				z.PayoutsInDoubtSince = logtime.Time(zb0006)
 			}
 		default:
 			bts, err = msgp.Skip(bts)
@@ -3473,7 +3477,7 @@ func (z *Revival) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Revival) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 3 + msgp.IntSize
+	s = 1 + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Uint64Size + 2 + msgp.Uint64Size + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 2 + msgp.BoolSize + 3 + msgp.IntSize + 2 + msgp.Int64Size
 	return
 }
 

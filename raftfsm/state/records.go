@@ -104,9 +104,11 @@ type Revival struct {
 	FromBackup     bool `msg:"5,omitempty"`
 	NeverLed       bool `msg:"6,omitempty"` // no node has led the city since
 
-	Regrowing      bool `msg:"8,omitempty"`  // the cell has yet to have all its members again
-	PayoutsInDoubt bool `msg:"9,omitempty"`  // no operator has said that the forgotten payouts are recorded
-	MenuFloor      int  `msg:"10,omitempty"` // the lowest version that a new menu may have
+	Regrowing bool `msg:"8,omitempty"`  // the cell has yet to have all its members again
+	MenuFloor int  `msg:"10,omitempty"` // the lowest version that a new menu may have
+
+	// Payouts after this time may have been forgotten. It is zero once an operator has said that they are recorded.
+	PayoutsInDoubtSince logtime.Time `msg:"9,omitempty"`
 }
 
 // LostPayment is what has been booked of a payment whose order a revival has lost.

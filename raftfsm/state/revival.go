@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"tiffin/raftfsm/logtime"
@@ -37,8 +38,9 @@ func (s *State) Revive(origin string, now logtime.Time, fromBackup bool) {
 		FromBackup:     fromBackup,
 		NeverLed:       true,
 		Regrowing:      true,
-		PayoutsInDoubt: true,
 		MenuFloor:      s.menuFloorAt(now),
+
+		PayoutsInDoubtSince: cmp.Or(earlier.PayoutsInDoubtSince, s.meta.Now, now),
 	}
 	if earlier.PaymentsPaused {
 		revival.LostFrom = earlier.LostFrom
@@ -121,5 +123,5 @@ func (t *Txn) FinishRegrowing() {
 
 // TrustPayouts notes that the payouts which the last revival forgot have been recorded again.
 func (t *Txn) TrustPayouts() {
-	t.OnCommit(func() { t.meta.Revival.PayoutsInDoubt = false })
+	t.OnCommit(func() { t.meta.Revival.PayoutsInDoubtSince = 0 })
 }

@@ -106,9 +106,13 @@ func (s *Shipper) runCheck(ctx context.Context, own repository.History, last rep
 		return last, err
 	}
 	defer s.checking.Release(1)
+	savedAt := own.NewestState().At
 	own.States = s.sinceLastErasure(own.States)
 	if len(own.States) == 0 {
-		s.askForState()
+		// Without this pause, a series of erasures would have full states saved back to back.
+		if since(savedAt, s.options.CityTime()) >= s.checkEvery()/4 {
+			s.askForState()
+		}
 		return last, nil
 	}
 	s.savedSinceCheck.Store(false)

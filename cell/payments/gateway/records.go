@@ -18,6 +18,8 @@ type Record struct {
 	AuthoriseKey string
 	// Refunded counts pending refunds as well as those that succeeded.
 	Refunded int64
+	// Refunds is how many there have been, failed or not. Only Gateway.Record counts them.
+	Refunds int
 	// ChargedBack is what disputes have withdrawn and not given back, up to what was captured.
 	ChargedBack int64
 }
@@ -75,7 +77,9 @@ func (g *Gateway) Record(ctx context.Context, intentID string) (Record, bool, er
 	if err != nil {
 		return Record{}, false, fmt.Errorf("read payment %s: %w", intentID, g.redact(ctx, err))
 	}
-	return g.recordOf(intent, g.refunded(refunds...), disputes[intentID]), true, nil
+	record := g.recordOf(intent, g.refunded(refunds...), disputes[intentID])
+	record.Refunds = len(refunds)
+	return record, true, nil
 }
 
 func (g *Gateway) recordOf(intent *stripe.PaymentIntent, refunded int64, disputes order.Disputes) Record {

@@ -144,6 +144,7 @@ func TestTheTrailIsPagedAndFiltered(t *testing.T) {
 		`{"entries":[{"action":"restaurant.put","subject":"blr.mart"},{"subject":"blr.dosa"}],"nextCursor":null}`)
 	c.as(operator).get("/cities/blr/activity?cursor=x").refuses(400, "invalid_request", "cursor")
 	c.as(operator).get("/cities/blr/activity?actor=olu").refuses(400, "invalid_request", "actor")
+	c.as(operator).get("/cities/blr/activity?action=rule").refuses(400, "invalid_request", "action")
 	c.as(operator).get("/cities/blr/activity?who=me").refuses(400, "invalid_request", "who")
 
 	router := client.New(c.checkedWayTo(c.routerURL), c.secret)

@@ -14,7 +14,7 @@ func TestAnErasureFailsOnlyForAnIDThatTheCityDoesNotKnow(t *testing.T) {
 	c := start(t)
 	c.quote(dosaCart)
 	for range 2 {
-		c.record("POST "+erasures, `{"customerId":"ahsa"}`).refuses(404, "not_found", "customerId")
+		c.record("POST "+erasures, `{"customerId":"ahsa"}`).refuses(404, "unknown_customer", "customerId")
 		c.record("POST "+erasures, `{"customerId":"asha"}`).is(200, `{"erased":0,"finished":true,"unfinished":"<absent>"}`)
 		c.record("POST "+erasures, `{"courierId":"blr.kiran"}`).is(200, `{"finished":true}`)
 		c.record("POST "+erasures, `{"restaurantId":"blr.dsoa"}`).refuses(404, "not_found", "restaurantId")
@@ -61,7 +61,7 @@ func TestAnExportHasWhatWasWrittenAboutACustomerUntilTheyAreErased(t *testing.T)
 	if erased.text("account.erasedAt") == "" || !strings.Contains(statement.body, "(erased)") {
 		t.Errorf("nothing shows the erasure in %s or %s", erased, statement)
 	}
-	c.as(operator).get("/customers/ahsa/export").refuses(404, "not_found", "id")
+	c.as(operator).get("/customers/ahsa/export").refuses(404, "unknown_customer", "id")
 	c.as(operator).get(export+"?cursor=x").refuses(400, invalid, "cursor")
 }
 

@@ -3,6 +3,8 @@ package apitest
 import (
 	"bytes"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -95,6 +97,45 @@ func TestLostMoneyStaysOnTheReportIfPaymentsAreResumedByHand(t *testing.T) {
 	}
 	if report, err := c.adopt(reconcile.RefundLost); err != nil || len(report.Lost) > 0 || report.Tiffin != report.Provider {
 		t.Errorf("after refunding, the report is %+v, %v", report, err)
+	}
+}
+
+func TestALostOrdersRefundThatFailsIsNotKeptUnasked(t *testing.T) {
+	t.Parallel()
+	lost := start(t)
+	backup := lost.backUp()
+	id := lost.place(dosaCart, visa)
+	lost.deliver(id)
+	c := lost.restore(backup)
+	_, err := c.adopt(reconcile.RefundLost)
+	must(t, err)
+
+	lost.atProvider().do("POST /sandbox/refunds/"+lost.lastRefund(id)+"/fail", "").is(200, "")
+	if report, err := c.adopt(""); err != nil || len(report.Lost) != 1 || report.Lost[0].Charged != 2100 || report.LostKept != 0 {
+		t.Errorf("with no decision, the report is %+v, %v", report, err)
+	}
+	if report, err := c.adopt(reconcile.RefundLost); err != nil || len(report.Lost) > 0 || report.Tiffin != report.Provider {
+		t.Errorf("after refunding again, the report is %+v, %v", report, err)
+	}
+	lost.books(id).is(200, `{"payments":[{"captured":2100,"refunded":2100}]}`)
+}
+
+func TestPaymentsStayPausedWhileMostMembersAreSilent(t *testing.T) {
+	t.Parallel()
+	old := start(t)
+	c := old.restore(old.backUp())
+	gone := httptest.NewServer(http.NotFoundHandler())
+	defer gone.Close()
+	options := reconcile.Options{Config: c.config, StartTimeout: time.Nanosecond, Progress: func() {}}
+	options.Config.Members = []configs.Member{{ID: "blr-1", URL: c.nodeURL}, {ID: "blr-2", URL: gone.URL}, {ID: "blr-3", URL: gone.URL}}
+	if _, err := reconcile.Adopt(t.Context(), options, ""); !strings.Contains(fmt.Sprint(err), "blr-2 and blr-3 have not joined") {
+		t.Errorf("got %v", err)
+	}
+	c.as(operator).get("/cities/blr/recovery").is(200, `{"paymentsPaused":true}`)
+
+	options.OthersAreStopped = true
+	if report, err := reconcile.Adopt(t.Context(), options, ""); err != nil || !report.Resumed {
+		t.Errorf("with the operator's word, the report is %+v, %v", report, err)
 	}
 }
 

@@ -125,11 +125,9 @@ func (a *lastAct) readBooks() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), auditTimeout)
 	defer cancel()
 	e := &a.loss.Evidence
-	var booked api.LostPayments
-	if err := errors.Join(a.load.GatherBalances(e.Final), a.get("recovery/lost-payments?limit=500", &booked)); err != nil {
+	if err := a.load.GatherBalances(e.Final); err != nil {
 		return err
 	}
-	a.loss.LostPayments = booked.Payments
 	e.Books, err = a.books("")
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ type Payment struct {
 	Captured   int64  `json:"captured"`
 	Refunded   int64  `json:"refunded"`
 	Voided     bool   `json:"voided"`
+
+	ChargedBack int64 `json:"chargedBack,omitzero"` // by disputes, and not given back
 }
 
 // Books is the reply of GET /sandbox/payments.
@@ -69,5 +71,7 @@ func (in *intent) payment() Payment {
 		Captured:   minorUnits(in.Captured, in.Currency),
 		Refunded:   minorUnits(in.Refunded, in.Currency),
 		Voided:     in.Status == statusCancelled,
+
+		ChargedBack: minorUnits(min(in.ChargedBack, in.Captured), in.Currency),
 	}
 }

@@ -114,10 +114,12 @@ func (r records) setDisputeStatus(dispute *disputeObject, status string) error {
 	}
 	if dispute.hasTakenMoney() {
 		in.Chargebacks = max(in.Chargebacks-1, 0) // an earlier release's books have no count
+		in.ChargedBack = max(in.ChargedBack-dispute.Amount, 0)
 	}
 	dispute.Status = status
 	if dispute.hasTakenMoney() {
 		in.Chargebacks++
+		in.ChargedBack += dispute.Amount
 		err = r.failPendingRefunds(in)
 	}
 	return errors.Join(err, r.put(disputesTable, dispute.ID, encode(dispute)), r.put(intentsTable, in.ID, encode(in)))

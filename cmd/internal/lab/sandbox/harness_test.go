@@ -157,7 +157,7 @@ func (r *rig) expectBooks(orderID string, authorised, captured, refunded int64, 
 		r.Fatalf("order %s has %+v, %v; want one payment", orderID, books, err)
 	}
 	got := books.Payments[0]
-	want := Payment{got.ID, orderID, got.Currency, authorised, captured, refunded, voided}
+	want := Payment{got.ID, orderID, got.Currency, authorised, captured, refunded, voided, got.ChargedBack}
 	if !slices.Equal(books.Payments, []Payment{want}) {
 		r.Fatalf("got %+v, want %+v", got, want)
 	}

@@ -29,6 +29,7 @@ type intent struct {
 	RefundIDs    []string          `json:"refundIds,omitzero"`
 	Multicapture bool              `json:"multicapture,omitzero"`
 	Chargebacks  int               `json:"chargebacks,omitzero"` // the disputes that have taken money and not given it back
+	ChargedBack  int64             `json:"chargedBack,omitzero"` // how much that is
 	Metadata     map[string]string `json:"metadata"`
 	Decline      *apiError         `json:"decline,omitzero"`
 }

@@ -41,7 +41,8 @@ type Lost struct {
 // noteLost records the payment of an order that the city has lost, if it still holds or has charged any money
 // that is not booked.
 func (r *run) noteLost(id order.ID, record gateway.Record) {
-	if r.isBooked(record) {
+	charged := r.undecidedIn(record)
+	if r.isBooked(record) && charged <= 0 {
 		r.compareBooked(record)
 		return
 	}
@@ -50,7 +51,7 @@ func (r *run) noteLost(id order.ID, record gateway.Record) {
 		OrderID:  id.String(),
 		IntentID: record.Intent.ID,
 		Held:     heldBy(record.Intent),
-		Charged:  chargedBy(record),
+		Charged:  charged,
 		record:   record,
 	}
 	if lost.Charged > 0 || mayYetHold(record.Intent) {
@@ -183,7 +184,8 @@ func (r *run) settleLost(ctx context.Context, lostCharges string) (payments int,
 			calls = append(calls, order.Call{Kind: order.Refund, Amount: lost.Charged})
 		}
 		for _, call := range calls {
-			call.Key = fmt.Sprintf("lost-%s-%s-%d", lost.IntentID, call.Kind, call.Amount)
+			// A refund that follows a failed one needs a new key, or the provider would only repeat its old answer.
+			call.Key = fmt.Sprintf("lost-%s-%s-%d-%d", lost.IntentID, call.Kind, call.Amount, lost.record.Refunds)
 			if err := r.callForLost(ctx, lost, call); err != nil {
 				return payments, err
 			}

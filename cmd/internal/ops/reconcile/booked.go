@@ -86,7 +86,7 @@ func (r *run) bookLost(ctx context.Context, lostCharges string) error {
 		if err != nil {
 			return err
 		}
-		isDecided := chargedBy(record) <= 0 || lostCharges == KeepLost || r.isBooked(record)
+		isDecided := r.undecidedIn(record) <= 0 || lostCharges == KeepLost
 		if !exists || mayYetHold(record.Intent) || !isDecided {
 			continue
 		}
@@ -98,6 +98,12 @@ func (r *run) bookLost(ctx context.Context, lostCharges string) error {
 	return nil
 }
 
-func chargedBy(record gateway.Record) int64 {
-	return record.Intent.Captured - record.Refunded - record.ChargedBack
+// undecidedIn returns how much of a lost order's payment the operator has yet to refund or keep.
+// Of a booked payment, that is any refund that has failed since. It was meant for the customer.
+func (r *run) undecidedIn(record gateway.Record) int64 {
+	charged := record.Intent.Captured - record.Refunded - record.ChargedBack
+	if booked, isBooked := r.booked[record.Intent.ID]; isBooked {
+		return min(charged, booked.Refunded-record.Refunded)
+	}
+	return charged
 }

@@ -1,10 +1,12 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,8 +17,7 @@ import (
 )
 
 const (
-	// startTimeout is how long Adopt waits for nodes that have only just been started.
-	startTimeout = 30 * time.Second
+	usualStartTimeout = 30 * time.Second
 	// memberTimeout keeps a member that is gone, or still empty, from holding up the others.
 	memberTimeout = 2 * time.Second
 )
@@ -30,24 +31,45 @@ type answer struct {
 
 func (r *run) recoveryPath() string { return "/cities/" + r.Config.City.ID + "/recovery" }
 
-// awaitOneCell waits for the city to answer. It fails if the old cell still runs beside the restored one, since both
+// awaitOneCell waits for the city to answer. It fails if the old cell may still run beside the restored one, since both
 // would then move money.
 func (r *run) awaitOneCell(ctx context.Context) error {
-	deadline := time.Now().Add(startTimeout)
+	deadline := time.Now().Add(cmp.Or(r.StartTimeout, usualStartTimeout))
 	for {
-		answers := r.askEveryMember()
-		if slices.ContainsFunc(answers, func(a answer) bool { return a.err == nil }) {
-			return r.checkOneCell(slices.DeleteFunc(answers, func(a answer) bool { return a.err != nil }))
-		}
-		for _, a := range answers {
-			code := client.CodeOf(a.err)
-			isRefused := code != "" && code != refusal.Unavailable
-			if isRefused || time.Now().After(deadline) || ctx.Err() != nil {
-				return fmt.Errorf("no node of %s could answer: %w", r.Config.City.ID, a.err)
-			}
+		mayPass, err := r.checkMembers(r.askEveryMember())
+		if !mayPass || time.Now().After(deadline) || ctx.Err() != nil {
+			return err
 		}
 		time.Sleep(pollInterval)
 	}
+}
+
+// checkMembers judges one round of answers. mayPass says that the error may only be that of nodes which are still starting.
+func (r *run) checkMembers(answers []answer) (mayPass bool, err error) {
+	heard := slices.DeleteFunc(slices.Clone(answers), func(a answer) bool { return a.err != nil })
+	silent := slices.DeleteFunc(answers, func(a answer) bool { return a.err == nil })
+	if len(heard) == 0 {
+		for _, a := range silent {
+			if code := client.CodeOf(a.err); code != "" && code != refusal.Unavailable {
+				return false, fmt.Errorf("no node of %s could answer: %w", r.Config.City.ID, a.err)
+			}
+		}
+		return true, fmt.Errorf("no node of %s could answer: %w", r.Config.City.ID, silent[0].err)
+	}
+	if err := r.checkOneCell(heard); err != nil {
+		return false, err
+	}
+	// The old cell can move money only with a majority.
+	if !r.recovery.PaymentsPaused || r.OthersAreStopped || len(silent) <= len(heard) {
+		return false, nil
+	}
+	var names []string
+	for _, a := range silent {
+		names = append(names, a.member)
+	}
+	return true, fmt.Errorf("%s have not joined the cell, so they may still be running as the old one, and moving money; "+
+		"start them with an empty data_dir or, if you are sure that they are stopped, add --others-are-stopped",
+		strings.Join(names, " and "))
 }
 
 func (r *run) askEveryMember() []answer {

@@ -33,6 +33,10 @@ type Options struct {
 	Since    time.Time    // only orders quoted from then on are compared; zero means all
 	Now      time.Time    // the time by which the age of an open call is judged; zero means the present
 	Progress func()       // is called for each payment that is read, on either side
+
+	// These are for Adopt.
+	StartTimeout     time.Duration // how long to wait for nodes that have only just been started; zero means the usual
+	OthersAreStopped bool          // the operator's word for the members that do not answer
 }
 
 type run struct {

@@ -29,8 +29,7 @@ type Loss struct {
 	Earlier  map[string]*api.Order `json:"earlier"`  // the rest of the run's orders, read again
 	Restored []workload.FinalOrder `json:"restored"` // this workload's orders, before anybody touched them
 
-	KeepsLostCharges bool              `json:"keepsLostCharges"`
-	LostPayments     []api.LostPayment `json:"lostPayments"`
+	KeepsLostCharges bool `json:"keepsLostCharges"`
 }
 
 // Damage is what a restore lacked.
@@ -59,6 +58,7 @@ func AfterLoss(earlier *Evidence, loss *Loss) ([]Result, *Damage) {
 	damage := loss.lacksOnlyTheEnd(&writes)
 	loss.keepsEarlierOrders(&writes, earlier)
 	loss.flagsWhatWasUnderWay(&writes)
+	loss.cooksNothingTwice(&writes)
 	for _, problem := range loss.Evidence.Audit.Problems {
 		writes.Fail("%s", problem.Detail)
 	}
@@ -145,16 +145,27 @@ func (l *Loss) flagsWhatWasUnderWay(r *Result) {
 	}
 }
 
+// cooksNothingTwice looks for a child that the new cell has sent to its kitchen, though the old one had had it collected.
+func (l *Loss) cooksNothingTwice(r *Result) {
+	collected := map[string]bool{}
+	for i := range l.Evidence.Log.Calls {
+		if call := &l.Evidence.Log.Calls[i]; call.Kind == "collect" && call.Outcome == history.Done && call.End <= l.StartedAgain {
+			collected[call.Subject] = true
+		}
+	}
+	for i := range l.Evidence.Final.Orders {
+		for _, event := range l.Evidence.Final.Orders[i].Events {
+			if event.Event == "PAID" && event.At >= l.RestoredAt {
+				r.require(!collected[*event.ChildID], "%s was collected before the loss, and sent to its kitchen after it", *event.ChildID)
+			}
+		}
+	}
+}
+
 // accountsForLostOrders finds in the provider's books the payments whose orders the city lacks. None may hold anything, and
 // the ledger must have gained exactly what the provider has kept since the rest of the run.
 func (l *Loss) accountsForLostOrders(r *Result, earlier *Evidence, c *checker) string {
 	gained := keptAt(l.Evidence.Books) - keptAt(earlier.Books)
-	for _, o := range c.orders {
-		gained -= o.Payment.ChargedBack
-	}
-	for _, payment := range l.LostPayments {
-		gained -= payment.ChargedBack
-	}
 	posted := l.Evidence.Final.Balances["provider"] - earlier.Final.Balances["provider"]
 	r.require(posted == gained, "the provider has kept %d more since the other faults, and the ledger has %d more there", gained, posted)
 
@@ -180,7 +191,7 @@ func (l *Loss) accountsForLostOrders(r *Result, earlier *Evidence, c *checker) s
 
 func keptAt(books sandbox.Books) (kept int64) {
 	for _, payment := range books.Payments {
-		kept += payment.Captured - payment.Refunded
+		kept += payment.Captured - payment.Refunded - payment.ChargedBack
 	}
 	return kept
 }

@@ -8,6 +8,8 @@ import (
 
 	"tiffin/cmd/internal/lab/chaos/history"
 	"tiffin/cmd/internal/lab/chaos/workload"
+	"tiffin/httpd/api"
+	"tiffin/raftfsm/logtime"
 )
 
 // lossOfMenus has a menu acknowledged each second, from 0 to 4. The cell is lost at 4.5, and the restore lacks some versions.
@@ -43,6 +45,19 @@ func TestARestoreMayLackOnlyItsLastTwoSeconds(t *testing.T) {
 		want := Damage{Writes: 5, LostWrites: len(test.missing), OldestSeconds: test.oldest}
 		if damage != want || (found == "") != (test.violation == "") || !strings.Contains(found, test.violation) {
 			t.Errorf("without %v, it finds %+v and %q", test.missing, damage, found)
+		}
+	}
+}
+
+func TestFoodThatWasCollectedBeforeALossIsNotCookedAfterIt(t *testing.T) {
+	for paidAt, violations := range map[logtime.Time]int{99: 0, 100: 1} {
+		loss := lossOfMenus()
+		loss.RestoredAt = 100
+		loss.Evidence.Log.Calls = []history.Call{{Kind: "collect", Outcome: history.Done, Subject: "7-1"}}
+		loss.Evidence.Final.Orders = []workload.FinalOrder{{Events: []api.AuditEvent{{Event: "PAID", ChildID: new("7-1"), At: paidAt}}}}
+		var result Result
+		if loss.cooksNothingTwice(&result); len(result.Listed) != violations {
+			t.Errorf("if it was paid at %d, it finds %q", paidAt, result.Listed)
 		}
 	}
 }
