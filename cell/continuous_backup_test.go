@@ -156,6 +156,7 @@ func TestACellWhoseDisksWereRolledBackStartsAHistoryOfItsOwn(t *testing.T) {
 	c := startCell(t, 1, withSharedStore(t))
 	only := c.members[0]
 	c.addCouriers(1)
+	c.awaitBackup(only)
 	c.stop(only)
 	earlier := t.TempDir()
 	must(t, os.CopyFS(earlier, os.DirFS(only.config.DataDir)))
@@ -163,6 +164,7 @@ func TestACellWhoseDisksWereRolledBackStartsAHistoryOfItsOwn(t *testing.T) {
 	for _, id := range []string{"pune.lost-1", "pune.lost-2", "pune.lost-3"} {
 		c.submit(putCourier(id))
 	}
+	c.awaitBackup(only)
 	c.stop(only)
 
 	only.config.DataDir = earlier

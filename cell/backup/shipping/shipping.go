@@ -72,6 +72,10 @@ type Shipper struct {
 	unrecorded *repository.Span // the last piece, until its end has been recorded
 	recordedAt time.Time
 
+	// Only the goroutine that looks after the store uses these.
+	unrecordedCheck   *repository.Check // the last check, if the store would not take it
+	askedAfterErasure logtime.Time      // when a state was last asked for because the others have what was erased
+
 	mu sync.Mutex
 	// history is "" until the store has been read.
 	history   string

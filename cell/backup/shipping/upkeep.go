@@ -88,10 +88,8 @@ func (s *Shipper) upkeep(ctx context.Context) error {
 // lastCheck is the store's record, unless this node has made a later check that the store would not take.
 func (s *Shipper) lastCheck(ctx context.Context, history string) (repository.Check, error) {
 	stored, err := s.repository.LastCheck(ctx, history)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.check.At > stored.At {
-		return s.check, err
+	if s.unrecordedCheck != nil && s.unrecordedCheck.At > stored.At {
+		return *s.unrecordedCheck, err
 	}
 	return stored, err
 }
@@ -106,11 +104,11 @@ func (s *Shipper) runCheck(ctx context.Context, own repository.History, last rep
 		return last, err
 	}
 	defer s.checking.Release(1)
-	savedAt := own.NewestState().At
 	own.States = s.sinceLastErasure(own.States)
 	if len(own.States) == 0 {
 		// Without this pause, a series of erasures would have full states saved back to back.
-		if since(savedAt, s.options.CityTime()) >= s.checkEvery()/4 {
+		if now := s.options.CityTime(); since(s.askedAfterErasure, now) >= s.checkEvery()/4 {
+			s.askedAfterErasure = now
 			s.askForState()
 		}
 		return last, nil
@@ -130,7 +128,11 @@ func (s *Shipper) runCheck(ctx context.Context, own repository.History, last rep
 		s.askForState()
 	}
 	s.noteCheck(check)
-	return check, s.repository.PutCheck(ctx, own.Name, check)
+	if err := s.repository.PutCheck(ctx, own.Name, check); err != nil {
+		s.unrecordedCheck = &check
+		return check, err
+	}
+	return check, nil
 }
 
 // sinceLastErasure leaves out the states whose check would write what has been erased back into data_dir.

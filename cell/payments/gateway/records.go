@@ -18,10 +18,15 @@ type Record struct {
 	AuthoriseKey string
 	// Refunded counts pending refunds as well as those that succeeded.
 	Refunded int64
-	// Refunds is how many there have been, failed or not. Only Gateway.Record counts them.
+	// Refunds is how many there have been, whether or not they failed.
 	Refunds int
 	// ChargedBack is what disputes have withdrawn and not given back, up to what was captured.
 	ChargedBack int64
+}
+
+type refundTally struct {
+	count int
+	sum   int64
 }
 
 // Records visits, newest first, every payment for an order in the gateway's currency
@@ -29,7 +34,7 @@ type Record struct {
 // a payment that looks wrong with Record.
 func (g *Gateway) Records(ctx context.Context, since time.Time, each func(Record)) error {
 	// No refund or dispute is older than its intent, so the same bound serves every list.
-	refunded := map[string]int64{}
+	refunds := map[string]refundTally{}
 	for refund, err := range g.provider.V1Refunds.List(ctx, &stripe.RefundListParams{
 		ListParams:   stripe.ListParams{Limit: new(pageSize)},
 		CreatedRange: createdSince(since),
@@ -38,7 +43,8 @@ func (g *Gateway) Records(ctx context.Context, since time.Time, each func(Record
 			return fmt.Errorf("list the provider's refunds: %w", g.redact(ctx, err))
 		}
 		if refund.PaymentIntent != nil {
-			refunded[refund.PaymentIntent.ID] += g.refunded(refund)
+			earlier := refunds[refund.PaymentIntent.ID]
+			refunds[refund.PaymentIntent.ID] = refundTally{count: earlier.count + 1, sum: earlier.sum + g.refunded(refund)}
 		}
 	}
 	disputes, err := g.listDisputes(ctx, &stripe.DisputeListParams{CreatedRange: createdSince(since)})
@@ -54,7 +60,7 @@ func (g *Gateway) Records(ctx context.Context, since time.Time, each func(Record
 			return fmt.Errorf("list the provider's payments: %w", g.redact(ctx, err))
 		}
 		if intent.Metadata[orderField] != "" && string(intent.Currency) == g.unit.code {
-			each(g.recordOf(intent, refunded[intent.ID], disputes[intent.ID]))
+			each(g.recordOf(intent, refunds[intent.ID], disputes[intent.ID]))
 		}
 	}
 	return nil
@@ -77,13 +83,11 @@ func (g *Gateway) Record(ctx context.Context, intentID string) (Record, bool, er
 	if err != nil {
 		return Record{}, false, fmt.Errorf("read payment %s: %w", intentID, g.redact(ctx, err))
 	}
-	record := g.recordOf(intent, g.refunded(refunds...), disputes[intentID])
-	record.Refunds = len(refunds)
-	return record, true, nil
+	return g.recordOf(intent, refundTally{count: len(refunds), sum: g.refunded(refunds...)}, disputes[intentID]), true, nil
 }
 
-func (g *Gateway) recordOf(intent *stripe.PaymentIntent, refunded int64, disputes order.Disputes) Record {
-	record := Record{OrderID: intent.Metadata[orderField], Intent: g.intentOf(intent), Refunded: refunded}
+func (g *Gateway) recordOf(intent *stripe.PaymentIntent, refunds refundTally, disputes order.Disputes) Record {
+	record := Record{OrderID: intent.Metadata[orderField], Intent: g.intentOf(intent), Refunded: refunds.sum, Refunds: refunds.count}
 	record.AuthoriseKey = intent.Metadata[authoriseField]
 	record.ChargedBack = min(disputes.Withdrawn, record.Intent.Captured)
 	return record

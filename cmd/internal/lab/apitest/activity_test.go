@@ -127,7 +127,7 @@ func TestTheTrailIsPagedAndFiltered(t *testing.T) {
 	for query, want := range map[string][]string{
 		"action=courier":                       {"blr.meena", "blr.kiran"},
 		"action=courier.put&subject=blr.kiran": {"blr.kiran"},
-		"action=cour":                          nil,
+		"subject=blr.ma":                       nil,
 		"actor=restaurant:blr.dosa":            {"blr.dosa"},
 		"actor=operator&subject=blr.mart":      {"blr.mart"},
 		"subject=blr.mart&limit=1":             {"blr.mart/kulfi"},

@@ -99,6 +99,9 @@ func openFixture(t *testing.T, fixture, way string) {
 		c.as(operator).get("/cities/blr/sales?from=2030-01-08&to=2030-01-08").
 			is(200, `{"totals":{"orders":1,"gross":2000,"discounts":200,"tax":90,"fees":150,"refunds":500,"kept":-550}}`)
 	}
+	if way == "backup" {
+		c.as(operator).do("POST /cities/blr/recovery/resume-payments", `{}`).is(200, "")
+	}
 	c.as(bala).keyed("new").do("POST /orders", plus(dosaCart, `"paymentMethodId":"`+visa+`"`)).is(201, "")
 }
 
@@ -107,6 +110,7 @@ func TestAddFixture(t *testing.T) {
 		t.Skip("it runs only with -add-fixture")
 	}
 	dir := t.TempDir()
+	var now logtime.Time
 	t.Run("a city lives and stops", func(t *testing.T) {
 		c := start(t, allowingLoopback, func(config *configs.Node) { config.DataDir = filepath.Join(dir, "data") })
 		then := recorded{Archived: c.place(dosaCart, visa), Replies: map[string]any{}}
@@ -120,6 +124,16 @@ func TestAddFixture(t *testing.T) {
 		then.Now = c.now
 		replies, err := json.Marshal(then, json.Deterministic(true), jsontext.WithIndent(" "))
 		must(t, errors.Join(err, os.WriteFile(filepath.Join(dir, "replies.json"), replies, 0o600)))
+		now = c.now
+	})
+	// An erasure drops the log, which the fixture must keep, so only the backup has one.
+	t.Run("a copy of it erases a customer", func(t *testing.T) {
+		c := startEmpty(t, allowingLoopback, func(config *configs.Node) {
+			config.Testing.VirtualClock = now.Clock()
+			config.DataDir = t.TempDir()
+			must(t, os.CopyFS(config.DataDir, os.DirFS(filepath.Join(dir, "data"))))
+		})
+		c.as(operator).do("POST /cities/blr/erasures", `{"customerId":"chitra"}`).is(200, "")
 		must(t, os.WriteFile(filepath.Join(dir, "backup"), []byte(c.as(operator).get("/cities/blr/backup").is(200, "").body), 0o600))
 	})
 	var packed bytes.Buffer
@@ -154,7 +168,6 @@ func (c *city) storeSomeOfEverything() []string {
 	})
 	c.assign(kiran)
 	shared, open := c.openGroup().with(chitra, oneMasala, visa).place(), c.openGroup()
-	c.as(operator).do("POST /cities/blr/erasures", `{"customerId":"chitra"}`).is(200, "")
 	scheduled := c.scheduled(dosaCart, 3*60*60).is(201, "").text("orderId")
 	webhook := `{"url":"https://hooks.invalid/","secret":"whsec_` + strings.Repeat("A", 32) + `","events":["FAILED_DELIVERY"]}`
 	c.as(operator).do("PUT "+hook, webhook).is(200, "")

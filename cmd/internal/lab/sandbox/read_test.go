@@ -32,10 +32,10 @@ func TestRecordsComeByThePage(t *testing.T) {
 		refunded := r.pay("refunded", "pm_sandbox_refund_pending")
 		want := []gateway.Record{
 			{OrderID: "voided", AuthoriseKey: "voided:authorise", Intent: voided},
-			{OrderID: "unrefunded", AuthoriseKey: "unrefunded:authorise", Intent: unrefunded},
+			{OrderID: "unrefunded", AuthoriseKey: "unrefunded:authorise", Intent: unrefunded, Refunds: 1},
 			{
 				OrderID: "refunded", AuthoriseKey: "refunded:authorise", Intent: refunded,
-				Refunded: maxPageSize + 1, ChargedBack: 2 * (maxPageSize + 1),
+				Refunded: maxPageSize + 1, Refunds: maxPageSize + 1, ChargedBack: 2 * (maxPageSize + 1),
 			},
 		}
 		for range maxPageSize + 1 {

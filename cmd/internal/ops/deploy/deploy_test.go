@@ -216,7 +216,7 @@ func TestADeploymentOfTheFirstReleaseGainsABackupAndAMetricsToken(t *testing.T) 
 	contains(t, o.init(Options{}), "restart it, one node at a time", "only with a token", "no protection")
 	node := o.node("blr-2")
 	equal(t, "the store", node.Backup.Directory, "/srv/tiffin/backups")
-	equal(t, "new_city_until", node.NewCityUntil.Format(time.RFC3339), "2030-01-31T12:00:00Z")
+	equal(t, "new_city_until", node.NewCityUntil.Format(time.RFC3339), "2030-01-01T12:00:00Z")
 	token := strings.TrimSpace(o.read("prometheus/metrics.token"))
 	equal(t, "the tokens", []string{node.MetricsToken, o.router().MetricsToken}, []string{token, token})
 }
