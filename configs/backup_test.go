@@ -27,7 +27,7 @@ func TestBackupRefusals(t *testing.T) {
 }
 
 func TestABackupStoreIsADirectoryOutsideTheDataOrABucket(t *testing.T) {
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateHybridIdentity()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -87,7 +87,7 @@ func hasUnusedFiles(dataDir string) (bool, error) {
 		return false, fmt.Errorf("%s is not empty, and its node is running; stop the node first", dataDir)
 	}
 	if err != nil {
-		return false, nil //nolint:nilerr // files that cannot be read count as used
+		return false, nil // Files that cannot be read count as used.
 	}
 	defer logs.Close()
 	lastIndex, logErr := logs.LastIndex()

@@ -29,7 +29,7 @@ var (
 				"until that is null. Of a restaurant or courier, every bank account that they have had is erased, from earlier " +
 				"payout runs too. The last reply waits up to 5 seconds for every node to clear its files, and `finished` says " +
 				"whether all have. An id that the city does not know gets 404 and changes nothing. It is safe to repeat.",
-			Errors: []refusal.Code{refusal.NotFound, refusal.UnknownCustomer},
+			Errors: []refusal.Code{refusal.UnknownCustomer},
 		},
 		ExampleRequest: ErasureBody{CustomerID: exampleCustomerID},
 		ExampleReply:   Erased{Erased: 14, ErasureProgress: ErasureProgress{Erasure: 7, Finished: true}},
@@ -64,7 +64,7 @@ var (
 			Summary:    "Export all that a city holds about a customer",
 			Description: "Of a group order it has only the customer's own part. Orders that have been archived are no longer " +
 				"in the city.",
-			Errors: []refusal.Code{refusal.NotFound, refusal.UnknownCustomer},
+			Errors: []refusal.Code{refusal.UnknownCustomer},
 		},
 		ExampleReply: CustomerExport{
 			CustomerID: exampleCustomerID,

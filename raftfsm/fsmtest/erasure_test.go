@@ -139,11 +139,11 @@ func TestARestoreCooksNothingForAnErasedCustomer(t *testing.T) {
 		s.now = lost.now
 		s.runAll("lead")
 		s.tickUntilIdle()
-		s.reconcile("A")
-		s.wantChild("A-1", want)
+		s.reconcile()
+		s.wantChild(want)
 
 		s.runAll("wait 7h", "tick")
-		s.reconcile("A")
+		s.reconcile()
 		o := s.state().Order(s.ids["A"])
 		if p := o.Payments[0]; !o.Settled() || p.Intent.Captured > 0 || p.Card != (order.Card{}) || len(s.state().Cards("asha")) > 0 {
 			t.Errorf("after %s, the payment ends as %+v, and her cards are %v", outage, p, s.state().Cards("asha"))

@@ -52,11 +52,7 @@ func (n *node) books() (sums []int64) {
 // readEverything follows each reference that the state has to an order, an event or an entry.
 func (n *node) readEverything() {
 	s := n.state()
-	for _, entry := range s.Activity(0, 1000) {
-		if !slices.Contains(activity.Actions, entry.Action) {
-			n.t.Fatalf("activity.Actions lacks %s", entry.Action)
-		}
-	}
+	n.readActivity()
 	lists := []state.List{state.AllOrders, state.FlaggedOrders, state.OrdersOf(asha), state.OrdersOf(customer("ravi"))}
 	for _, party := range parties() {
 		lists = append(lists, state.OrdersOf(party))
@@ -158,5 +154,13 @@ func TestSuspendingErasingAndArchivingBreakNothing(t *testing.T) {
 	}
 	if seen["*command.Erase"] == 0 || seen["*command.RemoveArchived"] == 0 {
 		t.Errorf("the run came only to %v", seen)
+	}
+}
+
+func (n *node) readActivity() {
+	for _, entry := range n.state().Activity(0, 1000) {
+		if !slices.Contains(activity.Actions, entry.Action) {
+			n.t.Fatalf("activity.Actions lacks %s", entry.Action)
+		}
 	}
 }

@@ -28,8 +28,9 @@ func restoredAfter(t *testing.T, gap string, kept, lost []string) *script {
 	return s
 }
 
-// reconcile resumes payments, and answers an order's calls. As at Stripe, a repeated authorisation finds the first.
-func (s *script) reconcile(name string) {
+// reconcile resumes payments, and answers order A's calls. As at Stripe, a repeated authorisation finds the first.
+func (s *script) reconcile() {
+	const name = "A"
 	s.mustSubmit(&command.ResumePayments{})
 	for s.state().Order(s.ids[name]).HasCall() {
 		call := s.state().Order(s.ids[name]).Payments[0].Call
@@ -41,11 +42,12 @@ func (s *script) reconcile(name string) {
 	}
 }
 
-func (s *script) wantChild(id, want string) {
+// wantChild compares the state and flags of order A's first child.
+func (s *script) wantChild(want string) {
 	s.t.Helper()
-	child := s.state().Order(s.id(id).Order).Child(s.id(id).Seq)
+	child := s.state().Order(s.ids["A"]).Child(1)
 	if got := fmt.Sprint(child.State, " ", child.Flags); got != want {
-		s.t.Fatalf("%s is %s, want %s", id, got, want)
+		s.t.Fatalf("A-1 is %s, want %s", got, want)
 	}
 }
 
@@ -77,36 +79,36 @@ var (
 func TestAScheduledOrderThatWasDeliveredSinceTheBackupIsNotCookedAgain(t *testing.T) {
 	for _, gap := range []string{"41m", "24h"} {
 		s := restoredAfter(t, gap, scheduledDosa, fromItsStart)
-		s.wantChild("A-1", "CREATED [restored]")
+		s.wantChild("CREATED [restored]")
 		s.wantRefused("force A-1 DELIVERED", "is not confirmed")
 		s.runAll("wait 1h", "tick") // longer than the payment window
-		s.reconcile("A")
-		s.wantChild("A-1", "CREATED [restored]")
+		s.reconcile()
+		s.wantChild("CREATED [restored]")
 		if told := s.state().LiveEvents(partyNamed("restaurant:dosa")); len(told) > 0 {
 			t.Errorf("its kitchen has been told %v", told)
 		}
 		s.runAll("force A-1 DELIVERED courier=kiran")
-		s.reconcile("A")
-		s.wantChild("A-1", "DELIVERED []")
+		s.reconcile()
+		s.wantChild("DELIVERED []")
 		s.wantBooks(1080, 850, 130, 100)
 	}
 }
 
 func TestARestoredChildThatItsCourierDeliversNeedsNoSupport(t *testing.T) {
 	s := restoredAfter(t, "2m", []string{restoreRules, "place A dosa/masala tip=30", "provider A"}, nil)
-	s.reconcile("A")
-	s.wantChild("A-1", "PENDING_ACCEPT [restored]")
+	s.reconcile()
+	s.wantChild("PENDING_ACCEPT [restored]")
 	s.runAll(toTheDoor...)
-	s.wantChild("A-1", "DELIVERED []")
+	s.wantChild("DELIVERED []")
 	s.wantBooks(1080, 850, 130, 100)
 }
 
 func TestARestoredOrderThatNobodyLooksAtIsRefunded(t *testing.T) {
 	s := restoredAfter(t, "24h", scheduledDosa, fromItsStart)
-	s.reconcile("A")
+	s.reconcile()
 	s.runAll("wait 6h", "tick")
-	s.reconcile("A")
-	s.wantChild("A-1", "CANCELLED [restored]")
+	s.reconcile()
+	s.wantChild("CANCELLED [restored]")
 	s.wantBooks(0, 0, 0, 0)
 }
 
@@ -120,12 +122,12 @@ func TestAScheduledOrderThatNeverStartedGoesOnAfterARestore(t *testing.T) {
 	} {
 		s := restoredAfter(t, test.outage, scheduledDosa, nil)
 		s.runAll("wait "+test.pause, "tick")
-		s.reconcile("A")
-		s.wantChild("A-1", test.want)
+		s.reconcile()
+		s.wantChild(test.want)
 		s.run("clear-flag A-1")
-		s.wantChild("A-1", "PENDING_ACCEPT []")
+		s.wantChild("PENDING_ACCEPT []")
 		s.runAll("wait 5m", "tick")
-		s.wantChild("A-1", "REJECTED []")
+		s.wantChild("REJECTED []")
 	}
 }
 
@@ -137,15 +139,15 @@ func TestARestoredOrderGoesToItsKitchenOnlyIfItsCardShowsThatNoneHadIt(t *testin
 		{`{"capture":"on_delivery"}`, "dosa/masala", "1m", "CREATED [restored]"},
 	} {
 		s := restoredAfter(t, test.outage, []string{"rules " + test.rules, "place A " + test.cart}, []string{"provider A"})
-		s.reconcile("A")
-		s.wantChild("A-1", test.want)
+		s.reconcile()
+		s.wantChild(test.want)
 	}
 }
 
 func TestAScheduledCashOrderWaitsForSupportAfterARestore(t *testing.T) {
 	s := restoredAfter(t, "41m", []string{restoreRules, "place A dosa/masala tip=30 deliverIn=3600 card=cash"}, nil)
-	s.reconcile("A")
-	s.wantChild("A-1", "CREATED [restored]")
+	s.reconcile()
+	s.wantChild("CREATED [restored]")
 	s.wantRefused("force A-1 DELIVERED", "name the courier who took the money")
 	s.runAll("force A-1 DELIVERED courier=kiran")
 	s.wantBooks(0, 850, 130-1080, 100)
@@ -158,8 +160,8 @@ func TestARecoveryKeepsAnAcceptedOrderFromItsKitchen(t *testing.T) {
 	taken.Captured, taken.Hold = taken.Authorised, order.HoldClosed
 	must(t, s.Revive("second", s.now, false))
 	s.runAll("wait 1s", "lead", "tick", "wait 1h", "tick")
-	s.reconcile("A")
-	s.wantChild("A-1", "CREATED [restored]")
+	s.reconcile()
+	s.wantChild("CREATED [restored]")
 }
 
 func TestARestoredChildCanBeForcedToDeliveredFromEveryState(t *testing.T) {
@@ -173,11 +175,11 @@ func TestARestoredChildCanBeForcedToDeliveredFromEveryState(t *testing.T) {
 					taken := s.provider.payments[bill{s.ids["A"], "asha"}]
 					s.provider.answers[call.Key] = answered{*call, order.CallResult{Key: call.Key, Intent: taken.Intent}}
 				}
-				s.reconcile("A")
+				s.reconcile()
 				isKnown := courier != "" || s.state().Order(s.ids["A"]).Child(1).CourierID != ""
 				s.runAll("force A-1 DELIVERED" + courier)
-				s.reconcile("A")
-				s.wantChild("A-1", "DELIVERED []")
+				s.reconcile()
+				s.wantChild("DELIVERED []")
 				sales := s.state().SalesBetween(0, math.MaxInt64)
 				if isKnown {
 					s.wantBooks(1080, 850, 130, 100)
@@ -196,7 +198,7 @@ func TestSupportNamesTheCourierWhoReallyDeliveredARestoredChild(t *testing.T) {
 	other := couriers[1][len("blr."):]
 	kept := []string{restoreRules, "place A dosa/masala tip=30", "provider A", "accept A", "provider A"}
 	s := restoredAfter(t, "1h", append(kept, "offer "+other+":A-1", "answer "+other+" yes"), nil)
-	s.reconcile("A")
+	s.reconcile()
 	s.wantRefused("force A-1 DELIVERED courier=nobody", "there is no courier")
 	s.wantRefused("force A-1 READY courier=kiran", "goes only with")
 	s.runAll("force A-1 DELIVERED courier=kiran", "place B dosa/masala", "provider B", "accept B")
@@ -208,7 +210,7 @@ func TestSupportNamesTheCourierWhoReallyDeliveredARestoredChild(t *testing.T) {
 func TestNobodyIsBlamedForFoodThatLeftInLostHistory(t *testing.T) {
 	kept := []string{"place A dosa/masala", "provider A", "accept A", "provider A", "offer kiran:A-1", "answer kiran yes"}
 	s := restoredAfter(t, "24h", kept, []string{"collect A", "deliver A"})
-	s.reconcile("A")
+	s.reconcile()
 	s.runAll("wait 1h", "tick")
 	if courier := s.state().Courier(kiran.ID); len(courier.Jobs)+len(courier.Flags) > 0 {
 		t.Errorf("kiran has the jobs %v and the flags %v", courier.Jobs, courier.Flags)
@@ -224,7 +226,7 @@ func TestNobodyIsBlamedForFoodThatLeftInLostHistory(t *testing.T) {
 func TestWhatTheLostHistoryDidNotChargeIsNoDebt(t *testing.T) {
 	kept := []string{"place A dosa/masala cafe/chai", "provider A"}
 	s := restoredAfter(t, "1h", kept, []string{"reject A-2", "accept A-1", "provider A"})
-	s.reconcile("A")
+	s.reconcile()
 	if o := s.state().Order(s.ids["A"]); o.Standing().Debt != 0 || o.Payments[0].Intent.Captured != 200 {
 		t.Errorf("the payment is %+v", o.Payments[0])
 	}

@@ -99,9 +99,10 @@ func (r *rig) startWithHistory(ctx context.Context, orders int) error {
 
 // awaitFullState returns the size of the first full state in the cell's store.
 func (r *rig) awaitFullState(ctx context.Context) (bytes int64, err error) {
-	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+	for ctx.Err() == nil {
 		states, _ := filepath.Glob(filepath.Join(r.config.Backup.Directory, r.config.City.ID, "states", "*"))
 		if len(states) == 0 {
+			time.Sleep(100 * time.Millisecond)
 			continue
 		}
 		info, err := os.Stat(states[0])

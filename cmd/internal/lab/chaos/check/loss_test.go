@@ -56,7 +56,8 @@ func TestFoodThatWasCollectedBeforeALossIsNotCookedAfterIt(t *testing.T) {
 		loss.Evidence.Log.Calls = []history.Call{{Kind: "collect", Outcome: history.Done, Subject: "7-1"}}
 		loss.Evidence.Final.Orders = []workload.FinalOrder{{Events: []api.AuditEvent{{Event: "PAID", ChildID: new("7-1"), At: paidAt}}}}
 		var result Result
-		if loss.cooksNothingTwice(&result); len(result.Listed) != violations {
+		loss.cooksNothingTwice(&result)
+		if len(result.Listed) != violations {
 			t.Errorf("if it was paid at %d, it finds %q", paidAt, result.Listed)
 		}
 	}
