@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -143,4 +144,14 @@ func (b *Backup) loadKeys(f *file) {
 	default:
 		f.refuse(key, "the first key in %s is of a kind that cannot encrypt", b.KeyFile)
 	}
+}
+
+// IsServedFrom tells whether an S3 endpoint is on the local machine, or on one of some hosts.
+func IsServedFrom(endpoint string, hosts []string) bool {
+	parsed, err := url.Parse(endpoint)
+	if endpoint == "" || err != nil {
+		return false
+	}
+	name := parsed.Hostname()
+	return IsLoopback(name) || slices.ContainsFunc(hosts, func(host string) bool { return strings.EqualFold(host, name) })
 }

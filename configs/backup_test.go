@@ -62,3 +62,17 @@ func TestAnS3ServerMayBeNamedAsForAmazonsOwnTools(t *testing.T) {
 		t.Errorf("the store is %+v (%v)", backup, err)
 	}
 }
+
+func TestAStoreOnOneOfTheCellsHostsIsNotElsewhere(t *testing.T) {
+	for endpoint, want := range map[string]bool{
+		"":                      false,
+		"https://s3.example":    false,
+		"http://127.0.0.1:8333": true,
+		"http://10.0.0.11:8333": true,
+		"https://BLR-2.example": true,
+	} {
+		if configs.IsServedFrom(endpoint, []string{"10.0.0.11", "blr-2.example"}) != want {
+			t.Errorf("for %q, want %t", endpoint, want)
+		}
+	}
+}

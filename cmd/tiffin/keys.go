@@ -9,7 +9,7 @@ import (
 )
 
 type keysCommand struct {
-	List   listKeysCommand   `cmd:"" default:"withargs" help:"List the keys for tokens, and check that every process has the newest."`
+	List   listKeysCommand   `cmd:"" default:"withargs" help:"List the keys for tokens, and check that every process has caught up with them."`
 	Rotate rotateKeysCommand `cmd:"" help:"Add a new key or, once every process accepts it, sign with it."`
 	Drop   dropKeysCommand   `cmd:"" help:"Stop accepting old keys, whose tokens have expired."`
 	Revoke revokeKeysCommand `cmd:"" help:"Replace every key at once after a leak, which ends every token."`
@@ -55,7 +55,7 @@ type listKeysCommand struct {
 	everyRouter
 }
 
-// Run fails unless every process accepts the newest key, so that a script can wait for that.
+// Run fails unless every process has caught up with the keys, so that a script can wait for that.
 func (c *listKeysCommand) Run() error {
 	keys, err := deploy.OpenKeys(c.Dir)
 	if err != nil {
@@ -71,7 +71,7 @@ func (c *listKeysCommand) Run() error {
 		return err
 	}
 	if len(report.Lagging) > 0 {
-		return errors.New("not every process is known to accept the newest key")
+		return errors.New("not every process is known to have caught up with the keys")
 	}
 	return nil
 }

@@ -42,6 +42,7 @@ func TestTheKeyForTokensIsRotatedAgainAndAgainWithNoFailedRequest(t *testing.T) 
 	load.stop()
 
 	s.run("keys", "drop", "--dir", s.dir, "--unused-for", "0s")
+	s.exits(1, "blr-1 still accepts", "keys", "--dir", s.dir)
 	reloadAll()
 	for _, token := range tokens[:3] {
 		s.exits(1, "For a new token", "order", id, "--token", token)

@@ -58,6 +58,7 @@ func (t *txn) eraseAgainFrom(id order.ID, customerID string) {
 	o := t.StoredOrder(id)
 	erase := func() {
 		bare, _ := o.WithoutPersonalData(customerID)
+		bare.EndedInLostHistory = !bare.Ended()
 		t.ReplaceOrder(id, bare)
 		t.EraseReasonsOfEntries(o)
 		t.eraseAddressFromCouriers(o, customerID)

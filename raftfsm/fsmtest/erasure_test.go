@@ -2,6 +2,7 @@ package fsmtest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"tiffin/raftfsm/command"
@@ -141,6 +142,9 @@ func TestARestoreCooksNothingForAnErasedCustomer(t *testing.T) {
 		s.tickUntilIdle()
 		s.reconcile()
 		s.wantChild(want)
+		if strings.Contains(want, "restored") {
+			s.wantRefused("clear-flag A-1", "had ended before the restore")
+		}
 
 		s.runAll("wait 7h", "tick")
 		s.reconcile()

@@ -122,6 +122,9 @@ func TestAScheduledOrderThatNeverStartedGoesOnAfterARestore(t *testing.T) {
 	} {
 		s := restoredAfter(t, test.outage, scheduledDosa, nil)
 		s.runAll("wait "+test.pause, "tick")
+		if test.outage != "30m" {
+			s.wantRefused("clear-flag A-1", "before tiffin reconcile --adopt")
+		}
 		s.reconcile()
 		s.wantChild(test.want)
 		s.run("clear-flag A-1")

@@ -76,6 +76,7 @@ func Place(
 // Finish completes the change: it freezes the provider call that is now due, stamps
 // each event with where the order stands, and works out what to tell its customers.
 func (c *Change) Finish() {
+	c.repeatLostCancellation()
 	c.decideWithoutProvider()
 	c.planPayments()
 	c.Order.dropErasedCards()

@@ -5196,8 +5196,8 @@ func (z *OfferRecord) Msgsize() (s int) {
 func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(18)
-	var zb0001Mask uint32 /* 18 bits */
+	zb0001Len := uint32(19)
+	var zb0001Mask uint32 /* 19 bits */
 	_ = zb0001Mask
 	if z.Payments == nil {
 		zb0001Len--
@@ -5223,9 +5223,13 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x10000
 	}
-	if z.CaughtUp == 0 {
+	if z.EndedInLostHistory == false {
 		zb0001Len--
 		zb0001Mask |= 0x20000
+	}
+	if z.CaughtUp == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x40000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -5343,6 +5347,11 @@ func (z *Order) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendBool(o, z.AddressErased)
 		}
 		if (zb0001Mask & 0x20000) == 0 { // if not omitted
+			// string "19"
+			o = append(o, 0xa2, 0x31, 0x39)
+			o = msgp.AppendBool(o, z.EndedInLostHistory)
+		}
+		if (zb0001Mask & 0x40000) == 0 { // if not omitted
 			// string "18"
 			o = append(o, 0xa2, 0x31, 0x38)
 			o = msgp.AppendInt(o, z.CaughtUp)
@@ -5614,6 +5623,12 @@ func (z *Order) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "AddressErased")
 				return
 			}
+		case "19":
+			z.EndedInLostHistory, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "EndedInLostHistory")
+				return
+			}
 		case "18":
 			z.CaughtUp, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
@@ -5652,7 +5667,7 @@ func (z *Order) Msgsize() (s int) {
 	for za0005 := range z.Notes {
 		s += 1 + 2 + msgp.IntSize + 2 + msgp.StringPrefixSize + len(z.Notes[za0005].Text)
 	}
-	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.PendingNotifications.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size)) + 3 + msgp.ArrayHeaderSize + (len(z.Offers) * (msgp.Uint64Size)) + 3 + msgp.BoolSize + 3 + msgp.IntSize
+	s += 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.BoolSize + 3 + msgp.Int64Size + 3 + z.PendingNotifications.Msgsize() + 3 + msgp.ArrayHeaderSize + (len(z.Notified) * (msgp.Uint64Size)) + 3 + msgp.ArrayHeaderSize + (len(z.Offers) * (msgp.Uint64Size)) + 3 + msgp.BoolSize + 3 + msgp.BoolSize + 3 + msgp.IntSize
 	return
 }
 

@@ -41,11 +41,6 @@ func (o *Order) dropErasedCards() {
 	}
 }
 
-// endedInLostHistory is for a live order. An erasure covers only orders that have ended, so a restore must have brought it back.
-func (o *Order) endedInLostHistory() bool {
-	return o.AddressErased || slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.PayerErased })
-}
-
 // mayStillSendCard is true only after a restore, which erases orders that are under way. A call to the
 // provider that is repeated must be the same as it was.
 func (o *Order) mayStillSendCard(p *Payment) bool {

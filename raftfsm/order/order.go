@@ -32,6 +32,8 @@ type Order struct {
 	Offers               []uint64             `msg:"16"` // the same for the events of offers that start with one of its children
 
 	AddressErased bool `msg:"17,omitempty"`
+	// EndedInLostHistory says that a restore has brought the order back to life, although an erasure shows that it had ended.
+	EndedInLostHistory bool `msg:"19,omitempty"`
 
 	// CaughtUp counts the city's outages and restores that the order needs nothing more for,
 	// because it has been adjusted for them or was placed after them.

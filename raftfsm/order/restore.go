@@ -36,10 +36,7 @@ func (c *Child) seemsCollected() bool {
 // isKeptFromKitchen tells whether a restored child that is paid for must wait for support. Its food may have come already,
 // or may no longer be wanted.
 func (c *Change) isKeptFromKitchen(child *Child) bool {
-	if !c.InVersion1 && c.Order.endedInLostHistory() {
-		return true
-	}
-	return c.isInDoubt(child) && (!c.cardShowsNoAcceptance() || c.isOverdue())
+	return c.Order.EndedInLostHistory || c.isInDoubt(child) && (!c.cardShowsNoAcceptance() || c.isOverdue())
 }
 
 // cardShowsNoAcceptance tells whether a kitchen's acceptance would have charged a card, and none has been charged.
@@ -73,6 +70,13 @@ func (c *Change) flagIfOverdue() {
 	}
 }
 
+// repeatLostCancellation cancels a scheduled order that is known to have ended before its start.
+func (c *Change) repeatLostCancellation() {
+	if c.Order.EndedInLostHistory && c.Order.StartAt > c.RevivedAt {
+		c.moveAll(cancelAfterRestore)
+	}
+}
+
 // windowFor returns how long a child may wait for its payment or its kitchen. It gets longer than usual
 // while support has yet to look at it, or while no card can be asked.
 func (c *Change) windowFor(child *Child, usualSeconds int64) int64 {
@@ -93,15 +97,12 @@ func (c *Change) lookUpPayments() {
 
 // MarkUnverified schedules a look-up of each payment of a restored order. If the restore lost part of the city's
 // history, its children may have been delivered long ago, so they are flagged for support and given more time.
-// Only a scheduled order whose start has yet to come is beyond doubt, and if that had ended, it was cancelled.
-// ledAt is when the city had a leader again.
+// Only a scheduled order whose start has yet to come is beyond doubt. ledAt is when the city had a leader again.
 func (c *Change) MarkUnverified(historyLost bool, ledAt logtime.Time) {
 	c.lookUpPayments()
 	for id, child := range c.Order.All {
 		mayHaveMoved := child.State != Created || !c.InVersion1 && c.Order.StartAt <= ledAt
 		switch {
-		case !c.InVersion1 && !mayHaveMoved && c.Order.endedInLostHistory():
-			c.move(id.Seq, Step{Action: cancelAfterRestore})
 		case historyLost && child.State.Live() && mayHaveMoved:
 			c.markRestored(id.Seq, ledAt)
 		case !c.InVersion1 && child.State == Created && !c.Order.WaitsToStart():

@@ -65,6 +65,22 @@ func (c *Change) unflagIfEnded(seq int, by Actor) {
 	}
 }
 
+// checkMayGoOn refuses to take the flag off a restored child that could not go on without it.
+func (c *Change) checkMayGoOn(seq int) error {
+	id, child := c.Order.ChildID(seq), c.Order.Child(seq)
+	switch {
+	case !c.isInDoubt(child) || !child.State.Live():
+		return nil
+	case c.Order.EndedInLostHistory:
+		return refusal.New(refusal.WrongState,
+			"flag: an erasure shows that %s had ended before the restore; force it to DELIVERED or CANCELLED", id)
+	case child.State == Created && c.PaymentsPaused:
+		return refusal.New(refusal.WrongState, "flag: %s cannot go to its kitchen before tiffin reconcile --adopt has run", id)
+	default:
+		return nil
+	}
+}
+
 // endGrace gives a restored child that support has let go on the usual deadline of its state, counted from now.
 func (c *Change) endGrace(seq int) {
 	child := c.Order.Child(seq)

@@ -43,6 +43,9 @@ func (c *Change) ClearFlag(id ChildID, flag string, by Actor, reason string) err
 	}
 	for _, seq := range seqs {
 		child := c.Order.Child(seq)
+		if err := c.checkMayGoOn(seq); err != nil && (flag == "" || flag == flagRestored) {
+			return err
+		}
 		for _, held := range child.Flags {
 			if flag == "" || flag == held {
 				child.Flags = slices.DeleteFunc(slices.Clone(child.Flags), func(other string) bool { return other == held })

@@ -49,7 +49,8 @@ type Span struct {
 	Last    Position
 }
 
-// Piece is a part of the committed log. It is stored as gob, so no field may be renamed.
+// Piece is a part of the committed log. It is stored as gob, first without its entries and then each of
+// those, so no field may be renamed.
 type Piece struct {
 	Format  int
 	Span    Span
@@ -85,12 +86,40 @@ func parseSpan(history, name string) (span Span, ok bool) {
 
 // PutPiece adds a piece to its history.
 func (r *Repository) PutPiece(ctx context.Context, piece Piece) error {
-	piece.Format = pieceFormat
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(piece); err != nil {
+	encoded, err := piece.encode()
+	if err != nil {
 		return err
 	}
-	return r.put(ctx, piece.Span.Name(), compressor().EncodeAll(encoded.Bytes(), nil))
+	return r.put(ctx, piece.Span.Name(), compressor().EncodeAll(encoded, nil))
+}
+
+// encode takes the entries one by one. As one value they would make gob grow its buffer, which triples the cost of shipping.
+func (p Piece) encode() ([]byte, error) {
+	const headBytes, bytesAroundEntry = 1024, 24
+	size := headBytes
+	for _, entry := range p.Entries {
+		size += len(entry.Data) + bytesAroundEntry
+	}
+	encoded := bytes.NewBuffer(make([]byte, 0, size))
+	encoder := gob.NewEncoder(encoded)
+	err := encoder.Encode(Piece{Format: pieceFormat, Span: p.Span, Digest: p.Digest})
+	for i := 0; err == nil && i < len(p.Entries); i++ {
+		err = encoder.Encode(&p.Entries[i])
+	}
+	return encoded.Bytes(), err
+}
+
+// decodePiece reads no entries of a format that it does not know.
+func decodePiece(encoded []byte) (piece Piece, err error) {
+	rest := bytes.NewReader(encoded)
+	decoder := gob.NewDecoder(rest)
+	err = decoder.Decode(&piece)
+	for err == nil && piece.Format == pieceFormat && rest.Len() > 0 {
+		var entry Entry
+		err = decoder.Decode(&entry)
+		piece.Entries = append(piece.Entries, entry)
+	}
+	return piece, err
 }
 
 func (r *Repository) getPiece(ctx context.Context, span Span) (piece Piece, err error) {
@@ -100,7 +129,7 @@ func (r *Repository) getPiece(ctx context.Context, span Span) (piece Piece, err 
 	}
 	encoded, err := decompressor().DecodeAll(compressed, nil)
 	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&piece)
+		piece, err = decodePiece(encoded)
 	}
 	if err == nil && piece.Format != pieceFormat {
 		return piece, fmt.Errorf("%s has format %d, and this release reads %d", span.Name(), piece.Format, pieceFormat)

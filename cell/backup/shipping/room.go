@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
+	"net"
 
 	"github.com/dustin/go-humanize"
 
@@ -59,8 +59,12 @@ func (s *Shipper) checkRoomForState() error {
 func (s *Shipper) isOnOwnHost() bool {
 	config := s.options.Config.Backup
 	if config.Directory == "" {
-		endpoint, err := url.Parse(config.Endpoint)
-		return err == nil && config.Endpoint != "" && configs.IsLoopback(endpoint.Hostname())
+		var hosts []string
+		for _, member := range s.options.Config.Members {
+			host, _, _ := net.SplitHostPort(configs.HostPort(member.URL))
+			hosts = append(hosts, host)
+		}
+		return configs.IsServedFrom(config.Endpoint, hosts)
 	}
 	for _, other := range s.peers {
 		if other.isVerified && !other.sharesStore {

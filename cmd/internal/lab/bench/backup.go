@@ -16,13 +16,14 @@ import (
 
 func withoutBackup(node *configs.Node) { node.Backup = configs.DefaultNode().Backup }
 
-// compareShipping places orders in a cell that ships its log to a directory, and then in one that has no backup.
+// compareShipping places orders in cells that ship their log to a directory, and in cells that have no backup.
+// It runs one of each and then one of each the other way round, so that neither gains from going first.
 func compareShipping(ctx context.Context, r *rig) (*Result, error) {
 	if r.Attach != "" {
 		return nil, errors.New("it starts cells of its own, so it cannot attach")
 	}
 	var results []*Result
-	for _, tune := range []func(*configs.Node){nil, withoutBackup} {
+	for _, tune := range []func(*configs.Node){nil, withoutBackup, withoutBackup, nil} {
 		if err := r.start(ctx, tune); err != nil {
 			return nil, err
 		}
@@ -34,10 +35,14 @@ func compareShipping(ctx context.Context, r *rig) (*Result, error) {
 		results = append(results, result)
 	}
 	with, without := results[0], results[1]
+	with.PerSecond = (with.PerSecond + results[3].PerSecond) / 2
+	without.PerSecond = (without.PerSecond + results[2].PerSecond) / 2
 	with.Peer = &Peer{Name: "no backup", Speed: without.Speed}
 	with.Ratio = with.PerSecond / without.PerSecond
-	with.Wrong += without.Wrong
-	with.FirstWrong = cmp.Or(with.FirstWrong, without.FirstWrong)
+	for _, other := range results[1:] {
+		with.Wrong += other.Wrong
+		with.FirstWrong = cmp.Or(with.FirstWrong, other.FirstWrong)
+	}
 	return with, nil
 }
 

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"filippo.io/age"
@@ -117,12 +115,11 @@ func (d *deployment) planStore(node *plannedNode, secret string) error {
 
 // isOnANode tells whether an S3 server runs on one of the city's own hosts.
 func (d *deployment) isOnANode(endpoint string) bool {
-	parsed, err := url.Parse(endpoint)
-	if endpoint == "" || err != nil {
-		return false
+	var hosts []string
+	for _, host := range d.Hosts {
+		hosts = append(hosts, host.Name)
 	}
-	name := strings.ToLower(parsed.Hostname())
-	return configs.IsLoopback(name) || slices.ContainsFunc(d.Hosts, func(host Host) bool { return host.Name == name })
+	return configs.IsServedFrom(endpoint, hosts)
 }
 
 // chooseStore lays the options over a node's [backup] table.

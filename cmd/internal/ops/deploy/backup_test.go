@@ -113,7 +113,7 @@ func TestTheCitysBackupKeysReachEveryNodeButNeverReplaceOneInUse(t *testing.T) {
 	must(t, os.WriteFile(cityKeys, []byte(added.String()), 0o600))
 	o.refuses(Options{}, "lacks the first key")
 	must(t, os.WriteFile(cityKeys, []byte(added.String()+"\n"+old), 0o600))
-	o.init(Options{})
+	contains(t, o.init(Options{}), "restart it, one node at a time")
 	equal(t, "the node's keys", len(o.node("blr-2").Backup.Identities), 2)
 }
 

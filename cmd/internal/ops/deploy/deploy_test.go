@@ -232,9 +232,17 @@ func TestPrometheusIsGivenEveryProcess(t *testing.T) {
 	contains(t, o.read("prometheus/routers.yml"), `["10.0.0.21:7003", "10.0.0.22:7003"]`)
 	equal(t, "the second city's token", o.node("maa-1").MetricsToken, o.router().MetricsToken)
 
+	public := newOffice(t)
+	public.init(Options{RouterNames: []string{"api.example.com"}})
+	for _, file := range []string{"router/https.pem", "router/https.key"} {
+		must(t, write(filepath.Join(o.dir, file), []byte(public.read(file))))
+	}
+	o.init(Options{})
+	contains(t, o.read("prometheus/routers.yml"), `["10.0.0.21:7003", "10.0.0.22:7003"]`)
+
 	const own = "- targets: [\"10.0.0.23:7003\"]\n"
 	must(t, write(filepath.Join(o.dir, "prometheus/routers.yml"), []byte(own)))
-	o.init(Options{})
+	o.init(Options{RouterNames: []string{"api.example.com"}})
 	equal(t, "the operator's list", o.read("prometheus/routers.yml"), own)
 }
 

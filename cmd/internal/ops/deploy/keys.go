@@ -23,6 +23,8 @@ const (
 	inlineKeyFile = "jwt.inline.secret"
 	// retiredKeysFile, in the authority's directory, has the time at which each old key stopped signing.
 	retiredKeysFile = "retired-keys.toml"
+	// endedKeysFile, beside it, has the keys that were dropped or revoked last, so that processes can be seen to refuse them.
+	endedKeysFile = "ended-keys.toml"
 )
 
 type signingKey struct {
@@ -44,6 +46,7 @@ type Keys struct {
 	signing   signingKey
 	others    []signingKey
 	retiredAt map[string]time.Time
+	ended     map[string]string // each secret, by its file
 }
 
 // OpenKeys reads the keys of the deployment in dir.
@@ -75,6 +78,9 @@ func OpenKeys(dir string) (*Keys, error) {
 	}
 	if path := filepath.Join(dir, authorityDir, retiredKeysFile); exists(path) {
 		problems = append(problems, readTOML(path, &k.retiredAt))
+	}
+	if path := filepath.Join(dir, authorityDir, endedKeysFile); exists(path) {
+		problems = append(problems, readTOML(path, &k.ended))
 	}
 	return k, errors.Join(problems...)
 }
@@ -126,21 +132,41 @@ func (k *Keys) Rotate(processes []Process, now time.Time) (*KeysReport, error) {
 // Drop stops accepting the keys that have signed nothing for at least a given time.
 func (k *Keys) Drop(unusedFor time.Duration, now time.Time) (*KeysReport, error) {
 	k.noteRetirements(now)
-	before := len(k.others)
+	before := k.accepted()
 	k.others = slices.DeleteFunc(k.others, func(key signingKey) bool {
 		return !k.isNext(key) && now.Sub(k.retiredAt[key.file]) >= unusedFor
 	})
-	if len(k.others) == before {
+	if len(k.accepted()) == len(before) {
 		return k.saveAndReport(noKeyDropped, now)
+	}
+	if err := k.saveEnded(before); err != nil {
+		return nil, err
 	}
 	return k.saveAndReport(keysDropped, now)
 }
 
 // Revoke replaces every key with one new key, after a leak.
 func (k *Keys) Revoke(now time.Time) (*KeysReport, error) {
+	before := k.accepted()
 	k.signing = k.makeKey()
 	k.others = nil
+	if err := k.saveEnded(before); err != nil {
+		return nil, err
+	}
 	return k.saveAndReport(keysRevoked, now)
+}
+
+func (k *Keys) accepted() []signingKey { return append([]signingKey{k.signing}, k.others...) }
+
+// saveEnded notes those of some keys that are no longer accepted.
+func (k *Keys) saveEnded(before []signingKey) error {
+	ended := table{}
+	for _, key := range before {
+		if !slices.Contains(k.accepted(), key) {
+			ended[key.file] = key.secret
+		}
+	}
+	return writeTOML(filepath.Join(k.dir, authorityDir, endedKeysFile), ended)
 }
 
 // noteRetirements keeps a time for exactly the old keys. One that was retired by hand counts from now.
@@ -203,7 +229,7 @@ func (k *Keys) saveIn(config string) error {
 		return err
 	}
 	var files []string
-	for _, key := range append([]signingKey{k.signing}, k.others...) {
+	for _, key := range k.accepted() {
 		files = append(files, key.file)
 		if !filepath.IsLocal(key.file) {
 			continue

@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -93,22 +94,33 @@ func (k *Keys) routers(urls []string, caFiles ...string) (routers []Process, err
 	return routers, nil
 }
 
-// Lagging returns a sentence for each process that is not known to accept the newest key.
+// Lagging returns a sentence for each process that is not known to accept the newest key, and to refuse those that have ended.
 func (k *Keys) Lagging(processes []Process) []string {
-	key := k.newest()
 	sentences := make([]string, len(processes))
 	var asking sync.WaitGroup
 	for i, process := range processes {
-		asking.Go(func() {
-			if err := process.try(key); client.CodeOf(err) == refusal.Unauthenticated {
-				sentences[i] = fmt.Sprintf("%s does not accept %s", process.name, key.file)
-			} else if err != nil {
-				sentences[i] = fmt.Sprintf("%s could not be asked: %v", process.name, err)
-			}
-		})
+		asking.Go(func() { sentences[i] = k.lagOf(process) })
 	}
 	asking.Wait()
 	return slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+}
+
+func (k *Keys) lagOf(process Process) string {
+	err := process.try(k.newest())
+	if client.CodeOf(err) == refusal.Unauthenticated {
+		return fmt.Sprintf("%s does not accept %s", process.name, k.newest().file)
+	}
+	if err != nil {
+		return fmt.Sprintf("%s could not be asked: %v", process.name, err)
+	}
+	for _, file := range slices.Sorted(maps.Keys(k.ended)) {
+		key := signingKey{file: file, secret: k.ended[file]}
+		// A key is still accepted if the step that was to end it was cut short.
+		if !slices.Contains(k.accepted(), key) && client.CodeOf(process.try(key)) != refusal.Unauthenticated {
+			return fmt.Sprintf("%s still accepts %s", process.name, file)
+		}
+	}
+	return ""
 }
 
 func (p Process) try(key signingKey) error {

@@ -22,7 +22,7 @@ const (
 	metricsTokenFile = "metrics.token"
 
 	// routersMark opens the list of routers. Only an operator knows on how many hosts the router's directory runs.
-	routersMark = "# tiffin init updates this file; delete this line to keep a list of your own.\n"
+	routersMark = "# tiffin init --router-names replaces this file; delete this line to keep a list of your own.\n"
 )
 
 const scrapeConfig = `# tiffin init writes this file again at every run. Start Prometheus with it, or copy
@@ -95,7 +95,9 @@ func (d *deployment) writePrometheus(routerKeys table) error {
 		problems = append(problems, copyMissing(dir, from, metricsTokenFile))
 	}
 	routers := filepath.Join(dir, "routers.yml")
-	if previous, err := os.ReadFile(routers); err != nil || bytes.HasPrefix(previous, []byte(routersMark)) {
+	// Only --router-names changes the list. The router's certificate may by now be a public one, with none of its addresses.
+	previous, err := os.ReadFile(routers)
+	if err != nil || len(d.RouterNames) > 0 && bytes.HasPrefix(previous, []byte(routersMark)) {
 		targets := targetsAt(text(routerKeys, "monitor_listen"), d.routerHosts(routerKeys)...)
 		problems = append(problems, write(routers, fmt.Appendf(nil, "%s- targets: [%s]\n", routersMark, strings.Join(targets, ", "))))
 	}

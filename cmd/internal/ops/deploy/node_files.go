@@ -97,7 +97,7 @@ func (n *plannedNode) setSecret(settings table, key, file, secret string) {
 
 func (d *deployment) writeNode(node *plannedNode) error {
 	changed := watchForChanges(node.dir, nodeFile,
-		stripeKeyFile, webhookSecretFile, storeSecretFile, metricsTokenFile, cityFile(d.city.ID), d.city.ID+".geojson")
+		stripeKeyFile, webhookSecretFile, storeSecretFile, backupKeyFile, metricsTokenFile, cityFile(d.city.ID), d.city.ID+".geojson")
 	problems := []error{d.inheritFiles(node), d.guardMetrics(node.dir, node.keys), d.writeShared(node.dir)}
 	node.files[dropInFile] = node.dropIn()
 	for name, content := range node.files {
