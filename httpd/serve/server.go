@@ -57,6 +57,7 @@ type Server struct {
 	stopped     context.Context    // ends when Shutdown has finished
 	markStopped context.CancelFunc
 	http        *fasthttp.Server
+	log         *slog.Logger
 }
 
 // Limits holds the limits in which servers differ. A zero field means the default.
@@ -68,7 +69,7 @@ type Limits struct {
 
 // NewServer makes a server. It does not listen yet.
 func NewServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger) *Server {
-	s := &Server{http: newHTTPServer(handler, limits, log)}
+	s := &Server{http: newHTTPServer(handler, limits, log), log: log}
 	s.Running, s.stop = context.WithCancel(context.Background())
 	s.stopped, s.markStopped = context.WithCancel(context.Background())
 	return s
@@ -78,7 +79,7 @@ func NewServer(handler fasthttp.RequestHandler, limits Limits, log *slog.Logger)
 func (s *Server) Serve(listener net.Listener) error {
 	// The server would miss a Shutdown that came before it knew of the listener.
 	defer context.AfterFunc(s.Running, func() { _ = listener.Close() })()
-	return s.http.Serve(listener)
+	return s.http.Serve(newPatientListener(listener, s.log))
 }
 
 // ServeSession turns a router's connection into a session, and serves each of its streams as an HTTP connection.
