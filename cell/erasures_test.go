@@ -272,6 +272,11 @@ func TestNoRestoreBringsAnErasedCustomerBack(t *testing.T) {
 	if !errors.Is(err, repair.ErrErasuresUnknown) || len(filesIn(t, only.config.DataDir)) > 0 {
 		t.Errorf("with a note that cannot be read, Restore = %v", err)
 	}
+	must(t, os.RemoveAll(filepath.Dir(notes[0])))
+	_, err = fromStore(whileUnderWay)()
+	if !errors.Is(err, repair.ErrErasuresUnknown) || !strings.Contains(err.Error(), "is missing") {
+		t.Errorf("with the notes deleted, RestoreFromStore = %v", err)
+	}
 
 	must(t, os.RemoveAll(storeDir))
 	made, err := fromFile()

@@ -67,7 +67,7 @@ func putNote(ctx context.Context, store *repository.Repository, erasures []state
 func nameTime(at logtime.Time) string { return at.Clock().UTC().Format(nameTimeLayout) }
 
 // ReadNotes returns every erasure that a node's store has a note of, some perhaps more than once.
-// It passes over a note that is damaged, or whose key has been retired, only if the state to be restored is later than that.
+// It passes over a note that is missing or damaged, or whose key has been retired, only if the state to be restored is later than that.
 func ReadNotes(ctx context.Context, config configs.Node, stateOf logtime.Time) (erasures []state.Erasure, err error) {
 	store, err := repository.Open(config)
 	if err != nil {
@@ -83,7 +83,8 @@ func ReadNotes(ctx context.Context, config configs.Node, stateOf logtime.Time) (
 	}
 	for _, note := range notes {
 		if note.Damage != nil && note.Name >= nameTime(stateOf) {
-			return nil, fmt.Errorf("%w; to go on without that note, delete it from the store", note.Damage)
+			return nil, fmt.Errorf("%w. To go on without that note, delete any object of its name from both notes/ and witnesses/. "+
+				"The restore then brings back whoever it named, so erase again everybody who has been erased since %s", note.Damage, stateOf)
 		}
 		for rest := note.Content; len(rest) > 0; {
 			var erasure state.Erasure

@@ -25,7 +25,7 @@ type Problem struct {
 	// items.
 	Menus []Menu `json:"menus,omitempty"`
 
-	// True with `unavailable` if the request was shed under load, so that an immediate retry would not help.
+	// True with `unavailable` if an immediate retry would not help, as under load or just after a restore.
 	Overloaded bool `json:"overloaded,omitzero"`
 }
 

@@ -29,10 +29,11 @@ func lack(code, advice string) *Kind {
 // The cell as a whole.
 var (
 	foundingRefused = trouble("founding_refused", "runbook.md#restoring-a-backup",
-		"Start any node that still has its data, and see that the store can be read. If the city's data is lost, stop one node, "+
+		"If the store's settings are wrong, correct them with tiffin init, send the nodes their directories, and restart them. "+
+			"Otherwise start any node that still has its data. If the city's data is lost, stop one node, "+
 			"run tiffin restore --config node.toml --latest there, and start it again.")
 	noLeader = trouble("no_leader", "runbook.md#a-lost-quorum",
-		"Start the nodes that are down, and check that they can reach each other. Recover only if most are lost for good.")
+		"Start any node that is down, and check that the nodes can reach each other. Recover only if most are lost for good.")
 	noMajority = trouble("no_majority", "runbook.md#no-majority-agrees",
 		"Start any member that is down. If none is, choose one node's state and recover from it.")
 	nodeDown = trouble("node_down", "runbook.md#a-lost-node",

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"tiffin/raftfsm/activity"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/state"
 )
@@ -32,10 +33,27 @@ func EraseAgain(s *state.State, erasures []state.Erasure) (repeated int) {
 		} else {
 			commit(func(t *txn) { t.eraseBankAccountsAgain(&erasure) })
 		}
-		commit(func(t *txn) { t.AddErasure(&erasure) })
+		commit(func(t *txn) {
+			t.AddErasure(&erasure)
+			t.recordRepeatOf(&erasure)
+		})
 	}
 	s.FinishErasingAgain()
 	return repeated
+}
+
+// recordRepeatOf stands in for the entry that the trail has lost. Who asked for the erasure is not known.
+func (t *txn) recordRepeatOf(erasure *state.Erasure) {
+	entry := &activity.Entry{
+		At:      max(erasure.At, t.Now()),
+		Action:  "customer.erase",
+		Subject: erasure.Party.ID,
+		After:   activity.Of(activity.Bool("repeatedByRestore", true)),
+	}
+	if erasure.Party.Role != order.Customer {
+		entry.Action = "bank_account.erase"
+	}
+	t.AddActivityImmediately(entry, "")
 }
 
 func ordersCoveredBy(v *state.View, erasure *state.Erasure) (ids []order.ID) {

@@ -117,6 +117,9 @@ func TestARestoreErasesAgainWhatItsStateHasNotSeen(t *testing.T) {
 			if repeated := restored.restoreAndEraseAgain(lost); repeated != 2 {
 				t.Errorf("%d erasures were repeated", repeated)
 			}
+			if last := restored.state().LatestActivity().Entry; last.Action != "customer.erase" || last.Subject != "ravi" {
+				t.Errorf("the trail ends with %+v", last)
+			}
 			restored.wantTraces("asha")
 			restored.wantTraces("ravi", "live_orders") // The erasure left his order, which he is still waiting for.
 			if len(restored.state().Cards("asha")) > 0 || restored.state().Counts().Waiting > 0 {

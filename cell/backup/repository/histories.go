@@ -103,6 +103,14 @@ func (r *Repository) describe(ctx context.Context, name string, states []FullSta
 	if len(states) > 0 {
 		history.Start = states[0].At
 	}
+	// A log that starts earlier has lost its state. Its moments must not be taken for those of the history before.
+	for first, err := range r.spansAfter(ctx, name, 0) {
+		if err != nil {
+			return History{}, err
+		}
+		history.Start = min(history.Start, first.Last.At)
+		break
+	}
 	if newest := history.NewestState(); newest.Index > end.Index {
 		history.End = newest.Position
 	}

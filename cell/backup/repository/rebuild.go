@@ -33,7 +33,7 @@ type Rebuilt struct {
 	City    state.City
 	From    FullState
 	Entries int          // that were applied to it
-	EndsAt  logtime.Time // the last moment that the history has, which may be later than the target
+	EndsAt  logtime.Time // the last moment that the store has, which may be later than the target
 	// Faults are what was wrong in the store, but did not keep the target from being reached.
 	Faults []string
 }
@@ -81,6 +81,11 @@ func (r *Repository) Rebuild(ctx context.Context, statePath string, target Targe
 		return Rebuilt{}, err
 	}
 	rebuilt, err := r.rebuild(ctx, statePath, history, target.limit(), progress)
+	for _, other := range histories {
+		if other.HasRun || other.Name == history.Name {
+			rebuilt.EndsAt = max(rebuilt.EndsAt, other.End.At)
+		}
+	}
 	if shortfall, ok := errors.AsType[*Shortfall](err); ok {
 		shortfall.addAlternatives(histories, history, target.limit())
 	}
@@ -88,7 +93,7 @@ func (r *Repository) Rebuild(ctx context.Context, statePath string, target Targe
 }
 
 func (r *Repository) rebuild(ctx context.Context, path string, history History, limit logtime.Time, progress Progress) (Rebuilt, error) {
-	rebuilt := Rebuilt{EndsAt: history.End.At}
+	var rebuilt Rebuilt
 	cause := errors.New("it has no full state from before that moment")
 	if len(history.States) == 0 {
 		cause = fmt.Errorf("it has no full state of the cell that ran until %s", history.End.At)

@@ -110,6 +110,9 @@ func (r *Report) printWarnings(w io.Writer) {
 
 func (b Backup) print(w io.Writer) {
 	switch {
+	case b.OnOwnDisks && !b.isDirectory:
+		fmt.Fprintf(w, "Backups go to %s, whose endpoint is one of the nodes' own hosts.\n"+
+			"That is no protection against losing them. Before you go live, run this again with another --backup-endpoint.\n", b.Store)
 	case b.OnOwnDisks:
 		fmt.Fprintf(w, "Backups go to %s, on the nodes' own disks.\n"+
 			"That is no protection against losing them. Before you go live, run this again with --backup-url.\n", b.Store)
