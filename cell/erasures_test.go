@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -271,6 +272,10 @@ func TestNoRestoreBringsAnErasedCustomerBack(t *testing.T) {
 	_, err = fromFile()
 	if !errors.Is(err, repair.ErrErasuresUnknown) || len(filesIn(t, only.config.DataDir)) > 0 {
 		t.Errorf("with a note that cannot be read, Restore = %v", err)
+	}
+	_, err = repair.Drill(t.Context(), only.config, repository.Target{History: history}, silently)
+	if !strings.Contains(fmt.Sprint(err), "the store has faults") {
+		t.Errorf("with a note that cannot be read, Drill = %v", err)
 	}
 	must(t, os.RemoveAll(filepath.Dir(notes[0])))
 	_, err = fromStore(whileUnderWay)()

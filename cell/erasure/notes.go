@@ -1,11 +1,13 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"tiffin/cell/backup/repository"
 	"tiffin/configs"
@@ -66,45 +68,56 @@ func putNote(ctx context.Context, store *repository.Repository, erasures []state
 
 func nameTime(at logtime.Time) string { return at.Clock().UTC().Format(nameTimeLayout) }
 
-// ReadNotes returns every erasure that a node's store has a note of, some perhaps more than once.
-// It passes over a note that is missing or damaged, or whose key has been retired, only if the state to be restored is later than that.
-func ReadNotes(ctx context.Context, config configs.Node, stateOf logtime.Time) (erasures []state.Erasure, err error) {
-	store, err := repository.Open(config)
-	if err != nil {
-		return nil, err
-	}
-	defer store.Close()
-	notes, err := store.Notes(ctx, noteKind)
-	if err != nil {
-		return nil, err
-	}
-	if len(notes) == 0 {
-		return nil, checkNotEmpty(ctx, store)
-	}
-	for _, note := range notes {
-		if note.Damage != nil && note.Name >= nameTime(stateOf) {
-			return nil, fmt.Errorf("%w. To go on without that note, delete any object of its name from both notes/ and witnesses/. "+
-				"The restore then brings back whoever it named, so erase again everybody who has been erased since %s", note.Damage, stateOf)
-		}
-		for rest := note.Content; len(rest) > 0; {
-			var erasure state.Erasure
-			rest, err = erasure.UnmarshalMsg(rest)
-			if err != nil {
-				return nil, fmt.Errorf("a note of erasures does not decode: %w", err)
-			}
-			erasures = append(erasures, erasure)
-		}
-	}
-	return erasures, nil
+// Notes is what a store recalls of erasures.
+type Notes struct {
+	Erasures []state.Erasure // some perhaps more than once
+	// Faults names the notes that could not be read, and that only a restore to an earlier moment would need.
+	Faults []string
 }
 
 // ErrEmptyStore says that a store has no notes, which proves nothing, since it has no backup either.
 var ErrEmptyStore = errors.New("it has nothing of this city")
 
-func checkNotEmpty(ctx context.Context, store *repository.Repository) error {
-	histories, err := store.Histories(ctx)
-	if err == nil && len(histories) == 0 {
-		return ErrEmptyStore
+// ReadNotes reads the notes in a node's store. It fails for one that is missing or damaged, or whose key has been retired,
+// unless the state to be restored is later than that.
+func ReadNotes(ctx context.Context, config configs.Node, stateOf logtime.Time) (read Notes, err error) {
+	store, err := repository.Open(config)
+	if err != nil {
+		return read, err
 	}
-	return err
+	defer store.Close()
+	notes, notesErr := store.Notes(ctx, noteKind)
+	histories, historiesErr := store.Histories(ctx)
+	if err := cmp.Or(notesErr, historiesErr); err != nil {
+		return read, err
+	}
+	if len(notes) == 0 && len(histories) == 0 {
+		return read, ErrEmptyStore
+	}
+	const removal = "delete any object of that name from both notes/ and witnesses/"
+	for _, note := range notes {
+		if note.Damage != nil && note.Name >= nameTime(stateOf) {
+			return Notes{}, fmt.Errorf("%w. To go on without that note, %s. The restore then brings back whoever it named, "+
+				"so erase again everybody who has been erased since %s", note.Damage, removal, stateOf)
+		}
+		if note.Damage != nil && hasStateBefore(histories, note) {
+			fault := fmt.Sprintf("%v; restart a node, which records every erasure again, and then %s", note.Damage, removal)
+			read.Faults = append(read.Faults, fault)
+		}
+		for rest := note.Content; len(rest) > 0; {
+			var erasure state.Erasure
+			rest, err = erasure.UnmarshalMsg(rest)
+			if err != nil {
+				return Notes{}, fmt.Errorf("a note of erasures does not decode: %w", err)
+			}
+			read.Erasures = append(read.Erasures, erasure)
+		}
+	}
+	return read, nil
+}
+
+func hasStateBefore(histories []repository.History, note repository.Note) bool {
+	return slices.ContainsFunc(histories, func(history repository.History) bool {
+		return len(history.States) > 0 && nameTime(history.States[0].At) <= note.Name
+	})
 }

@@ -37,7 +37,7 @@ func eraseAgain(ctx context.Context, config configs.Node, fsm *raftfsm.FSM, from
 		ctx, cancel = context.WithTimeout(ctx, recoveryPatience)
 		defer cancel()
 	}
-	erasures, err := erasure.ReadNotes(ctx, config, made.StateOf)
+	notes, err := erasure.ReadNotes(ctx, config, made.StateOf)
 	// An empty store may simply be a new one.
 	if err != nil && fromBackup && !errors.Is(err, erasure.ErrEmptyStore) {
 		return fmt.Errorf("%w: %s: %w", ErrErasuresUnknown, config.Backup.Where(), err)
@@ -45,7 +45,8 @@ func eraseAgain(ctx context.Context, config configs.Node, fsm *raftfsm.FSM, from
 	if err != nil {
 		made.Warnings = append(made.Warnings, fmt.Sprintf("the backup store cannot recall erasures (%v), so "+advice, err, made.StateOf))
 	}
-	made.ErasuresRepeated, err = fsm.EraseAgain(erasures)
+	made.noteFaults(notes.Faults)
+	made.ErasuresRepeated, err = fsm.EraseAgain(notes.Erasures)
 	return err
 }
 

@@ -43,6 +43,11 @@ type NewCell struct {
 	faults []string // of the backup store
 }
 
+func (c *NewCell) noteFaults(faults []string) {
+	c.faults = append(c.faults, faults...)
+	c.Warnings = append(c.Warnings, faults...)
+}
+
 // inStaging calls work with an empty staging directory, which it removes afterwards.
 func inStaging(config configs.Node, work func(staging string) (*NewCell, error)) (*NewCell, error) {
 	staging := filepath.Join(config.DataDir, datadir.StagingDir)

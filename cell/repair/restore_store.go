@@ -65,8 +65,7 @@ func stageFromStore(ctx context.Context, config configs.Node, target repository.
 	if err != nil {
 		return nil, err
 	}
-	made.faults = rebuilt.Faults
-	made.Warnings = append(made.Warnings, rebuilt.Faults...)
+	made.noteFaults(rebuilt.Faults)
 	if made.StateOf < rebuilt.EndsAt && target.At != 0 {
 		made.Warnings = append(made.Warnings, fmt.Sprintf("the store goes on until %s, and that part has been left out", rebuilt.EndsAt))
 	}

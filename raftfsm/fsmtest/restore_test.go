@@ -84,6 +84,9 @@ func TestAScheduledOrderThatWasDeliveredSinceTheBackupIsNotCookedAgain(t *testin
 		s.runAll("wait 1h", "tick") // longer than the payment window
 		s.reconcile()
 		s.wantChild("CREATED [restored]")
+		if waits := s.state().Order(s.ids["A"]).WaitingFor(s.now); len(waits) != 1 || waits[0].For != "support" {
+			t.Errorf("it waits for %+v", waits)
+		}
 		if told := s.state().LiveEvents(partyNamed("restaurant:dosa")); len(told) > 0 {
 			t.Errorf("its kitchen has been told %v", told)
 		}

@@ -45,7 +45,11 @@ func (o *Order) WaitingFor(now logtime.Time) (waits []Wait) {
 	} else if standing.RefundDue > 0 {
 		waits = append(waits, Wait{For: "repayment"})
 	}
+	waitsForPayment := len(waits) > 0
 	for id, child := range o.All {
+		if child.State == Created && child.isRestored() && !waitsForPayment {
+			waits = append(waits, Wait{Seq: id.Seq, For: "support", Until: child.Alarms.Deadline})
+		}
 		for _, wait := range child.waitingFor(now) {
 			wait.Seq = id.Seq
 			wait.Until = child.Alarms.Deadline

@@ -17,11 +17,13 @@ import (
 type History struct {
 	Name   string
 	States []FullState  // oldest first
-	Start  logtime.Time // the earliest moment that the store has
+	Start  logtime.Time // when it began, which may be before its oldest state
 	End    Position     // the last entry that anything in the store speaks of
 	LogEnd Position     // the last entry that was shipped, which a full state may be a moment ahead of
 	// HasRun is false for a restore whose node was never started.
 	HasRun bool
+	// HasStartRecord says that Start has been recorded, and does not just go by the oldest state.
+	HasStartRecord bool
 }
 
 // NewestState is zero if the history has no state.
@@ -75,11 +77,26 @@ func (r *Repository) Histories(ctx context.Context) ([]History, error) {
 			states[history] = nil
 		}
 	}
+	starts, err := r.recordedStarts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for history := range starts {
+		if _, isKnown := states[history]; !isKnown {
+			states[history] = nil
+		}
+	}
 	var histories []History
 	for _, name := range slices.Sorted(maps.Keys(states)) {
 		history, err := r.describe(ctx, name, states[name])
 		if err != nil {
 			return nil, err
+		}
+		if start, isRecorded := starts[name]; isRecorded {
+			history.Start = start
+			history.End.At = max(history.End.At, start)
+			history.HasRun = true
+			history.HasStartRecord = true
 		}
 		histories = append(histories, history)
 	}
@@ -102,14 +119,6 @@ func (r *Repository) describe(ctx context.Context, name string, states []FullSta
 	history := History{Name: name, States: states, Start: end.At, End: end, LogEnd: end, HasRun: end.Index > 0}
 	if len(states) > 0 {
 		history.Start = states[0].At
-	}
-	// A log that starts earlier has lost its state. Its moments must not be taken for those of the history before.
-	for first, err := range r.spansAfter(ctx, name, 0) {
-		if err != nil {
-			return History{}, err
-		}
-		history.Start = min(history.Start, first.Last.At)
-		break
 	}
 	if newest := history.NewestState(); newest.Index > end.Index {
 		history.End = newest.Position

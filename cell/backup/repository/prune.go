@@ -64,6 +64,9 @@ func (r *Repository) remove(ctx context.Context, history History) error {
 	if err := r.store.Delete(ctx, checkName(history.Name)); err != nil {
 		return err
 	}
+	if err := r.store.Delete(ctx, startName(history.Name, history.Start)); err != nil {
+		return err
+	}
 	return r.store.Delete(ctx, endName(history.Name))
 }
 

@@ -147,18 +147,21 @@ func TestTwoCellsThatRanTogetherAreNeverMixed(t *testing.T) {
 	r.wantRestored(r.couriers[0], 1)
 }
 
-func TestALaterHistoryThatLostItsStateIsNotReplacedByAnEarlierOne(t *testing.T) {
+func TestAHistoryThatHasLostItsContentsIsNotReplacedByAnEarlierOne(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, inDirectory(t))
 	r.addPieces(2)
-	firstEnded := r.couriers[1]
-	store := repository.New(r.store, r.config.Backup)
-	later := repository.NextBranch("test")
-	for index := range uint64(2) {
-		last := repository.Position{Index: 100 + index, At: firstEnded.Plus(60 * int64(index+1))}
-		must(t, store.PutPiece(t.Context(), repository.Piece{Span: repository.Span{History: later, First: last.Index, Last: last}}))
-		must(t, store.PutEnd(t.Context(), later, last))
+	r.keepUp()
+	if starts := r.names("starts"); len(starts) != 1 {
+		t.Fatalf("the store has the starts %q", starts)
 	}
-	_, err := r.restore(repository.Target{At: firstEnded.Plus(90)})
-	wantError(t, err, "it has no full state of the cell", "A restore can go as far as "+firstEnded.String())
+	firstEnded := r.couriers[1]
+	later := repository.History{Name: "later", Start: firstEnded.Plus(60)}
+	must(t, repository.New(r.store, r.config.Backup).PutStart(t.Context(), later))
+
+	r.wantRestored(firstEnded.Plus(30), 2)
+	for _, target := range []repository.Target{{}, {At: firstEnded.Plus(90)}} {
+		_, err := r.restore(target)
+		wantError(t, err, "it has no full state of the cell", "A restore can go as far as "+firstEnded.String())
+	}
 }

@@ -54,6 +54,11 @@ func (s *Shipper) upkeep(ctx context.Context) error {
 	if at := slices.IndexFunc(histories, func(h repository.History) bool { return h.Name == name }); at >= 0 {
 		own = histories[at]
 	}
+	if len(own.States) > 0 && !own.HasStartRecord {
+		if err := s.repository.PutStart(ctx, own); err != nil {
+			return err
+		}
+	}
 	check, err := s.lastCheck(ctx, name)
 	if err != nil {
 		return err

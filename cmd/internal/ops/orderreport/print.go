@@ -21,6 +21,7 @@ var awaited = map[string]string{
 	"refund":         "a refund to reach the card",
 	"debt":           "the customer to pay its debt, or support to settle it or write it off",
 	"repayment":      "support to repay what could not go back to the card",
+	"support":        "support to say whether it is to be cooked, since a restore keeps it from its kitchen",
 	"acceptance":     "the kitchen to accept",
 	"food":           "the food",
 	"courier":        "a courier",

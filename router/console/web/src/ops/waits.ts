@@ -9,6 +9,7 @@ const names: Record<string, string> = {
   refund: "a refund to arrive",
   debt: "a debt to be settled",
   repayment: "a repayment",
+  support: "support, after a restore",
   acceptance: "the kitchen's answer",
   food: "the food",
   courier: "a courier",
