@@ -84,6 +84,9 @@ func (b *MenuBody) Priced() ([]catalog.Item, error) {
 		next.Price = *item.Price
 		next.TaxBasisPoints = *cmp.Or(item.TaxBasisPoints, new(int64))
 		next.TaxPartsPerMillion = *cmp.Or(item.TaxPartsPerMillion, new(int64))
+		if len(next.Diets) == 0 {
+			next.Diets = nil // An empty list says the same as none, so it must not make a new version.
+		}
 		givesBoth := item.TaxBasisPoints != nil && item.TaxPartsPerMillion != nil
 		if givesBoth && !next.TaxRatesAgree() {
 			return nil, refusal.New(refusal.InvalidMenu, "items[%d].taxPartsPerMillion: "+catalog.DifferentTaxRates,

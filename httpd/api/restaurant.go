@@ -71,6 +71,8 @@ type RestaurantBody struct {
 	Point
 	// The default is `restaurant`.
 	Kind string `json:"kind,omitempty" enum:"RestaurantKind"`
+	// The `https` address of a picture of the restaurant.
+	ImageURL string `json:"imageUrl,omitempty" jsonschema:"maxLength=2000"`
 	// How far the restaurant delivers. The default is 5,000.
 	RadiusMeters *int64 `json:"radiusMeters,omitempty" jsonschema:"minimum=1,maximum=1000000"`
 	// The area to which the restaurant delivers. It takes the place of the radius.
@@ -99,6 +101,7 @@ func (b *RestaurantBody) Profile() (catalog.Profile, error) {
 		PrepSeconds:     *cmp.Or(b.PrepSeconds, new(int64(defaultPrepSeconds))),
 		MaxActiveOrders: b.MaxActiveOrders,
 		Thresholds:      b.Thresholds,
+		ImageURL:        b.ImageURL,
 	}
 	hasZone := len(b.Zone) > 0 && b.Zone.Kind() != 'n'
 	if hasZone {
@@ -119,6 +122,7 @@ type SavedRestaurant struct {
 	ID          string `json:"id"`
 	Name        string `json:"name"`
 	Kind        string `json:"kind" enum:"RestaurantKind"`
+	ImageURL    string `json:"imageUrl,omitempty"`
 	MenuVersion int    `json:"menuVersion"`
 	Premises
 }

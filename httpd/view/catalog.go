@@ -28,6 +28,7 @@ func SavedRestaurant(restaurant *catalog.Restaurant) api.SavedRestaurant {
 		ID:          restaurant.ID,
 		Name:        profile.Name,
 		Kind:        profile.Kind,
+		ImageURL:    profile.ImageURL,
 		MenuVersion: restaurant.MenuVersion,
 		Premises:    Premises(profile),
 	}

@@ -314,8 +314,8 @@ func (z *Coupon) Msgsize() (s int) {
 func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(10)
-	var zb0001Mask uint16 /* 10 bits */
+	zb0001Len := uint32(13)
+	var zb0001Mask uint16 /* 13 bits */
 	_ = zb0001Mask
 	if z.TaxBasisPoints == 0 {
 		zb0001Len--
@@ -336,6 +336,18 @@ func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.TaxPartsPerMillion == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200
+	}
+	if z.ImageURL == "" {
+		zb0001Len--
+		zb0001Mask |= 0x400
+	}
+	if z.Allergens == nil {
+		zb0001Len--
+		zb0001Mask |= 0x800
+	}
+	if z.Diets == nil {
+		zb0001Len--
+		zb0001Mask |= 0x1000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -391,6 +403,31 @@ func (z *Item) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
 			o = msgp.AppendInt64(o, z.TaxPartsPerMillion)
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendString(o, z.ImageURL)
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "12"
+			o = append(o, 0xa2, 0x31, 0x32)
+			if z.Allergens == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o = msgp.AppendArrayHeader(o, uint32(len(*z.Allergens)))
+				for za0003 := range *z.Allergens {
+					o = msgp.AppendString(o, (*z.Allergens)[za0003])
+				}
+			}
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "13"
+			o = append(o, 0xa2, 0x31, 0x33)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Diets)))
+			for za0004 := range z.Diets {
+				o = msgp.AppendString(o, z.Diets[za0004])
+			}
 		}
 	}
 	return
@@ -500,6 +537,61 @@ func (z *Item) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "TaxPartsPerMillion")
 				return
 			}
+		case "11":
+			z.ImageURL, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ImageURL")
+				return
+			}
+		case "12":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Allergens = nil
+			} else {
+				if z.Allergens == nil {
+					z.Allergens = new([]string)
+				}
+				var zb0004 uint32
+				zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Allergens")
+					return
+				}
+				if cap(*z.Allergens) >= int(zb0004) {
+					*z.Allergens = (*z.Allergens)[:zb0004]
+				} else {
+					*z.Allergens = make([]string, zb0004)
+				}
+				for za0003 := range *z.Allergens {
+					(*z.Allergens)[za0003], bts, err = msgp.ReadStringBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Allergens", za0003)
+						return
+					}
+				}
+			}
+		case "13":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Diets")
+				return
+			}
+			if cap(z.Diets) >= int(zb0005) {
+				z.Diets = (z.Diets)[:zb0005]
+			} else {
+				z.Diets = make([]string, zb0005)
+			}
+			for za0004 := range z.Diets {
+				z.Diets[za0004], bts, err = msgp.ReadStringBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Diets", za0004)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -522,7 +614,19 @@ func (z *Item) Msgsize() (s int) {
 	for za0002 := range z.Options {
 		s += z.Options[za0002].Msgsize()
 	}
-	s += 2 + msgp.StringPrefixSize + len(z.Section) + 2 + msgp.StringPrefixSize + len(z.Description) + 3 + msgp.Int64Size
+	s += 2 + msgp.StringPrefixSize + len(z.Section) + 2 + msgp.StringPrefixSize + len(z.Description) + 3 + msgp.Int64Size + 3 + msgp.StringPrefixSize + len(z.ImageURL) + 3
+	if z.Allergens == nil {
+		s += msgp.NilSize
+	} else {
+		s += msgp.ArrayHeaderSize
+		for za0003 := range *z.Allergens {
+			s += msgp.StringPrefixSize + len((*z.Allergens)[za0003])
+		}
+	}
+	s += 3 + msgp.ArrayHeaderSize
+	for za0004 := range z.Diets {
+		s += msgp.StringPrefixSize + len(z.Diets[za0004])
+	}
 	return
 }
 
@@ -927,8 +1031,8 @@ func (z Pause) Msgsize() (s int) {
 func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(9)
-	var zb0001Mask uint16 /* 9 bits */
+	zb0001Len := uint32(10)
+	var zb0001Mask uint16 /* 10 bits */
 	_ = zb0001Mask
 	if z.Zone == nil {
 		zb0001Len--
@@ -941,6 +1045,10 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Hours == "" {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.ImageURL == "" {
+		zb0001Len--
+		zb0001Mask |= 0x200
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -989,6 +1097,11 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 		if err != nil {
 			err = msgp.WrapError(err, "Thresholds")
 			return
+		}
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "10"
+			o = append(o, 0xa2, 0x31, 0x30)
+			o = msgp.AppendString(o, z.ImageURL)
 		}
 	}
 	return
@@ -1095,6 +1208,12 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Thresholds")
 				return
 			}
+		case "10":
+			z.ImageURL, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ImageURL")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1109,7 +1228,7 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Profile) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.StringPrefixSize + len(z.Kind) + 2 + 1 + 2 + msgp.Float64Size + 2 + msgp.Float64Size + 2 + msgp.Int64Size + 2 + msgp.BytesPrefixSize + len(z.Zone) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Hours) + 2 + z.Thresholds.Msgsize()
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Name) + 2 + msgp.StringPrefixSize + len(z.Kind) + 2 + 1 + 2 + msgp.Float64Size + 2 + msgp.Float64Size + 2 + msgp.Int64Size + 2 + msgp.BytesPrefixSize + len(z.Zone) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Hours) + 2 + z.Thresholds.Msgsize() + 3 + msgp.StringPrefixSize + len(z.ImageURL)
 	return
 }
 

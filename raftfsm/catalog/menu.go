@@ -43,6 +43,14 @@ type Item struct {
 	// The tax rate in millionths, for one that `taxBasisPoints` cannot express: 88750 is 8.875%.
 	// A menu that is read has it only for such a rate, and then has no `taxBasisPoints`.
 	TaxPartsPerMillion int64 `json:"taxPartsPerMillion,omitzero" msg:"10,omitempty" jsonschema:"minimum=0,maximum=1000000"`
+	// The `https` address of a picture of the item.
+	ImageURL string `json:"imageUrl,omitempty" msg:"11,omitempty" jsonschema:"maxLength=2000"`
+	// The allergens that the item may contain, with any of its choices. An empty list states that it has none.
+	// If the field is absent, nothing is known. Each is one of `celery`, `crustaceans`, `eggs`, `fish`, `gluten`, `lupin`,
+	// `milk`, `molluscs`, `mustard`, `peanuts`, `sesame`, `soy`, `sulphites` and `tree_nuts`.
+	Allergens *[]string `json:"allergens,omitzero" msg:"12,omitempty" jsonschema:"maxItems=14"`
+	// The diets that the item suits, of `halal`, `jain`, `kosher`, `vegan` and `vegetarian`.
+	Diets []string `json:"diets,omitempty" msg:"13,omitempty" jsonschema:"maxItems=5"`
 }
 
 // OptionGroup is a question about an item. A customer answers it with between `min` and `max` of its choices.
@@ -99,6 +107,7 @@ func CheckItems(items []Item) error {
 		}
 		c.Range("grams", item.Grams, 0, 1_000_000_000)
 		c.Each("tags", len(item.Tags), maxTags, func(j int) { c.Name("", item.Tags[j], 50) })
+		item.checkLabels(&c)
 		groupIDs := uniqueIDs{}
 		c.Each("options", len(item.Options), MaxOptionGroups, func(j int) {
 			groupIDs.check(&c, item.Options[j].ID, item.Options[j].Name)

@@ -50,6 +50,7 @@ type Profile struct {
 	MaxActiveOrders int64    `msg:"7,omitempty"` // 0: no cap
 	Hours           string   `msg:"8,omitempty"` // OpenStreetMap opening_hours; empty: 24/7
 	Thresholds      `msg:"9"`
+	ImageURL        string `msg:"10,omitempty"`
 }
 
 // Thresholds are a restaurant's own limits. A limit of 0 takes its default.
@@ -71,6 +72,7 @@ func (p *Profile) Check() error {
 	if p.Kind != KindRestaurant && p.Kind != KindWarehouse {
 		c.Fail("kind", "must be %s or %s", KindRestaurant, KindWarehouse)
 	}
+	checkImageURL(&c, p.ImageURL)
 	p.Location.Check(&c, "")
 	c.Range("radiusMeters", p.RadiusMeters, 1, 1_000_000)
 	if _, err := hours.Parse(p.Hours); err != nil {

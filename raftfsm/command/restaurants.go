@@ -26,6 +26,8 @@ func (c *PutRestaurant) check() error {
 	return c.Profile.Check()
 }
 
+func (c *PutRestaurant) needsVersion2() bool { return c.Profile.ImageURL != "" }
+
 func (c *PutRestaurant) apply(t *txn) error {
 	next := catalog.Restaurant{ID: c.ID}
 	if current := t.Restaurant(c.ID); current != nil {
@@ -48,7 +50,7 @@ var _ = register[PutMenu](5)
 func (c *PutMenu) check() error { return catalog.CheckItems(c.Items) }
 
 func (c *PutMenu) needsVersion2() bool {
-	return slices.ContainsFunc(c.Items, func(item catalog.Item) bool { return item.TaxPartsPerMillion != 0 })
+	return slices.ContainsFunc(c.Items, func(item catalog.Item) bool { return item.TaxPartsPerMillion != 0 || item.HasLabels() })
 }
 
 func (c *PutMenu) apply(t *txn) error {
