@@ -20,7 +20,7 @@ type City struct {
 	Name     string         `toml:"name"`
 	Currency string         `toml:"currency"`         // ISO 4217, in upper case after loading
 	Timezone string         `toml:"timezone"`         // IANA
-	Boundary string         `toml:"boundary"`         // a GeoJSON file, absolute after loading
+	Boundary string         `toml:"boundary"`         // a GeoJSON, KML or KMZ file, absolute after loading
 	Locale   string         `toml:"locale,omitempty"` // BCP 47, for writing money
 	Rules    map[string]any `toml:"rules,omitempty"`  // the first rules, which the cell checks
 
@@ -69,7 +69,7 @@ func (c *City) complete(f *file) {
 			f.refuse("timezone", `%q is not an IANA time zone, such as "Asia/Kolkata"`, c.Timezone)
 		}
 	}
-	if f.require("boundary", c.Boundary, "the path of a GeoJSON file") {
+	if f.require("boundary", c.Boundary, "the path of a GeoJSON or KML file") {
 		c.Boundary = f.resolve(c.Boundary)
 		text, err := readText(c.Boundary)
 		if err != nil {

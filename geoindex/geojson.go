@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -39,10 +37,11 @@ type (
 // GeometryCollection, Feature or FeatureCollection; the zone is their union.
 // It passes over altitudes, and over the points and lines that map exports
 // put beside a boundary. An error gives the place in the document and the cause.
-func ParseZone(geoJSON []byte) (*Zone, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), geoJSON)
+// It also reads whatever AsGeoJSON converts.
+func ParseZone(file []byte) (*Zone, error) {
+	text, err := AsGeoJSON(file)
 	if err != nil {
-		return nil, fmt.Errorf("not text: %w", err)
+		return nil, err
 	}
 	var root geoObject
 	if err := json.Unmarshal(text, &root); err != nil {

@@ -133,7 +133,7 @@ func TestParseZoneRefuses(t *testing.T) {
 	half := `[` + strings.Repeat(`[1,1],`, maxVertices/2) + `[1,1]]`
 	for _, c := range []struct{ geoJSON, cause string }{
 		{``, "not JSON"},
-		{`<?xml version="1.0"?><kml/>`, "not JSON"},
+		{`<?xml version="1.0"?><kml/>`, "no polygon"},
 		{"{\n\"type\": \"Polygon\",\n}", "not JSON: line 3"},
 		{`[` + square + `]`, "expected an object"},
 		{`null`, "not GeoJSON"},
@@ -227,6 +227,9 @@ func TestRealBoundaries(t *testing.T) {
 				t.Errorf("want %v inside and %v outside", c.inside, c.outside)
 			}
 			wantOutlinesInside(t, zone)
+			if err := zone.CheckCrossings(); err != nil {
+				t.Error(err)
+			}
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"tiffin/configs"
+	"tiffin/geoindex"
 	"tiffin/httpd/api"
 	"tiffin/httpd/auth"
 	"tiffin/httpd/serve"
@@ -29,8 +30,9 @@ func (d *directory) describe(cell *configs.Cell) {
 		StripePublishableKey: cell.StripePublishableKey,
 	}
 	d.list.Cities = append(d.list.Cities, city)
-	city.Boundary = api.JSONText(c.BoundaryGeoJSON)
-	// This cannot fail: the boundary has already been parsed, with the same lenient options.
+	// Neither step can fail: the boundary has already been parsed, with the same lenient options.
+	boundary, _ := geoindex.AsGeoJSON(c.BoundaryGeoJSON)
+	city.Boundary = api.JSONText(boundary)
 	d.described[c.ID], _ = json.Marshal(city, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 

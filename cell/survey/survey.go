@@ -6,6 +6,7 @@
 package survey
 
 import (
+	"bytes"
 	"crypto/rand"
 	"time"
 
@@ -65,7 +66,7 @@ func (v *Surveyor) Measure(request *raftfsm.Request) error {
 	case *command.RemoveMember:
 		request.Survey.Invitation = rand.Text()
 	case *command.PutRestaurant:
-		return v.checkRestaurant(&cmd.Profile)
+		return v.checkRestaurant(cmd.ID, &cmd.Profile)
 	}
 	return nil
 }
@@ -91,12 +92,12 @@ func kitchenOf(s *state.View, o *order.Order, seq int) geoindex.Point {
 	return geoindex.Point(restaurant.Profile.Location)
 }
 
-func (v *Surveyor) checkRestaurant(profile *catalog.Profile) error {
+func (v *Surveyor) checkRestaurant(id string, profile *catalog.Profile) error {
 	if err := profile.Check(); err != nil {
 		return err
 	}
 	if profile.Zone != nil {
-		if _, err := geoindex.ParseZone(profile.Zone); err != nil {
+		if err := v.checkZone(id, profile.Zone); err != nil {
 			return refusal.New(refusal.InvalidRequest, "zone: %v", err)
 		}
 	}
@@ -104,4 +105,21 @@ func (v *Surveyor) checkRestaurant(profile *catalog.Profile) error {
 		return refusal.New(refusal.OutOfZone, "lat, lng: %v, %v lies outside the city %s", at.Lat, at.Lng, v.CityID)
 	}
 	return nil
+}
+
+// checkZone lets a restaurant keep a stored zone that crosses itself, so that its other settings can still be changed.
+func (v *Surveyor) checkZone(id string, geoJSON []byte) error {
+	zone, err := geoindex.ParseZone(geoJSON)
+	if err != nil {
+		return err
+	}
+	var stored bool
+	v.Replica.View(func(s *state.View) {
+		restaurant := s.Restaurant(id)
+		stored = restaurant != nil && bytes.Equal(restaurant.Profile.Zone, geoJSON)
+	})
+	if stored {
+		return nil
+	}
+	return zone.CheckCrossings()
 }

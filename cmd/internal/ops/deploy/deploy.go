@@ -3,6 +3,7 @@
 package deploy
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/x509"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"tiffin/cell"
 	"tiffin/configs"
+	"tiffin/geoindex"
 	"tiffin/router"
 )
 
@@ -67,7 +69,31 @@ func (d *deployment) planCity() (err error) {
 	}
 	d.report.City = d.city.ID
 	d.report.Dir = d.Dir
-	return cell.CheckCity(d.city)
+	if err := cell.CheckCity(d.city); err != nil {
+		return err
+	}
+	if err := d.planBoundary(); err != nil {
+		return fmt.Errorf("%s: boundary: %s: %w", d.city.File, d.city.Boundary, err)
+	}
+	return nil
+}
+
+// planBoundary converts the boundary to the GeoJSON that hosts get, and refuses a new one that crosses itself.
+// One that is deployed already passes, so that its city can still renew certificates or change hosts.
+func (d *deployment) planBoundary() (err error) {
+	d.city.BoundaryGeoJSON, err = geoindex.AsGeoJSON(d.city.BoundaryGeoJSON)
+	if err != nil {
+		return err
+	}
+	deployed, err := configs.LoadCity(filepath.Join(d.Dir, routerDir, cityFile(d.city.ID)))
+	if err == nil && bytes.Equal(deployed.BoundaryGeoJSON, d.city.BoundaryGeoJSON) {
+		return nil
+	}
+	boundary, err := geoindex.ParseZone(d.city.BoundaryGeoJSON)
+	if err != nil {
+		return err
+	}
+	return boundary.CheckCrossings()
 }
 
 func (d *deployment) planNodes() error {
