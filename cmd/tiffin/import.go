@@ -10,8 +10,9 @@ import (
 )
 
 type importCommand struct {
-	Restaurants importRestaurantsCommand `cmd:"" help:"Load restaurants from CSV or GeoJSON, each into the city that it lies in."`
-	Menu        importMenuCommand        `cmd:"" help:"Publish a restaurant's menu from CSV or JSON."`
+	Restaurants importRestaurantsCommand `cmd:"" help:"Load restaurants from CSV, .xlsx or JSON, each into the city that it lies in."`
+	Menu        importMenuCommand        `cmd:"" help:"Publish a restaurant's menu from CSV, .xlsx or JSON."`
+	Zone        importZoneCommand        `cmd:"" help:"Set a restaurant's delivery zone from KML or GeoJSON."`
 }
 
 type importFlags struct {
@@ -28,9 +29,15 @@ func (f *importFlags) Validate() error {
 	return f.remote.Validate()
 }
 
+type layoutFlags struct {
+	Columns map[string]string `name:"map" mapsep:"," placeholder:"FIELD=TITLE,..." help:"The file's own titles, as in name=Artikel."`
+	Sheet   string            `placeholder:"NAME" help:"The sheet to read, if a workbook has several that fit."`
+}
+
 type importRestaurantsCommand struct {
-	File string `arg:"" help:"A CSV or GeoJSON file."`
+	File string `arg:"" help:"A CSV, .xlsx or GeoJSON file, Overpass's JSON, or a JSON list."`
 	importFlags
+	layoutFlags
 	City              string `placeholder:"ID" help:"Load only the rows that lie in this city."`
 	CloseUnknownHours bool   `help:"Load a restaurant whose opening hours are not understood as closed, instead of refusing it."`
 }
@@ -40,7 +47,11 @@ func (c *importRestaurantsCommand) Run(ctx context.Context) error {
 	bar := newSpinner("Importing")
 	var sized sync.Once
 	report, err := importer.Restaurants(ctx, c.caller, importer.RestaurantOptions{
-		Path: c.File, City: c.City, CloseUnknownHours: c.CloseUnknownHours, DryRun: c.DryRun,
+		Path:              c.File,
+		Layout:            importer.Layout(c.layoutFlags),
+		City:              c.City,
+		CloseUnknownHours: c.CloseUnknownHours,
+		DryRun:            c.DryRun,
 		Progress: func(steps int) {
 			sized.Do(func() { bar.ChangeMax(steps) })
 			_ = bar.Add(1)
@@ -54,10 +65,13 @@ func (c *importRestaurantsCommand) Run(ctx context.Context) error {
 }
 
 type importMenuCommand struct {
-	File       string `arg:"" help:"A CSV or JSON file."`
+	File       string `arg:"" help:"A CSV, .xlsx or JSON file, or an export from Square, Clover, Shopify or WooCommerce."`
 	Restaurant string `required:"" placeholder:"ID" help:"Whose menu it is, such as blr.dosa-corner."`
 	importFlags
-	Prices string `enum:",decimal,minor" default:"" placeholder:"UNIT" help:"The unit of the file's prices: decimal or minor."`
+	layoutFlags
+	Prices   string `enum:",decimal,minor" default:"" placeholder:"UNIT" help:"The unit of the file's prices: decimal or minor."`
+	Tax      string `placeholder:"PERCENT" help:"The tax rate of the items to which the file gives none."`
+	Location string `placeholder:"NAME" help:"The location whose items and prices to take from Square's export."`
 }
 
 // Help adds detail to --help.
@@ -69,12 +83,32 @@ func (c *importMenuCommand) Help() string {
 // Run publishes the menu, unless any row is bad.
 func (c *importMenuCommand) Run() error {
 	spinner := newSpinner("Importing")
-	report, err := importer.Menu(c.caller, importer.MenuOptions{Path: c.File, Restaurant: c.Restaurant, Prices: c.Prices, DryRun: c.DryRun})
+	report, err := importer.Menu(c.caller, importer.MenuOptions{
+		Path:        c.File,
+		Restaurant:  c.Restaurant,
+		DryRun:      c.DryRun,
+		ReadOptions: importer.ReadOptions{Layout: importer.Layout(c.layoutFlags), Prices: c.Prices, Tax: c.Tax, Location: c.Location},
+	})
 	_ = spinner.Finish()
 	if err != nil {
 		return err
 	}
 	return cmp.Or(printReport(report, c.JSON), failIfAny(report.Bad))
+}
+
+type importZoneCommand struct {
+	File       string `arg:"" help:"A KML, KMZ or GeoJSON file."`
+	Restaurant string `required:"" placeholder:"ID" help:"Whose zone it is, such as blr.dosa-corner."`
+	importFlags
+}
+
+// Run saves the zone.
+func (c *importZoneCommand) Run() error {
+	report, err := importer.Zone(c.caller, importer.ZoneOptions{Path: c.File, Restaurant: c.Restaurant, DryRun: c.DryRun})
+	if err != nil {
+		return err
+	}
+	return printReport(report, c.JSON)
 }
 
 func failIfAny(bad []importer.Note) error {

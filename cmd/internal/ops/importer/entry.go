@@ -26,6 +26,8 @@ func restaurantSchema() *schema {
 		"radiusMeters":    {"radiusmetres"},
 		"prepSeconds":     nil,
 		"maxActiveOrders": nil,
+		"imageUrl":        pictureTitles,
+		"zone":            {"deliveryzone"},
 	}}
 }
 
@@ -71,6 +73,10 @@ func (e *entry) applyTo(body api.RestaurantBody) api.RestaurantBody {
 	body.Point = api.At(e.point.Lat, e.point.Lng)
 	body.Kind = cmp.Or(strings.ToLower(e.text("kind")), body.Kind)
 	body.Hours = cmp.Or(e.hours, body.Hours)
+	body.ImageURL = cmp.Or(pictureOf(e.row), body.ImageURL)
+	if zone := zoneOf(e.row); zone != nil {
+		body.Zone = zone
+	}
 	// A zone replaces the radius, so a radius beside one would never be read back.
 	if e.has("radiusMeters") && len(body.Zone) == 0 {
 		body.RadiusMeters = new(e.whole("radiusMeters", "metres", "meters", "m"))

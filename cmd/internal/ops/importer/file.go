@@ -1,12 +1,10 @@
-// Package importer loads restaurants and menus from the files that people keep them in.
+// Package importer loads restaurants, zones and menus from the files that people keep them in.
 package importer
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -22,46 +20,65 @@ const (
 	maxRows      = 50_000
 )
 
-var errTooManyRows = fmt.Errorf("the file has more than %d rows", maxRows)
+var (
+	errTooLarge    = fmt.Errorf("the file is larger than %d MiB", maxFileBytes>>20)
+	errTooManyRows = fmt.Errorf("the file has more than %d rows", maxRows)
+)
 
-// readRows reads a file as JSON or as a table, whatever its name.
-func readRows(path string, s *schema, fromJSON func([]byte, *schema) ([]*row, error)) ([]*row, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := readText(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	read := readTable
-	if kind := jsontext.Value(text).Kind(); kind == '{' || kind == '[' {
-		read = fromJSON
-	}
-	rows, err := read(text, s)
-	if err == nil && len(rows) == 0 {
-		err = errors.New("the file has no rows")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return rows, nil
+// Layout says where a file keeps its values, if its own titles do not.
+type Layout struct {
+	Columns map[string]string // the title of each field's column; with "", the field is not read
+	Sheet   string            // of a workbook
 }
 
-func readText(file io.Reader) ([]byte, error) {
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
-	switch {
-	case err != nil:
+// jsonReader reads the rows of a JSON document.
+type jsonReader func(text []byte, s *schema) ([]*row, error)
+
+// readTable reads a workbook, JSON or CSV, which it tells apart by their first bytes.
+func readTable(file []byte, s *schema, layout Layout, fromJSON jsonReader) (*table, error) {
+	if len(file) > maxFileBytes {
+		return nil, errTooLarge
+	}
+	if err := s.mapColumns(layout.Columns); err != nil {
 		return nil, err
-	case len(text) > maxFileBytes:
-		return nil, fmt.Errorf("the file is larger than %d MiB", maxFileBytes>>20)
+	}
+	var t *table
+	var err error
+	if isWorkbook(file) {
+		t, err = readWorkbook(file, s, layout.Sheet)
+	} else {
+		t, err = readTextFile(file, s, fromJSON)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(t.rows) == 0 {
+		return nil, errors.New("the file has no rows")
+	}
+	return t, s.checkMappedColumns()
+}
+
+func readTextFile(file []byte, s *schema, fromJSON jsonReader) (*table, error) {
+	text, err := decodeText(file)
+	if err != nil {
+		return nil, err
+	}
+	if kind := jsontext.Value(text).Kind(); kind != '{' && kind != '[' {
+		return readCSV(text, s)
+	}
+	rows, err := fromJSON(text, s)
+	return &table{rows: rows}, err
+}
+
+func decodeText(file []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil {
+		return nil, err
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	if at := bytes.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError }); at >= 0 {
-		return nil, fmt.Errorf(`line %d is not UTF-8 text; save the file as UTF-8 ("CSV UTF-8" in a spreadsheet)`, lineAt(text, at))
+		return nil, fmt.Errorf(`line %d is not UTF-8 text; save the file as .xlsx, or as UTF-8 ("CSV UTF-8" in a spreadsheet)`, lineAt(text, at))
 	}
 	return text, nil
 }

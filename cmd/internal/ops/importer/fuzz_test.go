@@ -14,15 +14,12 @@ import (
 )
 
 // fuzzedRows reads a file as an import does, and gives no rows if it is refused.
-func fuzzedRows(t *testing.T, file []byte, s *schema, fromJSON func([]byte, *schema) ([]*row, error)) []*row {
-	path := saved(t, string(file))
-	rows, err := readRows(path, s, fromJSON)
+func fuzzedRows(t *testing.T, file []byte, s *schema, fromJSON jsonReader) []*row {
+	read, err := readTable(file, s, Layout{}, fromJSON)
 	if err != nil {
-		if cause, named := strings.CutPrefix(err.Error(), path+": "); !named || cause == "" {
-			t.Fatalf("%q lacks the file or the cause", err)
-		}
 		return nil
 	}
+	rows := read.rows
 	if len(rows) == 0 || len(rows) > len(file) {
 		t.Fatalf("%d rows from %d bytes", len(rows), len(file))
 	}
@@ -32,13 +29,14 @@ func fuzzedRows(t *testing.T, file []byte, s *schema, fromJSON func([]byte, *sch
 func FuzzRestaurantFile(f *testing.F) {
 	f.Add([]byte("id,name,lat,lng,hours,prep seconds\nnode/42,12\" Pizza,1.5,2.5,Mo-Fr 09:00-17:00,600 s\n"))
 	f.Add([]byte("\ufeffPlaces\r\n\r\nRestaurant;Y;X;Radius metres\r\n\"Café; bar\";1,5°;2,5;1,000\r\nFar;50;50\r\n"))
+	f.Add([]byte(`{"elements":[{"type":"node","id":1,"lat":1,"lon":2},{"type":"way","id":2,"nodes":[1,3],"tags":{"name":"A"}}]}`))
 	f.Add([]byte(`{"features":[{"properties":{"name":"A","opening_hours":"24/7"},"geometry":{"type":"Point","coordinates":[2,1]}},null]}`))
 	boundary, err := geoindex.ParseZone([]byte(`{"type":"Polygon","coordinates":[[[0,0],[9,0],[9,9],[0,9],[0,0]]]}`))
 	if err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		rows := fuzzedRows(t, file, restaurantSchema(), readFeatures)
+		rows := fuzzedRows(t, file, restaurantSchema(), readPlaces)
 		var report RestaurantReport
 		good := 0
 		for _, e := range place(rows, cityAreas{{"blr", boundary}}, RestaurantOptions{}, &report) {
@@ -58,23 +56,26 @@ func FuzzRestaurantFile(f *testing.F) {
 }
 
 func FuzzMenuFile(f *testing.F) {
+	for _, export := range []string{squareFile, shopifyFile, wooCommerceFile} {
+		f.Add([]byte(export))
+	}
 	f.Add([]byte("Dish,Price (₹),GST,Weight,Tags,Options\nDosa,\"1,200.50\",5%,300 g,Hot|veg,Size (1): Small | Large +1.50\n"))
 	f.Add([]byte("name\tprice\tcategory\nTea\t45,-\tHot\nTea\tRs. 50\tCold\n"))
 	f.Add([]byte(`{"menuVersion":1,"currency":"INR","items":[{"id":"a","name":"A","price":100,"tags":["hot"],` +
 		`"options":[{"name":"Size","min":1,"max":1,"choices":[{"name":"Big","price":50}]}]}]}`))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		prices := newPricing("INR", "")
-		rows := fuzzedRows(t, file, menuSchema(), prices.readItemObjects)
-		items := prices.itemsOf(rows)
-		if len(rows) == 0 || len(badRows(rows)) > 0 || checkWhole(items) != nil {
+		options := ReadOptions{Currency: "INR"}
+		items, findings, err := ReadMenu(file, options, nil)
+		if err != nil || len(findings.Bad) > 0 {
 			return
 		}
-		// A menu that Tiffin has served imports as itself.
+		// The same file changes nothing, and a menu that Tiffin has served imports as itself.
 		served := bytes.Replace(serve.Encode(api.NewMenuBody(items)), []byte("{"), []byte(`{"menuVersion":1,`), 1)
-		prices = newPricing("INR", "")
-		rows = fuzzedRows(t, served, menuSchema(), prices.readItemObjects)
-		if again := prices.itemsOf(rows); len(badRows(rows)) > 0 || !(&catalog.Menu{Items: items}).Lists(again) {
-			t.Errorf("%s came back as %+v, with the bad rows %v", served, again, badRows(rows))
+		for _, next := range [][]byte{file, served} {
+			again, findings, err := ReadMenu(next, options, items)
+			if err != nil || len(findings.Bad) > 0 || !(&catalog.Menu{Items: items}).Lists(again) {
+				t.Errorf("%s came back as %+v, with %v and the bad rows %v", next, again, err, findings.Bad)
+			}
 		}
 	})
 }

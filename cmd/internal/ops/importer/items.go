@@ -12,7 +12,7 @@ import (
 )
 
 func menuSchema() *schema {
-	return &schema{required: []string{"name", "price"}, titles: map[string][]string{
+	return &schema{required: []string{"name", "price"}, exports: exports, titles: map[string][]string{
 		"id":                 {"itemid", "productid", "sku"},
 		"name":               {"item", "itemname", "product", "productname", "dish", "dishname", "title"},
 		"price":              {"itemprice", "productprice", "unitprice"},
@@ -25,6 +25,11 @@ func menuSchema() *schema {
 		"grams":              {"weight"},
 		"tags":               {"tag"},
 		"options":            {"optiongroups"},
+		"variation":          {"variationname"},
+		"forSale":            nil,
+		"imageUrl":           pictureTitles,
+		"allergens":          {"allergen", "allergeninformation", "metaallergens"},
+		"diets":              {"diet", "dietary", "dietarypreferences", "suitablefor", "metadiets"},
 	}}
 }
 
@@ -58,53 +63,28 @@ func (p *pricing) readItemObjects(text []byte, s *schema) ([]*row, error) {
 	return rows, p.checkCurrency(menu.Currency)
 }
 
-// itemsOf returns an item for every row, and marks the rows that are bad.
-func (p *pricing) itemsOf(rows []*row) []catalog.Item {
-	nameCounts := map[string]int{}
-	for _, r := range rows {
-		nameCounts[slugOf(r.label("name"))]++
-	}
-	items, owners := make([]catalog.Item, len(rows)), map[string]*row{}
-	for i, r := range rows {
-		item := p.itemOf(r)
-		if item.ID == "" {
-			if i == len(rows)-1 && slices.Contains([]string{"total", "grandtotal", "sum"}, fold(item.Name)) {
-				r.fail("name: this looks like the sum of the rows above; remove it, or give it an id if it is for sale")
-			}
-			item.ID = slugOf(item.Name)
-			if nameCounts[item.ID] > 1 {
-				item.ID = slugOf(item.Section + " " + item.Name)
-			}
-		}
-		if err := catalog.CheckItems([]catalog.Item{item}); err != nil {
-			r.fail("%s", strings.TrimPrefix(causeOf(err), "items[0]."))
-		}
-		if owner, taken := owners[item.ID]; taken {
-			r.fail("id: %q is also that of %s; give each its own name, section or id", item.ID, owner.place)
-		} else {
-			owners[item.ID] = r
-		}
-		items[i] = item
-	}
-	return items
-}
-
+// itemOf reads a row, and marks it if it is bad. The item has an id only if the row gives one.
 func (p *pricing) itemOf(r *row) catalog.Item {
 	item := catalog.Item{
 		ID:          r.text("id"),
-		Name:        r.label("name"),
+		Name:        r.fullName(),
 		Section:     r.label("section"),
 		Description: r.text("description"),
 		Grams:       r.whole("grams", "grams", "g"),
 		Tags:        tagsOf(r),
+		ImageURL:    pictureOf(r),
+		Diets:       dietsOf(r),
 	}
 	item = withTax(item, r)
-	var err error
-	item.Price, err = p.minorUnits(r.cells["price"])
-	r.check("price", err)
+	item.Price = p.priceOf(r)
 	r.check("currency", p.checkCurrency(r.text("currency")))
-	item.Options, err = p.optionGroups(r.cells["options"])
+	var err error
+	item.Allergens, err = allergensOf(r.cells["allergens"])
+	r.check("allergens", err)
+	groups, err := p.optionGroups(r.cells["options"])
 	r.check("options", err)
+	item.Options = slices.Concat(r.groups, groups)
+	tellApart(item.Options)
 	return item
 }
 

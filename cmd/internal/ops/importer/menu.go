@@ -3,10 +3,10 @@ package importer
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	"tiffin/cmd/internal/ops/client"
 	"tiffin/httpd/api"
-	"tiffin/httpd/serve"
 	"tiffin/raftfsm/catalog"
 )
 
@@ -14,70 +14,70 @@ import (
 type MenuOptions struct {
 	Path       string
 	Restaurant string
-	Prices     string // "decimal", "minor", or "" to refuse what could be either
 	DryRun     bool
+	// Menu fills in the currency and the time.
+	ReadOptions
 }
 
 // Menu publishes a file as a restaurant's menu, unless any row is bad.
 func Menu(router *client.Caller, options MenuOptions) (*MenuReport, error) {
-	var card api.Listing
-	if err := router.Do(http.MethodGet, cardPath(options.Restaurant), "", nil, &card); err != nil {
-		return nil, fmt.Errorf("find the restaurant: %w", err)
+	current, err := fetchMenu(router, options.Restaurant)
+	if err != nil {
+		return nil, err
 	}
 	city, err := fetchCity(router, catalog.CityOf(options.Restaurant))
 	if err != nil {
 		return nil, err
 	}
-	prices, columns := newPricing(city.Currency, options.Prices), menuSchema()
-	rows, err := readRows(options.Path, columns, prices.readItemObjects)
+	timeZone, err := time.LoadLocation(city.Timezone)
 	if err != nil {
 		return nil, err
 	}
-	items := prices.itemsOf(rows)
+	file, err := readFile(options.Path)
+	if err != nil {
+		return nil, err
+	}
+	options.Currency = city.Currency
+	options.Now = time.Now().In(timeZone)
+	items, findings, err := ReadMenu(file, options.ReadOptions, current.Items)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.Path, err)
+	}
 	report := &MenuReport{
-		Restaurant:     options.Restaurant,
-		Currency:       city.Currency,
-		DryRun:         options.DryRun,
-		Items:          len(items),
-		MenuVersion:    card.MenuVersion,
-		Bad:            badRows(rows),
-		IgnoredColumns: columns.ignoredTitles(),
+		Restaurant:  options.Restaurant,
+		Currency:    city.Currency,
+		DryRun:      options.DryRun,
+		Items:       len(items),
+		MenuVersion: current.Version,
+		Findings:    findings,
 	}
 	if len(report.Bad) > 0 {
 		return report, nil
 	}
-	if err := checkWhole(items); err != nil {
-		return nil, fmt.Errorf("%s: %s", options.Path, causeOf(err))
-	}
-	if options.DryRun {
-		report.MenuVersion, err = versionIfPublished(router, card, items)
-	} else {
+	if !options.DryRun {
 		report.MenuVersion, err = router.PutMenu(options.Restaurant, items)
+	} else if !current.Lists(items) {
+		report.MenuVersion++
 	}
 	if err != nil {
 		return nil, fmt.Errorf("publish the menu: %w", err)
 	}
-	report.Changed = report.MenuVersion != card.MenuVersion
+	report.Changed = report.MenuVersion != current.Version
 	return report, nil
 }
 
-func checkWhole(items []catalog.Item) error {
-	if err := catalog.CheckItems(items); err != nil {
-		return err
+// fetchMenu returns a restaurant's current menu, which is empty if it has none yet.
+func fetchMenu(router *client.Caller, restaurant string) (*catalog.Menu, error) {
+	var card api.Listing
+	if err := router.Do(http.MethodGet, cardPath(restaurant), "", nil, &card); err != nil {
+		return nil, fmt.Errorf("find the restaurant: %w", err)
 	}
-	if size := len(serve.Encode(api.NewMenuBody(items))); size > api.MaxLargeBodyBytes {
-		return fmt.Errorf("the menu takes %d bytes as JSON, and the limit is %d", size, api.MaxLargeBodyBytes)
-	}
-	return nil
-}
-
-func versionIfPublished(router *client.Caller, card api.Listing, items []catalog.Item) (int, error) {
 	if card.MenuVersion == 0 {
-		return 1, nil
+		return &catalog.Menu{}, nil
 	}
-	current, err := router.Menu(card.ID, card.MenuVersion)
-	if (&catalog.Menu{Items: current.Items}).Lists(items) {
-		return card.MenuVersion, err
+	menu, err := router.Menu(restaurant, card.MenuVersion)
+	if err != nil {
+		return nil, fmt.Errorf("read the current menu: %w", err)
 	}
-	return card.MenuVersion + 1, err
+	return &catalog.Menu{Version: card.MenuVersion, Items: menu.Items}, nil
 }

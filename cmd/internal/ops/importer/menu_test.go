@@ -36,8 +36,8 @@ Pizza,5,Children
 	menu, err := operator.Menu("west.deli", 1)
 	must(t, err)
 	wantPrinted(t, menu.Items, "[{mains-pizza Pizza 895 1250 400 [hot veg]"+
-		" [{size Size 1 1 [{small Small 0} {large Large 150}]} {extras Extras 0 1 [{egg Egg 100}]}] Mains Thin,\ncrisp 0}"+
-		" {children-pizza Pizza 500 0 0 [] [] Children  0}]")
+		" [{size Size 1 1 [{small Small 0} {large Large 150}]} {extras Extras 0 1 [{egg Egg 100}]}] Mains Thin,\ncrisp 0  <nil> []}"+
+		" {children-pizza Pizza 500 0 0 [] [] Children  0  <nil> []}]")
 	for _, again := range []*MenuReport{
 		publish(file, MenuOptions{}),
 		publish(file, MenuOptions{DryRun: true}),
@@ -50,7 +50,8 @@ Pizza,5,Children
 	const whole = `[{"name":"Tea","price":200}]`
 	wantNotes(t, publish(whole, MenuOptions{}).Bad, "item 1: price: 200 could be EUR or minor units")
 	for _, tea := range []*MenuReport{
-		publish(whole, MenuOptions{Prices: "minor"}), publish(`[{"name":"Tea","price":2}]`, MenuOptions{Prices: "decimal"}),
+		publish(whole, MenuOptions{ReadOptions: ReadOptions{Prices: "minor"}}),
+		publish(`[{"name":"Tea","price":2}]`, MenuOptions{ReadOptions: ReadOptions{Prices: "decimal"}}),
 		publish(`{"items":[{"name":"Tea","price":"2"}]}`, MenuOptions{}), publish(`[{"name":"Tea","price":2.00}]`, MenuOptions{}),
 	} {
 		wantNotes(t, tea.Bad)
@@ -79,6 +80,8 @@ func TestPricesAreExactOrRefused(t *testing.T) {
 		"EUR eur 19.9900":     "1999",
 		"EUR 1.234,50":        "123450",
 		"EUR 1\u00a0234,5":    "123450",
+		"EUR 1 234,50":        "123450",
+		"JPY 25 000":          "25000",
 		"KWD 1.235":           "1235",
 		"KWD KD 0,750":        "750",
 		"JPY ¥1,200":          "1200",
@@ -103,6 +106,12 @@ func TestPricesAreExactOrRefused(t *testing.T) {
 		"EUR 1.2.3":                "not a number",
 		"EUR 3-4":                  "not a number",
 		"EUR free":                 "not a number",
+		"INR 80 120":               "one amount or several",
+		"INR 80 120.50":            "one amount or several",
+		"INR 80,120,150":           "one amount or several",
+		"INR 80/120":               "not a number",
+		"INR from 80":              "must be in INR",
+		"EUR 1.20.150":             "not a number",
 		"EUR 8 95":                 "not a number",
 		"EUR 99999999999999999999": "too large",
 	} {
@@ -115,12 +124,14 @@ func TestPricesAreExactOrRefused(t *testing.T) {
 func TestAChoiceWhosePriceIsWrittenAnotherWayIsNotMadeFree(t *testing.T) {
 	for _, choices := range []string{
 		"Small -0.50", "Large 1,50", "Large €1", "Large 15 kr.", "XL (2.00)", "Small -1", "Small, Medium +1.00, Large +1.50",
+		"Full 80", "Full80", "Full (80)", "Full: 80/-", "Full Rs 80", "Full 80 rupees", "80 Rs full", "Full ८०", "12 inch 80", "Buy 1+1",
+		"Serves 2", "Large +",
 	} {
 		_, err := new(pricing).groupOfText("Size (1): " + choices)
 		refused(t, err, "seems to hold a price")
 	}
-	for _, name := range []string{"12 inch", "7-Up", "Serves 2", "0.5 l"} {
-		if looksPriced.MatchString(name) {
+	for _, name := range []string{"12 inch", "7-Up", "2 eggs", "0.5 l", "Large (500 ml)", `Medium 10"`, "6 pieces", "2% milk"} {
+		if mayHoldPrice(name) {
 			t.Errorf("%q is taken for a price", name)
 		}
 	}

@@ -13,10 +13,10 @@ var (
 	// A sign or unit may stand on either side, and "45,-" is how much of Europe writes 45.
 	numberWithUnits = regexp.MustCompile(`^([^\d.,]*\pL\.|[^\d.,]*)\s*([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,/]-)?\s*([^\d.,]\D*)?$`)
 	// India groups digits in twos, as in 1,00,000.
-	groupedDigits    = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([.,' ]\d{2,3})*[.,' ]\d{3})$`)
+	groupedDigits    = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+|('\d{3})+|( \d{3})+)|[1-9]\d?(,\d\d)+,\d{3})$`)
 	oneMarkThenThree = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	scientific       = regexp.MustCompile(`^\d(\.\d{1,20})?[eE][-+]?\d\d?$`)
-	plainMarks       = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "’", "'", "−", "-")
+	plainMarks       = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
 )
 
 // scaled returns a cell's number multiplied by ten to the power of decimals, exactly. The cell may name any of the units.

@@ -16,9 +16,9 @@ import (
 )
 
 var (
-	groupText   = regexp.MustCompile(`^(.+?)\s*\(\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?\)\s*:(.*)$`)
-	choiceText  = regexp.MustCompile(`^(.*)\+(\D{0,5}\d.*)$`)
-	looksPriced = regexp.MustCompile(`(?i)\p{Sc}\s*\d|(\d\s*(\p{Sc}|kr\.?|,-)|\d[.,]\d\d|\s[-–−]\d+)\)?$`)
+	groupText  = regexp.MustCompile(`^(.+?)\s*\(\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?\)\s*:(.*)$`)
+	choiceText = regexp.MustCompile(`^(.*)\+(\D{0,5}\d.*)$`)
+	sum        = regexp.MustCompile(`\d\+\d`)
 )
 
 // optionGroups reads a JSON list of groups, or text such as "Size (1): Small | Large +1.50".
@@ -45,15 +45,19 @@ func (p *pricing) groupOfText(text string) (catalog.OptionGroup, error) {
 	group := catalog.OptionGroup{ID: slugOf(parts[1]), Name: parts[1]}
 	group.Min, _ = strconv.ParseInt(parts[2], 10, 64)
 	group.Max, _ = strconv.ParseInt(cmp.Or(parts[3], parts[2]), 10, 64)
-	for _, name := range splitAtAny(parts[4], "|") {
+	if plainlyPriced.MatchString(group.Name) {
+		return group, errHoldsPrice(group.Name)
+	}
+	for _, choice := range splitAtAny(parts[4], "|") {
+		name := choice
 		var price cell
 		if priced := choiceText.FindStringSubmatch(name); priced != nil {
 			name = strings.TrimSpace(priced[1])
 			price.text = strings.TrimSpace(priced[2])
 		}
-		if choiceText.MatchString(name) || price.text == "" && looksPriced.MatchString(name) {
-			return group, fmt.Errorf(`%.40q seems to hold a price; `+
-				`write "Small | Large +1.50", and "+0" after a free choice with a number in its name`, name)
+		// In "Buy 1+1" the plus may not start a price, and in "Small +1, Large +2" there are two.
+		if choiceText.MatchString(name) || sum.MatchString(choice) {
+			return group, errHoldsPrice(choice)
 		}
 		if err := p.addChoice(&group, "", name, price); err != nil {
 			return group, err
@@ -87,8 +91,11 @@ func (p *pricing) groupsOfJSON(text string) ([]catalog.OptionGroup, error) {
 	return groups, nil
 }
 
-// addChoice adds a choice to a group. A choice without a price is free.
+// addChoice adds a choice to a group. A choice without a price is free, unless its name may hold one.
 func (p *pricing) addChoice(group *catalog.OptionGroup, id, name string, price cell) error {
+	if price.text == "" && mayHoldPrice(name) {
+		return errHoldsPrice(name)
+	}
 	price.text = cmp.Or(price.text, "0")
 	minor, err := p.minorUnits(price)
 	if err != nil {
@@ -96,6 +103,27 @@ func (p *pricing) addChoice(group *catalog.OptionGroup, id, name string, price c
 	}
 	group.Choices = append(group.Choices, catalog.Choice{ID: cmp.Or(id, slugOf(name)), Name: name, Price: minor})
 	return nil
+}
+
+// tellApart changes the ids that options have got from different names, such as "Dừa" and "Dứa", if they are the same.
+func tellApart(groups []catalog.OptionGroup) {
+	suffixClashes(groups, func(g *catalog.OptionGroup) (*string, string) { return &g.ID, g.Name })
+	for _, group := range groups {
+		suffixClashes(group.Choices, func(c *catalog.Choice) (*string, string) { return &c.ID, c.Name })
+	}
+}
+
+func suffixClashes[T any](list []T, idAndName func(*T) (*string, string)) {
+	uses := map[string]int{}
+	for i := range list {
+		id, _ := idAndName(&list[i])
+		uses[*id]++
+	}
+	for i := range list {
+		if id, name := idAndName(&list[i]); uses[*id] > 1 && *id == slugOf(name) {
+			*id += "-" + digest(strings.ToLower(name))
+		}
+	}
 }
 
 func splitAtAny(text, marks string) []string {

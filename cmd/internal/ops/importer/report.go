@@ -46,20 +46,37 @@ type RestaurantReport struct {
 	Restaurants    []Loaded              `json:"restaurants"`
 	Closed         []Note                `json:"closed"` // loaded as closed, because their hours were not understood
 	Outside        []Note                `json:"outside"`
+	Notices        []Note                `json:"notices"`
 	Bad            []Note                `json:"bad"`
 	IgnoredColumns []string              `json:"ignoredColumns"`
 }
 
 // MenuReport is the outcome of loading a menu.
 type MenuReport struct {
-	DryRun         bool     `json:"dryRun"`
-	Restaurant     string   `json:"restaurantId"`
-	Currency       string   `json:"currency"`
-	Items          int      `json:"items"`
-	MenuVersion    int      `json:"menuVersion"`
-	Changed        bool     `json:"changed"`
+	DryRun      bool   `json:"dryRun"`
+	Restaurant  string `json:"restaurantId"`
+	Currency    string `json:"currency"`
+	Items       int    `json:"items"`
+	MenuVersion int    `json:"menuVersion"`
+	Changed     bool   `json:"changed"`
+	Findings
+}
+
+// Findings is what there is to say about a menu's file.
+type Findings struct {
+	Export         string   `json:"export,omitempty"` // the system that wrote the file, such as "Square"
+	LeftOut        []Note   `json:"leftOut"`          // rows that are not for sale
+	Notices        []Note   `json:"notices"`          // what is loaded otherwise than the file has it
 	Bad            []Note   `json:"bad"`
 	IgnoredColumns []string `json:"ignoredColumns"`
+}
+
+func (r *row) noticeNotes() []Note {
+	var notes []Note
+	for _, notice := range r.notices {
+		notes = append(notes, r.note(notice))
+	}
+	return notes
 }
 
 func badRows(rows []*row) []Note {
@@ -98,6 +115,7 @@ func (r *RestaurantReport) count(entries []*entry) {
 		}
 		r.add(e.outcome)
 		r.Restaurants = append(r.Restaurants, Loaded{Where: e.place, ID: e.id})
+		r.Notices = append(r.Notices, e.noticeNotes()...)
 		if e.whyClosed != "" {
 			r.Closed = append(r.Closed, e.note(e.whyClosed))
 		}
@@ -108,6 +126,7 @@ func (r *RestaurantReport) count(entries []*entry) {
 func (r *RestaurantReport) Print(w io.Writer) error {
 	printNotes(w, "Outside every city", r.Outside)
 	printNotes(w, "Closed, since their hours are not understood", r.Closed)
+	printNotes(w, "Notices", r.Notices)
 	printNotes(w, "Bad rows", r.Bad)
 	printIgnored(w, r.IgnoredColumns)
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -128,6 +147,11 @@ func (r *RestaurantReport) Print(w io.Writer) error {
 
 // Print writes the report for a person to read.
 func (r *MenuReport) Print(w io.Writer) error {
+	if r.Export != "" {
+		fmt.Fprintf(w, "Read as an export from %s.\n\n", r.Export)
+	}
+	printNotes(w, "Left out", r.LeftOut)
+	printNotes(w, "Notices", r.Notices)
 	printNotes(w, "Bad rows", r.Bad)
 	printIgnored(w, r.IgnoredColumns)
 	verdict := fmt.Sprintf("Published as version %d.", r.MenuVersion)

@@ -19,6 +19,7 @@ const callsAtOnce = 8
 // RestaurantOptions says what to load, and how.
 type RestaurantOptions struct {
 	Path              string
+	Layout            Layout
 	City              string // if set, the rows of other cities are skipped
 	CloseUnknownHours bool
 	DryRun            bool
@@ -29,11 +30,16 @@ type RestaurantOptions struct {
 // Restaurants loads each good row of a file into the city that it lies in. If the work is
 // cut short, the report of what was done comes with the error.
 func Restaurants(ctx context.Context, router *client.Caller, options RestaurantOptions) (*RestaurantReport, error) {
-	columns := restaurantSchema()
-	rows, err := readRows(options.Path, columns, readFeatures)
+	file, err := readFile(options.Path)
 	if err != nil {
 		return nil, err
 	}
+	columns := restaurantSchema()
+	places, err := readTable(file, columns, options.Layout, readPlaces)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.Path, err)
+	}
+	rows := places.rows
 	cities, err := fetchCityAreas(router)
 	if err != nil {
 		return nil, err

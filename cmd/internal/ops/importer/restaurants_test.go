@@ -103,12 +103,13 @@ func TestAFileThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
 		"name,lat,lng\nCaf\xe9,1,1":       "line 2 is not UTF-8",
 		"name,lat,lng\n\"Open,1,1\nB,1,1": "line 2: a cell that starts with",
 		"{\n\"features\": [,]}":           "line 2 is not valid JSON",
-		"[]":                              "not a GeoJSON FeatureCollection",
+		"[]":                              "no rows",
+		"{}":                              "neither GeoJSON",
 
 		"name,lat,lng\n" + strings.Repeat("a,1,1\n", maxRows+1): "more than 50000 rows",
 		strings.Repeat("a", maxFileBytes+1):                     "larger than 32 MiB",
 	} {
-		_, err := readRows(saved(t, file), restaurantSchema(), readFeatures)
+		_, err := readTable([]byte(file), restaurantSchema(), Layout{}, readPlaces)
 		refused(t, err, want)
 	}
 }

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"tiffin/raftfsm/catalog"
@@ -42,4 +43,26 @@ func partsPerMillion(c cell) (int64, error) {
 		return 0, fmt.Errorf("%.40q is more than 100%%", typed)
 	}
 	return rate, err
+}
+
+// applyUsualTax gives a rate to a row that has none, unless an export marks it as untaxed.
+func applyUsualTax(t *table, r *row, rate string) {
+	if hasTaxRate(r) || r.isNo("taxable") {
+		return
+	}
+	r.replace("tax", rate)
+	if rate == "" && t.export != nil {
+		t.notice("items for which it gives no tax rate are not taxed; --tax gives them one")
+	}
+}
+
+// setTax gives a row a rate in parts per million, unless the shop has added a column for it.
+func setTax(r *row, rate int64) {
+	if !hasTaxRate(r) {
+		r.replace("taxPartsPerMillion", strconv.FormatInt(rate, 10))
+	}
+}
+
+func hasTaxRate(r *row) bool {
+	return r.has("tax") || r.has("taxBasisPoints") || r.has("taxPartsPerMillion")
 }

@@ -6,6 +6,7 @@ import (
 
 	"tiffin/httpd/api"
 	"tiffin/httpd/serve"
+	"tiffin/raftfsm/catalog"
 )
 
 func TestATaxRateIsReadExactly(t *testing.T) {
@@ -29,9 +30,10 @@ func TestATaxRateIsReadExactly(t *testing.T) {
 		`"taxBasisPoints":737,"taxPartsPerMillion":73750`: "taxPartsPerMillion: 73750 is not the same rate",
 	} {
 		prices := newPricing("USD", "")
-		rows, err := prices.readItemObjects([]byte(`[{"name":"Pie","price":"4.00",`+cells+`}]`), menuSchema())
+		rows, err := prices.readItemObjects([]byte(`[{"id":"pie","name":"Pie","price":"4.00",`+cells+`}]`), menuSchema())
 		must(t, err)
-		item := prices.itemsOf(rows)[0]
+		item := prices.itemOf(rows[0])
+		checkEach(rows, []catalog.Item{item})
 		if cause := rows[0].cause; cause == "" {
 			wantPrinted(t, item.TaxRate(), want)
 		} else if !strings.Contains(cause, want) || !strings.Contains(want, " ") {
