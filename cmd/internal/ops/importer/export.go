@@ -96,7 +96,7 @@ func convertWeight(r *row) {
 	}
 	amount, err := strconv.ParseFloat(strings.Replace(weight.text, ",", ".", 1), 64)
 	factor, known := gramsPer[strings.ToLower(weight.unit)]
-	if err != nil || !known || amount < 0 {
+	if err != nil || !known || amount < 0 || math.IsNaN(amount) || math.IsInf(amount, 0) {
 		r.notice("its weight is left out, since %.20q is not a number under a title that says g, kg, oz or lb", weight.text)
 		r.replace("grams", "")
 		return
@@ -133,8 +133,10 @@ func lastLevel(category string) string {
 
 // optionValues names a variation by its options, as in "Large / Oat milk".
 func optionValues(r *row) string {
+	options := r.cellsOf("option")
+	slices.SortFunc(options, func(a, b seriesCell) int { return strings.Compare(a.label, b.label) })
 	var values []string
-	for _, c := range r.cellsOf("option") {
+	for _, c := range options {
 		values = append(values, c.text)
 	}
 	return strings.Join(values, " / ")

@@ -41,13 +41,18 @@ func TestASquareShopWithNoOnlineStoreStillHasAMenu(t *testing.T) {
 	wantItems(t, items, "T1: Tea, , 200")
 }
 
+func TestAHandMadeFileWithSquaresTitlesHasNoLocations(t *testing.T) {
+	items, _ := read(t, "Item Name,Variation Name,Price,Price per kg\nTea,Tin,5,50\n", ReadOptions{})
+	wantItems(t, items, "tea-tin: Tea (Tin), , 500")
+}
+
 const shopifyFile = `Handle,Title,Body (HTML),Type,Published,Option1 Value,Option2 Value,Variant SKU,Variant Grams,` +
 	`Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Variant Price,Variant Compare At Price,Variant Taxable,` +
 	`Image Src,Variant Image,Status,Allergen information (product.metafields.shopify.allergen-information)
 fudge,Fudge,<p>Soft &amp; sweet</p><ul><li>Boxed</li></ul>,Sweets,TRUE,Small,Vanilla,'007,113.4,,0,deny,4.50,6.00,TRUE,` +
 	`https://example.com/1.jpg,,active,milk; soy
 fudge,,,,,Large,Vanilla,F-L,226.8,shopify,0,continue,8.00,,FALSE,https://example.com/2.jpg,,,
-fudge,,,,,Large,Mint,F-M,226.8,shopify,0,deny,8.00,,TRUE,,,,
+fudge,,,,,Large,Mint,F-M,226.8,shopify,0.0,deny,8.00,,TRUE,,,,
 fudge,,,,,,,,,,,,,,,https://example.com/3.jpg,,,
 chutney,Chutney,,Jars,true,Default Title,,,0,shopify,5,deny,3.00,,true,c.jpg,,active,mustard; mango
 toffee,Toffee,,Sweets,TRUE,Small,,,,,,,2.00,,,,,draft,

@@ -129,7 +129,7 @@ func pointIn(position []any) (orb.Point, error) {
 	return orb.Point{lng, lat}, nil
 }
 
-// setCentre puts the row in the middle of the box around some shapes, as Overpass's "out center" does.
+// setCentre puts the row in the middle of the box around some shapes, as Overpass does.
 // It fails the row if they are too far apart to be one place.
 func (r *row) setCentre(shapes []shape) {
 	if len(shapes) == 0 {

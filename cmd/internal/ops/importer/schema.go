@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // schema knows the titles under which people keep each field. It serves for one file.
@@ -113,7 +114,7 @@ func (s *schema) fieldOf(name string, e *export) string {
 
 // splitTitle makes "price" and "£" of "Price (£)" or "Price £".
 func splitTitle(title string) (name, unit string) {
-	name, unit, _ = strings.Cut(strings.NewReplacer("[", "(", "]", ")").Replace(title), "(")
+	name, unit, _ = strings.Cut(strings.NewReplacer("[", "(", "]", ")").Replace(width.Fold.String(title)), "(")
 	unit = remarks.ReplaceAllString(strings.Trim(unit, ")* "), "")
 	signs := strings.Map(keeping(func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) }), title)
 	return fold(name), cmp.Or(unit, signs)

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -79,7 +80,8 @@ func describeShopifyVariant(r *row) {
 }
 
 func leaveOutShopify(r *row) {
-	noStock := r.text("stock") == "0" || strings.HasPrefix(strings.TrimPrefix(r.text("stock"), "'"), "-")
+	stock, err := strconv.ParseFloat(strings.TrimPrefix(r.text("stock"), "'"), 64)
+	noStock := err == nil && stock <= 0
 	policy := fold(r.text("stockPolicy"))
 	sellsWithoutStock := !r.has("tracker") || policy == "continue" || policy == "true"
 	switch status := fold(r.text("status")); {

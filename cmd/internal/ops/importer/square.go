@@ -109,9 +109,11 @@ func leaveOutSquare(r *row, sellsOnline bool) {
 
 // squareLocations returns the wanted location, or else all of them. A file that names none has one, called "".
 func squareLocations(t *table, wanted string) ([]string, error) {
+	// In a file without tokens, which Square did not write, a title such as "Price per kg" names no location.
+	hasTokens := slices.ContainsFunc(t.columns, func(c column) bool { return c.field == "key" })
 	var locations []string
 	for _, c := range t.columns {
-		if c.series == "enabled" || c.series == "price" {
+		if c.series == "enabled" || c.series == "price" && hasTokens {
 			locations = appendNew(locations, c.label)
 		}
 	}

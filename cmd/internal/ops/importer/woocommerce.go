@@ -92,6 +92,7 @@ func describeWooProduct(r *row) {
 		c.text = formulaGuard.ReplaceAllString(c.text, "$1")
 		r.cells[field] = c
 	}
+	r.replace("key", strings.TrimSuffix(r.text("key"), ".0")) // as some programs save a whole number
 	r.replace("name", html.UnescapeString(r.text("name")))
 	r.replace("section", cmp.Or(r.text("section"), html.UnescapeString(firstCategory(r.text("categories")))))
 	r.replace("description", escapedLines.Replace(cmp.Or(r.text("shortDescription"), r.text("description"))))

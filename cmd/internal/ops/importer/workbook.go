@@ -81,7 +81,8 @@ func chooseSheet(sheets []sheet, s *schema, name string) (*sheet, error) {
 	case 1:
 		return &complete[0], nil
 	default:
-		return nil, fmt.Errorf("the sheets %q all have the columns %s; choose one with --sheet", namesOf(complete), strings.Join(s.required, ", "))
+		required := strings.Join(s.required, ", ")
+		return nil, fmt.Errorf("the sheets %q all have the columns %s; choose one with --sheet", namesOf(complete), required)
 	}
 }
 
