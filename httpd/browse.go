@@ -113,6 +113,7 @@ func getRestaurant(c *call, _ api.None) (api.Restaurant, error) {
 		Listing:          listing(&match),
 		Premises:         view.Premises(&restaurant.Profile),
 		UnavailableItems: restaurant.Unavailable(at),
+		Retired:          restaurant.Access.Retired,
 	}
 	if restaurant.Pause.HoldsAt(at) {
 		shown.Pause = &restaurant.Pause

@@ -1,6 +1,8 @@
 package httpd
 
 import (
+	"strings"
+
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
 	"tiffin/raftfsm/catalog"
@@ -10,6 +12,7 @@ import (
 
 func init() {
 	handle(api.PutRestaurant, putRestaurant)
+	handle(api.PutHours, putHours)
 	handle(api.PutMenu, putMenu)
 	handle(api.PutAvailability, putAvailability)
 	handle(api.PauseRestaurant, pauseRestaurant)
@@ -25,6 +28,15 @@ func putRestaurant(c *call, body api.RestaurantBody) (api.SavedRestaurant, error
 		return api.SavedRestaurant{}, err
 	}
 	return view.SavedRestaurant(outcome.Restaurant), nil
+}
+
+func putHours(c *call, body api.HoursBody) (api.HoursBody, error) {
+	body.Hours = strings.TrimSpace(body.Hours)
+	if body.Hours == "" {
+		return body, refusal.New(refusal.InvalidRequest, "hours: is required; for always open, give 24/7")
+	}
+	_, err := c.submit(&command.SetHours{RestaurantID: c.param("id"), Hours: body.Hours})
+	return body, err
 }
 
 func putMenu(c *call, body api.MenuBody) (api.Published, error) {

@@ -23,8 +23,6 @@ func init() {
 	handle(api.PatchRules, patchRules)
 	handle(api.PauseCity, pauseCity)
 	handle(api.GetCityPause, getCityPause)
-	handle(api.PutCoupon, putCoupon)
-	handle(api.GetCoupon, getCoupon)
 	handle(api.StepClock, stepClock)
 }
 
@@ -55,29 +53,6 @@ func getCityPause(c *call, _ api.None) (catalog.Pause, error) {
 			return pause, nil
 		}
 		return catalog.Pause{}, nil
-	})
-}
-
-func putCoupon(c *call, body api.CouponBody) (api.Coupon, error) {
-	terms, err := body.Terms()
-	if err != nil {
-		return api.Coupon{}, err
-	}
-	outcome, err := c.submit(&command.PutCoupon{Code: catalog.CouponCode(c.param("code")), Terms: terms})
-	if err != nil {
-		return api.Coupon{}, err
-	}
-	return view.Coupon(outcome.Coupon), nil
-}
-
-func getCoupon(c *call, _ api.None) (api.Coupon, error) {
-	code := c.param("code")
-	return readLatest(c, func(v view.Viewer) (api.Coupon, error) {
-		coupon := v.State.Coupon(code)
-		if coupon == nil {
-			return api.Coupon{}, refusal.New(refusal.NotFound, "code: there is no coupon %.100q", code)
-		}
-		return view.Coupon(coupon), nil
 	})
 }
 

@@ -98,5 +98,5 @@ func quoteGroup(c *call, body api.GroupQuoteBody) (api.Quote, error) {
 	if err != nil {
 		return api.Quote{}, err
 	}
-	return c.submitQuote(&command.QuoteGroup{ID: id, Coupon: body.Coupon, Tip: body.Tip, AllOrNothing: body.AllOrNothing})
+	return c.submitQuote(&command.QuoteGroup{ID: id, Coupon: api.FoldCouponCode(body.Coupon), Tip: body.Tip, AllOrNothing: body.AllOrNothing})
 }

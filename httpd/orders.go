@@ -41,7 +41,7 @@ func (c *call) submitQuote(cmd command.Command) (api.Quote, error) {
 	if err != nil {
 		return api.Quote{}, err
 	}
-	return view.Quote(outcome.Quote, c.config.City.Currency), nil
+	return readLocal(c, func(v view.Viewer) (api.Quote, error) { return v.Quote(outcome.Quote), nil })
 }
 
 func placeOrder(c *call, body api.Checkout) (api.Order, error) {
@@ -77,6 +77,7 @@ func act(action order.Action) func(*call, api.ActionBody) (api.Acted, error) {
 			Reason:        body.Reason,
 			ReadyAt:       body.ReadyAt,
 			Unavailable:   body.UnavailableLines,
+			Available:     body.AvailableQuantities,
 			MinimumRefund: body.MinimumRefund,
 			Cause:         cause,
 			Code:          body.Code,

@@ -78,11 +78,21 @@ func (c *call) parseSearch() (search state.Search, err error) {
 	}
 	now := c.node.Now()
 	search.Live = live || stuck
+	ticket := strings.TrimPrefix(strings.TrimSpace(c.query("ticket")), "#")
 	search.Wants = func(o *order.Order) bool {
-		if flag != "" && !o.Flagged(flag) {
+		if flag != "" && !o.Flagged(flag) || ticket != "" && !hasTicket(o, ticket) {
 			return false
 		}
 		return !stuck || o.Stuck(now)
 	}
 	return search, nil
+}
+
+func hasTicket(o *order.Order, ticket string) bool {
+	for id := range o.All {
+		if o.Ticket(id.Seq) == ticket {
+			return true
+		}
+	}
+	return false
 }

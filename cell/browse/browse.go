@@ -94,7 +94,7 @@ func (m *Model) ZoneDigest(restaurant *catalog.Restaurant) []byte {
 	return m.zoneOf(restaurant).digest[:]
 }
 
-// Matches picks the restaurants that deliver to a point. The caller fills in their estimates and whether they are open.
+// Matches picks the restaurants that deliver to a point, and are not retired. The caller fills in their estimates and whether they are open.
 func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location) (matches []Match) {
 	if !m.InCity(to) {
 		return nil
@@ -104,7 +104,7 @@ func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location) 
 		// The difference in latitude alone rules out most restaurants, and costs far less than a distance.
 		profile := &restaurant.Profile
 		atLeastMeters := math.Abs(profile.Location.Lat-to.Lat) * metersPerDegree
-		if len(profile.Zone) == 0 && atLeastMeters > float64(profile.RadiusMeters) {
+		if restaurant.Access.Retired || len(profile.Zone) == 0 && atLeastMeters > float64(profile.RadiusMeters) {
 			continue
 		}
 		if meters, delivers := m.Reach(restaurant, to); delivers {

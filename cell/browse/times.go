@@ -53,15 +53,14 @@ func (m *Model) TakesOrders(restaurant *catalog.Restaurant, at logtime.Time, cit
 	return !closes || logtime.Of(closing) > at.Plus(cityRules.LastOrderSeconds)
 }
 
-// Serves tells whether a restaurant's hours allow a scheduled order:
-// it takes orders at the start, and is open at the delivery.
-func (m *Model) Serves(restaurant *catalog.Restaurant, startAt, deliverAt logtime.Time, cityRules *rules.Rules) bool {
-	schedule := m.hoursOf(restaurant)
-	if schedule == nil {
-		return true
+// Serves tells whether a restaurant's hours allow a scheduled order: it takes orders at the start, and stays open
+// while it cooks. It may have closed by the time that the food arrives.
+func (m *Model) Serves(restaurant *catalog.Restaurant, startAt logtime.Time, prepSeconds int64, cityRules *rules.Rules) bool {
+	if !m.TakesOrders(restaurant, startAt, cityRules) {
+		return false
 	}
-	return m.TakesOrders(restaurant, startAt, cityRules) &&
-		schedule.Open(deliverAt.Clock().In(m.timeZone), holidaysOf(cityRules))
+	closing, _ := m.NextChange(restaurant, startAt, cityRules)
+	return closing == 0 || closing >= startAt.Plus(prepSeconds)
 }
 
 // NextChange is when a restaurant's doors next open or close, or 0 if not within a year.
@@ -81,11 +80,4 @@ func (m *Model) NextChange(restaurant *catalog.Restaurant, at logtime.Time, city
 // StartFor is when a scheduled order must start in order to be delivered at a time.
 func StartFor(deliverAt logtime.Time, prepSeconds, meters int64, cityRules *rules.Rules) logtime.Time {
 	return deliverAt.Plus(-60 * int64(order.FirstMinutes(prepSeconds, meters, cityRules)))
-}
-
-// SlotOf is the start of the slot that holds a time. Slots are counted from midnight on the city's clock.
-func (m *Model) SlotOf(at logtime.Time, cityRules *rules.Rules) logtime.Time {
-	_, offset := at.Clock().In(m.timeZone).Zone()
-	slot := logtime.Time(cityRules.SlotSeconds) * logtime.Second
-	return at - at.Plus(int64(offset))%slot
 }

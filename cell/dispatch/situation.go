@@ -23,7 +23,7 @@ func (snap *snapshot) describe(compliant compliantCouriers) *planner.Situation {
 		record := snap.couriers[id]
 		courier := snap.courier(record)
 		freeBeforeShiftEnds := courier.ShiftEnd >= max(courier.FreeIn, 0)
-		if freeBeforeShiftEnds && courier.FreeIn <= horizonSeconds && !record.Access.Suspended {
+		if freeBeforeShiftEnds && courier.FreeIn <= horizonSeconds && record.Access.GetsWork() {
 			courier.FollowsSuggestions = compliant.update(record, snap)
 			s.Couriers = append(s.Couriers, courier)
 			inHand += len(snap.trips[record.ID])

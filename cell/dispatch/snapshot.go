@@ -177,5 +177,5 @@ func (d *Dispatcher) relevantPositions(snap *snapshot) (online []geoindex.Positi
 }
 
 func (snap *snapshot) mayWork(courier *state.Courier) bool {
-	return courier != nil && !courier.Access.Suspended && (courier.Shift.End == 0 || courier.Shift.End >= snap.now)
+	return courier != nil && courier.Access.GetsWork() && (courier.Shift.End == 0 || courier.Shift.End >= snap.now)
 }

@@ -52,12 +52,14 @@ func (m *Marketplace) Browse(to catalog.Location, when Moment) []browse.Match {
 	return matches
 }
 
-// AllAvailability rates every restaurant as of now, in the order of their ids.
+// AllAvailability rates every restaurant that is not retired as of now, in the order of their ids.
 func (m *Marketplace) AllAvailability(now logtime.Time) (matches []browse.Match, cityRules *rules.Rules) {
 	const perView = 500 // so that no apply waits for long
 	m.replica.View(func(s *state.View) {
 		for restaurant := range s.Restaurants() {
-			matches = append(matches, browse.Match{Rank: browse.Rank{ID: restaurant.ID}, Restaurant: restaurant})
+			if !restaurant.Access.Retired {
+				matches = append(matches, browse.Match{Rank: browse.Rank{ID: restaurant.ID}, Restaurant: restaurant})
+			}
 		}
 	})
 	slices.SortFunc(matches, func(a, b browse.Match) int { return strings.Compare(a.ID, b.ID) })

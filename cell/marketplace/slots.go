@@ -26,19 +26,16 @@ func (m *Marketplace) Slots(restaurant *catalog.Restaurant, to catalog.Location,
 	m.replica.View(func(s *state.View) { prepSeconds = s.Pace(restaurant).Seconds })
 
 	from = max(from, now)
-	slot := Slot{End: m.model.SlotOf(from, cityRules)}
+	var slot Slot
+	slot.End, _ = m.model.SlotOf(from, cityRules)
 	for len(slots) < limit && slot.End <= now.Plus(cityRules.ScheduleAheadSeconds) {
-		slot.Start = slot.End
-		// Where the clocks change, the next slot may start early. It is always at least a minute later.
-		nextStart := m.model.SlotOf(slot.Start.Plus(cityRules.SlotSeconds), cityRules)
-		slot.End = max(nextStart, slot.Start.Plus(60))
-
+		slot.Start, slot.End = m.model.SlotOf(slot.End, cityRules)
 		cookAt := browse.StartFor(slot.Start, prepSeconds, meters, cityRules)
-		if slot.Start < from || cookAt <= now || !m.model.Serves(restaurant, cookAt, slot.Start, cityRules) {
+		if slot.Start < from || cookAt <= now || !m.model.Serves(restaurant, cookAt, prepSeconds, cityRules) {
 			continue
 		}
 		m.replica.View(func(s *state.View) {
-			free, isLimited := s.FreeInSlot(restaurant, slot.Start)
+			free, isLimited := s.FreeInSlot(restaurant, slot.Start, slot.End)
 			slot.Free = free
 			isSlotFull := isLimited && free == 0
 			isKitchenFull := state.StartsSoon(cookAt, now) && !s.HasRoom(restaurant, 1, now)

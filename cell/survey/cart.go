@@ -82,13 +82,13 @@ func (v *Surveyor) surveyCart(cart *order.Cart, found kitchens, quotedStart, now
 	isScheduled := cart.DeliverAt != 0
 	if isScheduled {
 		survey.StartAt = max(cmp.Or(quotedStart, earliestStart), now)
-		survey.Slot = v.Browse.SlotOf(cart.DeliverAt, cityRules)
+		survey.Slot, survey.SlotEnd = v.Browse.SlotOf(cart.DeliverAt, cityRules)
 	}
 
 	for i, restaurant := range restaurants {
 		reach := &survey.Reaches[i]
 		if isScheduled {
-			reach.Closed = !v.Browse.Serves(restaurant, survey.StartAt, cart.DeliverAt, cityRules)
+			reach.Closed = !v.Browse.Serves(restaurant, survey.StartAt, found.prepSeconds[i], cityRules)
 		} else {
 			reach.Closed = !v.Browse.TakesOrders(restaurant, now, cityRules)
 		}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"tiffin/raftfsm/logtime"
+	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
 )
 
@@ -222,6 +223,8 @@ type ActionBody struct {
 	ReadyAt logtime.Time `json:"readyAt,omitzero"`
 	// The numbers of the lines that the kitchen does not have. They are refunded.
 	UnavailableLines []int `json:"unavailableLines,omitempty" jsonschema:"maxItems=200"`
+	// How many the kitchen has of lines that it has only in part. The rest of each is refunded.
+	AvailableQuantities []order.Available `json:"availableQuantities,omitempty" jsonschema:"maxItems=100"`
 	// The least refund that the caller will accept. If the refund would be less, the request is refused with
 	// `wrong_state`.
 	MinimumRefund int64 `json:"minimumRefund,omitzero" jsonschema:"minimum=0,maximum=999999999999999"`
@@ -263,7 +266,7 @@ var (
 	acceptSchema   = &RequestSchema{
 		Name:        "AcceptBody",
 		Description: "What a kitchen may add when it accepts a child.",
-		Only:        []string{"readyAt", "unavailableLines"},
+		Only:        []string{"readyAt", "unavailableLines", "availableQuantities"},
 	}
 	readyTimeSchema = &RequestSchema{
 		Name:        "ReadyTimeBody",

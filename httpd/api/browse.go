@@ -109,6 +109,8 @@ type Restaurant struct {
 	Premises
 	// The ids of the items that are sold out.
 	UnavailableItems []string `json:"unavailableItems"`
+	// True if an operator has retired the restaurant, which is then in no list.
+	Retired bool `json:"retired,omitzero"`
 	// When the restaurant next opens, if it is closed.
 	OpensAt logtime.Time `json:"opensAt,omitzero"`
 	// When the restaurant next closes, if it is open.

@@ -164,7 +164,7 @@ func (b *Cart) Checked() (*order.Cart, error) {
 	cart := &order.Cart{
 		Lines:        linesOf(b.Items, b.RestaurantID, b.MenuVersion),
 		Address:      address,
-		Coupon:       b.Coupon,
+		Coupon:       FoldCouponCode(b.Coupon),
 		Tip:          b.Tip,
 		AllOrNothing: b.AllOrNothing,
 		DeliverAt:    b.DeliverAt,
@@ -231,8 +231,10 @@ type Part struct {
 	// The child's number in the order, counted from 1.
 	Seq          int    `json:"seq"`
 	RestaurantID string `json:"restaurantId"`
-	MenuVersion  int    `json:"menuVersion"`
-	Lines        []Line `json:"lines"`
+	// The restaurant's name at the time of the quote.
+	RestaurantName string `json:"restaurantName"`
+	MenuVersion    int    `json:"menuVersion"`
+	Lines          []Line `json:"lines"`
 	// The percentage by which a shortage of couriers has raised the fee.
 	SurgePercent int64 `json:"surgePercent,omitzero"`
 	money.Sums
@@ -241,18 +243,26 @@ type Part struct {
 // Line is a quantity of one item.
 type Line struct {
 	// The line's number in its child, counted from 1.
-	Line     int                 `json:"line"`
-	ItemID   string              `json:"itemId"`
-	Name     string              `json:"name"`
-	Options  map[string][]string `json:"options"`
-	Note     string              `json:"note"`
-	Quantity int64               `json:"quantity"`
+	Line    int                 `json:"line"`
+	ItemID  string              `json:"itemId"`
+	Name    string              `json:"name"`
+	Options map[string][]string `json:"options"`
+	// The same options by name, as the menu that was ordered from has them, and in its order.
+	Choices  []Chosen `json:"choices"`
+	Note     string   `json:"note"`
+	Quantity int64    `json:"quantity"`
 	// The price of one unit, including its options.
 	UnitPrice int64 `json:"unitPrice"`
 	Discount  int64 `json:"discount"`
 	Tax       int64 `json:"tax"`
 	// In a group order, the number of the member who ordered the line.
 	Member int `json:"member,omitzero"`
+}
+
+// Chosen is a choice that a customer has made, in words.
+type Chosen struct {
+	Group string `json:"group"`
+	Name  string `json:"name"`
 }
 
 // The refusals of a cart's items, and those of pricing a whole cart.

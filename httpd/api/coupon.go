@@ -40,6 +40,41 @@ var (
 		},
 		ExampleReply: exampleCoupon,
 	})
+
+	ListCoupons = declare(Operation[None, Coupons]{
+		Route: Route{
+			Name:   "listCoupons",
+			Method: get,
+			Path:   "/cities/{id}/coupons",
+			Roles:  operators,
+			City:   CityInID,
+			Parameters: []Parameter{
+				query("retired", Boolean, "Lists the coupons that have been retired, in place of the others."),
+				cursor,
+				limit(100, 500),
+				stale,
+			},
+			Section:     citiesSection,
+			Summary:     "List coupons with their uses",
+			Description: "They come in the order of their codes. A page may be short, so keep going until `nextCursor` is null.",
+		},
+		ExampleReply: Coupons{Coupons: []Coupon{exampleCoupon}},
+	})
+
+	RetireCoupon = declare(Operation[None, None]{
+		Route: Route{
+			Name:        "retireCoupon",
+			Method:      del,
+			Path:        "/cities/{id}/coupons/{code}",
+			Roles:       operators,
+			City:        CityInID,
+			Leader:      true,
+			Parameters:  []Parameter{couponCodeInPath},
+			Section:     citiesSection,
+			Summary:     "Retire a coupon",
+			Description: "No new order can use it, even from an open quote. Putting it again brings it back, with its count of uses.",
+		},
+	})
 )
 
 // CouponBody is a discount and its limits.
@@ -81,10 +116,17 @@ func (b *CouponBody) Terms() (catalog.Coupon, error) {
 type Coupon struct {
 	Code string `json:"code"`
 	CouponBody
-	Uses int64 `json:"uses"`
+	Uses    int64 `json:"uses"`
+	Retired bool  `json:"retired,omitzero"`
 }
 
-var couponCodeInPath = inPath("code", Text, "The coupon's code, in any letter case.", exampleCouponCode)
+// Coupons is a page of coupons.
+type Coupons struct {
+	Coupons    []Coupon `json:"coupons"`
+	NextCursor *string  `json:"nextCursor"`
+}
+
+var couponCodeInPath = inPath("code", Text, "The coupon's code, in any letter case, with or without accents.", exampleCouponCode)
 
 var couponSchema = &RequestSchema{
 	OneOf: []RequestSchema{

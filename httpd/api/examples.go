@@ -110,13 +110,17 @@ func examplePart() Part {
 		ItemID:    exampleItem.ID,
 		Name:      exampleItem.Name,
 		Options:   exampleCartItem.Options,
+		Choices:   []Chosen{{Group: exampleItem.Options[0].Name, Name: exampleItem.Options[0].Choices[0].Name}},
 		Note:      exampleCartItem.Note,
 		Quantity:  2,
 		UnitPrice: exampleItem.Price,
 		Discount:  exampleSums.Discount,
 		Tax:       exampleSums.Tax,
 	}
-	return Part{Seq: 1, RestaurantID: exampleRestaurantID, MenuVersion: exampleMenuVersion, Sums: exampleSums, Lines: []Line{line}}
+	return Part{
+		Seq: 1, RestaurantID: exampleRestaurantID, RestaurantName: exampleRestaurantName,
+		MenuVersion: exampleMenuVersion, Sums: exampleSums, Lines: []Line{line},
+	}
 }
 
 func exampleQuote() Quote {
@@ -132,7 +136,10 @@ func exampleQuote() Quote {
 }
 
 func exampleChild(state string, version int) Child {
-	return Child{ChildID: exampleChildID, OrderID: exampleOrderID, State: state, Version: version, ETA: exampleETA, Part: examplePart()}
+	return Child{
+		ChildID: exampleChildID, OrderID: exampleOrderID, Ticket: "4821",
+		State: state, Version: version, ETA: exampleETA, Part: examplePart(),
+	}
 }
 
 func exampleWaitingChild() Child {

@@ -3,6 +3,7 @@ package api
 import (
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/money"
+	"tiffin/raftfsm/order"
 )
 
 // The operations that read orders.
@@ -141,7 +142,9 @@ type PaymentAction struct {
 type Child struct {
 	ChildID string `json:"childId"`
 	OrderID string `json:"orderId"`
-	State   string `json:"state" enum:"ChildState"`
+	// The number by which people name the child. No other live child of its restaurant has the same.
+	Ticket string `json:"ticket"`
+	State  string `json:"state" enum:"ChildState"`
 	// Why the child ended without being delivered: somebody's own words, or a code such as `payment_declined`.
 	Reason    *string `json:"reason"`
 	Ending    string  `json:"ending,omitempty" enum:"Ending"`
@@ -159,6 +162,8 @@ type Child struct {
 	Flags   []string     `json:"flags" enum:"Flag"`
 	// The numbers of the lines that the kitchen did not have.
 	UnavailableLines []int `json:"unavailableLines,omitempty"`
+	// How many the kitchen had of the lines that it had only in part.
+	AvailableQuantities []order.Available `json:"availableQuantities,omitempty"`
 	// Why the courier was chosen. Only staff see it.
 	CourierChoice *CourierChoice `json:"courierChoice,omitempty"`
 	Handover

@@ -172,6 +172,7 @@ func (b jsonBuffer) payment(p *Payment) jsonBuffer {
 func (b jsonBuffer) child(c *Child) jsonBuffer {
 	b = b.text(`{"childId":`, c.ChildID)
 	b = b.text(`,"orderId":`, c.OrderID)
+	b = b.text(`,"ticket":`, c.Ticket)
 	b = b.text(`,"state":`, c.State)
 	b = b.textOrNull(`,"reason":`, c.Reason)
 	b = b.optionalText(`,"ending":`, c.Ending)
@@ -187,6 +188,9 @@ func (b jsonBuffer) child(c *Child) jsonBuffer {
 	if len(c.UnavailableLines) > 0 {
 		b = b.value(`,"unavailableLines":`, c.UnavailableLines)
 	}
+	if len(c.AvailableQuantities) > 0 {
+		b = b.value(`,"availableQuantities":`, c.AvailableQuantities)
+	}
 	if c.CourierChoice != nil {
 		b = b.value(`,"courierChoice":`, c.CourierChoice)
 	}
@@ -199,6 +203,7 @@ func (b jsonBuffer) child(c *Child) jsonBuffer {
 	b = b.eta(c.ETA)
 	b = b.number(`,"seq":`, int64(c.Seq))
 	b = b.text(`,"restaurantId":`, c.RestaurantID)
+	b = b.text(`,"restaurantName":`, c.RestaurantName)
 	b = b.number(`,"menuVersion":`, int64(c.MenuVersion))
 	b = appendList(b, `,"lines":`, c.Lines, jsonBuffer.line)
 	b = b.optionalNumber(`,"surgePercent":`, c.SurgePercent)
@@ -217,6 +222,7 @@ func (b jsonBuffer) line(l *Line) jsonBuffer {
 	} else {
 		b = b.value(`,"options":`, l.Options)
 	}
+	b = appendList(b, `,"choices":`, l.Choices, jsonBuffer.chosen)
 	b = b.text(`,"note":`, l.Note)
 	b = b.number(`,"quantity":`, l.Quantity)
 	b = b.number(`,"unitPrice":`, l.UnitPrice)
@@ -224,6 +230,10 @@ func (b jsonBuffer) line(l *Line) jsonBuffer {
 	b = b.number(`,"tax":`, l.Tax)
 	b = b.optionalNumber(`,"member":`, int64(l.Member))
 	return b.raw("}")
+}
+
+func (b jsonBuffer) chosen(c *Chosen) jsonBuffer {
+	return b.text(`{"group":`, c.Group).text(`,"name":`, c.Name).raw("}")
 }
 
 func (b jsonBuffer) eta(e ETA) jsonBuffer {

@@ -43,6 +43,22 @@ var (
 		},
 	})
 
+	PutHours = declare(Operation[HoursBody, HoursBody]{
+		Route: Route{
+			Name:        "putHours",
+			Method:      put,
+			Path:        "/restaurants/{id}/hours",
+			Roles:       restaurants,
+			City:        CityInPartyID,
+			Leader:      true,
+			Section:     catalogueSection,
+			Summary:     "Set a restaurant's opening hours",
+			Description: "Orders that are already under way or scheduled are not affected.",
+		},
+		ExampleRequest: HoursBody{Hours: examplePremises.Hours},
+		ExampleReply:   HoursBody{Hours: examplePremises.Hours},
+	})
+
 	PauseRestaurant = declare(Operation[PauseBody, PauseBody]{
 		Route: Route{
 			Name:        "pauseRestaurant",
@@ -139,6 +155,12 @@ type Premises struct {
 	// The number of live children at which the restaurant is full. It is absent if there is no limit.
 	MaxActiveOrders int64 `json:"maxActiveOrders,omitzero"`
 	catalog.Thresholds
+}
+
+// HoursBody is a restaurant's opening hours.
+type HoursBody struct {
+	// The hours in OpenStreetMap's `opening_hours` syntax, in the city's time zone. `24/7` is always open.
+	Hours string `json:"hours" jsonschema:"required,minLength=1"`
 }
 
 // PauseBody says whether new orders are stopped.

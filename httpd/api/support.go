@@ -20,6 +20,7 @@ var (
 				query("customerId", Text, "Only orders in which this customer has a part."),
 				query("restaurantId", Text, "Only orders of which this restaurant has had a child."),
 				query("courierId", Text, "Only orders of which this courier has had a child."),
+				query("ticket", Text, "Only orders of which a child has this ticket. Tickets are used again, so add `live` or `restaurantId`."),
 				query("flagged", Boolean, "Only orders that have some flag."),
 				query("flag", Text, "Only orders that have this flag.").ofEnum("Flag"),
 				query("stuck", Boolean, "Only orders that have waited too long for something."),

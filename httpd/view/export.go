@@ -57,7 +57,7 @@ func (v Viewer) ownPart(quote *order.Quote) api.ExportedCart {
 		shown.Coupon = quote.Plan.Coupon
 	}
 	for i := range quote.Plan.Parts {
-		whole := part(&quote.Plan.Parts[i], i+1)
+		whole := v.part(&quote.Plan.Parts[i], i+1)
 		for _, line := range whole.Lines {
 			if line.Member == me.Number {
 				shown.Items = append(shown.Items, api.ExportedItem{RestaurantID: whole.RestaurantID, Line: line})

@@ -55,7 +55,7 @@ func (v Viewer) payment(o *order.Order, counts func(payer int) bool) *api.Paymen
 // Coupon shows a coupon with its uses.
 func Coupon(coupon *state.Coupon) api.Coupon {
 	terms := &coupon.Terms
-	return api.Coupon{Code: coupon.Code, Uses: coupon.Uses, CouponBody: api.CouponBody{
+	return api.Coupon{Code: coupon.Code, Uses: coupon.Uses, Retired: coupon.Retired, CouponBody: api.CouponBody{
 		Amount: terms.Amount, Percent: terms.Percent, RestaurantID: terms.RestaurantID, ExpiresAt: terms.ExpiresAt,
 		MaxUses: orNull(terms.MaxUses), MaxUsesPerCustomer: orNull(terms.MaxUsesPerCustomer),
 	}}

@@ -43,6 +43,8 @@ const cashText = " Please have {cash} ready."
 
 const stillChargedText = " It was not taken at your door, so it is still charged for."
 
+const restaurantGoneText = " They no longer take orders, and you have not been charged for it."
+
 // unpaidBecause explains a cancellation that was no fault of the card's.
 var unpaidBecause = map[string]string{
 	order.ReasonSuperseded: " It has made way for a later order of yours.",
@@ -75,6 +77,9 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 		text := strings.Replace(english[news.Kind], "{wait}", waitInEnglish(news.WaitUntil-entry.At), 1)
 		if news.Kind == order.NewsFailedDelivery && !slices.ContainsFunc(news.Seqs, o.FailedWithoutCustomer) {
 			text += stillChargedText
+		}
+		if news.Kind == order.NewsCancelled && o.Child(news.Seqs[0]).Reason == order.ReasonRestaurantGone {
+			text += restaurantGoneText
 		}
 		if news.Kind == order.NewsPaymentFailed {
 			text += unpaidBecause[o.Child(news.Seqs[0]).Reason]

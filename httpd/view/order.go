@@ -9,57 +9,27 @@ import (
 )
 
 // Quote shows a quote as its customer sees it.
-func Quote(quote *order.Quote, currency string) api.Quote {
+func (v Viewer) Quote(quote *order.Quote) api.Quote {
 	plan := &quote.Plan
 	host := Viewer{Actor: order.Actor{Role: order.Customer, ID: quote.CustomerID}}
 	shown := api.Quote{
 		QuoteID:   quote.ID.String(),
 		ExpiresAt: quote.ExpiresAt,
 		PlanHash:  hex.EncodeToString(plan.Hash[:]),
-		Currency:  currency,
+		Currency:  v.State.City().Currency,
 		Coupon:    plan.Coupon,
 		Sums:      plan.Sums(),
 		Schedule:  schedule(quote),
 		Party:     host.quotedParty(quote),
 	}
 	for i := range plan.Parts {
-		shown.Children = append(shown.Children, part(&plan.Parts[i], i+1))
+		shown.Children = append(shown.Children, v.part(&plan.Parts[i], i+1))
 	}
 	return shown
 }
 
 func schedule(quote *order.Quote) api.Schedule {
 	return api.Schedule{DeliverAt: quote.DeliverAt, StartsAt: quote.StartAt}
-}
-
-func part(from *order.Part, seq int) api.Part {
-	lines := make([]api.Line, len(from.Lines))
-	for i, line := range from.Lines {
-		lines[i] = api.Line{
-			Line: i + 1, ItemID: line.ItemID, Name: line.Name, Note: line.Note,
-			Quantity: line.Quantity, UnitPrice: line.UnitPrice, Discount: line.Discount, Tax: line.Tax,
-			Options: options(line.Options), Member: line.Member,
-		}
-	}
-	return api.Part{
-		Seq:          seq,
-		RestaurantID: from.RestaurantID,
-		MenuVersion:  from.MenuVersion,
-		Lines:        lines,
-		SurgePercent: from.SurgePercent,
-		Sums:         from.Sums,
-	}
-}
-
-func options(selections []order.Selection) map[string][]string {
-	if len(selections) == 0 {
-		return nil
-	}
-	shown := map[string][]string{}
-	for _, selection := range selections {
-		shown[selection.Group] = selection.Choices
-	}
-	return shown
 }
 
 func address(to *order.Address) *api.Address {
@@ -114,9 +84,13 @@ func (v Viewer) fullChild(o *order.Order, seq int) api.Child {
 		ChildID: o.ChildID(seq).String(), OrderID: o.ID().String(), State: child.State.String(), Version: child.Version,
 		Reason: orNull(child.Reason), CourierID: orNull(child.CourierID), Refunded: child.Refunded, ReadyAt: child.ReadyAt,
 		Ending: child.Ending.String(), Flags: child.Flags, UnavailableLines: child.Unavailable,
-		ETA: ETA(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: part(o.Part(seq), seq), Handover: v.handover(child),
+		ETA: ETA(o.Arrival(seq, v.State.RulesOf(o), v.Now)), Part: v.part(o.Part(seq), seq), Handover: v.handover(child),
 	}
+	shown.Ticket = o.Ticket(seq)
 	shown.Cash = cashFor(o, seq)
+	for _, reduced := range child.Reduced {
+		shown.AvailableQuantities = append(shown.AvailableQuantities, reduced.Available)
+	}
 	if child.State == order.PendingAccept {
 		shown.AcceptBy = child.Alarms.Deadline
 	}

@@ -12,8 +12,8 @@ import (
 func (z Access) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(2)
-	var zb0001Mask uint8 /* 2 bits */
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
 	_ = zb0001Mask
 	if z.Suspended == false {
 		zb0001Len--
@@ -22,6 +22,10 @@ func (z Access) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.RevokedAt == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2
+	}
+	if z.Retired == false {
+		zb0001Len--
+		zb0001Mask |= 0x4
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -37,6 +41,11 @@ func (z Access) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "2"
 			o = append(o, 0xa1, 0x32)
 			o = msgp.AppendInt64(o, int64(z.RevokedAt))
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendBool(o, z.Retired)
 		}
 	}
 	return
@@ -76,6 +85,12 @@ func (z *Access) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.RevokedAt = logtime.Time(zb0002)
 			}
+		case "3":
+			z.Retired, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Retired")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -90,7 +105,7 @@ func (z *Access) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Access) Msgsize() (s int) {
-	s = 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize
 	return
 }
 
@@ -1325,8 +1340,8 @@ func (z *Restaurant) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "7"
 			o = append(o, 0xa1, 0x37)
 			// check for omitted fields
-			zb0004Len := uint32(2)
-			var zb0004Mask uint8 /* 2 bits */
+			zb0004Len := uint32(3)
+			var zb0004Mask uint8 /* 3 bits */
 			_ = zb0004Mask
 			if z.Access.Suspended == false {
 				zb0004Len--
@@ -1335,6 +1350,10 @@ func (z *Restaurant) MarshalMsg(b []byte) (o []byte, err error) {
 			if z.Access.RevokedAt == 0 {
 				zb0004Len--
 				zb0004Mask |= 0x2
+			}
+			if z.Access.Retired == false {
+				zb0004Len--
+				zb0004Mask |= 0x4
 			}
 			// variable map header, size zb0004Len
 			o = append(o, 0x80|uint8(zb0004Len))
@@ -1350,6 +1369,11 @@ func (z *Restaurant) MarshalMsg(b []byte) (o []byte, err error) {
 					// string "2"
 					o = append(o, 0xa1, 0x32)
 					o = msgp.AppendInt64(o, int64(z.Access.RevokedAt))
+				}
+				if (zb0004Mask & 0x4) == 0 { // if not omitted
+					// string "3"
+					o = append(o, 0xa1, 0x33)
+					o = msgp.AppendBool(o, z.Access.Retired)
 				}
 			}
 		}
@@ -1527,6 +1551,12 @@ func (z *Restaurant) UnmarshalMsg(bts []byte) (o []byte, err error) {
 						}
 						z.Access.RevokedAt = logtime.Time(zb0008)
 					}
+				case "3":
+					z.Access.Retired, bts, err = msgp.ReadBoolBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Access", "Retired")
+						return
+					}
 				default:
 					bts, err = msgp.Skip(bts)
 					if err != nil {
@@ -1553,7 +1583,7 @@ func (z *Restaurant) Msgsize() (s int) {
 	for za0001 := range z.SoldOut {
 		s += 1 + 2 + msgp.StringPrefixSize + len(z.SoldOut[za0001].ItemID) + 2 + msgp.Int64Size
 	}
-	s += 2 + 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size
+	s += 2 + 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + 1 + 2 + msgp.BoolSize + 2 + msgp.Int64Size + 2 + msgp.BoolSize
 	return
 }
 

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"strings"
+	"unicode"
 
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/money"
@@ -27,6 +28,22 @@ func CouponCode(typed string) string {
 		}
 		return r
 	}, strings.Trim(typed, " \t\r\n\u00a0"))
+}
+
+// CheckCouponCode refuses a code that has anything but letters, digits, "-", "_" and ".". They may be of any script.
+// It follows Unicode's tables, so no apply may call it.
+func CheckCouponCode(c *refusal.Checker, code string) {
+	asASCII := func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) {
+			return 'A'
+		}
+		return r
+	}
+	var inASCII refusal.Checker
+	inASCII.Slug("code", strings.Map(asASCII, code))
+	if inASCII.Err() != nil {
+		c.Fail("code", `must be 1 to 100 letters, digits, "-", "_" or ".", not %.100q`, code)
+	}
 }
 
 // Check refuses a coupon that cannot be used.

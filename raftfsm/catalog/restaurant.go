@@ -103,7 +103,12 @@ type Access struct {
 	Suspended bool `json:"suspended" msg:"1,omitempty"`
 	// Tokens that were issued at or before this time are refused.
 	RevokedAt logtime.Time `json:"tokensRevokedAt,omitzero" msg:"2,omitempty"`
+	// True if an operator has retired them.
+	Retired bool `json:"retired,omitzero" msg:"3,omitempty"`
 }
+
+// GetsWork tells whether a restaurant may be given new orders, or a courier new jobs.
+func (a Access) GetsWork() bool { return !a.Suspended && !a.Retired }
 
 // Pause says whether new orders are stopped.
 type Pause struct {

@@ -1,6 +1,10 @@
 package command
 
-import "tiffin/raftfsm/order"
+import (
+	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/order"
+	"tiffin/raftfsm/state"
+)
 
 // SetAccess revokes a restaurant's or courier's tokens if Revoke is set. Otherwise it suspends them, or lifts that.
 type SetAccess struct {
@@ -24,17 +28,43 @@ func (c *SetAccess) apply(t *txn) error {
 		access.Suspended = c.Suspended
 	}
 	t.outcome.Access = &access
-
-	if c.Party.Role == order.Restaurant {
-		next := *t.Restaurant(c.Party.ID)
-		next.Access = access
-		t.PutRestaurant(&next)
-		return nil
-	}
-	courier := t.EditCourier(c.Party.ID)
-	courier.Access = access
-	if access.Suspended {
-		t.withdrawAnyOffer(courier)
-	}
+	t.setAccess(c.Party, access)
 	return nil
+}
+
+// setAccess also takes back the work that somebody who gets no more has yet to begin.
+func (t *txn) setAccess(party order.Actor, access catalog.Access) {
+	if party.Role == order.Courier {
+		courier := t.EditCourier(party.ID)
+		courier.Access = access
+		if !access.GetsWork() {
+			t.withdrawAnyOffer(courier)
+		}
+		return
+	}
+	next := *t.Restaurant(party.ID)
+	next.Access = access
+	t.PutRestaurant(&next)
+	if access.GetsWork() || t.Version() == state.Version1 {
+		return
+	}
+	for _, id := range t.WaitingAt(party.ID) {
+		t.applyPart(func(t *txn) {
+			if t.IsActive(id) {
+				t.EditOrder(id).CancelUnstartedAt(party.ID)
+			}
+		})
+	}
+}
+
+// cancelWithoutRestaurants is for a scheduled order whose restaurant was suspended while the cell was at version 1.
+func (t *txn) cancelWithoutRestaurants(change *order.Change) {
+	if t.Version() == state.Version1 || !change.Order.WaitsToStart() {
+		return
+	}
+	for _, id := range change.Order.LiveRestaurantIDs() {
+		if !t.Restaurant(id).Access.GetsWork() {
+			change.CancelUnstartedAt(id)
+		}
+	}
 }

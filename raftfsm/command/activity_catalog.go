@@ -26,8 +26,23 @@ func (c *PutRestaurant) describe(t *txn) *description {
 			values.Fields = []activity.Field{activity.Text("zoneHash", hex.EncodeToString(sum[:8]))}
 			profile.Zone = nil
 		}
-		return values
+		return withRetirement(values, restaurant.Access.Retired)
 	}}
+}
+
+// withRetirement lets the trail show that something was brought back, even if nothing else about it changed.
+func withRetirement(values activity.Values, isRetired bool) activity.Values {
+	if isRetired {
+		values.Fields = append(values.Fields, activity.Bool("retired", true))
+	}
+	return values
+}
+
+func (c *SetHours) describe(t *txn) *description {
+	read := func() activity.Values {
+		return activity.Of(activity.Text("hours", t.Restaurant(c.RestaurantID).Profile.Hours))
+	}
+	return &description{action: "restaurant.hours", subject: c.RestaurantID, read: read, restaurantID: c.RestaurantID}
 }
 
 func (c *PutMenu) describe(t *txn) *description {
@@ -152,6 +167,6 @@ func (c *PutCoupon) describe(t *txn) *description {
 		if coupon == nil {
 			return activity.Values{}
 		}
-		return activity.Values{Coupon: new(coupon.Terms)}
+		return withRetirement(activity.Values{Coupon: new(coupon.Terms)}, coupon.Retired)
 	}}
 }

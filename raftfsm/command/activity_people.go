@@ -8,7 +8,8 @@ func (c *PutCourier) describe(t *txn) *description {
 		if courier == nil {
 			return activity.Values{}
 		}
-		return activity.Of(activity.Text("name", courier.Name), activity.Number("capacity", courier.Capacity))
+		values := activity.Of(activity.Text("name", courier.Name), activity.Number("capacity", courier.Capacity))
+		return withRetirement(values, courier.Access.Retired)
 	}}
 }
 

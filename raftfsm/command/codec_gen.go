@@ -16,8 +16,8 @@ import (
 func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.Reason == "" {
 		zb0001Len--
@@ -38,6 +38,10 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Code == "" {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.Available == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -84,6 +88,18 @@ func (z *Act) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			o = msgp.AppendString(o, z.Code)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "9"
+			o = append(o, 0xa1, 0x39)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Available)))
+			for za0002 := range z.Available {
+				o, err = z.Available[za0002].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Available", za0002)
+					return
+				}
+			}
 		}
 	}
 	return
@@ -180,6 +196,25 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Code")
 				return
 			}
+		case "9":
+			var zb0006 uint32
+			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Available")
+				return
+			}
+			if cap(z.Available) >= int(zb0006) {
+				z.Available = (z.Available)[:zb0006]
+			} else {
+				z.Available = make([]order.Available, zb0006)
+			}
+			for za0002 := range z.Available {
+				bts, err = z.Available[za0002].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Available", za0002)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -194,7 +229,10 @@ func (z *Act) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Act) Msgsize() (s int) {
-	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Code)
+	s = 1 + 2 + z.ID.Msgsize() + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Reason) + 2 + msgp.Int64Size + 2 + msgp.ArrayHeaderSize + (len(z.Unavailable) * (msgp.IntSize)) + 2 + msgp.Int64Size + 2 + msgp.Uint8Size + 2 + msgp.StringPrefixSize + len(z.Code) + 2 + msgp.ArrayHeaderSize
+	for za0002 := range z.Available {
+		s += z.Available[za0002].Msgsize()
+	}
 	return
 }
 
@@ -6198,6 +6236,114 @@ func (z ResumePayments) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z RetireCoupon) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.Code)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RetireCoupon) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Code, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Code")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z RetireCoupon) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Code)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *RetireParty) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 1
+	// string "1"
+	o = append(o, 0x81, 0xa1, 0x31)
+	o, err = z.Party.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Party")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *RetireParty) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			bts, err = z.Party.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Party")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *RetireParty) Msgsize() (s int) {
+	s = 1 + 2 + z.Party.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Rewind) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
@@ -6751,6 +6897,67 @@ func (z *SetAvailability) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z SetHours) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendString(o, z.RestaurantID)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendString(o, z.Hours)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *SetHours) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.RestaurantID, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RestaurantID")
+				return
+			}
+		case "2":
+			z.Hours, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Hours")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z SetHours) Msgsize() (s int) {
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.RestaurantID) + 2 + msgp.StringPrefixSize + len(z.Hours)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *SetPause) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
@@ -6952,8 +7159,8 @@ func (z Suggestion) Msgsize() (s int) {
 func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(11)
-	var zb0001Mask uint16 /* 11 bits */
+	zb0001Len := uint32(12)
+	var zb0001Mask uint16 /* 12 bits */
 	_ = zb0001Mask
 	if z.InCity == false {
 		zb0001Len--
@@ -6967,33 +7174,37 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x8
 	}
-	if z.Invitation == "" {
+	if z.SlotEnd == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10
 	}
-	if z.CourierSeconds == 0 {
+	if z.Invitation == "" {
 		zb0001Len--
 		zb0001Mask |= 0x20
 	}
-	if z.WallClock == 0 {
+	if z.CourierSeconds == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x40
 	}
-	if z.Feed == nil {
+	if z.WallClock == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.Pricing == nil {
+	if z.Feed == nil {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.Whereabouts == 0 {
+	if z.Pricing == nil {
 		zb0001Len--
 		zb0001Mask |= 0x200
 	}
-	if z.HandoverCode == "" {
+	if z.Whereabouts == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x400
+	}
+	if z.HandoverCode == "" {
+		zb0001Len--
+		zb0001Mask |= 0x800
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -7026,21 +7237,26 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendInt64(o, int64(z.Slot))
 		}
 		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "12"
+			o = append(o, 0xa2, 0x31, 0x32)
+			o = msgp.AppendInt64(o, int64(z.SlotEnd))
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
 			// string "5"
 			o = append(o, 0xa1, 0x35)
 			o = msgp.AppendString(o, z.Invitation)
 		}
-		if (zb0001Mask & 0x20) == 0 { // if not omitted
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
 			// string "6"
 			o = append(o, 0xa1, 0x36)
 			o = msgp.AppendInt64(o, z.CourierSeconds)
 		}
-		if (zb0001Mask & 0x40) == 0 { // if not omitted
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
 			// string "7"
 			o = append(o, 0xa1, 0x37)
 			o = msgp.AppendInt64(o, int64(z.WallClock))
 		}
-		if (zb0001Mask & 0x80) == 0 { // if not omitted
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
 			// string "8"
 			o = append(o, 0xa1, 0x38)
 			if z.Feed == nil {
@@ -7055,7 +7271,7 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendUint64(o, z.Feed.Epoch)
 			}
 		}
-		if (zb0001Mask & 0x100) == 0 { // if not omitted
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "9"
 			o = append(o, 0xa1, 0x39)
 			if z.Pricing == nil {
@@ -7068,12 +7284,12 @@ func (z *Survey) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x200) == 0 { // if not omitted
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
 			o = msgp.AppendUint8(o, uint8(z.Whereabouts))
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "11"
 			o = append(o, 0xa2, 0x31, 0x31)
 			o = msgp.AppendString(o, z.HandoverCode)
@@ -7145,6 +7361,16 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.Slot = logtime.Time(zb0004)
 			}
+		case "12":
+			{
+				var zb0005 int64
+				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "SlotEnd")
+					return
+				}
+				z.SlotEnd = logtime.Time(zb0005)
+			}
 		case "5":
 			z.Invitation, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
@@ -7159,13 +7385,13 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "7":
 			{
-				var zb0005 int64
-				zb0005, bts, err = msgp.ReadInt64Bytes(bts)
+				var zb0006 int64
+				zb0006, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "WallClock")
 					return
 				}
-				z.WallClock = logtime.Time(zb0005)
+				z.WallClock = logtime.Time(zb0006)
 			}
 		case "8":
 			if msgp.IsNil(bts) {
@@ -7178,14 +7404,14 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Feed == nil {
 					z.Feed = new(FeedSurvey)
 				}
-				var zb0006 uint32
-				zb0006, bts, err = msgp.ReadMapHeaderBytes(bts)
+				var zb0007 uint32
+				zb0007, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Feed")
 					return
 				}
-				for zb0006 > 0 {
-					zb0006--
+				for zb0007 > 0 {
+					zb0007--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
 						err = msgp.WrapError(err, "Feed")
@@ -7232,13 +7458,13 @@ func (z *Survey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 		case "10":
 			{
-				var zb0007 uint8
-				zb0007, bts, err = msgp.ReadUint8Bytes(bts)
+				var zb0008 uint8
+				zb0008, bts, err = msgp.ReadUint8Bytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Whereabouts")
 					return
 				}
-				z.Whereabouts = order.Whereabouts(zb0007)
+				z.Whereabouts = order.Whereabouts(zb0008)
 			}
 		case "11":
 			z.HandoverCode, bts, err = msgp.ReadStringBytes(bts)
@@ -7264,7 +7490,7 @@ func (z *Survey) Msgsize() (s int) {
 	for za0001 := range z.Reaches {
 		s += z.Reaches[za0001].Msgsize()
 	}
-	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2
+	s += 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3 + msgp.Int64Size + 2 + msgp.StringPrefixSize + len(z.Invitation) + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2
 	if z.Feed == nil {
 		s += msgp.NilSize
 	} else {

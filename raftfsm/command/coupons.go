@@ -17,7 +17,7 @@ var _ = register[PutCoupon](15)
 
 func (c *PutCoupon) check() error {
 	var checker refusal.Checker
-	checker.Slug("code", c.Code)
+	catalog.CheckCouponCode(&checker, c.Code)
 	c.Terms.Check(&checker)
 	return checker.Err()
 }
@@ -42,6 +42,8 @@ func (t *txn) usableCoupon(code string) (*state.Coupon, error) {
 		return nil, refusal.New(refusal.CouponInvalid, "coupon: there is no coupon %q", code)
 	}
 	switch terms := &coupon.Terms; {
+	case coupon.Retired:
+		return nil, refusal.New(refusal.CouponInvalid, "coupon: %s has been withdrawn", coupon.Code)
 	case terms.ExpiresAt != 0 && t.Now() >= terms.ExpiresAt:
 		return nil, refusal.New(refusal.CouponInvalid, "coupon: %s expired at %s", coupon.Code, terms.ExpiresAt)
 	case terms.MaxUses != 0 && coupon.Uses >= terms.MaxUses:

@@ -34,6 +34,7 @@ func (c *PutCourier) apply(t *txn) error {
 	}
 	courier.Name = c.Name
 	courier.Capacity = c.Capacity
+	courier.Access.Retired = false
 	return nil
 }
 

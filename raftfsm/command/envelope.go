@@ -27,9 +27,10 @@ type Survey struct {
 	InCity  bool    `msg:"1,omitempty"`
 	Reaches []Reach `msg:"2"`
 
-	// For a scheduled order: when it must start, and when its slot does.
+	// For a scheduled order: when it must start, and when its slot starts and ends.
 	StartAt logtime.Time `msg:"3,omitempty"`
 	Slot    logtime.Time `msg:"4,omitempty"`
+	SlotEnd logtime.Time `msg:"12,omitempty"`
 
 	Invitation     string       `msg:"5,omitempty"` // random, for a group that needs a new one
 	CourierSeconds int64        `msg:"6,omitempty"` // to the restaurant, for a courier whom support has named

@@ -107,14 +107,18 @@ func (t *txn) checkOpen(restaurant *catalog.Restaurant, at logtime.Time) error {
 	switch {
 	case t.CityPause().HoldsAt(at):
 		return refusal.New(refusal.Closed, "items: orders are paused in all of %s", t.City().ID)
-	case restaurant.Access.Suspended:
+	case !restaurant.Access.GetsWork():
 		return refusal.New(refusal.Closed, "items: %s takes no orders", restaurant.ID)
 	case restaurant.Pause.HoldsAt(at):
 		return refusal.New(refusal.Closed, "items: %s has paused its orders", restaurant.ID)
 	case isClosed && t.Survey.StartAt != 0:
+		until := "it has cooked it"
+		if t.Version() == state.Version1 {
+			until = "it arrives" // A refusal is stored, so its words must be those of the first release.
+		}
 		return refusal.New(refusal.Closed,
-			"deliverAt: %s must take orders when this one starts, at %s, and be open until it arrives; its hours are %q",
-			restaurant.ID, t.Survey.StartAt, restaurant.Profile.Hours)
+			"deliverAt: %s must take orders when this one starts, at %s, and be open until %s; its hours are %q",
+			restaurant.ID, t.Survey.StartAt, until, restaurant.Profile.Hours)
 	case isClosed:
 		return refusal.New(refusal.Closed, "items: %s takes no orders at that time; its hours are %q",
 			restaurant.ID, restaurant.Profile.Hours)
@@ -131,7 +135,8 @@ func (t *txn) checkRoom(restaurant *catalog.Restaurant, quote *order.Quote) erro
 	if quote.DeliverAt == 0 {
 		return nil
 	}
-	if free, limited := t.FreeInSlot(restaurant, quote.Slot); limited && free == 0 {
+	start, end := quote.SlotBounds(t.Rules())
+	if free, limited := t.FreeInSlot(restaurant, start, end); limited && free == 0 {
 		return refusal.New(refusal.AtCapacity, "deliverAt: %s has no room left in the slot from %s", restaurant.ID, quote.Slot)
 	}
 	return nil

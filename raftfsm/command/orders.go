@@ -48,11 +48,13 @@ type Act struct {
 
 	Cause order.Cause `msg:"7,omitempty"`
 	Code  string      `msg:"8,omitempty"` // the hand-over code
+
+	Available []order.Available `msg:"9,omitempty"`
 }
 
 var _ = register[Act](9)
 
-func (c *Act) needsVersion2() bool { return c.Cause != 0 || c.Code != "" }
+func (c *Act) needsVersion2() bool { return c.Cause != 0 || c.Code != "" || len(c.Available) > 0 }
 
 func (c *Act) check() error {
 	var checker refusal.Checker
@@ -68,6 +70,9 @@ func (c *Act) check() error {
 	}
 	if len(c.Unavailable) > 0 && c.Action != order.Accept {
 		checker.Fail("unavailableLines", "unknown field")
+	}
+	if len(c.Available) > 0 && c.Action != order.Accept {
+		checker.Fail("availableQuantities", "unknown field")
 	}
 	if c.MinimumRefund != 0 && c.Action != order.Cancel {
 		checker.Fail("minimumRefund", "unknown field")
@@ -105,6 +110,8 @@ func (c *Act) apply(t *txn) error {
 		Reason:      c.Reason,
 		ReadyAt:     c.ReadyAt,
 		Unavailable: c.Unavailable,
+		Available:   c.Available,
+		MenuOf:      t.Menu,
 		Cause:       c.Cause,
 		Code:        c.Code,
 		Whereabouts: t.Survey.Whereabouts,

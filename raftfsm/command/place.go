@@ -3,6 +3,7 @@ package command
 import (
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/refusal"
+	"tiffin/raftfsm/state"
 )
 
 // Place makes an order of a stored quote or, if Cart is set, of a quote made on the spot.
@@ -60,6 +61,9 @@ func (c *Place) apply(t *txn) error {
 	}
 	forecast := func(seq int) order.Forecast { return t.forecast(&quote.Plan.Parts[seq-1]) }
 	change := order.Place(quote, forecast, paymentBy, t.RulesVersion(), t.SettingOf(t.RulesVersion(), t.Now()))
+	if t.Version() != state.Version1 {
+		change.Order.IssueTickets(t.IsTicketTaken)
+	}
 	t.AddOrder(change)
 	t.outcome.PlacedID = quote.ID
 	t.outcome.Placed = change.Order

@@ -54,6 +54,9 @@ func (t *txn) makeQuote(cart *order.Cart, party *order.GroupAtQuote) (*order.Quo
 		StartAt:      t.Survey.StartAt,
 		Slot:         t.Survey.Slot,
 	}
+	if t.Version() != state.Version1 {
+		quote.SlotEnd = t.Survey.SlotEnd
+	}
 	return quote, cmp.Or(t.checkOrderable(quote), t.checkMinimums(&plan))
 }
 

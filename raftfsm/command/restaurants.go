@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"tiffin/raftfsm/catalog"
+	"tiffin/raftfsm/hours"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
 	"tiffin/raftfsm/state"
 )
 
-// PutRestaurant adds a restaurant or replaces its profile. Its menus stay.
+// PutRestaurant adds a restaurant or replaces its profile. Its menus stay, and one that was retired comes back.
 type PutRestaurant struct {
 	ID      string          `msg:"1"`
 	Profile catalog.Profile `msg:"2"`
@@ -34,8 +35,35 @@ func (c *PutRestaurant) apply(t *txn) error {
 		next = *current
 	}
 	next.Profile = c.Profile
+	next.Access.Retired = false
 	t.PutRestaurant(&next)
 	t.outcome.Restaurant = &next
+	return nil
+}
+
+// SetHours replaces a restaurant's opening hours. Orders that are already scheduled are not affected.
+type SetHours struct {
+	RestaurantID string `msg:"1"`
+	Hours        string `msg:"2"`
+}
+
+var _ = register[SetHours](60)
+
+func (c *SetHours) check() error {
+	if _, err := hours.Parse(c.Hours); err != nil {
+		return refusal.New(refusal.InvalidRequest, "hours: %v", err)
+	}
+	return nil
+}
+
+func (c *SetHours) apply(t *txn) error {
+	current := t.Restaurant(c.RestaurantID)
+	if current == nil {
+		return state.NoRestaurant("id", c.RestaurantID)
+	}
+	next := *current
+	next.Profile.Hours = c.Hours
+	t.PutRestaurant(&next)
 	return nil
 }
 

@@ -81,7 +81,7 @@ func (t *txn) suggest(suggestion Suggestion) {
 // at least one child that needs a courier, has nothing else, and can be carried together, with its cash.
 func (t *txn) canOffer(proposal *state.Proposal) bool {
 	courier := t.EditCourier(proposal.CourierID)
-	if courier == nil || courier.Offer != nil || courier.Access.Suspended {
+	if courier == nil || courier.Offer != nil || !courier.Access.GetsWork() {
 		return false
 	}
 	var children []order.ChildID

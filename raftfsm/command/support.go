@@ -166,6 +166,9 @@ func (t *txn) assignByHand(courierID string, change *order.Change, seq int) erro
 	if courier == nil {
 		return refusal.New(refusal.NotFound, "courierId: there is no courier %q", courierID)
 	}
+	if courier.Access.Retired {
+		return refusal.New(refusal.WrongState, "courierId: %s has been retired", courier.ID)
+	}
 	if courier.Access.Suspended {
 		return refusal.New(refusal.WrongState, "courierId: %s is suspended", courierID)
 	}

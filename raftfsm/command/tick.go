@@ -46,7 +46,9 @@ func (*Tick) apply(t *txn) error {
 // expireOrder fires an order's alarms, unless an earlier step has settled the order or set it aside.
 func (t *txn) expireOrder(id order.ID) {
 	if t.IsActive(id) {
-		t.EditOrder(id).Expire()
+		change := t.EditOrder(id)
+		t.cancelWithoutRestaurants(change)
+		change.Expire()
 	}
 }
 

@@ -61,7 +61,8 @@ func (t *txn) startTogether(quote *order.Quote, other *order.Order) bool {
 
 func (t *txn) shareSlot(quote *order.Quote, other *order.Order) bool {
 	at := other.Quote.DeliverAt
-	return quote.DeliverAt != 0 && quote.Slot <= at && at < quote.Slot.Plus(t.Rules().SlotSeconds)
+	start, end := quote.SlotBounds(t.Rules())
+	return quote.DeliverAt != 0 && start <= at && at < end
 }
 
 // checkShare refuses a cash order or a scheduled one that would take its customer over their share of a kitchen.

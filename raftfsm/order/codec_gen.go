@@ -458,6 +458,67 @@ func (z *Arrival) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z Available) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "1"
+	o = append(o, 0x82, 0xa1, 0x31)
+	o = msgp.AppendInt(o, z.Line)
+	// string "2"
+	o = append(o, 0xa1, 0x32)
+	o = msgp.AppendInt64(o, z.Quantity)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Available) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			z.Line, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Line")
+				return
+			}
+		case "2":
+			z.Quantity, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Quantity")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Available) Msgsize() (s int) {
+	s = 1 + 2 + msgp.IntSize + 2 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z Band) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
@@ -1635,8 +1696,8 @@ func (z Cause) Msgsize() (s int) {
 func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(33)
-	var zb0001Mask uint64 /* 33 bits */
+	zb0001Len := uint32(35)
+	var zb0001Mask uint64 /* 35 bits */
 	_ = zb0001Mask
 	if z.Paid == false {
 		zb0001Len--
@@ -1741,6 +1802,14 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.BundledOffers == nil {
 		zb0001Len--
 		zb0001Mask |= 0x100000000
+	}
+	if z.Ticket == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x200000000
+	}
+	if z.Reduced == nil {
+		zb0001Len--
+		zb0001Mask |= 0x400000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1983,6 +2052,23 @@ func (z *Child) MarshalMsg(b []byte) (o []byte, err error) {
 				o, err = z.BundledOffers[za0005].MarshalMsg(o)
 				if err != nil {
 					err = msgp.WrapError(err, "BundledOffers", za0005)
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x200000000) == 0 { // if not omitted
+			// string "34"
+			o = append(o, 0xa2, 0x33, 0x34)
+			o = msgp.AppendInt64(o, z.Ticket)
+		}
+		if (zb0001Mask & 0x400000000) == 0 { // if not omitted
+			// string "35"
+			o = append(o, 0xa2, 0x33, 0x35)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Reduced)))
+			for za0006 := range z.Reduced {
+				o, err = z.Reduced[za0006].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Reduced", za0006)
 					return
 				}
 			}
@@ -2418,6 +2504,31 @@ func (z *Child) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "34":
+			z.Ticket, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ticket")
+				return
+			}
+		case "35":
+			var zb0022 uint32
+			zb0022, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Reduced")
+				return
+			}
+			if cap(z.Reduced) >= int(zb0022) {
+				z.Reduced = (z.Reduced)[:zb0022]
+			} else {
+				z.Reduced = make([]ReducedLine, zb0022)
+			}
+			for za0006 := range z.Reduced {
+				bts, err = z.Reduced[za0006].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Reduced", za0006)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2449,6 +2560,10 @@ func (z *Child) Msgsize() (s int) {
 	s += 3 + z.Forecast.Msgsize() + 3 + msgp.Int64Size + 3 + 1 + 2 + msgp.Int64Size + 2 + msgp.BoolSize + 3 + msgp.Uint8Size + 3 + msgp.Int64Size + 3 + msgp.IntSize + 3 + msgp.Uint8Size + 3 + msgp.StringPrefixSize + len(z.HandoverCode) + 3 + msgp.IntSize + 3 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize
 	for za0005 := range z.BundledOffers {
 		s += z.BundledOffers[za0005].Msgsize()
+	}
+	s += 3 + msgp.Int64Size + 3 + msgp.ArrayHeaderSize
+	for za0006 := range z.Reduced {
+		s += z.Reduced[za0006].Msgsize()
 	}
 	return
 }
@@ -5675,8 +5790,8 @@ func (z *Order) Msgsize() (s int) {
 func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(10)
-	var zb0001Mask uint16 /* 10 bits */
+	zb0001Len := uint32(11)
+	var zb0001Mask uint16 /* 11 bits */
 	_ = zb0001Mask
 	if z.BusySeconds == 0 {
 		zb0001Len--
@@ -5689,6 +5804,10 @@ func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.GroupShares == nil {
 		zb0001Len--
 		zb0001Mask |= 0x100
+	}
+	if z.RestaurantName == "" {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -5758,6 +5877,11 @@ func (z *Part) MarshalMsg(b []byte) (o []byte, err error) {
 		if err != nil {
 			err = msgp.WrapError(err, "Load")
 			return
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendString(o, z.RestaurantName)
 		}
 	}
 	return
@@ -5896,6 +6020,12 @@ func (z *Part) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Load")
 				return
 			}
+		case "11":
+			z.RestaurantName, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "RestaurantName")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -5918,7 +6048,7 @@ func (z *Part) Msgsize() (s int) {
 	for za0002 := range z.GroupShares {
 		s += 1 + 2 + msgp.IntSize + 2 + z.GroupShares[za0002].Sums.Msgsize()
 	}
-	s += 3 + z.Load.Msgsize()
+	s += 3 + z.Load.Msgsize() + 3 + msgp.StringPrefixSize + len(z.RestaurantName)
 	return
 }
 
@@ -6870,8 +7000,8 @@ func (z *Plan) Msgsize() (s int) {
 func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(10)
-	var zb0001Mask uint16 /* 10 bits */
+	zb0001Len := uint32(11)
+	var zb0001Mask uint16 /* 11 bits */
 	_ = zb0001Mask
 	if z.AllOrNothing == false {
 		zb0001Len--
@@ -6889,9 +7019,13 @@ func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.Party == nil {
+	if z.SlotEnd == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200
+	}
+	if z.Party == nil {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -6942,6 +7076,11 @@ func (z *Quote) MarshalMsg(b []byte) (o []byte, err error) {
 			o = msgp.AppendInt64(o, int64(z.Slot))
 		}
 		if (zb0001Mask & 0x200) == 0 { // if not omitted
+			// string "11"
+			o = append(o, 0xa2, 0x31, 0x31)
+			o = msgp.AppendInt64(o, int64(z.SlotEnd))
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "10"
 			o = append(o, 0xa2, 0x31, 0x30)
 			if z.Party == nil {
@@ -7050,6 +7189,16 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.Slot = logtime.Time(zb0006)
 			}
+		case "11":
+			{
+				var zb0007 int64
+				zb0007, bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "SlotEnd")
+					return
+				}
+				z.SlotEnd = logtime.Time(zb0007)
+			}
 		case "10":
 			if msgp.IsNil(bts) {
 				bts, err = msgp.ReadNilBytes(bts)
@@ -7081,7 +7230,7 @@ func (z *Quote) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Quote) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Int64Size + 2 + z.Address.Msgsize() + 2 + msgp.BoolSize + 2 + z.Plan.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3
+	s = 1 + 2 + msgp.Uint64Size + 2 + msgp.StringPrefixSize + len(z.CustomerID) + 2 + msgp.Int64Size + 2 + z.Address.Msgsize() + 2 + msgp.BoolSize + 2 + z.Plan.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 3 + msgp.Int64Size + 3
 	if z.Party == nil {
 		s += msgp.NilSize
 	} else {
@@ -7115,6 +7264,132 @@ func (z *Reason) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Reason) Msgsize() (s int) {
 	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *ReducedLine) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Discount == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Tax == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "1"
+		o = append(o, 0xa1, 0x31)
+		// map header, size 2
+		// string "1"
+		o = append(o, 0x82, 0xa1, 0x31)
+		o = msgp.AppendInt(o, z.Available.Line)
+		// string "2"
+		o = append(o, 0xa1, 0x32)
+		o = msgp.AppendInt64(o, z.Available.Quantity)
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "2"
+			o = append(o, 0xa1, 0x32)
+			o = msgp.AppendInt64(o, z.Discount)
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "3"
+			o = append(o, 0xa1, 0x33)
+			o = msgp.AppendInt64(o, z.Tax)
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *ReducedLine) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "1":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Available")
+				return
+			}
+			for zb0002 > 0 {
+				zb0002--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Available")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "1":
+					z.Available.Line, bts, err = msgp.ReadIntBytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Available", "Line")
+						return
+					}
+				case "2":
+					z.Available.Quantity, bts, err = msgp.ReadInt64Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Available", "Quantity")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Available")
+						return
+					}
+				}
+			}
+		case "2":
+			z.Discount, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Discount")
+				return
+			}
+		case "3":
+			z.Tax, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Tax")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *ReducedLine) Msgsize() (s int) {
+	s = 1 + 2 + 1 + 2 + msgp.IntSize + 2 + msgp.Int64Size + 2 + msgp.Int64Size + 2 + msgp.Int64Size
 	return
 }
 

@@ -47,23 +47,6 @@ func afterRefund(amount, percent int64) int64 {
 	return amount - money.Percent(amount, percent)
 }
 
-// servedPrice is a share's price without the lines that the kitchen did not have. A payer who gets nothing pays no fee.
-func (o *Order) servedPrice(seq int, share Share) money.Sums {
-	unavailable := func(line int) bool { return slices.Contains(o.Child(seq).Unavailable, line) }
-	available := func(line int) bool { return !unavailable(line) }
-	missing, missesSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), unavailable)
-	_, getsSome := o.Quote.linesPaidBy(share.Payer, o.Part(seq), available)
-
-	sums := share.Sums
-	if missesSome && !getsSome {
-		sums.Fee = 0
-	}
-	sums.Subtotal -= missing.Subtotal
-	sums.Discount -= missing.Discount
-	sums.Tax -= missing.Tax
-	return sums.Totalled(o.Quote.Plan.TaxIncluded)
-}
-
 // settleEnding charges for a child that has just ended, refunds what is not charged, and posts who gets what.
 // The platform funds any gap between what is charged and what is paid out, and keeps any surplus.
 func (c *Change) settleEnding(seq int, from State) {
@@ -124,10 +107,9 @@ func (c *Change) postSale(entry *ledger.Entry, seq int, served money.Sums) {
 
 // commissionBase adds up what the plan says bears commission, in the lines that the kitchen had.
 func (o *Order) commissionBase(seq int) (base int64) {
-	for i, line := range o.Part(seq).Lines {
-		if !slices.Contains(o.Child(seq).Unavailable, i+1) {
-			base += line.amount() - line.CommissionFree
-		}
+	for i := range o.Part(seq).Lines {
+		line := o.servedLine(seq, i+1)
+		base += line.amount() - line.CommissionFree
 	}
 	return base
 }

@@ -58,6 +58,7 @@ const (
 	cancelAfterRestore
 	supersede
 	turnAway
+	cancelWithoutRestaurant
 
 	// A courier's Undeliverable may be taken as one of these. See weighFailure.
 	reportRefusal
@@ -155,6 +156,7 @@ var lifecycle = []transition{
 	{Cancel, Restaurant, of(PendingAccept) | inKitchen, Cancelled, EventCancelled, byRestaurant, "restaurant_cancelled"},
 	{Cancel, Support, live, Cancelled, EventCancelled, byPlatform, "support_cancelled"},
 	{cancelAfterRestore, System, live, Cancelled, EventCancelled, byPlatform, "ended_before_restore"},
+	{cancelWithoutRestaurant, System, of(Created), Cancelled, EventCancelled, byPlatform, ReasonRestaurantGone},
 	{cancelWithSibling, System, uncollected, Cancelled, EventCancelled, byPlatform, "sibling_failed"},
 	{cancelWithOwnSibling, System, uncollected, Cancelled, EventCancelled, byRestaurant, "sibling_failed"},
 }

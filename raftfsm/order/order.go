@@ -91,6 +91,9 @@ type Child struct {
 	ChargedRefunds int64 `msg:"32,omitempty"` // the part of Refunded that support has charged to the restaurant
 
 	BundledOffers []OfferRecord `msg:"33,omitempty"` // the latest offers in which it was not the first child
+
+	Ticket  int64         `msg:"34,omitempty"`
+	Reduced []ReducedLine `msg:"35,omitempty"` // the lines of which its kitchen had only a part
 }
 
 // Pass records that a courier declined, ignored or gave back a child.

@@ -29,8 +29,14 @@ type Quote struct {
 	DeliverAt logtime.Time `msg:"7,omitempty"`
 	StartAt   logtime.Time `msg:"8,omitempty"`
 	Slot      logtime.Time `msg:"9,omitempty"`
+	SlotEnd   logtime.Time `msg:"11,omitempty"` // from version 2 on
 
 	Party *GroupAtQuote `msg:"10,omitempty"` // for a group order
+}
+
+// SlotBounds returns when a scheduled order's slot starts and ends. Where the clocks change, it may not have the usual length.
+func (q *Quote) SlotBounds(cityRules *rules.Rules) (start, end logtime.Time) {
+	return q.Slot, cmp.Or(q.SlotEnd, q.Slot.Plus(cityRules.SlotSeconds))
 }
 
 // Plan is a cart split into the parts that become an order's children.
@@ -56,6 +62,8 @@ type Part struct {
 	SurgePercent int64      `msg:"8,omitempty"`
 	GroupShares  []Share    `msg:"9,omitempty"`
 	Load         Load       `msg:"10"`
+
+	RestaurantName string `msg:"11,omitempty"` // from version 2 on
 }
 
 // Line is some units of an item, at the price of the moment of quoting.
@@ -117,6 +125,10 @@ func NewPlan(cart *Cart, sellers map[string]*Seller, coupon *catalog.Coupon, cit
 		return Plan{}, err
 	}
 	plan.markCommissionFree()
+	for i := range plan.Parts {
+		part := &plan.Parts[i]
+		part.RestaurantName = sellers[part.RestaurantID].Restaurant.Profile.Name
+	}
 	return plan, nil
 }
 

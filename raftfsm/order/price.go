@@ -29,14 +29,19 @@ func (p *Plan) markCommissionFree() {
 	for i := range p.Parts {
 		for j := range p.Parts[i].Lines {
 			line := &p.Parts[i].Lines[j]
-			if p.TaxIncluded {
-				line.CommissionFree += line.Tax
-			}
-			if p.RestaurantsCoupon {
-				line.CommissionFree += line.Discount
-			}
+			line.CommissionFree = p.commissionFreeOf(line)
 		}
 	}
+}
+
+func (p *Plan) commissionFreeOf(line *Line) (amount int64) {
+	if p.TaxIncluded {
+		amount += line.Tax
+	}
+	if p.RestaurantsCoupon {
+		amount += line.Discount
+	}
+	return amount
 }
 
 // price turns bags into parts. coupon may be nil.

@@ -101,29 +101,3 @@ func (c *Change) Refund(id ChildID, amount int64, customerID string, by Actor, r
 	}
 	return seq, nil
 }
-
-// refundUnavailableLines takes the lines that a kitchen does not have out of a child that it has just accepted.
-// Each payer is refunded the difference between their share and its servedPrice.
-func (c *Change) refundUnavailableLines(seq int, lines []int, by Actor) error {
-	o := c.Order
-	count := len(o.Part(seq).Lines)
-	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
-	switch {
-	case lines[0] < 1 || lines[len(lines)-1] > count:
-		return refusal.New(refusal.InvalidRequest, "unavailableLines: %s has the lines 1 to %d", o.ChildID(seq), count)
-	case len(lines) == count:
-		return refusal.New(refusal.InvalidRequest, "unavailableLines: that is every line; reject %s instead", o.ChildID(seq))
-	case o.Quote.AllOrNothing:
-		return refusal.New(refusal.WrongState,
-			"unavailableLines: the customer wants all or nothing; accept %s whole, or reject it", o.ChildID(seq))
-	}
-	o.Child(seq).Unavailable = lines
-	c.record(Event{Kind: EventLinesUnavailable, Actor: by}, seq)
-	refunds := o.owedShares(seq)
-	for i, share := range o.Part(seq).Shares() {
-		missing := share.Sums.Total - o.servedPrice(seq, share).Total
-		refunds[i] = min(refunds[i], missing)
-	}
-	c.reduceOwed(seq, refunds, Event{})
-	return nil
-}

@@ -66,3 +66,25 @@ func (c *Change) decideWithoutProvider() {
 	}
 	c.payIfCovered()
 }
+
+// UsedItsSlot tells whether a child has ended without coming to nothing. It has if it left its kitchen,
+// or if its customer called it off after the kitchen had taken it on.
+func (c *Child) UsedItsSlot() bool {
+	return !c.State.Live() && (c.CollectedAt != 0 || c.Ending == byCustomer && c.AcceptedAt != 0)
+}
+
+// ReasonRestaurantGone is the reason of a scheduled child whose restaurant was suspended or retired before it started.
+const ReasonRestaurantGone = "restaurant_unavailable"
+
+// CancelUnstartedAt cancels a scheduled order's children at a restaurant that takes no more orders. No card has been asked.
+func (c *Change) CancelUnstartedAt(restaurantID string) {
+	if !c.Order.WaitsToStart() {
+		return
+	}
+	for id := range c.Order.All {
+		if c.Order.Part(id.Seq).RestaurantID == restaurantID {
+			c.move(id.Seq, Step{Action: cancelWithoutRestaurant})
+		}
+	}
+	c.failTogether()
+}

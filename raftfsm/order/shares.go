@@ -87,7 +87,7 @@ func (p *Plan) ShareOut(party *GroupAtQuote) {
 		var shares []Share
 		var subtotals []int64
 		for _, member := range party.Members {
-			sums, hasLines := q.linesPaidBy(member.Number, part, func(int) bool { return true })
+			sums, hasLines := q.linesPaidBy(member.Number, part)
 			if member.Number == Host {
 				sums.Tip = part.Sums.Tip
 			}
@@ -104,11 +104,11 @@ func (p *Plan) ShareOut(party *GroupAtQuote) {
 	}
 }
 
-// linesPaidBy adds up those of a payer's lines for which counts is true. Lines are numbered from 1.
-func (q *Quote) linesPaidBy(payer int, part *Part, counts func(number int) bool) (sums money.Sums, found bool) {
+// linesPaidBy adds up a payer's lines.
+func (q *Quote) linesPaidBy(payer int, part *Part) (sums money.Sums, found bool) {
 	for i := range part.Lines {
 		line := &part.Lines[i]
-		if counts(i+1) && q.Member(line.Member).PaidBy == payer {
+		if q.Member(line.Member).PaidBy == payer {
 			sums = sums.Plus(money.Sums{Subtotal: line.amount(), Discount: line.Discount, Tax: line.Tax})
 			found = true
 		}

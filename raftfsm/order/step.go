@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/refusal"
 )
@@ -18,6 +19,9 @@ type Step struct {
 
 	ReadyAt     logtime.Time // with Accept or Revise: when the kitchen expects to be done
 	Unavailable []int        // with Accept: the lines that the kitchen does not have
+	Available   []Available  // with Accept: how much it has of others
+	// MenuOf goes with Available, and finds the menu that a child was ordered from.
+	MenuOf func(restaurantID string, version int) *catalog.Menu
 
 	Cause       Cause       // with Undeliverable
 	Code        string      // with Deliver: the hand-over code
@@ -54,8 +58,8 @@ func (c *Change) Act(id ChildID, step Step) ([]int, error) {
 	if step.Action == Revise {
 		c.releaseCourierIfLongWait(seq)
 	}
-	if len(step.Unavailable) > 0 {
-		err = c.refundUnavailableLines(seq, step.Unavailable, step.Actor)
+	if len(step.Unavailable)+len(step.Available) > 0 {
+		err = c.refundShortages(seq, step)
 	}
 	if c.Order.Child(seq).State == Delivered {
 		c.unflagIfEnded(seq, step.Actor)

@@ -972,12 +972,16 @@ func (z ConsumerID) Msgsize() (s int) {
 func (z *Coupon) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
 	_ = zb0001Mask
 	if z.Uses == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.Retired == false {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -998,6 +1002,11 @@ func (z *Coupon) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "3"
 			o = append(o, 0xa1, 0x33)
 			o = msgp.AppendInt64(o, z.Uses)
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "4"
+			o = append(o, 0xa1, 0x34)
+			o = msgp.AppendBool(o, z.Retired)
 		}
 	}
 	return
@@ -1039,6 +1048,12 @@ func (z *Coupon) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Uses")
 				return
 			}
+		case "4":
+			z.Retired, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Retired")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1053,7 +1068,7 @@ func (z *Coupon) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Coupon) Msgsize() (s int) {
-	s = 1 + 2 + msgp.StringPrefixSize + len(z.Code) + 2 + z.Terms.Msgsize() + 2 + msgp.Int64Size
+	s = 1 + 2 + msgp.StringPrefixSize + len(z.Code) + 2 + z.Terms.Msgsize() + 2 + msgp.Int64Size + 2 + msgp.BoolSize
 	return
 }
 

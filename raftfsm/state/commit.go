@@ -44,6 +44,7 @@ func (t *Txn) putChange(change *order.Change) {
 	}
 	t.lists.update(change)
 	t.coupons.returnIfUnused(change)
+	t.recordUsedSlots(change)
 	t.restaurants.countTimeouts(change, &t.ruleVersions)
 	t.restaurants.learnFrom(change)
 	t.customers.updateBalancesDue(change)

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"iter"
+
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/order"
 	"tiffin/raftfsm/store"
@@ -16,6 +18,17 @@ func usesKey(code, customerID string) string { return code + "\x00" + customerID
 // Coupon returns a coupon, however its code is typed, or nil.
 func (c *coupons) Coupon(code string) *Coupon {
 	return store.Get[Coupon](c.store, store.Coupons, catalog.CouponCode(code))
+}
+
+// CouponsFrom yields the coupons in the order of their codes, from a code on.
+func (c *coupons) CouponsFrom(code string) iter.Seq[*Coupon] {
+	return func(yield func(*Coupon) bool) {
+		for _, value := range c.store.Scan(store.Coupons, code) {
+			if !yield(store.Decode[Coupon](value)) {
+				return
+			}
+		}
+	}
 }
 
 // CouponUsesBy returns how often a customer has used a coupon.

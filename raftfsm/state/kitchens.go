@@ -24,6 +24,7 @@ type kitchens struct {
 	paid     counter                                 // those of them that are paid, and so have reached the kitchen
 	pending  counter                                 // those that the kitchen has yet to accept or finish
 	bookings *btree.BTreeG[booking]
+	tickets  map[ticket]int // how many children have each; those of version 1 all have 0
 }
 
 func newKitchens(live map[order.ID]*order.Order, versions *ruleVersions, missed *interruptions) kitchens {
@@ -35,6 +36,7 @@ func newKitchens(live map[order.ID]*order.Order, versions *ruleVersions, missed 
 		paid:          counter{},
 		pending:       counter{},
 		bookings:      newTree(booking.before),
+		tickets:       map[ticket]int{},
 	}
 }
 
@@ -54,7 +56,18 @@ func (b booking) before(other booking) bool {
 	) < 0
 }
 
+type ticket struct {
+	restaurantID string
+	number       int64
+}
+
+// IsTicketTaken tells whether a live child of a restaurant has a ticket.
+func (k *kitchens) IsTicketTaken(restaurantID string, number int64) bool {
+	return k.tickets[ticket{restaurantID, number}] > 0
+}
+
 func (k *kitchens) add(child *childEntries) {
+	k.tickets[ticket{child.restaurantID, child.ticket}]++
 	if child.booking.order != 0 {
 		k.bookings.Set(child.booking)
 	}
@@ -73,6 +86,11 @@ func (k *kitchens) add(child *childEntries) {
 }
 
 func (k *kitchens) remove(child *childEntries) {
+	held := ticket{child.restaurantID, child.ticket}
+	k.tickets[held]--
+	if k.tickets[held] == 0 {
+		delete(k.tickets, held)
+	}
 	if child.booking.order != 0 {
 		k.bookings.Delete(child.booking)
 	}
@@ -133,23 +151,6 @@ func (k *kitchens) HasRoom(restaurant *catalog.Restaurant, more int, now logtime
 		return total <= limit
 	})
 	return total <= limit
-}
-
-// FreeInSlot returns how many more orders a restaurant takes in the slot that starts at a time, if it has a limit.
-func (k *kitchens) FreeInSlot(restaurant *catalog.Restaurant, slot logtime.Time) (free int64, limited bool) {
-	free = cmp.Or(restaurant.Profile.SlotCapacity, restaurant.Profile.MaxActiveOrders)
-	if free == 0 {
-		return 0, false
-	}
-	end := slot.Plus(k.rules.Rules().SlotSeconds)
-	k.bookings.Ascend(booking{restaurantID: restaurant.ID, deliverAt: slot}, func(b booking) bool {
-		if b.restaurantID != restaurant.ID || b.deliverAt >= end {
-			return false
-		}
-		free--
-		return free > 0
-	})
-	return free, true
 }
 
 // BusySeconds returns how much longer than usual a kitchen is expected to take. It is worked out from

@@ -22,6 +22,7 @@ type orderEntries struct {
 type childEntries struct {
 	id           order.ChildID
 	restaurantID string
+	ticket       int64
 	needsCourier bool
 	hasStarted   bool
 	isPaid       bool
@@ -50,6 +51,7 @@ func entriesOf(o *order.Order, buffer []childEntries) (orderEntries, []childEntr
 		entry := childEntries{
 			id:           o.ChildID(seq),
 			restaurantID: o.Part(seq).RestaurantID,
+			ticket:       child.Ticket,
 			needsCourier: child.NeedsCourier() && !o.AddressErased, // a restore can bring back a live order that was erased since
 			hasStarted:   hasStarted,
 			isPaid:       hasStarted && child.Paid,

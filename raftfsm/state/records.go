@@ -266,6 +266,8 @@ type Coupon struct {
 	Code  string         `msg:"1"`
 	Terms catalog.Coupon `msg:"2"`
 	Uses  int64          `msg:"3,omitempty"`
+
+	Retired bool `msg:"4,omitempty"`
 }
 
 // couponUses is how often one customer has used one coupon.

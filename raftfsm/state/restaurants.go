@@ -53,7 +53,7 @@ func (r *restaurants) Restaurants() iter.Seq[*catalog.Restaurant] { return maps.
 
 // PausedAt tells whether a restaurant, or its whole city, takes no orders at a time.
 func (r *restaurants) PausedAt(restaurant *catalog.Restaurant, at logtime.Time) bool {
-	return r.meta.Pause.HoldsAt(at) || restaurant.Pause.HoldsAt(at) || restaurant.Access.Suspended
+	return r.meta.Pause.HoldsAt(at) || restaurant.Pause.HoldsAt(at) || !restaurant.Access.GetsWork()
 }
 
 func menuKey(restaurantID string, version int) string {

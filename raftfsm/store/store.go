@@ -55,6 +55,7 @@ const (
 	Customers
 	Activity
 	Erasures
+	UsedSlots
 	tableCount
 )
 
@@ -103,6 +104,7 @@ var tables = [tableCount]struct {
 	Customers:        {"customers", bolt.DefaultFillPercent, plain},
 	Activity:         {"activity", bolt.DefaultFillPercent, plain},
 	Erasures:         {"erasures", bolt.DefaultFillPercent, plain},
+	UsedSlots:        {"used_slots", bolt.DefaultFillPercent, plain},
 }
 
 // Record is a stored value. It must not change once it has been put: it is encoded only

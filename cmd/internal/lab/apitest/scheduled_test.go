@@ -59,8 +59,8 @@ func TestAScheduledOrderIsCheckedAtItsOwnTime(t *testing.T) {
 	const at1930 = 7200
 	c.scheduled(dosaCart, -1).refuses(400, "invalid_request", "deliverAt")
 	c.scheduled(dosaCart, at1930+31*24*3600).refuses(400, "invalid_request", "deliverAt")
-	c.scheduled(dosaCart, 5400).refuses(409, "closed", "deliverAt") // it would start before 19:00
-	c.scheduled(dosaCart, 16200).refuses(409, "closed", "deliverAt")
+	c.scheduled(dosaCart, 5400).refuses(409, "closed", "deliverAt")      // it would start before 19:00
+	c.scheduled(dosaCart, 16200+900).refuses(409, "closed", "deliverAt") // it would start after 22:00
 
 	slots := func(want string) {
 		t.Helper()

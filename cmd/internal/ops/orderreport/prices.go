@@ -45,6 +45,9 @@ func (p printer) unavailableLines(childID string) (names []string) {
 			for _, number := range child.UnavailableLines {
 				names = append(names, fmt.Sprint("line ", number))
 			}
+			for _, available := range child.AvailableQuantities {
+				names = append(names, fmt.Sprintf("only %d of line %d", available.Quantity, available.Line))
+			}
 		}
 	}
 	return names

@@ -119,6 +119,9 @@ func (p printer) children() {
 		if len(child.Flags) > 0 {
 			facts = append(facts, "flagged "+strings.Join(child.Flags, " and "))
 		}
+		if child.Ticket != "" {
+			facts = append(facts, "ticket "+child.Ticket)
+		}
 		p.row("", p.short(child.ChildID), child.RestaurantID, child.State, strings.Join(facts, ", "))
 	}
 }

@@ -152,7 +152,7 @@ test("an order is placed and rejected with the keyboard alone", async (t) => {
 test("a double tap on Accept does not also say that the food is ready", async (t) => {
   const id = await demo.orderIdli();
   const page = await open(t, `${pages}/kitchen?as=blr.dosa`);
-  const ticket = page.getByRole("article", { name: `${id.slice(-5)}-1` });
+  const ticket = page.getByRole("article", { name: await demo.ticketOf(id) });
   await press(ticket, "Accept");
   await page.evaluate(
     (name) =>
@@ -166,7 +166,7 @@ test("a double tap on Accept does not also say that the food is ready", async (t
         };
         look();
       }),
-    `${id.slice(-5)}-1`,
+    await demo.ticketOf(id),
   );
   await press(ticket, "Start");
   await see(ticket, "Cooking");

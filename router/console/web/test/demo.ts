@@ -121,6 +121,10 @@ export async function startDemo() {
       );
       return orderId;
     },
+    /** The ticket of an order's first child, as the pages write it. */
+    async ticketOf(orderId: string) {
+      return `#${(await ok(operator.GET("/orders/{id}", at(orderId)))).children[0]?.ticket}`;
+    },
     /** The provider's own books. */
     async payments(orderId = ""): Promise<{ authorised: number; captured: number; refunded: number }[]> {
       return (await (await fetch(`${sandbox}/sandbox/payments${orderId && `?order=${orderId}`}`)).json()).payments;

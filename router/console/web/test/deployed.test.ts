@@ -103,7 +103,7 @@ test("a tablet reconnects by itself, and shows what it has missed", async (t) =>
   await see(tablet, "Reconnecting");
   const missed = await demo.orderIdli();
   stopRouter = await startRouter();
-  await press(tablet.getByRole("article", { name: `${missed.slice(-5)}-1` }), "Accept");
+  await press(tablet.getByRole("article", { name: await demo.ticketOf(missed) }), "Accept");
   await tablet.getByText("Reconnecting").first().waitFor({ state: "detached" });
   await eventually(async () =>
     assert.equal((await ok(demo.customer.GET("/orders/{id}", at(missed)))).children[0]?.state, "ACCEPTED"),

@@ -11,7 +11,7 @@ test("support finds an order, and reassigns, refunds and cancels it", async (t) 
   const id = await demo.orderIdli();
   await ok(demo.operator.POST("/orders/{id}/accept", at(id)));
   const page = await open(t, `${pages}/orders`, { viewport: desktop });
-  await page.getByLabel("Id", { exact: true }).fill(`#${id.slice(-5)}-1`);
+  await page.getByLabel("Id", { exact: true }).fill(await demo.ticketOf(id));
   await press(page, "Search");
   await see(page, "Orders found");
   await see(page, id);

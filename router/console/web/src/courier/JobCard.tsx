@@ -20,10 +20,10 @@ export function JobCard({ job, city, from }: { job: Job; city: City; from: Place
   const meters = from && metersBetween(from, stop);
   const collect = useWrite((api) => api.POST("/orders/{id}/collect", at(child.childId)));
   return (
-    <article class="card stack tight" aria-label={`Job ${ticket(child.childId)}`}>
+    <article class="card stack tight" aria-label={`Job ${ticket(child)}`}>
       <div class="row between">
         <small>
-          {carried ? "Deliver" : "Collect"} {ticket(child.childId)}
+          {carried ? "Deliver" : "Collect"} {ticket(child)}
         </small>
         {!carried &&
           (child.state === "READY" ? (
@@ -89,7 +89,7 @@ function DoorWait({ until }: { until: string }) {
 function Handover({ child, close }: { child: Child; close(): void }) {
   return (
     <WriteDialog
-      title={`Has the customer got ${ticket(child.childId)}?`}
+      title={`Has the customer got ${ticket(child)}?`}
       confirm="Yes, delivered"
       dismiss="Not yet"
       close={close}

@@ -1,6 +1,6 @@
 import { Link } from "wouter-preact";
 import { reply, type City, type Order, type Refusal } from "../lib/api";
-import { money, ticket } from "../lib/format";
+import { money } from "../lib/format";
 import { useWrite } from "../lib/queries";
 import { Trouble } from "../ui/States";
 import { useBasket } from "./basket";
@@ -12,7 +12,7 @@ export function DebtNotice({ refusal }: { refusal: Refusal }) {
   const { orderId = "", amount = 0 } = refusal.problem;
   return (
     <p class="notice bad" role="alert">
-      {money(city, amount)} is still to pay for order {ticket(orderId)}, so this one has not been placed. Your cart will
+      {money(city, amount)} is still to pay for an earlier order, so this one has not been placed. Your cart will
       wait.
       <Link href={`/orders/${orderId}`}>Pay it now</Link>
     </p>

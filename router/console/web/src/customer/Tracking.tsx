@@ -2,7 +2,7 @@ import { useQueries } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import type { Child, City, CourierPosition, Order } from "../lib/api";
-import { courierName, dayAndTime, etaRange, money, spelt, ticket } from "../lib/format";
+import { courierName, dayAndTime, etaRange, money, spelt, ticket, tickets } from "../lib/format";
 import { homeOf, isLive } from "../lib/orders";
 import { premises, useOrder } from "../lib/queries";
 import { useCity } from "../lib/site";
@@ -13,7 +13,7 @@ import { CityMap, type Pin } from "../ui/CityMap";
 import { Countdown } from "../ui/Countdown";
 import { Opens } from "../ui/Dialog";
 import { Heading } from "../ui/Frame";
-import { Amounts, Lines, price, ShopName } from "../ui/Goods";
+import { Amounts, Lines, price } from "../ui/Goods";
 import { Loaded, Reconnecting } from "../ui/States";
 import { useBasket, withMore } from "./basket";
 import { Debt } from "./Debt";
@@ -35,7 +35,7 @@ function Progress({ order }: { order: Order }) {
   return (
     <>
       <Heading
-        title={`Order ${ticket(order.orderId)}`}
+        title={`Order ${tickets(order)}`}
         note={dayAndTime(city, order.placedAt)}
         children={<StageBadge stage={order.status} />}
       />
@@ -162,7 +162,9 @@ function Delivery({ child, city }: { child: Child; city: City }) {
   return (
     <section class="card stack tight" aria-label={`Delivery ${child.seq}`}>
       <div class="row between">
-        <h2 children={<ShopName id={child.restaurantId} />} />
+        <h2>
+            <bdi>{child.restaurantName}</bdi> <small>{ticket(child)}</small>
+          </h2>
         {isLive(child) && !child.doorWaitUntil && child.etaRangeMinutes && (
           <strong class="eta">{etaRange(child.etaRangeMinutes)}</strong>
         )}

@@ -49,10 +49,10 @@ export function Ticket({ child }: { child: Child }) {
   return (
     <article
       class={`card stack tight ticket ${child.acceptBy ? "attention" : ""}`}
-      aria-label={`Order ${ticket(child.childId)}`}
+      aria-label={`Order ${ticket(child)}`}
     >
       <div class="row between">
-        <h3>{ticket(child.childId)}</h3>
+        <h3>{ticket(child)}</h3>
         {child.acceptBy ? <Countdown until={child.acceptBy} urgentSeconds={60} /> : <StageBadge stage={child.state} />}
       </div>
       <Lines part={child} />
@@ -70,7 +70,7 @@ export function Ticket({ child }: { child: Child }) {
       {child.state !== "READY" && (
         <div class="row">
           {child.state === "PENDING_ACCEPT" && (
-            <Opens label="Reject" class="large" children={(close) => <Reject id={child.childId} close={close} />} />
+            <Opens label="Reject" class="large" children={(close) => <Reject child={child} close={close} />} />
           )}
           {child.state === "ACCEPTED" && button("cook", "Start", "")}
           {child.state === "PENDING_ACCEPT" ? button("accept", "Accept") : button("ready", "Ready")}
@@ -80,15 +80,15 @@ export function Ticket({ child }: { child: Child }) {
   );
 }
 
-function Reject({ id, close }: { id: string; close(): void }) {
+function Reject({ child, close }: { child: Child; close(): void }) {
   return (
     <WriteDialog
-      title={`Reject ${ticket(id)}?`}
+      title={`Reject ${ticket(child)}?`}
       confirm="Reject"
       dismiss="Keep it"
       danger
       close={close}
-      write={(api, form) => api.POST("/orders/{id}/reject", { ...at(id), body: { reason: form.text("reason") } })}
+      write={(api, form) => api.POST("/orders/{id}/reject", { ...at(child.childId), body: { reason: form.text("reason") } })}
     >
       <Field label="Reason" hint="The customer sees it, and pays nothing.">
         <select name="reason">

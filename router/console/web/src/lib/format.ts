@@ -48,8 +48,11 @@ export const words = (code: string) => capitalised(code.toLowerCase().replaceAll
 /** A reason is a code such as out_of_stock, or somebody's own words. */
 export const spelt = (reason: string) => (/^[a-z_]+$/.test(reason) ? reason.replaceAll("_", " ") : reason);
 
-/** The end of an id, which is what a kitchen and a courier call out to each other. */
-export const ticket = (id: string) => `#${id.replace(/^\d+(?=\d{5})/, "")}`;
+/** What a kitchen and a courier call out to each other. */
+export const ticket = (child: { ticket: string }) => `#${child.ticket}`;
+
+/** An order goes by its children's tickets. */
+export const tickets = (order: { children: { ticket: string }[] }) => order.children.map(ticket).join(", ");
 
 /** A courier's name is not for customers, so they get the slug. */
 export const courierName = (id: string) => capitalised(id.slice(id.indexOf(".") + 1).replaceAll("-", " "));

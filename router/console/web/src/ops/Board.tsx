@@ -20,7 +20,7 @@ export function Board({ cities }: { cities: City[] }) {
   ];
   const search: Search = {
     city,
-    ...(id && (by === "orderId" ? { ticket: id.replace(/^#|-\d+$/g, "") } : { [by]: id })),
+    ...(id && (by === "orderId" ? { ticket: id } : { [by]: id })),
     ...(kind && kind !== "all" && { [kind]: true }),
   };
 
@@ -42,7 +42,7 @@ export function Board({ cities }: { cities: City[] }) {
           name="id"
           type="search"
           aria-label="Id"
-          placeholder="An id such as blr.dosa-corner, or a ticket such as #81601"
+          placeholder="An id such as blr.dosa-corner, or a ticket such as #4821"
           defaultValue={id ?? ""}
         />
         <Choice name="kind" label="Which orders" options={kinds} value={kind} />

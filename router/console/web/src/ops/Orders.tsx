@@ -3,7 +3,7 @@ import { useInfiniteQuery, useQuery } from "@tanstack/preact-query";
 import { Link } from "wouter-preact";
 import { reply, type Api, type Order } from "../lib/api";
 import { useNow } from "../lib/clock";
-import { duration, money, ticket, words } from "../lib/format";
+import { duration, money, tickets, words } from "../lib/format";
 import { homeOf } from "../lib/orders";
 import { useSession } from "../lib/session";
 import { cityOf, useSite } from "../lib/site";
@@ -21,7 +21,7 @@ export interface Search {
   stuck?: boolean;
   flagged?: boolean;
   live?: boolean;
-  ticket?: string; // the end of an id. A city has no index of those, so pages are sifted here
+  ticket?: string;
 }
 
 const pageSize = 50;
@@ -30,12 +30,11 @@ const pollEveryMs = 2000;
 const restPerSearch = 30;
 
 /** A search in a large city may give empty pages before its results. Any replica may answer, so an election does not stall the board. */
-async function find(api: Api, { ticket: end = "", ...search }: Search, limit: number, cursor?: string) {
+async function find(api: Api, search: Search, limit: number, cursor?: string) {
   for (let pages = 1; ; pages++) {
     const page = await reply(
       api.GET("/support/orders", { params: { query: { ...search, limit, cursor, stale: true } } }),
     );
-    page.orders = page.orders.filter((order) => order.orderId.endsWith(end));
     if (page.orders.length || !page.nextCursor || pages === mostEmptyPages) return page;
     cursor = page.nextCursor;
   }
@@ -140,7 +139,7 @@ function Row({ order }: { order: Order }) {
           {order.orderId}
         </Link>
         <small>
-          {ticket(order.orderId)} · {city.name} · {order.customerId}
+          {tickets(order)} · {city.name} · {order.customerId}
         </small>
       </td>
       <td>

@@ -1,14 +1,14 @@
 // What was ordered, from whom and for how much.
 import { useQuery } from "@tanstack/preact-query";
-import type { City, Item, Part, Sums } from "../lib/api";
+import type { Child, City, Item, Part, Sums } from "../lib/api";
 import { money } from "../lib/format";
-import { premises, useMenu } from "../lib/queries";
+import { premises } from "../lib/queries";
 
 export function ShopName({ id }: { id: string }) {
   return <bdi>{useQuery(premises(id)).data?.name ?? id}</bdi>;
 }
 
-/** The names of the choices made. An order has only their ids. */
+/** The names of the choices made. A cart has only their ids. */
 export function chosen(item: Item | undefined, options: Record<string, string[]>): string {
   const name = (group: string, id: string) =>
     item?.options?.find((each) => each.id === group)?.choices.find((choice) => choice.id === id)?.name ?? id;
@@ -17,27 +17,27 @@ export function chosen(item: Item | undefined, options: Record<string, string[]>
     .join(", ");
 }
 
+type Shortages = Pick<Child, "unavailableLines" | "availableQuantities">;
+
 /** A child's lines, with their prices if there is a city. */
-export function Lines({ part, city }: { part: Part & { unavailableLines?: number[] }; city?: City }) {
-  const items = useMenu(part.restaurantId, part.menuVersion).data?.items;
+export function Lines({ part, city }: { part: Part & Shortages; city?: City }) {
   return (
     <ul class="lines">
       {part.lines.map((line) => {
         const missing = part.unavailableLines?.includes(line.line);
-        const options = chosen(
-          items?.find((item) => item.id === line.itemId),
-          line.options,
-        );
+        const quantity = part.availableQuantities?.find((each) => each.line === line.line)?.quantity ?? line.quantity;
+        const options = line.choices.map((choice) => choice.name).join(", ");
         return (
           <li key={line.line}>
-            <b>{line.quantity}×</b>
+            <b>{quantity}×</b>
             <span>
               {missing ? <s>{line.name}</s> : line.name}
               {missing && <small>Not available, and refunded</small>}
+              {quantity < line.quantity && <small>{line.quantity - quantity} more not available, and refunded</small>}
               {options && <small>{options}</small>}
               {line.note && <small class="note">“{line.note}”</small>}
             </span>
-            {city && <span class="amount">{money(city, line.quantity * line.unitPrice)}</span>}
+            {city && <span class="amount">{money(city, quantity * line.unitPrice)}</span>}
           </li>
         );
       })}
