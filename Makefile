@@ -13,10 +13,14 @@ WEB := router/console/web
 NPM := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true npm --prefix $(WEB) --silent
 PACKAGES := $(WEB)/node_modules/.package-lock.json
 
-.PHONY: build demo test test-go test-pages race chaos planted lint generate install dist alerts
+.PHONY: build tools demo test test-go test-pages race chaos planted lint generate install dist alerts
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/tiffin ./cmd/tiffin
+
+# Fetches all that the tests and the linters need, so that they can then run side by side.
+tools: $(S3_SERVER) $(LINTER) $(PROMTOOL) $(PACKAGES)
+	$(WEB)/test/need.sh browser
 
 demo: build
 	bin/tiffin demo
