@@ -12,8 +12,7 @@ export function DebtNotice({ refusal }: { refusal: Refusal }) {
   const { orderId = "", amount = 0 } = refusal.problem;
   return (
     <p class="notice bad" role="alert">
-      {money(city, amount)} is still to pay for an earlier order, so this one has not been placed. Your cart will
-      wait.
+      {money(city, amount)} is still to pay for an earlier order, so this one has not been placed. Your cart will wait.
       <Link href={`/orders/${orderId}`}>Pay it now</Link>
     </p>
   );

@@ -163,8 +163,8 @@ function Delivery({ child, city }: { child: Child; city: City }) {
     <section class="card stack tight" aria-label={`Delivery ${child.seq}`}>
       <div class="row between">
         <h2>
-            <bdi>{child.restaurantName}</bdi> <small>{ticket(child)}</small>
-          </h2>
+          <bdi>{child.restaurantName}</bdi> <small>{ticket(child)}</small>
+        </h2>
         {isLive(child) && !child.doorWaitUntil && child.etaRangeMinutes && (
           <strong class="eta">{etaRange(child.etaRangeMinutes)}</strong>
         )}

@@ -88,7 +88,9 @@ function Reject({ child, close }: { child: Child; close(): void }) {
       dismiss="Keep it"
       danger
       close={close}
-      write={(api, form) => api.POST("/orders/{id}/reject", { ...at(child.childId), body: { reason: form.text("reason") } })}
+      write={(api, form) =>
+        api.POST("/orders/{id}/reject", { ...at(child.childId), body: { reason: form.text("reason") } })
+      }
     >
       <Field label="Reason" hint="The customer sees it, and pays nothing.">
         <select name="reason">
