@@ -33,13 +33,16 @@ func init() {
 func pageOfParties[Party any](
 	c *call,
 	all func(*state.View) iter.Seq[*Party],
+	isRetired func(*Party) bool,
 	idAndName func(*Party) (id, name string),
 ) (page []*Party, nextCursor *string, err error) {
-	limit, err := c.limit()
-	if err != nil {
+	limit, limitErr := c.limit()
+	wantsRetired, retiredErr := c.queryBool("retired")
+	if err := cmp.Or(limitErr, retiredErr); err != nil {
 		return nil, nil, err
 	}
 	c.node.View(func(s *state.View) { page = slices.Collect(all(s)) })
+	page = slices.DeleteFunc(page, func(party *Party) bool { return isRetired(party) != wantsRetired })
 
 	from := c.query("cursor")
 	wanted := strings.ToLower(strings.TrimSpace(c.query("q")))
@@ -63,7 +66,8 @@ func pageOfParties[Party any](
 
 func listRestaurants(c *call, _ api.None) (api.Shops, error) {
 	idAndName := func(restaurant *catalog.Restaurant) (string, string) { return restaurant.ID, restaurant.Profile.Name }
-	page, next, err := pageOfParties(c, (*state.View).Restaurants, idAndName)
+	isRetired := func(restaurant *catalog.Restaurant) bool { return restaurant.Access.Retired }
+	page, next, err := pageOfParties(c, (*state.View).Restaurants, isRetired, idAndName)
 	if err != nil {
 		return api.Shops{}, err
 	}
@@ -86,7 +90,8 @@ func listRestaurants(c *call, _ api.None) (api.Shops, error) {
 
 func listCouriers(c *call, _ api.None) (api.Fleet, error) {
 	idAndName := func(courier *state.Courier) (string, string) { return courier.ID, courier.Name }
-	page, next, err := pageOfParties(c, (*state.View).Couriers, idAndName)
+	isRetired := func(courier *state.Courier) bool { return courier.Access.Retired }
+	page, next, err := pageOfParties(c, (*state.View).Couriers, isRetired, idAndName)
 	if err != nil {
 		return api.Fleet{}, err
 	}

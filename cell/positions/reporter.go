@@ -63,7 +63,7 @@ func (r *Reporter) Report(ctx context.Context, courierID string, at catalog.Loca
 			return err
 		}
 	}
-	r.put(courierID, at, found.atDoor)
+	r.put(courierID, at, &found)
 	return nil
 }
 
@@ -74,15 +74,18 @@ func (r *Reporter) TryReport(courierID string, at catalog.Location) bool {
 	if !isKnown || len(found.pickups) > 0 || found.changesWait() {
 		return false
 	}
-	r.put(courierID, at, found.atDoor)
+	r.put(courierID, at, &found)
 	return true
 }
 
-func (r *Reporter) put(courierID string, at catalog.Location, atDoor bool) {
+func (r *Reporter) put(courierID string, at catalog.Location, found *progress) {
+	if found.hasLeft {
+		return
+	}
 	r.indexing.RLock()
 	defer r.indexing.RUnlock()
 	now := r.leader.Now()
-	if atDoor {
+	if found.atDoor {
 		r.doors.seenAt.Store(courierID, now)
 	}
 	r.index.Report(geoindex.Position{ID: courierID, Point: geoindex.Point(at), At: now.Clock()})
@@ -93,6 +96,7 @@ type progress struct {
 	pickups []order.ChildID // the jobs whose restaurant they have only now reached
 	visit   command.VisitDoor
 	atDoor  bool // of any child that they carry
+	hasLeft bool // they are retired and have no job, so they must not count as a free courier
 }
 
 func (p *progress) changesWait() bool { return len(p.visit.Left) > 0 || len(p.visit.Reached) > 0 }
@@ -105,6 +109,7 @@ func (r *Reporter) progress(courierID string, at catalog.Location) (found progre
 			return
 		}
 		isKnown = true
+		found.hasLeft = courier.Access.Retired && len(courier.Jobs) == 0
 		for _, id := range courier.Jobs {
 			o := s.Order(id.Order)
 			pickup := geoindex.Point(s.Restaurant(o.Part(id.Seq).RestaurantID).Profile.Location)

@@ -173,6 +173,8 @@ type Courier struct {
 	Shift    Shift    `json:"shift,omitzero"`
 	// Present if the city takes cash, or the courier owes money.
 	Cash *CourierCash `json:"cash,omitempty"`
+	// True if an operator has retired the courier, who then gets no more jobs.
+	Retired bool `json:"retired,omitzero"`
 	Suggested
 }
 
@@ -207,6 +209,8 @@ type Stop struct {
 	ReadyAt logtime.Time `json:"readyAt,omitzero"`
 	// The child to deliver, for a drop-off.
 	ChildID string `json:"childId,omitempty"`
+	// That child's ticket.
+	Ticket string `json:"ticket,omitempty"`
 }
 
 // Answered is the result of accepting or declining an offer.

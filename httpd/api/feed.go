@@ -52,6 +52,8 @@ type MessageData struct {
 	Currency     string `json:"currency"`
 	Status       string `json:"status,omitempty" enum:"OrderStatus"`
 	RestaurantID string `json:"restaurantId,omitempty"`
+	// The ticket of the child that the event is about.
+	Ticket string `json:"ticket,omitempty"`
 	// The order's customer. A restaurant's messages leave it out.
 	CustomerID string `json:"customerId,omitempty"`
 

@@ -3,7 +3,6 @@ package api
 import (
 	"tiffin/raftfsm/logtime"
 	"tiffin/raftfsm/money"
-	"tiffin/raftfsm/order"
 )
 
 // The operations that read orders.
@@ -163,12 +162,20 @@ type Child struct {
 	// The numbers of the lines that the kitchen did not have.
 	UnavailableLines []int `json:"unavailableLines,omitempty"`
 	// How many the kitchen had of the lines that it had only in part.
-	AvailableQuantities []order.Available `json:"availableQuantities,omitempty"`
+	AvailableQuantities []ReducedLine `json:"availableQuantities,omitempty"`
 	// Why the courier was chosen. Only staff see it.
 	CourierChoice *CourierChoice `json:"courierChoice,omitempty"`
 	Handover
 	ETA
 	Part
+}
+
+// ReducedLine is the part of a line that a kitchen had, with the discount and the tax of that part.
+type ReducedLine struct {
+	Line     int   `json:"line"`
+	Quantity int64 `json:"quantity"`
+	Discount int64 `json:"discount"`
+	Tax      int64 `json:"tax"`
 }
 
 // Handover is how a child stands at the customer's door. A restaurant sees none of it.

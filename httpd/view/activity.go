@@ -46,6 +46,9 @@ func (v Viewer) activityValues(values *activity.Values) map[string]jsontext.Valu
 	case values.Profile != nil:
 		fields["name"] = values.Profile.Name
 		fields["kind"] = values.Profile.Kind
+		if values.Profile.ImageURL != "" {
+			fields["imageUrl"] = values.Profile.ImageURL
+		}
 		record = Premises(values.Profile)
 	case values.Coupon != nil:
 		record = Coupon(&state.Coupon{Terms: *values.Coupon}).CouponBody

@@ -18,6 +18,7 @@ func (v Viewer) Courier(courier *state.Courier, online bool) api.Courier {
 	shown.Shift = api.Shift{StartsAt: courier.Shift.Start, EndsAt: courier.Shift.End}
 	shown.Suggestion = v.Suggestion(courier)
 	shown.Cash = v.courierCash(courier)
+	shown.Retired = courier.Access.Retired
 	switch {
 	case shown.Offer != nil:
 		shown.Status = "OFFERED"
@@ -60,7 +61,7 @@ func (v Viewer) offer(offer *state.Offer) *api.Offer {
 			ReadyAt:      max(stops[0].ReadyAt, o.Child(id.Seq).ReadyAt),
 		}
 		area := geoindex.Area(geoindex.Point(o.Quote.Address.Location))
-		stops = append(stops, api.Stop{Kind: api.StopDropoff, Location: catalog.Location(area), ChildID: id.String()})
+		stops = append(stops, api.Stop{Kind: api.StopDropoff, Location: catalog.Location(area), ChildID: id.String(), Ticket: o.Ticket(id.Seq)})
 	}
 	return &api.Offer{
 		OfferID:   strconv.FormatUint(offer.ID, 10),

@@ -43,6 +43,7 @@ func fullMessage(s *state.View, money configs.MoneyStyle, entry state.FeedEntry,
 	}
 	if seq := entry.Subject.Seq; seq != 0 {
 		data.RestaurantID = o.Part(seq).RestaurantID
+		data.Ticket = o.Ticket(seq)
 	}
 	if restaurantID != "" {
 		v.Actor = order.Actor{Role: order.Restaurant, ID: restaurantID}

@@ -43,8 +43,6 @@ const cashText = " Please have {cash} ready."
 
 const stillChargedText = " It was not taken at your door, so it is still charged for."
 
-const restaurantGoneText = " They no longer take orders, and you have not been charged for it."
-
 // unpaidBecause explains a cancellation that was no fault of the card's.
 var unpaidBecause = map[string]string{
 	order.ReasonSuperseded: " It has made way for a later order of yours.",
@@ -78,13 +76,10 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 		if news.Kind == order.NewsFailedDelivery && !slices.ContainsFunc(news.Seqs, o.FailedWithoutCustomer) {
 			text += stillChargedText
 		}
-		if news.Kind == order.NewsCancelled && o.Child(news.Seqs[0]).Reason == order.ReasonRestaurantGone {
-			text += restaurantGoneText
-		}
 		if news.Kind == order.NewsPaymentFailed {
 			text += unpaidBecause[o.Child(news.Seqs[0]).Reason]
 		}
-		texts = append(texts, v.fillIn(text, params))
+		texts = append(texts, v.fillIn(text, params)+v.goneRestaurants(o, news))
 	}
 	return api.Notification{
 		ID:      v.messageID(entry.Position),
@@ -94,6 +89,20 @@ func (v Viewer) notification(o *order.Order, entry state.FeedEntry) api.Notifica
 		Also:    all[1:],
 		Text:    strings.Join(texts, " "),
 	}
+}
+
+// goneRestaurants explains the cancellation of a scheduled order whose restaurant has been suspended or retired.
+func (v Viewer) goneRestaurants(o *order.Order, news order.News) (text string) {
+	for _, seq := range news.Seqs {
+		sentence := " " + v.State.Restaurant(o.Part(seq).RestaurantID).Profile.Name + " no longer takes orders."
+		if news.Kind == order.NewsCancelled && o.Child(seq).Reason == order.ReasonRestaurantGone && !strings.Contains(text, sentence) {
+			text += sentence
+		}
+	}
+	if text != "" {
+		text += " You have not been charged."
+	}
+	return text
 }
 
 // waitInEnglish rounds down, so that nobody counts on more time than they have.

@@ -89,7 +89,9 @@ func (v Viewer) fullChild(o *order.Order, seq int) api.Child {
 	shown.Ticket = o.Ticket(seq)
 	shown.Cash = cashFor(o, seq)
 	for _, reduced := range child.Reduced {
-		shown.AvailableQuantities = append(shown.AvailableQuantities, reduced.Available)
+		shown.AvailableQuantities = append(shown.AvailableQuantities, api.ReducedLine{
+			Line: reduced.Available.Line, Quantity: reduced.Available.Quantity, Discount: reduced.Discount, Tax: reduced.Tax,
+		})
 	}
 	if child.State == order.PendingAccept {
 		shown.AcceptBy = child.Alarms.Deadline

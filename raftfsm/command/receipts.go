@@ -139,6 +139,9 @@ func (t *txn) asPlaced(o *order.Order) *order.Order {
 		return order.Payment{}
 	}
 	change := order.Place(o.Quote, forecast, noCard, o.RulesVersion, t.SettingOf(o.RulesVersion, o.PlacedAt))
+	for id, child := range change.Order.All {
+		child.Ticket = o.Child(id.Seq).Ticket
+	}
 	change.Finish()
 	return change.Order
 }

@@ -18,7 +18,7 @@
 //     it and in which state, and the rest is refunded. The percentages are the city's cancelRefundPercent as it
 //     was at placement. Take a subtotal of 2000, tax of 100, a fee of 300 and a tip of 200. A customer who
 //     cancels while it is COOKING, at 50%, pays half of the food's 2100, and so gets back 1550 of 2600.
-//   - The kitchen did not have some lines: refundUnavailableLines in refund.go.
+//   - The kitchen did not have some lines: refundShortages in shortage.go.
 //   - Support chose an amount: [Change.Refund] in refund.go.
 //
 // The amount that goes back to the card can differ, since money that was never captured is not returned, and

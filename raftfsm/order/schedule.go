@@ -87,4 +87,8 @@ func (c *Change) CancelUnstartedAt(restaurantID string) {
 		}
 	}
 	c.failTogether()
+	// What is left would only be declined at its start.
+	if c.checkRemainder() != nil {
+		c.moveAll(cancelWithSibling)
+	}
 }

@@ -39,7 +39,7 @@ func TestAScheduledOrderIsCancelledAsSoonAsItsShopTakesNoMore(t *testing.T) {
 		c.as(asha).get("/orders/"+mixed).is(200, `{"status":"SCHEDULED","children":[{"state":"CANCELLED"},{"state":"CREATED"}]}`)
 		c.advance(10)
 		c.as(asha).stream("/orders/"+alone+"/events").named("notification").is(200, `{"text":
-			"Your order from Dosa Corner has been cancelled. They no longer take orders, and you have not been charged for it."}`)
+			"Your order from Dosa Corner has been cancelled. Dosa Corner no longer takes orders. You have not been charged."}`)
 
 		c.advance(3*3600 - 120)
 		c.books(alone).is(200, `{"payments":[]}`)
@@ -106,7 +106,7 @@ func TestAKitchenThatHasPartOfALineIsPaidAsIfOnlyThatWereOrdered(t *testing.T) {
 	accept(`{"line":1,"quantity":0}`).refuses(400, "invalid_request", "availableQuantities[0].quantity")
 	accept(`{"line":1,"quantity":1},{"line":1,"quantity":1}`).refuses(400, "invalid_request", "availableQuantities[1].line")
 	accept(`{"line":1,"quantity":1}`).is(200, "")
-	c.as(asha).get("/orders/"+id).is(200, `{"children":[{"refunded":115,"availableQuantities":[{"line":1,"quantity":1}]}]}`)
+	c.as(asha).get("/orders/"+id).is(200, `{"children":[{"refunded":115,"availableQuantities":[{"line":1,"quantity":1,"tax":5}]}]}`)
 	c.carry()
 	c.wantMoved(id, 114, 0)
 	c.wantPaid(114, 109+5-21, 0)
@@ -122,6 +122,8 @@ func TestARetiredShopFinishesItsOrdersAndTakesNoMore(t *testing.T) {
 		{operator, "DELETE /restaurants/blr.dosa", "", 204, ""},
 		{anyone, "GET " + nearDosa, "", 200, `{"restaurants":[{"id":"blr.mart"}]}`},
 		{anyone, "GET /restaurants/blr.dosa", "", 200, `{"retired":true,"orderable":false}`},
+		{operator, "GET /cities/blr/restaurants", "", 200, `{"restaurants":[{"id":"blr.mart"}]}`},
+		{operator, "GET /cities/blr/restaurants?retired=true", "", 200, `{"restaurants":[{"id":"blr.dosa"}]}`},
 		{asha, "POST /quotes", dosaCart, 409, `{"code":"closed"}`},
 	})
 	c.wantLatestActivity(`{"action":"restaurant.retire","subject":"blr.dosa","after":{"retired":true}}`)
@@ -138,9 +140,11 @@ func TestARetiredCourierGetsNoJobs(t *testing.T) {
 	id := c.cooked(dosaCart, dosa)
 	c.offerTo(kiran)
 	c.as(operator).do("DELETE /couriers/blr.kiran", "").is(204, "")
-	c.advance(5)
+	c.advance(120)
 	c.play(id, []step{
-		{kiran, "GET /couriers/blr.kiran", "", 200, `{"offer":null}`},
+		{kiran, "POST /couriers/blr.kiran/position", `{"lat":12.975,"lng":77.6}`, 204, ""},
+		{kiran, "GET /couriers/blr.kiran", "", 200, `{"status":"OFFLINE","offer":null,"retired":true}`},
+		{operator, "GET /cities/blr/couriers", "", 200, `{"couriers":[{"id":"blr.meena"}]}`},
 		{support, "POST /orders/{order}/reassign", `{"courierId":"blr.kiran"}`, 409, `{"code":"wrong_state"}`},
 		{operator, "PUT /couriers/blr.kiran", `{"name":"Kiran"}`, 200, ""},
 		{support, "POST /orders/{order}/reassign", `{"courierId":"blr.kiran"}`, 200, ""},

@@ -3,6 +3,7 @@ package orderreport
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/money"
@@ -18,16 +19,35 @@ func (p printer) prices() {
 		for j := range child.Lines {
 			line := &child.Lines[j]
 			price := priceOf(line, child)
-			remark := ""
-			if slices.Contains(child.UnavailableLines, line.Line) {
-				remark = ", unavailable"
-				food -= price
-			}
-			p.row("", label, fmt.Sprintf("line %d: %d × %q, %s%s", line.Line, line.Quantity, line.Name, p.money(price), remark))
+			served, remark := p.servedOf(line, child)
+			food -= price - served
+			p.row("", label, fmt.Sprintf("line %d: %d × %s, %s%s", line.Line, line.Quantity, nameOf(line), p.money(price), remark))
 			label = ""
 		}
 		p.row("", label, fmt.Sprintf("food %s, fee %s, tip %s", p.money(food), p.money(child.Fee), p.money(child.Tip)))
 	}
+}
+
+func nameOf(line *api.Line) string {
+	name := strconv.Quote(line.Name)
+	for _, choice := range line.Choices {
+		name += " + " + strconv.Quote(choice.Name)
+	}
+	return name
+}
+
+// servedOf prices what the kitchen had of a line. If that was not all of it, the remark says so.
+func (p printer) servedOf(line *api.Line, child *api.Child) (price int64, remark string) {
+	if slices.Contains(child.UnavailableLines, line.Line) {
+		return 0, ", unavailable"
+	}
+	for _, had := range child.AvailableQuantities {
+		if had.Line == line.Line {
+			price = priceOf(&api.Line{Quantity: had.Quantity, UnitPrice: line.UnitPrice, Discount: had.Discount, Tax: had.Tax}, child)
+			return price, fmt.Sprintf(", only %d available for %s", had.Quantity, p.money(price))
+		}
+	}
+	return priceOf(line, child), ""
 }
 
 // priceOf is what the customer pays for a line.
