@@ -40,7 +40,7 @@ type entry struct {
 	whyClosed string
 
 	id       string
-	existing *api.RestaurantBody // nil if the city has no such restaurant
+	existing *storedRestaurant // nil if the city has no such restaurant
 	outcome  outcome
 }
 
@@ -93,7 +93,7 @@ func (e *entry) applyTo(body api.RestaurantBody) api.RestaurantBody {
 // save creates or updates the restaurant. A fault in the row is recorded in the row, and only other
 // failures are returned.
 func (e *entry) save(router *client.Caller, dryRun bool) error {
-	body := e.applyTo(*cmp.Or(e.existing, &api.RestaurantBody{}))
+	body := e.applyTo(cmp.Or(e.existing, &storedRestaurant{}).RestaurantBody)
 	wanted, err := profileOf(body)
 	if err != nil {
 		e.fail("%s", causeOf(err))
@@ -104,7 +104,8 @@ func (e *entry) save(router *client.Caller, dryRun bool) error {
 	result := created
 	if e.existing != nil {
 		result = updated
-		if current, _ := e.existing.Profile(); reflect.DeepEqual(current, wanted) {
+		// A write would bring a retired restaurant back, only because an old file still lists it.
+		if current, _ := e.existing.Profile(); e.existing.Retired || reflect.DeepEqual(current, wanted) {
 			result = unchanged
 		}
 	}

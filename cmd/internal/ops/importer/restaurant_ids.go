@@ -88,10 +88,16 @@ func failRepeats(entries []*entry) {
 	}
 }
 
-// fetchRestaurant reads a restaurant's public details into the body of a write, so that an update keeps every
-// field that the two have in common. It returns nil if there is no such restaurant.
-func fetchRestaurant(router *client.Caller, id string) (*api.RestaurantBody, error) {
-	var card *api.RestaurantBody
+// storedRestaurant has a restaurant's public details as the body of a write, so that an update keeps every
+// field that the two have in common.
+type storedRestaurant struct {
+	api.RestaurantBody
+	Retired bool `json:"retired"`
+}
+
+// fetchRestaurant returns nil if there is no such restaurant.
+func fetchRestaurant(router *client.Caller, id string) (*storedRestaurant, error) {
+	var card *storedRestaurant
 	err := router.Do(http.MethodGet, cardPath(id), "", nil, &card)
 	if client.CodeOf(err) == refusal.NotFound {
 		return nil, nil
@@ -101,6 +107,6 @@ func fetchRestaurant(router *client.Caller, id string) (*api.RestaurantBody, err
 
 func cardPath(id string) string { return "/restaurants/" + url.PathEscape(id) }
 
-func pointOf(card *api.RestaurantBody) geoindex.Point {
+func pointOf(card *storedRestaurant) geoindex.Point {
 	return geoindex.Point{Lat: *card.Lat, Lng: *card.Lng}
 }

@@ -52,6 +52,17 @@ Misfiled,50.5,10.8,,east.misfiled
 	wantPrinted(t, card.Hours, "off")
 }
 
+func TestAnImportBringsNoRetiredRestaurantBack(t *testing.T) {
+	t.Parallel()
+	operator := start(t, square("west", 1, "EUR", 10))
+	loadText(t, operator, "name,lat,lng\nDeli,50.5,10.5\n", RestaurantOptions{})
+	must(t, operator.Do("DELETE", cardPath("west.deli"), "", nil, nil))
+	report := loadText(t, operator, "name,lat,lng,hours\nDeli,50.5,10.5,10:00-12:00\n", RestaurantOptions{})
+	card, err := fetchRestaurant(operator, "west.deli")
+	must(t, err)
+	wantPrinted(t, []any{report.Counts, card.Retired}, "[{0 0 1} true]")
+}
+
 func TestAnUpdateKeepsWhatTheFileDoesNotGive(t *testing.T) {
 	t.Parallel()
 	city := square("west", 1, "EUR", 10)

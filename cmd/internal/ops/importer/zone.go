@@ -49,6 +49,9 @@ func Zone(router *client.Caller, options ZoneOptions) (*ZoneReport, error) {
 	if restaurant == nil {
 		return nil, fmt.Errorf("there is no restaurant %q", options.Restaurant)
 	}
+	if restaurant.Retired {
+		return nil, fmt.Errorf("%s has been retired", options.Restaurant)
+	}
 	before, _ := restaurant.Profile()
 	restaurant.Zone = geoJSON
 	after, err := restaurant.Profile()
@@ -67,7 +70,7 @@ func Zone(router *client.Caller, options ZoneOptions) (*ZoneReport, error) {
 		HoldsRestaurant: zone.Contains(pointOf(restaurant)),
 	}
 	if report.Changed && !options.DryRun {
-		if err := router.PutRestaurant(options.Restaurant, *restaurant); err != nil {
+		if err := router.PutRestaurant(options.Restaurant, restaurant.RestaurantBody); err != nil {
 			return nil, fmt.Errorf("save the zone: %w", err)
 		}
 	}
