@@ -59,7 +59,7 @@ linters:
             - { pkg: tiffin/cell$, desc: a part knows nothing of the node that wires it }
         # Dispatch, payments and the relay reach the log through an interface that each declares.
         cell-business:
-          files: ["${base-path}/cell/{browse,dispatch,marketplace,payments,relay,roads,surge,survey}/**", "!$test"]
+          files: ["${base-path}/cell/{browse,dispatch,marketplace,payments,relay,roads,search,surge,survey}/**", "!$test"]
           deny:
             - { pkg: github.com/hashicorp/raft, desc: the business knows nothing of consensus }
             - { pkg: tiffin/cell/consensus, desc: the business knows nothing of consensus }

@@ -15,7 +15,7 @@
 //   - Losing the whole cell: backup/shipping keeps the continuous backup, and founding keeps the city from starting again empty.
 //   - Personal data: erasure clears the node's files of what has been erased.
 //   - Time: clock is the time of day as most of the cell has it.
-//   - Questions that any node answers: marketplace and positions.
+//   - Questions that any node answers: marketplace, search and positions.
 //   - The leader's work: budget bounds what one caller stores, survey measures a command, and proposer puts it in the log.
 //     timers, payments, payouts, dispatch and relay act on the state.
 package cell
@@ -35,6 +35,7 @@ import (
 	"tiffin/cell/membership"
 	"tiffin/cell/positions"
 	"tiffin/cell/replica"
+	"tiffin/cell/search"
 	"tiffin/cell/wire"
 	"tiffin/configs"
 )
@@ -44,6 +45,7 @@ type Node struct {
 	// These parts are for callers to use directly.
 	Clock       *clock.Cell
 	Marketplace *marketplace.Marketplace
+	Menus       *search.Index
 	Positions   *positions.Tracker
 
 	config      configs.Node

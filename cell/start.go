@@ -28,6 +28,7 @@ import (
 	"tiffin/cell/relay"
 	"tiffin/cell/repair"
 	"tiffin/cell/replica"
+	"tiffin/cell/search"
 	"tiffin/cell/snapshots"
 	"tiffin/cell/wire"
 	"tiffin/configs"
@@ -92,6 +93,7 @@ func Start(options Options) (*Node, error) {
 	life.endBeforeRaft.Go(n.followLeadership)
 	life.endAfterRaft.Go(func() { wait.Every(life.ctx, flushInterval, n.replica.FlushWatched) })
 	life.run(&life.endAfterRaft, n.Positions.KeepExpiring)
+	life.run(&life.endAfterRaft, n.Menus.KeepUpToDate)
 	if !options.InMemory {
 		b.servePeers()
 		b.watchDisk()
@@ -152,6 +154,7 @@ func (b *builder) openState(inMemory bool) error {
 	}
 	b.replica = local
 	b.Marketplace = marketplace.New(local, b.city.browse, b.Now)
+	b.Menus = search.New(local, b.Marketplace, b.Now)
 	b.backups = backups{replica: local, dataDir: b.dir.Path, writers: &life.stateReaders, log: b.log}
 	b.scrubber = diskhealth.NewScrubber(local, b.log)
 	b.auditor = compare.NewAuditor(local, &life.stateReaders, func() { b.scrubber.ScrubLog(life.ctx) })

@@ -79,6 +79,7 @@ func listing(match *browsing.Match) api.Listing {
 		ID:          restaurant.ID,
 		Name:        restaurant.Profile.Name,
 		Kind:        restaurant.Profile.Kind,
+		ImageURL:    restaurant.Profile.ImageURL,
 		MenuVersion: restaurant.MenuVersion,
 		ETAMinutes:  match.Minutes,
 		Open:        !match.Closed,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	browsing "tiffin/cell/browse"
+	"tiffin/cell/fold"
 	"tiffin/geoindex"
 	"tiffin/httpd/api"
 	"tiffin/httpd/view"
@@ -45,13 +46,13 @@ func pageOfParties[Party any](
 	page = slices.DeleteFunc(page, func(party *Party) bool { return isRetired(party) != wantsRetired })
 
 	from := c.query("cursor")
-	wanted := strings.ToLower(strings.TrimSpace(c.query("q")))
+	wanted := fold.Text(c.query("q"))
 	page = slices.DeleteFunc(page, func(party *Party) bool {
 		id, name := idAndName(party)
 		if id < from {
 			return true
 		}
-		return wanted != "" && !strings.Contains(strings.ToLower(id+"\n"+name), wanted)
+		return wanted != "" && !strings.Contains(fold.Text(id)+"\n"+fold.Text(name), wanted)
 	})
 	idOf := func(party *Party) string {
 		id, _ := idAndName(party)

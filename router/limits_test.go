@@ -148,3 +148,14 @@ func TestASlowClientIsTimedOut(t *testing.T) {
 	}
 	equal(t, "requests passed on", len(node.seen()), 0)
 }
+
+func TestEachSearchReachesANodeAndSharesTheAllowanceOfBrowsing(t *testing.T) {
+	const aSearch = "GET /search?lat=10.5&lng=10.5&q=dosa"
+	node := startNode(t, says("list"), says("first"), says("second"), says("third"))
+	r, _ := startLimited(t, configs.CallerLimits{AddressRequestsPerSecond: 1}, node)
+	r.open(aList, "").wantText(t, "list")
+	for _, want := range []string{"first", "second", "third"} {
+		r.open(aSearch, "").wantText(t, want)
+	}
+	r.open(aSearch, "").wantLimited(t)
+}

@@ -17,14 +17,18 @@ func (r *Router) answerWithoutCity(ctx *fasthttp.RequestCtx, route *api.Route) {
 	if err == nil {
 		err = whyNoCity(ctx, route)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		serve.Refuse(ctx, err)
-		return
+	case route == &api.Search.Route:
+		serve.Reply(ctx, fasthttp.StatusOK, api.SearchResults{})
+	default:
+		serve.Reply(ctx, fasthttp.StatusOK, api.Listings{})
 	}
-	serve.Reply(ctx, fasthttp.StatusOK, api.Listings{})
 }
 
-// whyNoCity returns the refusal for a request whose city was not found. It is nil for browsing outside every city, which is valid.
+// whyNoCity returns the refusal for a request whose city was not found. It is nil for browsing or searching
+// outside every city, which is valid.
 func whyNoCity(ctx *fasthttp.RequestCtx, route *api.Route) error {
 	id := serve.Param(ctx, "id")
 	switch route.City {
@@ -46,6 +50,9 @@ func whyNoCity(ctx *fasthttp.RequestCtx, route *api.Route) error {
 			return err
 		}
 		_, err := serve.Limit(ctx, 1, 1)
+		if err == nil && route == &api.Search.Route {
+			_, err = api.ParseSearchTerms(ctx.QueryArgs().All())
+		}
 		return err
 	case api.CityOfCheckout:
 		return route.NoCityError(ctx.PostBody())

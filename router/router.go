@@ -185,7 +185,7 @@ func (r *Router) answer(ctx *fasthttp.RequestCtx, route *api.Route, id []byte) *
 func (r *Router) answerOrdinary(
 	ctx *fasthttp.RequestCtx, route *api.Route, cities *directory, city *city, point geoindex.Point, id []byte,
 ) {
-	if route.City == api.CityAtQueryPoint && cities.boards != nil {
+	if route == &api.Browse.Route && cities.boards != nil {
 		replied := cities.boards.answer(ctx, city, point)
 		if replied {
 			return

@@ -94,7 +94,8 @@ func (m *Model) ZoneDigest(restaurant *catalog.Restaurant) []byte {
 	return m.zoneOf(restaurant).digest[:]
 }
 
-// Matches picks the restaurants that deliver to a point, and are not retired. The caller fills in their estimates and whether they are open.
+// Matches picks the restaurants that deliver to a point, and are not retired.
+// The caller fills in their estimates and whether they are open.
 func (m *Model) Matches(restaurants []*catalog.Restaurant, to catalog.Location) (matches []Match) {
 	if !m.InCity(to) {
 		return nil

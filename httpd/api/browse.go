@@ -85,6 +85,8 @@ type Listing struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Kind string `json:"kind" enum:"RestaurantKind"`
+	// The address of the restaurant's picture, if it has one.
+	ImageURL string `json:"imageUrl,omitempty"`
 	// The estimated time to deliver to the point in the request or, without a point, to the restaurant's own door.
 	ETAMinutes int `json:"etaMinutes"`
 	// True if the restaurant is within its opening hours and is not paused.

@@ -102,7 +102,7 @@ const (
 	CityInOrderID                       // {id} is an order's or a child's id
 	CityInGroupID                       // {id} is a group's id
 	CityInQuery                         // the query parameter city
-	CityAtQueryPoint                    // the query parameters lat and lng; the reply must be Listings, which a router can make
+	CityAtQueryPoint                    // the query parameters lat and lng; outside every city, a router makes the empty reply
 	CityOfCheckout                      // the body's quoteId, or else its address; such requests wait in the queue for new orders
 	EveryCity                           // a router asks every city, and merges the replies, which must be Found
 )

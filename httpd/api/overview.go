@@ -111,7 +111,7 @@ type Demand struct {
 }
 
 var partyListParameters = []Parameter{
-	query("q", Text, "Only those whose id or name contains this text, in any letter case.").mayBeEmpty(),
+	query("q", Text, "Only those whose id or name contains this text, whatever the case or accents.").mayBeEmpty(),
 	query("retired", Boolean, "Lists those who have been retired, in place of the others."),
 	cursor,
 	limit(100, 1000),

@@ -103,7 +103,7 @@ func New(sent *api.Board, earlier *Board) (*Board, error) {
 			closed:       !s.Open,
 			orderable:    s.Orderable,
 		}
-		b.Bytes += int64(4*len(z.source) + 2*len(s.Name))
+		b.Bytes += int64(4*len(z.source) + 2*len(s.Name) + 2*len(s.ImageURL))
 	}
 	return b, nil
 }

@@ -44,12 +44,12 @@ type City struct {
 	Dir     datadir.Dir
 	Entries *raft.InmemStore // all that has been applied
 
-	t         *testing.T
+	t         testing.TB
 	lastIndex uint64
 }
 
 // Empty returns a state, in a directory of its own, in which no city has been founded.
-func Empty(t *testing.T) *City {
+func Empty(t testing.TB) *City {
 	t.Helper()
 	dir := datadir.Dir{Path: t.TempDir()}
 	local, err := replica.Open(replica.Options{Dir: dir, Log: Log, Fail: func(cause error) { t.Error(cause) }})
@@ -59,7 +59,7 @@ func Empty(t *testing.T) *City {
 }
 
 // New returns the city pune, with one restaurant that has a menu.
-func New(t *testing.T) *City {
+func New(t testing.TB) *City {
 	t.Helper()
 	c := Empty(t)
 	c.Do(&command.Lead{City: state.City{ID: "pune", Number: 7, Currency: "INR"}, FirstRules: rules.Default(), Origin: "test"})
@@ -108,7 +108,7 @@ func Cart(to catalog.Location) order.Cart {
 }
 
 // Must fails the test if there is an error.
-func Must(t *testing.T, err error) {
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

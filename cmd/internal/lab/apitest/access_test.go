@@ -121,7 +121,7 @@ func TestEveryReleasedOperationKeepsItsRolesAndGuards(t *testing.T) {
 // These rules hold for new operations too, so that a declaration which forgets its roles does not pass.
 func TestOnlyBrowsingIsOpenAndOnlyOperatorsRunACity(t *testing.T) {
 	for _, route := range appRoutes {
-		open := slices.Contains([]string{"browse", "getRestaurant", "getMenu", "listSlots", "getPaymentMethods"}, route.Name)
+		open := slices.Contains([]string{"browse", "search", "getRestaurant", "getMenu", "listSlots", "getPaymentMethods"}, route.Name)
 		if open != (route.Roles == nil) {
 			t.Errorf("%s takes the roles %v", route.Name, route.Roles)
 		}
