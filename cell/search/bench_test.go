@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/raft"
+
 	"tiffin/cell/internal/citytest"
 	"tiffin/raftfsm/catalog"
 	"tiffin/raftfsm/command"
@@ -112,8 +114,7 @@ func largeTown(b *testing.B, book *cookbook) *town {
 		}
 		if (i+1)%500 == 0 {
 			citytest.Must(b, w.Replica.Flush())
-			last, _ := w.Entries.LastIndex()
-			citytest.Must(b, w.Entries.DeleteRange(0, last))
+			w.Entries = raft.NewInmemStore() // a node's log is not on its heap
 		}
 	}
 	return w
