@@ -11,7 +11,7 @@ var plainForms = map[rune]string{
 	// Arabic, with the forms that Persian and Urdu keyboards give
 	'\u0640': "",       // tatweel, which only stretches a word
 	'\u0671': "\u0627", // alef wasla: alef
-	'\u0629': "\u0647", // teh marbuta: heh
+	'\u0629': "\u0647", // ta marbuta: heh
 	'\u06c1': "\u0647", // heh goal: heh
 	'\u0649': "\u064a", // alef maksura: yeh
 	'\u06cc': "\u064a", // Farsi yeh: yeh
