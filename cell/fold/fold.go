@@ -1,6 +1,7 @@
 // Package fold reduces text to a form in which the ways of typing one name are equal, for searches to compare.
 //
-// It follows Unicode's tables, which change between releases, so nothing that it returns may be stored or reach an apply.
+// It follows Unicode's tables, which change between releases, so no apply may call it.
+// Coupons are stored under their folded codes, so folding a character differently would lose the coupons that have it.
 package fold
 
 import (

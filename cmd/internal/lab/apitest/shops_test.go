@@ -178,6 +178,7 @@ func TestACouponsCodeWorksInAnyScriptHoweverItIsTyped(t *testing.T) {
 	c := start(t)
 	for code, typings := range map[string][]string{
 		"Été":     {"ete", "ÉTÉ", "E\u0301te\u0301", " ｅｔｅ "},
+		"ŁÓDŹ50":  {"lodz50", "łódź۵۰"},
 		"скидка":  {"СКИДКА"},
 		"İNDİRİM": {"indirim", "ındırım"},
 		"दिवाली":  {"दिवाली"},
