@@ -21,7 +21,7 @@ var otherAllergenWords = map[string][]string{
 	"gluten":      {"wheat", "barley", "rye", "oat", "spelt", "cerealscontaininggluten"},
 	"milk":        {"dairy", "lactose"},
 	"molluscs":    {"shellfish", "mollusk"},
-	"peanuts":     {"groundnut"},
+	"peanuts":     {"groundnut", "nut"}, // people write "nuts" for both kinds, and too many allergens do no harm
 	"sesame":      {"sesameseed"},
 	"soy":         {"soya", "soybean", "soyabean"},
 	"sulphites":   {"sulfite", "sulphurdioxide", "sulfurdioxide"},

@@ -57,7 +57,7 @@ func TestAllergensAreNeverGuessed(t *testing.T) {
 		`"None"`:                            "&[]",
 		`[]`:                                "&[]",
 		`["tree_nuts","Egg"]`:               "&[tree_nuts eggs]",
-		`"Contains: wheat, dairy and nuts"`: "&[gluten milk tree_nuts]",
+		`"Contains: wheat, dairy and nuts"`: "&[gluten milk peanuts tree_nuts]",
 		`"Soya/Sesame; shellfish"`:          "&[soy sesame crustaceans molluscs]",
 		`"Milk. May contain peanuts."`:      "&[milk peanuts]",
 	} {
