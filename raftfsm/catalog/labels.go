@@ -1,7 +1,7 @@
 package catalog
 
 import (
-	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +9,9 @@ import (
 )
 
 const maxImageURL = 2000
+
+// httpsURL matches the scheme, a host with no user or password, and then anything but control characters.
+var httpsURL = regexp.MustCompile(`^(?i:https)://[\pL\pN.:\[\]_-]+([/?#]\PC*)?$`)
 
 // The words that a menu may use. They are fixed, since a filter would pass over a word that it did not know.
 var (
@@ -58,8 +61,7 @@ func checkImageURL(c *refusal.Checker, text string) {
 		return
 	}
 	c.Text("imageUrl", text, maxImageURL)
-	parsed, err := url.Parse(text)
-	if err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" || parsed.User != nil {
+	if !httpsURL.MatchString(text) {
 		c.Fail("imageUrl", "must be an https URL with no password, such as https://example.com/dosa.jpg")
 	}
 }

@@ -208,7 +208,7 @@ var plantedMoneyBugs = []plantedBug{
 		faults:   "kill-leader",
 		caughtBy: "earnings",
 		edits: []edit{
-			{"raftfsm/order/price.go", "line.CommissionFree += line.Discount", "line.CommissionFree += 0"},
+			{"raftfsm/order/price.go", "amount += line.Discount", "amount += 0"},
 		},
 	},
 	{

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tiffin/httpd/api"
 	"tiffin/raftfsm/money"
@@ -29,11 +30,11 @@ func (p printer) prices() {
 }
 
 func nameOf(line *api.Line) string {
-	name := strconv.Quote(line.Name)
+	names := []string{strconv.Quote(line.Name)}
 	for _, choice := range line.Choices {
-		name += " + " + strconv.Quote(choice.Name)
+		names = append(names, strconv.Quote(choice.Name))
 	}
-	return name
+	return strings.Join(names, " + ")
 }
 
 // servedOf prices what the kitchen had of a line. If that was not all of it, the remark says so.
