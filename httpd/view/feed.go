@@ -43,7 +43,10 @@ func fullMessage(s *state.View, money configs.MoneyStyle, entry state.FeedEntry,
 	}
 	if seq := entry.Subject.Seq; seq != 0 {
 		data.RestaurantID = o.Part(seq).RestaurantID
-		data.Ticket = o.Ticket(seq)
+		// A message of version 1 may be sent again after an upgrade, and must then be the same.
+		if o.Child(seq).Ticket != 0 {
+			data.Ticket = o.Ticket(seq)
+		}
 	}
 	if restaurantID != "" {
 		v.Actor = order.Actor{Role: order.Restaurant, ID: restaurantID}
